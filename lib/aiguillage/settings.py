@@ -1,0 +1,30 @@
+"""Where things live. The environment is read at each call, so that nothing here is global state."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+MAX_QUESTION_CHARACTERS = 100_000
+
+
+def home_dir() -> Path:
+    """The user's data: themes, overlays, indexes, runs, Phoenix."""
+    return _folder("AIGUILLAGE_HOME") or platformdirs.user_data_path("aiguillage", appauthor=False)
+
+
+def cache_dir() -> Path:
+    """What can be fetched again: the managed Ollama, models."""
+    return _folder("AIGUILLAGE_CACHE") or platformdirs.user_cache_path("aiguillage", appauthor=False)
+
+
+def bundled_dir() -> Path:
+    """The folder that holds app.py, pages/, themes/ and notebooks/: inside the wheel, or the checkout."""
+    package = Path(__file__).resolve().parent
+    in_wheel = package / "bundled"
+    return in_wheel if in_wheel.is_dir() else package.parents[1]
+
+
+def _folder(variable: str) -> Path | None:
+    value = os.environ.get(variable, "").strip()
+    return Path(value).expanduser().absolute() if value else None

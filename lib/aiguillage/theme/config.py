@@ -1,0 +1,54 @@
+"""What theme.yaml may hold."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from aiguillage.text import Language
+from aiguillage.theme.connections import McpConfig, ServiceConfig, WebSearchConfig
+from aiguillage.theme.strict_yaml import Strict
+
+Approval = Literal["allow", "ask", "deny"]
+
+
+class ToolConfig(Strict):
+    enabled: bool = True
+    approval: Approval | None = None
+    description: str | None = None
+    defaults: dict[str, Any] = {}
+    timeout: float | None = Field(None, gt=0)
+
+
+class Limits(Strict):
+    steps: int = Field(5, ge=1)
+    seconds: float = Field(300, gt=0)
+    tokens: int = Field(20_000, ge=1)
+    answer_tokens: int = Field(400, ge=8)
+    context_tokens: int = Field(4096, ge=256)
+
+
+class RetrievalConfig(Strict):
+    embedder: str | None = None
+    budget_tokens: int = Field(250, ge=20)
+
+
+class RouterConfig(Strict):
+    model_choice: bool = False
+
+
+class ThemeConfig(Strict):
+    format: int = 1
+    title: str = ""
+    description: str = ""
+    persona: str = ""
+    language: Language = "en"
+    """For questions whose language cannot be told, such as "2+2"."""
+    model: str | None = None
+    sample_questions: list[str] = []
+    tools: dict[str, ToolConfig] = {}
+    limits: Limits = Limits()
+    retrieval: RetrievalConfig = RetrievalConfig()
+    router: RouterConfig = RouterConfig()
+    services: dict[str, ServiceConfig] = {}
+    mcp: dict[str, McpConfig] = {}
+    web_search: WebSearchConfig = WebSearchConfig()

@@ -1,0 +1,208 @@
+"""A theme's files, seen through its overlay and those that it inherits from `general`."""
+
+import hashlib
+import io
+import os
+import shutil
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from aiguillage.errors import EditConflict, ThemeError
+from aiguillage.files import ensure_dir, read_text, storing, write_atomically
+from aiguillage.theme.config import ThemeConfig
+from aiguillage.theme.history import History, Version
+from aiguillage.theme.strict_yaml import load_strict
+
+CONFIG_FILE = "theme.yaml"
+INHERITED = ("plans", "prompts")
+# An empty file with this ending hides the file of the same name in the layers below.
+REMOVED = ".removed"
+UNCHECKED: Any = object()
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    folder: Path
+    home: Path
+    bundled: bool = False
+    parent: "Theme | None" = None
+
+    @cached_property
+    def key(self) -> str:
+        """Names this theme's runs and index. Two folders with one name do not share them."""
+        if self.bundled or self.folder.parent == (self.home / "themes").resolve():
+            return self.name
+        return f"{self.name}-{hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:8]}"
+
+    @cached_property
+    def state_dir(self) -> Path:
+        """Where what is derived from the theme is kept: its index, caches, the history of its files."""
+        return self.home / "state" / self.key
+
+    @cached_property
+    def writable_dir(self) -> Path:
+        return self.home / "overlays" / self.name if self.bundled else self.folder
+
+    @property
+    def config(self) -> ThemeConfig:
+        return _parse_config(self.read(CONFIG_FILE) or "", f"{self.name}/{CONFIG_FILE}")
+
+    @property
+    def title(self) -> str:
+        return self.config.title or self.name
+
+    def layers(self, relative: str = "") -> list[Path]:
+        """The folders that may hold `relative`, the one that wins last."""
+        own = [self.folder, self.writable_dir] if self.bundled else [self.folder]
+        inherits = self.parent is not None and relative.split("/")[0] in INHERITED
+        return [*self.parent.layers(), *own] if inherits and self.parent else own
+
+    def find(self, relative: str) -> Path | None:
+        for layer in reversed(self.layers(_inside(relative))):
+            if (layer / relative).is_file():
+                return layer / relative
+            if (layer / (relative + REMOVED)).exists():
+                break
+        return None
+
+    def read(self, relative: str) -> str | None:
+        path = self.find(relative)
+        try:
+            return read_text(path) if path else None
+        except OSError as error:
+            raise ThemeError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+
+    def entries(self, part: str) -> dict[str, os.DirEntry[str]]:
+        """Like `files`, but cheap enough to call at each question."""
+        found: dict[str, os.DirEntry[str]] = {}
+        for layer in self.layers(part):
+            listed = dict(_walk(str(layer / part)))
+            for marker in [name for name in listed if name.endswith(REMOVED)]:
+                del listed[marker]
+                found.pop(marker.removesuffix(REMOVED), None)
+            found |= listed
+        return found
+
+    def files(self, part: str) -> dict[str, Path]:
+        """Every file of documents, tables, plans or prompts, by its path under that folder."""
+        return {name: Path(entry.path) for name, entry in sorted(self.entries(part).items())}
+
+    def stamp(self, *parts: str) -> Hashable:
+        """Changes whenever one of these files or folders does."""
+        marks: list[Hashable] = []
+        for part in parts:
+            paths = [self.find(part)] if "." in part else [entry.path for entry in self.entries(part).values()]
+            marks += [_mark(path) for path in paths if path]
+        return frozenset(marks)
+
+    def save(self, relative: str, text: str, *, note: str = "", expected: str | None = UNCHECKED) -> None:
+        """Write a new version. `expected` is the text that the editor started from, None for a new file."""
+        with self._lock():
+            self._save(relative, text, note, expected)
+
+    def edit_config(self, change: Callable[[dict[str, Any]], object], *, note: str = "") -> None:
+        """Change theme.yaml in place, keeping its comments."""
+        from ruamel.yaml import YAML
+
+        with self._lock():
+            _ = self.config  # a faulty or newer file is refused untouched
+            editor, output = YAML(), io.StringIO()
+            editor.preserve_quotes, editor.width = True, 120
+            editor.indent(sequence=4, offset=2)
+            data = editor.load(self.read(CONFIG_FILE) or "") or {}
+            change(data)
+            editor.dump(data, output)
+            self._save(CONFIG_FILE, output.getvalue(), note, UNCHECKED)
+
+    def add_file(self, relative: str, content: bytes) -> Path:
+        """Store a document or a table, with no history."""
+        path = self.writable_dir / _inside(relative)
+        write_atomically(path, content)
+        path.with_name(path.name + REMOVED).unlink(missing_ok=True)
+        return path
+
+    def remove(self, relative: str) -> None:
+        with self._lock(), storing(self.writable_dir):
+            if relative.split("/")[0] in INHERITED and (current := self.read(relative)) is not None:
+                self._history(relative).keep(current, "before removal")
+            (self.writable_dir / _inside(relative)).unlink(missing_ok=True)
+            if self.find(relative):
+                write_atomically(self.writable_dir / (relative + REMOVED), "")
+
+    def versions(self, relative: str) -> list[Version]:
+        """Every saved version of a file, oldest first."""
+        return self._history(relative).versions()
+
+    def reset(self) -> None:
+        """Drop every edit made to a bundled theme."""
+        if not self.bundled:
+            raise ThemeError(f"'{self.name}' is your own theme and is edited in place: there is nothing to reset.")
+        if self.writable_dir.exists():
+            with storing(self.writable_dir):
+                shutil.rmtree(self.writable_dir)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether the app may run this theme's tools.py and commands without asking."""
+        return self.bundled or (self.state_dir / "trusted").exists()
+
+    def trust(self) -> None:
+        write_atomically(self.state_dir / "trusted", "")
+
+    def _save(self, relative: str, text: str, note: str, expected: str | None) -> None:
+        current = self.read(relative)
+        if expected is not UNCHECKED and current != expected:
+            raise EditConflict(f"{relative} was changed elsewhere since you opened it. Reload it, then edit again.")
+        if relative == CONFIG_FILE:
+            _parse_config(text, f"{self.name}/{CONFIG_FILE}")
+        history = self._history(relative)
+        if current is not None:
+            history.keep(current, "as found on disk")
+        self.add_file(relative, text.encode())
+        history.keep(text, note)
+
+    def _history(self, relative: str) -> History:
+        return History(self.state_dir / "history" / _inside(relative))
+
+    def _lock(self) -> Any:
+        from filelock import FileLock
+
+        return FileLock(ensure_dir(self.state_dir) / "edit.lock")
+
+
+@lru_cache(maxsize=32)
+def _parse_config(text: str, file: str) -> ThemeConfig:
+    return load_strict(ThemeConfig, text, file)
+
+
+def _inside(relative: str) -> str:
+    if os.path.isabs(relative) or ".." in relative.replace("\\", "/").split("/"):  # noqa: PTH117
+        raise ThemeError(f"'{relative}' points outside the theme. Use a plain file name.")
+    return relative
+
+
+def _mark(path: str | Path) -> Hashable:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - building a Path for each of many files costs more than the call
+    except OSError:
+        return path
+    return path, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        # Hidden files, and the lock files and litter of Office, Windows and macOS.
+        if entry.name.startswith((".", "~$")) or entry.name in ("Thumbs.db", "desktop.ini", "__MACOSX"):
+            continue
+        if not entry.is_dir():
+            yield prefix + entry.name, entry
+        elif not (entry.is_symlink() and Path(folder).resolve().is_relative_to(Path(entry.path).resolve())):
+            yield from _walk(entry.path, f"{prefix}{entry.name}/")

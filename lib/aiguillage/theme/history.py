@@ -1,0 +1,31 @@
+"""Every saved version of one theme file, one JSON file each."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from aiguillage.events import Frozen
+from aiguillage.files import write_atomically
+
+
+class Version(Frozen):
+    number: int
+    saved: float
+    note: str
+    text: str
+
+
+@dataclass(frozen=True)
+class History:
+    folder: Path
+
+    def versions(self) -> list[Version]:
+        return [Version.model_validate_json(path.read_bytes()) for path in sorted(self.folder.glob("[0-9]*.json"))]
+
+    def keep(self, text: str, note: str) -> None:
+        """Add a version, unless it is the same as the last."""
+        versions = self.versions()
+        if not versions or versions[-1].text != text:
+            number = versions[-1].number + 1 if versions else 1
+            version = Version(number=number, saved=time.time(), note=note, text=text)
+            write_atomically(self.folder / f"{number:06}.json", version.model_dump_json())

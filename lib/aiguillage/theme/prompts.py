@@ -1,0 +1,95 @@
+"""The prompts that the product sends: their placeholders, their current text, and saving a new version."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from aiguillage.errors import PromptError, did_you_mean
+from aiguillage.theme.folder import UNCHECKED, Theme
+
+# Only {a_plain_name} is a placeholder, so JSON examples need no escaping.
+_PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
+
+
+@dataclass(frozen=True)
+class PromptSpec:
+    purpose: str
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+
+
+_HEADER_EXTRAS = ("tool_names", "context")
+PROMPTS = {
+    "react_header": PromptSpec("Opens every routed call, and drives the guided loop.", ("tool_desc",), _HEADER_EXTRAS),
+    "classic_header": PromptSpec("Drives the Thought / Action / Observation loop.", ("tool_desc",), _HEADER_EXTRAS),
+    "native_header": PromptSpec("Opens the model's own tool calling.", (), ("context",)),
+    "final_answer": PromptSpec("Asks the guided loop for its answer.", ("language",), ("question",)),
+    "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
+    "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
+    "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
+}
+_MAY_BE_EMPTY = ("rag_summary",)
+
+
+def fill(template: str, **values: str) -> str:
+    """Replace the known placeholders in one pass, so that braces in the values stay text."""
+    return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), template)
+
+
+def check_prompt(name: str, text: str) -> None:
+    spec = _spec(name)
+    if name in _MAY_BE_EMPTY and not text.strip():
+        return
+    used, known = set(_PLACEHOLDER.findall(text)), spec.required + spec.optional
+    for missing in (placeholder for placeholder in spec.required if placeholder not in used):
+        unknown = ", ".join(f"{{{word}}}" for word in sorted(used.difference(known)))
+        hint = f" It has {unknown}, which would be sent as typed." if unknown else ""
+        raise PromptError(f"The prompt '{name}' needs the placeholder {{{missing}}}. Add it.{hint}")
+
+
+def prompt_file(name: str) -> str:
+    _spec(name)
+    return f"prompts/{name}.txt"
+
+
+@dataclass(frozen=True)
+class Prompts:
+    theme: Theme
+    overrides: Mapping[str, str] = field(default_factory=dict)
+    """Unsaved texts to try in place of the theme's."""
+
+    def get(self, name: str) -> str:
+        text = self.overrides[name] if name in self.overrides else self.theme.read(self.file(name)) or ""
+        check_prompt(name, text)
+        return text
+
+    def file(self, name: str) -> str:
+        """The file that holds a prompt: .txt, unless the theme's author chose .md or no ending."""
+        standard = prompt_file(name)
+        others = (standard.removesuffix(".txt") + ending for ending in (".md", ""))
+        return next((other for other in others if self.theme.find(other)), standard)
+
+    def all(self) -> dict[str, str]:
+        return {name: self.overrides.get(name, self.theme.read(self.file(name)) or "") for name in PROMPTS}
+
+    def render(self, name: str, **values: str) -> str:
+        return fill(self.get(name), **values).strip()
+
+    def version(self, name: str) -> str:
+        return version_of(self.get(name))
+
+    def save(self, name: str, text: str, *, note: str = "", expected: str | None = UNCHECKED) -> None:
+        check_prompt(name, text)
+        self.theme.save(self.file(name), text, note=note, expected=expected)
+
+
+def version_of(text: str) -> str:
+    """A short fingerprint, by which a run names the prompts that it used."""
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def _spec(name: str) -> PromptSpec:
+    if name not in PROMPTS:
+        raise PromptError(f"No prompt is named '{name}'. {did_you_mean(name, PROMPTS)}")
+    return PROMPTS[name]

@@ -1,0 +1,108 @@
+"""YAML read as strict data: each fault names its file, its line and the nearest valid name."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from aiguillage.errors import AiguillageError, ThemeError, did_you_mean
+
+Model = TypeVar("Model", bound=BaseModel)
+Location = Sequence[str | int]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+# YAML 1.1 reads "no" as false, 010 as eight, 9:30 as 570 and 2026-01-01 as a date. People mean the text.
+_Loader.yaml_implicit_resolvers = {
+    first: [(tag, form) for tag, form in resolvers if not tag.endswith((":bool", ":int", ":timestamp"))]
+    for first, resolvers in _Loader.yaml_implicit_resolvers.items()
+}
+_Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"^(?:[Tt]rue|[Ff]alse|TRUE|FALSE)$"), list("tTfF"))
+_Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"^[-+]?(?:0|[1-9][0-9]*)$"), list("-+0123456789"))
+
+
+def parse_yaml(text: str, file: str, error: type[AiguillageError] = ThemeError) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as fault:
+        line = fault.problem_mark.line + 1 if fault.problem_mark else 1
+        cure = "Check the indentation (spaces, not tabs), and quote text that holds ': ' or starts with { or [."
+        raise error(f"{file}, line {line}: {fault.problem}. {cure}") from None
+    except (yaml.YAMLError, ValueError) as fault:
+        raise error(f"{file} is not valid YAML: {fault}") from None
+
+
+def line_of(text: str, location: Location) -> int:
+    """The line of the deepest part of `location` that the text has."""
+    node, line = yaml.compose(text, _Loader), 1
+    for part in location:
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == part:
+                    node, line = value, key.start_mark.line + 1
+                    break
+        elif isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line + 1
+    return line
+
+
+def load_strict(model: type[Model], text: str, file: str, error: type[AiguillageError] = ThemeError) -> Model:
+    data = parse_yaml(text, file, error)
+    supported = model.model_fields["format"].default if "format" in model.model_fields else None
+    if supported and isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > supported:
+        raise error(f"{file} has format {data['format']}; this version reads up to {supported}. Upgrade Aiguillage.")
+    try:
+        return model.model_validate({} if data is None else data)
+    except ValidationError as faults:
+        # A misspelt key also makes the right one "missing": name the misspelling.
+        fault = min(faults.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise error(f"{file}, line {line_of(text, fault['loc'])}: {_explain(model, fault)}") from None
+
+
+def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
+    where = ".".join(map(str, fault["loc"])) or "the file"
+    if fault["type"] == "extra_forbidden":
+        schema = model.model_json_schema()
+        keys = _keys_at(schema, schema.get("$defs", {}), fault["loc"][:-1])
+        return f"unknown key '{fault['loc'][-1]}'. {did_you_mean(str(fault['loc'][-1]), keys)}"
+    if fault["type"] == "missing":
+        return f"'{where}' is missing; add it."
+    if fault["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", fault["ctx"]["expected"])
+        return f"{where} cannot be '{fault['input']}'. {did_you_mean(str(fault['input']), choices)}"
+    if fault["type"] in ("model_type", "dict_type"):
+        return f"{where} should be made of 'key: value' lines."
+    return f"{where}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def _keys_at(schema: Any, definitions: dict[str, Any], location: Location) -> set[str]:
+    if not isinstance(schema, dict):
+        return set()
+    if "$ref" in schema:
+        return _keys_at(definitions[schema["$ref"].rpartition("/")[2]], definitions, location)
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return {key for option in options for key in _keys_at(option, definitions, location)}
+    properties = schema.get("properties", {})
+    if not location:
+        return set(properties)
+    inner = properties.get(location[0]) or schema.get("items") or schema.get("additionalProperties")
+    # A part that the schema lacks is the label that pydantic gives to a union's member.
+    return _keys_at(inner or schema, definitions, location[1:])

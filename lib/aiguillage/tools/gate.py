@@ -1,0 +1,141 @@
+"""The one gate: validation, approval, time limit, output cap and events, for every track and agent."""
+
+import asyncio
+import inspect
+import json
+import threading
+import time
+import traceback
+import uuid
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from aiguillage.context import RunContext, RunStopped
+from aiguillage.errors import AiguillageError, ToolError, ToolRefused
+from aiguillage.events import ApprovalRequested, ToolFinished, ToolStarted
+from aiguillage.redaction import redact
+from aiguillage.tools.arguments import checked_arguments, plain_value, typed_arguments
+from aiguillage.tools.tool import Tool
+
+MAX_RESULT_CHARACTERS = 2_000_000
+
+
+def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, approved: bool = False) -> dict[str, Any]:
+    """Run one call. `approved` is for a call that the user made in person."""
+    context.raise_if_cancelled()
+    if not tool.enabled or tool.approval == "deny":
+        raise ToolRefused(f"{tool.name} is switched off or denied. Allow it on the Tools page or in theme.yaml.")
+    call_id = uuid.uuid4().hex[:12]
+    try:
+        arguments = checked_arguments(tool, given)
+    except ToolError as error:
+        if not context.journal.catching_up:
+            shown = to_jsonable_python(dict(given), fallback=plain_value)
+            context.emit(ToolFinished(call_id=call_id, tool=tool.name, arguments=shown, error=str(error)))
+        raise
+
+    if decision := context.journal.take_decision(tool.name, arguments):
+        if not decision.approved:
+            raise ToolRefused(f"The user refused this call to {tool.name}. {decision.reason}".strip())
+        call_id, arguments, approved = decision.call_id, decision.arguments, True
+    # A plan used as a tool runs again, so that the calls inside it take their own entries from the journal.
+    if tool.origin != "plan" and (done := context.journal.take_result(tool.name, arguments)):
+        return _outcome(done)
+
+    if not context.live and (tool.acts or tool.approval == "ask"):
+        return _outcome(_recorded(context, tool, arguments))
+    if tool.approval == "ask" and not approved:
+        context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
+        call = f"{tool.name}({json.dumps(arguments, ensure_ascii=False)})"
+        raise RunStopped(
+            "needs_approval",
+            context.say(fr=f"Cet appel attend votre accord : {call}", en=f"This call needs your approval: {call}"),
+        )
+    return _outcome(_run(context, tool, arguments, call_id))
+
+
+def _outcome(call: ToolFinished) -> dict[str, Any]:
+    if call.result is None:
+        raise ToolError(call.error)
+    return call.result
+
+
+def _recorded(context: RunContext, tool: Tool, arguments: dict[str, Any]) -> ToolFinished:
+    for call in context.recorded:
+        if (call.tool, call.arguments) == (tool.name, arguments):
+            context.emit(call.model_copy(update={"at": time.time(), "seconds": 0.0}))
+            return call
+    raise RunStopped(
+        "limit",
+        context.say(
+            fr=f"Arrêt avant {tool.name} : cet outil ne s'exécute que pour une vraie question, pas pour un essai.",
+            en=f"Stopped before {tool.name}: this tool runs only for a live question, not for a trial.",
+        ),
+    )
+
+
+def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: str) -> ToolFinished:
+    context.emit(ToolStarted(call_id=call_id, tool=tool.name, arguments=arguments, acts=tool.acts))
+    began = time.perf_counter()
+
+    def invoke() -> Any:
+        leading = (context,) if tool.needs_context else ()
+        value = tool.function(*leading, **typed_arguments(tool, arguments))
+        return asyncio.run(value) if inspect.iscoroutine(value) else value
+
+    def finish(**outcome: Any) -> ToolFinished:
+        seconds = time.perf_counter() - began
+        event = ToolFinished(call_id=call_id, tool=tool.name, arguments=arguments, seconds=seconds, **redact(outcome))
+        context.emit(event)
+        return event
+
+    try:
+        result = _as_result(tool, invoke() if tool.timeout is None else _within_limit(context, tool, invoke))
+    except RunStopped as stopped:
+        if stopped.stop == "cancelled" and tool.acts:
+            finish(error=_outcome_unknown(tool, "was stopped midway"))
+            raise RunStopped("cancelled", f"{stopped} {_outcome_unknown(tool, 'was stopped midway')}") from None
+        raise
+    except AiguillageError as error:
+        return finish(error=str(error))
+    except (Exception, SystemExit) as error:  # a theme's own code may raise anything
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(place.filename).name}, line {place.lineno}"
+        return finish(error=f"{tool.name} failed: {error} ({type(error).__name__} in {where})")
+    return finish(result=result)
+
+
+def _within_limit(context: RunContext, tool: Tool, invoke: Callable[[], Any]) -> Any:
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(invoke())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # A daemon thread, since a pool would keep the process alive for a tool that hangs.
+    threading.Thread(target=work, daemon=True, name=f"tool {tool.name}").start()
+    deadline = time.monotonic() + (tool.timeout or 0)
+    while not wait([outcome], timeout=0.1).done:
+        context.raise_if_cancelled()
+        if time.monotonic() > deadline:
+            late = f"did not answer within {tool.timeout:g} s"
+            cure = f"{tool.name} {late}. Check it, or raise tools.{tool.name}.timeout in theme.yaml."
+            raise ToolError(_outcome_unknown(tool, late) if tool.acts else cure)
+    return outcome.result()
+
+
+def _outcome_unknown(tool: Tool, what_happened: str) -> str:
+    return f"{tool.name} {what_happened}: outcome unknown. Check whether it took effect before asking again."
+
+
+def _as_result(tool: Tool, value: Any) -> dict[str, Any]:
+    plain = to_jsonable_python(value, fallback=plain_value, inf_nan_mode="null")
+    if (size := len(json.dumps(plain, ensure_ascii=False))) > MAX_RESULT_CHARACTERS:
+        raise ToolError(f"{tool.name} gave {size:,} characters; the limit is {MAX_RESULT_CHARACTERS:,}. Ask for less.")
+    return plain if isinstance(plain, dict) else {"value": plain}

@@ -1,0 +1,124 @@
+"""Every tool of a theme. Sources load on first use, so a sum never waits for an MCP server."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from aiguillage.context import RunContext
+from aiguillage.errors import AiguillageError, ToolError, did_you_mean
+from aiguillage.redaction import redact
+from aiguillage.theme import Theme
+from aiguillage.theme.config import ToolConfig
+from aiguillage.tools.gate import call_tool
+from aiguillage.tools.tool import Loaded, Tool
+
+# Module and function of each source, cheapest first. When two tools share a name, the first wins.
+_SOURCES = {
+    "general": "general_tools",
+    "documents": "document_tools",
+    "table_tool": "table_tools",
+    "toolkit": "toolkit_tools",
+    "services": "service_tools",
+    "web": "web_tools",
+    "mcp_client": "mcp_tools",
+}
+_RUN_THEME_CODE = ("toolkit", "mcp_client")
+PLANS = "plans"
+
+
+class Toolbox:
+    """A snapshot: the engine builds another when the theme's files change."""
+
+    def __init__(self, theme: Theme, *, run_theme_code: bool = True) -> None:
+        self.theme = theme
+        self.config = theme.config
+        self.run_theme_code = run_theme_code
+        self.plan_tools: Callable[[], list[Tool]] = list
+        """Set by the engine: the plans that are offered as tools."""
+        self._loaded: dict[str, Loaded] = {}
+        self._locks = {source: threading.RLock() for source in (*_SOURCES, PLANS)}
+
+    def all(self) -> list[Tool]:
+        """Every tool, even those switched off."""
+        by_name: dict[str, Tool] = {}
+        for tool in self._tools(*_SOURCES, PLANS):
+            by_name.setdefault(tool.name, tool)
+        return list(by_name.values())
+
+    def offered(self) -> list[Tool]:
+        """The tools that an agent may call."""
+        return [tool for tool in self.all() if tool.enabled and tool.approval != "deny"]
+
+    def find_local(self, name: str) -> Tool | None:
+        """Look a name up without connecting to any MCP server or loading the plans."""
+        local = (source for source in _SOURCES if source != "mcp_client")
+        return next((tool for tool in self._tools(*local) if tool.name == name), None)
+
+    def may_be_remote(self, name: str) -> bool:
+        return any(name.startswith(f"{server}_") for server in self.config.mcp)
+
+    def get(self, name: str) -> Tool:
+        tool = next((tool for tool in self._tools(*_SOURCES, PLANS) if tool.name == name), None)
+        if tool is None:
+            hint = did_you_mean(name, [tool.name for tool in self.offered()])
+            raise ToolError(" ".join([f"No tool is named '{name}'.", hint, *self.problems()]))
+        return tool
+
+    def call(self, context: RunContext, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return call_tool(context, self.get(name), arguments)
+
+    def problems(self) -> list[str]:
+        problems = [problem for source in (*_SOURCES, PLANS) for problem in self._load(source).problems]
+        names = [tool.name for tool in self._tools(*_SOURCES, PLANS)]
+        twice = sorted({name for name in names if names.count(name) > 1})
+        return problems + [f"Two tools are named '{name}'; only the first is used. Rename one." for name in twice]
+
+    def _tools(self, *sources: str) -> Iterator[Tool]:
+        for source in sources:
+            yield from self._load(source).tools
+
+    def _load(self, source: str) -> Loaded:
+        with self._locks[source]:
+            if source in self._loaded:
+                return self._loaded[source]
+            found = self._read(source)
+            loaded = Loaded([self._as_configured(tool) for tool in found.tools], redact(found.problems))
+            # A server that is down now may be up at the next question.
+            if not (source == "mcp_client" and found.problems):
+                self._loaded[source] = loaded
+            return loaded
+
+    def _read(self, source: str) -> Loaded:
+        if source == PLANS:
+            return Loaded(self.plan_tools())
+        if source == "mcp_client" and not self.config.mcp:
+            return Loaded()
+        if source in _RUN_THEME_CODE and not self.run_theme_code:
+            return Loaded()
+        try:
+            return getattr(import_module(f"aiguillage.tools.{source}"), _SOURCES[source])(self.theme)
+        except AiguillageError as error:
+            return Loaded(problems=[str(error)])
+
+    def _as_configured(self, tool: Tool) -> Tool:
+        chosen = self.config.tools.get(tool.name)
+        return _configure(tool, chosen) if chosen else tool
+
+
+def _configure(tool: Tool, chosen: ToolConfig) -> Tool:
+    properties = {
+        name: {**schema, "default": chosen.defaults[name]} if name in chosen.defaults else schema
+        for name, schema in tool.parameters.get("properties", {}).items()
+    }
+    required = [name for name in tool.parameters.get("required", ()) if name not in chosen.defaults]
+    return replace(
+        tool,
+        parameters={**tool.parameters, "properties": properties, "required": required},
+        description=chosen.description or tool.description,
+        approval=chosen.approval or tool.approval,
+        timeout=chosen.timeout or tool.timeout,
+        enabled=tool.enabled and chosen.enabled,
+        defaults=chosen.defaults,
+    )
