@@ -1,0 +1,142 @@
+"""Turning texts into vectors: in process by default, or through any Ollama embedding model."""
+
+from __future__ import annotations
+
+import json
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
+
+if TYPE_CHECKING:
+    import numpy as np
+
+HUB_PREFIX = "hf:"
+DEFAULT_EMBEDDER = f"{HUB_PREFIX}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Without this pause, every question asked offline would wait for another failed download.
+RETRY_SECONDS = 60
+_BATCH = 32
+# No model here reads further, and tokenizing a huge text only to cut it would be slow.
+_MOST_CHARACTERS = 4000
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """One float32 row of length 1 for each text."""
+
+
+_lock = threading.Lock()
+_loaded: dict[str, Embedder] = {}
+_failed: dict[str, tuple[float, str]] = {}
+
+
+def load_embedder(name: str | None = None) -> Embedder:
+    """`hf:OWNER/NAME` runs in process, after one download. Any other name is an Ollama model's."""
+    name = name or DEFAULT_EMBEDDER
+    if not name.startswith(HUB_PREFIX):
+        return OllamaEmbedder(name)
+    if name in _loaded:
+        return _loaded[name]
+    with _lock:
+        if name in _failed and time.monotonic() - _failed[name][0] < RETRY_SECONDS:
+            raise ModelUnavailable(_failed[name][1])
+        if name not in _loaded:
+            from aiguillage.models.embedder_conversion import converted_model
+
+            try:
+                _loaded[name] = LocalEmbedder(name, converted_model(name.removeprefix(HUB_PREFIX)))
+            except AiguillageError as error:
+                _failed[name] = time.monotonic(), str(error)
+                raise ModelUnavailable(str(error)) from error
+        return _loaded[name]
+
+
+class LocalEmbedder:
+    """A BERT sentence encoder on CTranslate2, in 8-bit integers."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        import ctranslate2
+        from tokenizers import Tokenizer
+
+        self.name = name
+        try:
+            pooling = json.loads((folder / "pooling.json").read_bytes())
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._encoder = ctranslate2.Encoder(str(folder), device="cpu", compute_type="auto")
+        except Exception as error:  # tokenizers raises bare Exceptions
+            raise ModelError(f"The embedder in {folder} is damaged ({error}). Delete that folder.") from error
+        self._first_token_only = pooling["first_token_only"]
+        self._dimensions = pooling["dimensions"]
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(pooling["max_tokens"])
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        import numpy as np
+
+        tokens = [self._tokenizer.encode(_readable(text)).ids for text in texts]
+        vectors = np.zeros((len(texts), self._dimensions), dtype=np.float32)
+        # A batch costs as much as if each text were its longest, so like lengths go together.
+        by_length = sorted(range(len(texts)), key=lambda row: len(tokens[row]))
+        for start in range(0, len(texts), _BATCH):
+            rows = by_length[start : start + _BATCH]
+            states = np.asarray(self._encoder.forward_batch([tokens[row] for row in rows]).last_hidden_state)
+            for row, state in zip(rows, states, strict=True):
+                vectors[row] = state[0] if self._first_token_only else state[: len(tokens[row])].mean(axis=0)
+        return unit_rows(vectors)
+
+
+class OllamaEmbedder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        import numpy as np
+
+        rows: list[list[float]] = []
+        for start in range(0, len(texts), _BATCH):
+            rows += self._request([_readable(text) or " " for text in texts[start : start + _BATCH]])
+        return unit_rows(np.array(rows, dtype=np.float32)) if rows else np.zeros((0, 0), dtype=np.float32)
+
+    def _request(self, texts: list[str]) -> list[list[float]]:
+        import httpx
+
+        from aiguillage.models.ollama_server import server_url
+
+        url = server_url()
+        try:
+            reply = httpx.post(
+                f"{url}/api/embed",
+                json={"model": self.name, "input": texts},
+                timeout=httpx.Timeout(300, connect=5),
+                trust_env=False,
+            )
+        except httpx.HTTPError as error:
+            raise ModelUnavailable(f"Ollama at {url} does not answer ({error}). Start it to embed.") from error
+        if reply.status_code == 404:
+            raise ModelUnavailable(
+                f"Ollama has no model named '{self.name}'. Run `ollama pull {self.name}`, "
+                f"or write '{HUB_PREFIX}OWNER/NAME' for a Hugging Face model."
+            )
+        try:
+            rows = reply.json()["embeddings"]
+        except (ValueError, KeyError, TypeError):
+            rows = None
+        if not rows or len(rows) != len(texts):
+            raise ModelError(f"'{self.name}' gave no embeddings: {reply.text[:200]}. Choose an embedding model.")
+        return rows
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    import numpy as np
+
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+def _readable(text: str) -> str:
+    """Short enough, and with no lone surrogate, which tokenizers and JSON encoders refuse."""
+    return text[:_MOST_CHARACTERS].encode(errors="replace").decode()
