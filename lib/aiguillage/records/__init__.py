@@ -1,0 +1,1 @@
+"""The run store, which is the record, and its copy in Phoenix."""
