@@ -1,0 +1,1 @@
+"""One call to a declared web service: the request, the reply, and the dated value made of it."""

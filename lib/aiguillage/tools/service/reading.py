@@ -1,0 +1,132 @@
+"""Turns a service's reply into a result that carries its date, its unit and whether it is stale."""
+
+import math
+import time
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from aiguillage.errors import ToolError
+from aiguillage.text import Language, fold, shorten
+from aiguillage.theme.connections import ServiceConfig
+from aiguillage.tools.service.dates import Moment, duration_text, read_moment
+from aiguillage.tools.service.reply import as_number, pick, pick_if_present
+
+# Where the date and the unit are looked for when the theme does not say.
+_DATE_NAMES = ("timestamp", "measured_at", "observed_at", "horodatage", "datetime", "time", "date", "updated_at")
+_UNIT_NAMES = ("unit", "units", "unite")
+_WORDS = {
+    "fr": {
+        "service": "relevé du {}",
+        "fetched": "consulté le {}",
+        "stale": " ; attention, donnée périmée : plus de {}",
+        "unknown": " ; attention, date illisible : la donnée est peut-être périmée",
+        "unit": "en {}, ",
+    },
+    "en": {
+        "service": "as of {}",
+        "fetched": "fetched {}",
+        "stale": "; warning, stale: older than {}",
+        "unknown": "; warning, unreadable date: it may be stale",
+        "unit": "in {}, ",
+    },
+}
+
+
+def dated_result(reply: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
+    """One value is `value`; a series adds `values` and `dates`; a list of records is `rows`; a record gives its fields."""
+    kept = pick(reply, config.keep or "")
+    stamp = pick_if_present(reply, config.timestamp) if config.timestamp else _usual(reply, config, _DATE_NAMES)
+    unit = pick(reply, config.unit_from) if config.unit_from else config.unit or _usual(reply, config, _UNIT_NAMES)
+    fields, date = _series(kept, stamp) if isinstance(kept, list) else (_record(kept), _latest(stamp))
+    if fields.get("value", "") is None and not isinstance(kept, dict):
+        raise ToolError("The service has no value for this request. Check the arguments, or try again later.")
+    unit = _single(unit)
+    when = _freshness(date, config, fetched_at, language)
+    value = fields.get("value")
+    if isinstance(value, str | int | float):
+        text = f"{_shown(value, language)} {unit}".strip() + f" ({when['as_of']})"
+    else:
+        text = (_WORDS[language]["unit"].format(unit) if unit else "") + when["as_of"]
+    ours = {"text": text, "unit": unit, **when}
+    # A field of the service's own that bears one of our names is kept under another.
+    theirs = {
+        f"service_{name}" if name in ours else name: item
+        for name, item in fields.items()
+        if not (name in ours and item in (ours[name], date))
+    }
+    return {"text": text, **theirs, **ours}
+
+
+def _record(kept: Any) -> dict[str, Any]:
+    return kept if isinstance(kept, dict) else {"value": _finite(as_number(kept))}
+
+
+def _series(items: list[Any], stamp: Any) -> tuple[dict[str, Any], Any]:
+    """The items oldest first, gaps left out, and the date of the last one."""
+    if not all(isinstance(item, dict | list) for item in items):
+        items = [_finite(as_number(item)) for item in items]
+    paired = isinstance(stamp, list) and len(stamp) == len(items)
+    stamps = stamp if paired else [_latest(stamp)] * len(items)
+    entries = [(item, date, read_moment(date)) for item, date in zip(items, stamps, strict=True) if item is not None]
+    if not entries:
+        return {"value": None}, None
+    in_order = paired and all(moment for _, _, moment in entries)
+    if in_order:
+        entries.sort(key=lambda entry: entry[2].at if entry[2] else 0)
+    items = [item for item, _, _ in entries]
+    if any(isinstance(item, dict | list) for item in items):
+        return {"rows": items}, entries[-1][1]
+    dates = [moment.iso() if moment else date for _, date, moment in entries]
+    # With no dates to order them by, or several values at one date, nothing says which is the latest.
+    has_latest = len(items) == 1 or (in_order and dates[-1] != dates[-2])
+    fields = {"value": items[-1]} if has_latest else {}
+    return {**fields, "values": items, **({"dates": dates} if paired else {})}, entries[-1][1]
+
+
+def _freshness(date: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
+    words, source = _WORDS[language], "fetched" if date in (None, "") else "service"
+    moment = Moment(datetime.fromtimestamp(fetched_at, UTC)) if source == "fetched" else read_moment(date)
+    as_of = words[source].format(moment.shown(language) if moment else shorten(str(date), 40))
+    stale = config.max_age is not None and (moment is None or time.time() - moment.at.timestamp() > config.max_age)
+    if stale:
+        as_of += words["stale"].format(duration_text(config.max_age or 0, language)) if moment else words["unknown"]
+    return {"date": moment.iso() if moment else str(date), "date_source": source, "stale": stale, "as_of": as_of}
+
+
+def _usual(reply: Any, config: ServiceConfig, names: tuple[str, ...]) -> Any:
+    """A field with one of the usual names: in the part kept, else beside it, else further up."""
+    steps = config.keep.split(".") if config.keep else []
+    for depth in range(len(steps), -1, -1):
+        holder = pick_if_present(reply, ".".join(steps[:depth]))
+        sample = holder[0] if isinstance(holder, list) and holder else holder
+        keys = {fold(key): key for key in sample} if isinstance(sample, dict) else {}
+        for name in filter(keys.__contains__, names):
+            found = pick_if_present(holder, keys[name])
+            if names is _UNIT_NAMES or read_moment(_latest(found)):
+                return found
+    return None
+
+
+def _latest(stamp: Any) -> Any:
+    if not isinstance(stamp, list):
+        return stamp
+    readable = {moment.at: date for date in stamp if (moment := read_moment(date))}
+    return readable[max(readable)] if readable else stamp[-1] if stamp else None
+
+
+def _single(unit: Any) -> str:
+    units = {item for item in (unit if isinstance(unit, list) else [unit]) if isinstance(item, str)}
+    return shorten(units.pop(), 30) if len(units) == 1 else ""
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _shown(value: str | float, language: Language) -> str:
+    if isinstance(value, str | bool):
+        return shorten(str(value), 200)
+    from aiguillage.numerals import format_number
+
+    return format_number(Decimal(str(value)), language)

@@ -1,0 +1,100 @@
+"""Reads a JSON, CSV or text reply, and picks a part of it by a dotted path."""
+
+import csv
+import io
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from aiguillage.errors import ToolError, did_you_mean
+from aiguillage.files import decode_text
+from aiguillage.network import Fetched
+from aiguillage.text import shorten
+
+# A leading zero marks a code, not a quantity.
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3}){1,4})(?:\.\d+)?")
+_DELIMITERS = ";\t,|"
+
+
+def parse_reply(fetched: Fetched, declared: str) -> Any:
+    """A CSV reply becomes a list of rows, each a dict by column name."""
+    text = decode_text(fetched.content).strip()
+    if not text:
+        raise ToolError("The service sent an empty reply. Check the arguments, or try again later.")
+    form = _guess_format(text, fetched.content_type) if declared == "auto" else declared
+    try:
+        if form == "json":
+            return json.loads(text)
+        return _rows(text) if form == "csv" else as_number(text)
+    except (ValueError, csv.Error, RecursionError):
+        start = shorten(" ".join(text[:200].split()), 60)
+        raise ToolError(f"The reply is not valid {form.upper()}: it starts with '{start}'. Check its format.") from None
+
+
+def _guess_format(text: str, content_type: str) -> str:
+    if "json" in content_type or text[0] in "{[":
+        return "json"
+    if re.match(r"<(?:!doctype|html)", text, re.IGNORECASE):
+        raise ToolError("The service sent a web page, not data. Check its URL, or whether it asks you to sign in.")
+    header, _, body = text.partition("\n")
+    first_row = body.partition("\n")[0]
+    tabular = any(0 < header.count(mark) <= first_row.count(mark) for mark in _DELIMITERS)
+    return "csv" if "csv" in content_type or tabular else "text"
+
+
+def _rows(text: str) -> list[dict[str, Any]]:
+    text = re.sub(r"\A(?:(?:sep=.|#.*)\n+)+", "", text)
+    header = re.sub(r'"[^"]*"', "", text.partition("\n")[0])
+    delimiter = max(_DELIMITERS, key=header.count)
+    names, *lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+
+    def cell(raw: str) -> Any:
+        # Between commas, a quoted "1,250" may be a thousand or one and a quarter: it stays text.
+        ambiguous = delimiter == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", raw)
+        number = raw if ambiguous else as_number(raw.replace(",", "."))
+        return (raw or None) if isinstance(number, str) else number
+
+    return [
+        {name.strip(): cell(raw.strip()) for name, raw in zip(names, line, strict=False)}
+        for line in lines
+        if "".join(line).strip()
+    ]
+
+
+def as_number(value: Any) -> Any:
+    """The number that a text spells out; anything else as it is."""
+    if not (isinstance(value, str) and _NUMBER.fullmatch(value)):
+        return value
+    digits = "".join(value.split())
+    return float(digits) if "." in digits else int(digits)
+
+
+def pick(data: Any, path: str) -> Any:
+    """The part at "a.b", "a.0.b" or "a[-1].b". A name applied to a list is applied to each of its items."""
+    if not path:
+        return data
+    if isinstance(data, dict):
+        # The longest key first, since a column's name may itself hold a dot or brackets.
+        for key in sorted(data, key=len, reverse=True):
+            if path == key or path.startswith((f"{key}.", f"{key}[")):
+                return pick(data[key], path[len(key) :].removeprefix("."))
+        name = re.split(r"[.\[]", path)[0]
+        raise ToolError(f"The reply has no '{name}'. {did_you_mean(name, data)}")
+    if not isinstance(data, list):
+        raise ToolError(f"The reply has {shorten(json.dumps(data), 40)} where '{path}' was expected. Check the path.")
+    if index := re.match(r"\[(-?\d+)\]\.?|(-?\d+)(?:\.|$)", path):
+        position = int(index[1] or index[2])
+        if not -len(data) <= position < len(data):
+            raise ToolError(f"The reply has {len(data)} items, so none at {position}. Check the arguments.")
+        return pick(data[position], path[index.end() :])
+    parts = [pick_if_present(item, path) for item in data]
+    if data and all(part is None for part in parts):
+        pick(data[0], path)  # raises if the name is wrong, rather than the values missing
+    return parts
+
+
+def pick_if_present(data: Any, path: str) -> Any:
+    with suppress(ToolError):
+        return pick(data, path)
+    return None
