@@ -1,0 +1,150 @@
+"""The faults that a plan shows by itself: what its keys say of one another."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from aiguillage.errors import PlanError, did_you_mean
+from aiguillage.plans.model import LANGUAGES, Conditional, Plan, Step
+from aiguillage.plans.references import NAME, references_in, sole_reference
+
+Location = tuple[str | int, ...]
+Fault = tuple[Location, str]
+
+BUILT_IN_NAMES = ("question", "language", "today", "tools")
+ITEM = "item"
+_LONGEST_PATTERN = 2000
+_DEEPEST_PATTERN = 100
+
+
+def faults_of(plan: Plan) -> Iterator[Fault]:
+    yield from _slot_faults(plan)
+    yield from _pattern_faults(plan)
+    known = {*BUILT_IN_NAMES, *plan.slots}
+    for index, step in enumerate(plan.steps):
+        yield from _step_faults(plan, step, ("steps", index), known)
+        known.add(step.id)
+    yield from _answer_faults(plan, known)
+    for key in ("prompt", "thought"):
+        yield from _reference_faults(getattr(plan, key), (key,), known)
+
+
+def _slot_faults(plan: Plan) -> Iterator[Fault]:
+    for name, slot in plan.slots.items():
+        at = ("slots", name)
+        if not NAME.fullmatch(name) or name == "clarification":
+            yield at, f"a slot cannot be named '{name}'. Use another name, of letters, digits and underscores."
+        if slot.type == "choice" and bool(slot.source) == bool(slot.values):
+            yield at, f"the choice '{name}' needs either 'from: table.column' or 'values: [...]'."
+        if slot.type != "choice" and (slot.source or slot.values):
+            yield at, f"'from' and 'values' are for choices. Give '{name}' 'type: choice', or remove them."
+        if slot.source and "." not in slot.source:
+            yield (*at, "from"), f"'from' names a table and its column, as in '{slot.source}.name'."
+
+
+def _pattern_faults(plan: Plan) -> Iterator[Fault]:
+    for language, patterns in plan.patterns.items():
+        for index, pattern in enumerate(patterns):
+            if problem := _pattern_problem(plan, pattern):
+                yield ("patterns", language, index), problem
+
+
+def _pattern_problem(plan: Plan, pattern: str) -> str | None:
+    from hassil import Group, ListReference, RuleReference, parse_sentence
+    from hassil.parser import ParseError
+
+    syntax = "Close each [optional], (one|other) and {slot}; put \\ before a bracket that is meant as text."
+    if not pattern.strip() or len(pattern) > _LONGEST_PATTERN or sum(map(pattern.count, "([")) > _DEEPEST_PATTERN:
+        return "this pattern is empty or too long. Write one sentence a pattern."
+    try:
+        parts = [parse_sentence(pattern).expression]
+    except (ParseError, AssertionError):  # hassil asserts on empty brackets
+        return f"the pattern '{pattern}' cannot be read. {syntax}"
+    used = set()
+    while parts:
+        part = parts.pop()
+        if isinstance(part, Group):
+            parts += part.items
+        elif isinstance(part, RuleReference):
+            return f"<{part.rule_name}> means nothing in a pattern. {syntax}"
+        elif isinstance(part, ListReference):
+            if part.list_name not in plan.slots or part.slot_name != part.list_name:
+                return f"no slot is named '{part.slot_name}'. {did_you_mean(part.slot_name, plan.slots)}"
+            if plan.slots[part.list_name].type in ("boolean", "mapping"):
+                return f"a pattern cannot read '{part.list_name}'. Make it a choice, with 'values: {{word: value}}'."
+            used.add(part.list_name)
+    unread = [name for name, slot in plan.slots.items() if slot.required and name not in used]
+    if unread and plan.kind == "direct":
+        return f"this pattern does not read {{{unread[0]}}}. Add it, or give that slot a default or 'optional: true'."
+    return None
+
+
+def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Iterator[Fault]:
+    if not NAME.fullmatch(step.id):
+        yield (*at, "id"), f"a step cannot be named '{step.id}'. Use letters, digits and underscores."
+    if step.id in known:
+        yield (*at, "id"), f"'{step.id}' already names a slot, a step or a built-in value. Choose another id."
+    if bool(step.tool) + bool(step.plan) + step.uses_model != 1:
+        yield at, f"step '{step.id}' needs exactly one of 'tool', 'plan' and 'prompt'."
+    if step.uses_model and plan.kind == "direct":
+        yield at, f"step '{step.id}' calls the model, which a direct plan never does. Use 'kind: tool'."
+    if step.uses_model and step.arguments:
+        yield (*at, "with"), "a model step takes no 'with'. Put the references in its prompt."
+    if (step.reply_schema is not None or step.model) and (step.prompt is None or step.passages):
+        yield at, "'schema' and 'model' belong to a step that has a 'prompt' and no 'passages'."
+    yield from _condition_faults(step, at, known)
+    yield from _sole_reference_faults(step.for_each, (*at, "for_each"), known)
+    inside = known | {ITEM} if step.for_each else known
+    yield from _sole_reference_faults(step.passages, (*at, "passages"), inside)
+    yield from _reference_faults(step.prompt, (*at, "prompt"), inside)
+    for name, value in step.arguments.items():
+        yield from _reference_faults(value, (*at, "with", name), inside)
+
+
+def _answer_faults(plan: Plan, known: set[str]) -> Iterator[Fault]:
+    if plan.kind == "react" and plan.answer:
+        yield ("answer",), "in a react plan the model words the answer. Use 'prompt', or 'kind: tool'."
+    if plan.kind == "tool" and not plan.steps:
+        yield ("kind",), "a tool plan needs 'steps'. Add them, or use 'kind: react'."
+    speaks_for_itself = plan.steps and (plan.steps[-1].plan or plan.answer_format != "sentence")
+    if plan.kind == "direct" and not plan.answer and not speaks_for_itself:
+        yield ("kind",), "a direct plan needs an 'answer'. Add one, or use 'kind: tool' to let the model word it."
+    if (plan.answer_format == "object") != (plan.answer_schema is not None):
+        yield ("answer_format",), "'answer_format: object' and 'answer_schema' go together. Give both."
+    for index, wording in enumerate(plan.answer):
+        at = ("answer", index)
+        if not (wording.fr or wording.en):
+            yield at, "an answer needs its text, under 'fr' or 'en'."
+        if wording.is_conditional == (index == len(plan.answer) - 1):
+            yield at, "every answer but the last needs a 'when' or an 'unless', and the last takes none."
+        yield from _condition_faults(wording, at, known)
+        yield from _sole_reference_faults(wording.value, (*at, "value"), known)
+        for language in LANGUAGES:
+            yield from _reference_faults(getattr(wording, language), (*at, language), known)
+    yield from _sole_reference_faults(plan.value, ("value",), known)
+    yield from _reference_faults(plan.data, ("data",), known)
+
+
+def _condition_faults(part: Conditional, at: Location, known: set[str]) -> Iterator[Fault]:
+    if part.equals is not None and part.when is None:
+        yield (*at, "equals"), "'equals' needs a 'when' that says what to compare."
+    yield from _sole_reference_faults(part.when, (*at, "when"), known)
+    yield from _sole_reference_faults(part.unless, (*at, "unless"), known)
+
+
+def _sole_reference_faults(text: str | None, at: Location, known: set[str]) -> Iterator[Fault]:
+    if text is not None:
+        yield from _reference_faults(text, at, known)
+        if sole_reference(text) is None:
+            yield at, f"'{at[-1]}' takes one reference and nothing else, as in \"{{step.key}}\"."
+
+
+def _reference_faults(value: Any, at: Location, known: Collection[str]) -> Iterator[Fault]:
+    try:
+        references = list(references_in(value))
+    except PlanError as error:
+        yield at, str(error)
+        return
+    for reference in references:
+        for name in reference.names:
+            if name not in known:
+                yield at, f"{reference.text}: '{name}' is no slot or earlier step. {did_you_mean(name, known)}"

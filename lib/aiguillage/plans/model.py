@@ -1,0 +1,146 @@
+"""The keys that a plan file may hold. What ties one key to another is checked in `consistency`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PrivateAttr
+
+from aiguillage.events import Track
+from aiguillage.text import Language
+from aiguillage.theme.strict_yaml import Strict
+
+SlotType = Literal["number", "numbers", "choice", "date", "text", "boolean", "mapping"]
+AnswerFormat = Literal["sentence", "table", "chart", "object", "stats_descriptives"]
+LANGUAGES: tuple[Language, ...] = ("fr", "en")
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def _flattened(value: Any) -> Any:
+    """Sentences may be grouped by language, as patterns are."""
+    if isinstance(value, dict) and set(value) <= set(LANGUAGES):
+        return [sentence for group in value.values() for sentence in _as_list(group)]
+    return _as_list(value)
+
+
+def _by_language(value: Any) -> Any:
+    return value if isinstance(value, dict) else dict.fromkeys(LANGUAGES, value) if value else {}
+
+
+def _as_wordings(value: Any) -> Any:
+    return [item if isinstance(item, dict) else _by_language(item) for item in _as_list(value)]
+
+
+Sentences = Annotated[list[str], BeforeValidator(_flattened)]
+
+
+class Slot(Strict):
+    """A value read from the question."""
+
+    type: SlotType = "text"
+    description: str = ""
+    source: str | None = Field(None, alias="from")
+    """For a choice: "table.column"."""
+    values: list[str] | dict[str, Any] = []
+    """For a choice: the words to accept, or each one with the value that it stands for."""
+    default: Any = None
+    optional: bool = False
+
+    @property
+    def required(self) -> bool:
+        return not self.optional and self.default is None
+
+
+class Conditional(Strict):
+    when: str | None = None
+    """A reference that must be true, or equal to `equals` if that is given."""
+    equals: Any = None
+    unless: str | None = None
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.when is not None or self.unless is not None
+
+
+class Step(Conditional):
+    """Calls a tool, another plan or the model."""
+
+    id: str
+    tool: str | None = None
+    plan: str | None = None
+    prompt: str | None = None
+    arguments: dict[str, Any] = Field({}, alias="with")
+    reply_schema: dict[str, Any] | None = Field(None, alias="schema")
+    model: str | None = None
+    passages: str | None = None
+    """A reference to retrieved passages: the model answers from them, with `prompt` as added instructions."""
+    for_each: str | None = None
+    """A reference to a list. The step runs once for each {item}, and its result is the list of results."""
+
+    @property
+    def uses_model(self) -> bool:
+        return self.prompt is not None or self.passages is not None
+
+
+class Wording(Conditional):
+    """One way to word the answer. The first whose condition holds is used."""
+
+    fr: str | None = None
+    en: str | None = None
+    value: str | None = None
+
+    def template(self, language: Language) -> str:
+        return (self.fr or self.en if language == "fr" else self.en or self.fr) or ""
+
+
+class PlanTests(Strict):
+    match: Sentences = []
+    reject: Sentences = []
+
+
+class Plan(Strict):
+    format: int = Field(1, ge=1)
+    description: str = Field(min_length=1)
+    kind: Track
+    enabled: bool = True
+
+    slots: dict[str, Annotated[Slot, BeforeValidator(lambda v: {"type": v} if isinstance(v, str) else v)]] = {}
+    patterns: Annotated[
+        dict[Language, Annotated[list[str], BeforeValidator(_as_list)]], BeforeValidator(_by_language)
+    ] = {}
+    examples: Sentences = []
+    keywords: Sentences = []
+
+    steps: list[Step] = []
+    answer: Annotated[list[Wording], BeforeValidator(_as_wordings)] = []
+    value: str | None = None
+    answer_format: AnswerFormat = "sentence"
+    data: Any = None
+    """What a table, a chart or an object is made from. By default, the last step's result."""
+    answer_schema: dict[str, Any] | None = None
+
+    tools: list[str] | None = None
+    prompt: str = ""
+    thought: str = ""
+    retrieve_first: bool = False
+
+    on_error: Literal["stop", "react", "rag"] = "stop"
+    as_tool: bool = False
+    tests: PlanTests = PlanTests()
+
+    _name: str = PrivateAttr("")
+    _text: str = PrivateAttr("")
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def text(self) -> str:
+        """The file as it was read."""
+        return self._text
+
+    @property
+    def step_tools(self) -> list[str]:
+        return list(dict.fromkeys(step.tool for step in self.steps if step.tool))
