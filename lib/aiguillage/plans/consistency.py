@@ -1,10 +1,11 @@
 """The faults that a plan shows by itself: what its keys say of one another."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from aiguillage.errors import PlanError, did_you_mean
-from aiguillage.plans.model import LANGUAGES, Conditional, Plan, Step
+from aiguillage.plans.model import LANGUAGES, Conditional, Plan, Step, Wording
 from aiguillage.plans.references import NAME, references_in, sole_reference
 
 Location = tuple[str | int, ...]
@@ -49,14 +50,15 @@ def _pattern_faults(plan: Plan) -> Iterator[Fault]:
 
 
 def _pattern_problem(plan: Plan, pattern: str) -> str | None:
-    from hassil import Group, ListReference, RuleReference, parse_sentence
+    from hassil import Group, ListReference, parse_sentence
     from hassil.parser import ParseError
 
     syntax = "Close each [optional], (one|other) and {slot}; put \\ before a bracket that is meant as text."
     if not pattern.strip() or len(pattern) > _LONGEST_PATTERN or sum(map(pattern.count, "([")) > _DEEPEST_PATTERN:
         return "this pattern is empty or too long. Write one sentence a pattern."
     try:
-        parts = [parse_sentence(pattern).expression]
+        # hassil's permutations and rules are not offered, so their signs are plain text.
+        parts = [parse_sentence(re.sub(r"(?<!\\)([;<>])", r"\\\1", pattern)).expression]
     except (ParseError, AssertionError):  # hassil asserts on empty brackets
         return f"the pattern '{pattern}' cannot be read. {syntax}"
     used = set()
@@ -64,8 +66,6 @@ def _pattern_problem(plan: Plan, pattern: str) -> str | None:
         part = parts.pop()
         if isinstance(part, Group):
             parts += part.items
-        elif isinstance(part, RuleReference):
-            return f"<{part.rule_name}> means nothing in a pattern. {syntax}"
         elif isinstance(part, ListReference):
             if part.list_name not in plan.slots or part.slot_name != part.list_name:
                 return f"no slot is named '{part.slot_name}'. {did_you_mean(part.slot_name, plan.slots)}"
@@ -91,6 +91,8 @@ def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Itera
         yield (*at, "with"), "a model step takes no 'with'. Put the references in its prompt."
     if (step.reply_schema is not None or step.model) and (step.prompt is None or step.passages):
         yield at, "'schema' and 'model' belong to a step that has a 'prompt' and no 'passages'."
+    if step.may_fail and not step.for_each:
+        yield (*at, "may_fail"), "'may_fail' belongs to a step that has a 'for_each'. Use 'on_error' instead."
     yield from _condition_faults(step, at, known)
     yield from _sole_reference_faults(step.for_each, (*at, "for_each"), known)
     inside = known | {ITEM} if step.for_each else known
@@ -111,17 +113,22 @@ def _answer_faults(plan: Plan, known: set[str]) -> Iterator[Fault]:
     if (plan.answer_format == "object") != (plan.answer_schema is not None):
         yield ("answer_format",), "'answer_format: object' and 'answer_schema' go together. Give both."
     for index, wording in enumerate(plan.answer):
-        at = ("answer", index)
-        if not (wording.fr or wording.en):
-            yield at, "an answer needs its text, under 'fr' or 'en'."
         if wording.is_conditional == (index == len(plan.answer) - 1):
-            yield at, "every answer but the last needs a 'when' or an 'unless', and the last takes none."
-        yield from _condition_faults(wording, at, known)
-        yield from _sole_reference_faults(wording.value, (*at, "value"), known)
-        for language in LANGUAGES:
-            yield from _reference_faults(getattr(wording, language), (*at, language), known)
+            yield ("answer", index), "every answer but the last needs a 'when' or 'unless', and the last takes none."
+        yield from _wording_faults(wording, ("answer", index), known)
+    for index, note in enumerate(plan.notes):
+        yield from _wording_faults(note, ("notes", index), known)
     yield from _sole_reference_faults(plan.value, ("value",), known)
     yield from _reference_faults(plan.data, ("data",), known)
+
+
+def _wording_faults(wording: Wording, at: Location, known: set[str]) -> Iterator[Fault]:
+    if not (wording.fr or wording.en):
+        yield at, "this needs its text, under 'fr' or 'en'."
+    yield from _condition_faults(wording, at, known)
+    yield from _sole_reference_faults(wording.value, (*at, "value"), known)
+    for language in LANGUAGES:
+        yield from _reference_faults(getattr(wording, language), (*at, language), known)
 
 
 def _condition_faults(part: Conditional, at: Location, known: set[str]) -> Iterator[Fault]:

@@ -52,6 +52,9 @@ class PlanLibrary:
         plan = self.parsed.get(name)
         return plan is not None and not self._problem(name) and not self._dependencies.why_inactive(plan)
 
+    def is_off(self, tool: str) -> bool:
+        return self._dependencies.is_off(tool)
+
     def get(self, name: str) -> Plan:
         """A sound plan, active or not."""
         if problem := (self._problem(name) if name in self.parsed else self._read[1].get(name)):

@@ -77,6 +77,8 @@ class Step(Conditional):
     """A reference to retrieved passages: the model answers from them, with `prompt` as added instructions."""
     for_each: str | None = None
     """A reference to a list. The step runs once for each {item}, and its result is the list of results."""
+    may_fail: bool = False
+    """With `for_each`: the items that fail are left out, unless all do."""
 
     @property
     def uses_model(self) -> bool:
@@ -114,6 +116,8 @@ class Plan(Strict):
 
     steps: list[Step] = []
     answer: Annotated[list[Wording], BeforeValidator(_as_wordings)] = []
+    notes: Annotated[list[Wording], BeforeValidator(_as_wordings)] = []
+    """Sentences that follow the answer, each if its condition holds."""
     value: str | None = None
     answer_format: AnswerFormat = "sentence"
     data: Any = None

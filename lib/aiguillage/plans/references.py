@@ -17,7 +17,7 @@ NAME = re.compile(r"[^\W\d]\w*")
 # Only braces that open on a name are references, so a JSON example in a prompt needs no escaping.
 _BRACES = re.compile(r"\{\{(?P<literal>[^\W\d][^{}\n]*)\}\}|\{(?P<reference>[^\W\d][^{}\n]*)\}")
 _PART = re.compile(r"\.(?P<key>[^.\[\]:?]+)|\[(?P<index>-?\d{1,9})\]|\[(?P<slot>[^\W\d]\w*)\]|\['(?P<quoted>[^']+)'\]")
-_ENDING = re.compile(r"(?P<optional>\?)?(?::(?P<style>\.\df|label|bullets|count))?")
+_ENDING = re.compile(r"(?P<optional>\?)?(?::(?P<style>\.\df|short|label|bullets|count|given))?")
 _INDEX = re.compile(r"-?\d{1,9}")
 EVERY = "*"
 
@@ -65,14 +65,18 @@ class Reference:
     def names(self) -> list[str]:
         return [self.root, *(part.slot for part in self.path if isinstance(part, KeyFrom))]
 
+    def keys(self, scope: Mapping[str, Any]) -> list[str]:
+        return [self.root, *(str(scope[part.slot]) if isinstance(part, KeyFrom) else part for part in self.path)]
+
     def follow(self, scope: Mapping[str, Any]) -> Any:
-        path = [str(scope[part.slot]) if isinstance(part, KeyFrom) else part for part in self.path]
         try:
-            value = self._walk(scope[self.root], path)
+            value = self._walk(scope[self.root], self.keys(scope)[1:])
         except MissingValue:
             if not self.optional:
                 raise
             value = None
+        if self.style == "given":
+            return value is not None and value is not ABSENT
         return ABSENT if value is None and self.optional else value
 
     def _walk(self, value: Any, path: list[str]) -> Any:
@@ -140,7 +144,8 @@ def _parse(text: str) -> Reference:
     if ending is None or any(isinstance(key, str) and key.startswith("__") for key in path):
         raise PlanError(
             f"{{{text}}} is no reference: a plan holds no code and reads no attribute. Write {{slot}}, {{step.key}} "
-            f"or {{step.list.0}}, ending if needed in :.2f, :label, :bullets or :count. Double the braces to keep them."
+            f"or {{step.list.0}}, ending if needed in :.2f, :short, :label, :bullets, :count or :given. "
+            f"Double the braces to keep them as text."
         )
     return Reference(f"{{{text}}}", root, tuple(path), bool(ending["optional"]), ending["style"] or "")
 

@@ -1,0 +1,100 @@
+"""From the results of a plan's steps to its answer."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from aiguillage.context import Answer, RunContext
+from aiguillage.events import Table
+from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
+from aiguillage.plans.model import Wording
+from aiguillage.plans.references import ABSENT, references_in
+from aiguillage.plans.steps import StepRunner
+from aiguillage.plans.templates import is_number, markdown_table, worded
+from aiguillage.text import shorten
+
+_MOST_ROWS_SHOWN = 20
+_MOST_CHARACTERS_A_RESULT = 1500
+_NOT_FOR_READING = ("chart",)
+
+
+def answer_of(steps: StepRunner) -> Answer:
+    plan, scope, said = steps.plan, steps.scope, steps.last_answer
+    if said and steps.gave_up:
+        return said
+    # A model that was asked for a table has written it in its text.
+    extras = Formatted() if said and plan.data is None else formatted(plan, _source(steps))
+    if plan.answer:
+        wording = next(wording for wording in plan.answer if scope.holds(wording))
+        text = scope.sentence(wording.template(scope.language))
+        answer = Answer(text, value=_value(steps, wording), data=extras.data, displays=extras.displays)
+    elif said:
+        answer = replace(said, data=extras.data or said.data, displays=extras.displays or said.displays)
+    elif plan.kind == "direct":
+        answer = _data_alone(steps, extras)
+    else:
+        answer = replace(_worded_by_model(steps), data=extras.data, displays=extras.displays)
+    notes = " ".join(scope.sentence(note.template(scope.language)) for note in plan.notes if scope.holds(note))
+    text = f"{answer.text}\n\n{notes}" if notes else answer.text
+    return replace(answer, text=text, by_model=answer.by_model or steps.by_model)
+
+
+def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Answer:
+    """What to say when one row was needed, and there were none or several."""
+    if not rows:
+        return Answer(context.say(fr="Aucune ligne ne correspond.", en="No row matches."), stop="not_found")
+    ask = context.say(fr="Plusieurs lignes correspondent. Laquelle ?", en="Several rows match. Which one?")
+    return Answer(ask, stop="needs_input", displays=[Table(rows=rows[:_MOST_ROWS_SHOWN])])
+
+
+def _source(steps: StepRunner) -> Any:
+    return steps.last_result if steps.plan.data is None else steps.scope.argument(steps.plan.data)
+
+
+def _value(steps: StepRunner, wording: Wording) -> int | float | None:
+    """The number that was asked for: the one named, else the only numeric tool result that the template shows."""
+    plan, scope = steps.plan, steps.scope
+    if plan.kind != "direct":
+        return None
+    if named := wording.value or plan.value:
+        return value if is_number(value := scope.look_up(named)) else None
+    results = {step.id for step in plan.steps}
+    shown = {
+        (reference.root, reference.path): reference.follow(scope.values)
+        for reference in references_in(wording.template(scope.language))
+        if reference.root in results
+    }
+    numbers = [value for value in shown.values() if is_number(value)]
+    return numbers[0] if len(numbers) == 1 else None
+
+
+def _data_alone(steps: StepRunner, extras: Formatted) -> Answer:
+    language = steps.scope.language
+    if steps.plan.answer_format == "table":
+        rows = [row for table in extras.displays if isinstance(table, Table) for row in table.rows]
+        return Answer(markdown_table(rows, language)) if rows else rows_in_doubt(steps.context, [])
+    text = worded(extras.data, language, "bullets") if extras.data else steps.plan.description
+    return Answer(text, data=extras.data, displays=extras.displays)
+
+
+def _worded_by_model(steps: StepRunner) -> Answer:
+    plan, scope = steps.plan, steps.scope
+    results = {step.id: scope.values[step.id] for step in plan.steps if scope.values[step.id] is not ABSENT}
+    lines = [
+        "Results:",
+        *(f"{name}: {_for_the_model(result)}" for name, result in results.items()),
+        f"Question: {scope.values['question']}",
+        scope.plain_text(plan.prompt),
+        # The table itself is drawn from the data.
+        "" if plan.answer_format == "table" else INSTRUCTIONS[plan.answer_format],
+        f"Answer briefly from these results only, in {scope.values['language']}.",
+    ]
+    prompt = "\n".join(filter(None, lines))
+    text = steps.assistant.write(steps.context, prompt, purpose=f"{plan.name}: answer", stream=True)
+    return Answer(text, by_model=True)
+
+
+def _for_the_model(result: Any) -> str:
+    if isinstance(result, dict):
+        result = {key: value for key, value in result.items() if key not in _NOT_FOR_READING}
+    return shorten(json.dumps(result, ensure_ascii=False), _MOST_CHARACTERS_A_RESULT)

@@ -1,0 +1,101 @@
+"""The values of a plan's slots: as the router read them, as a caller passed them, or as the model finds them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.context import RunContext, RunStopped
+from aiguillage.errors import PlanError, did_you_mean
+from aiguillage.numerals import find_numbers
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.model import Plan
+from aiguillage.plans.references import ABSENT
+from aiguillage.text import fold
+
+_SCHEMAS: dict[str, dict[str, Any]] = {
+    "number": {"type": "number"},
+    "numbers": {"type": "array", "items": {"type": "number"}},
+    "choice": {"type": "string"},
+    "date": {"type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+    "text": {"type": "string"},
+    "boolean": {"type": "boolean"},
+    "mapping": {"type": "object"},
+}
+_MOST_CHOICES_IN_A_SCHEMA = 200
+
+
+@dataclass(frozen=True)
+class Slots:
+    plan: Plan
+    library: PlanLibrary
+
+    def missing(self, given: Mapping[str, Any]) -> list[str]:
+        return [name for name, slot in self.plan.slots.items() if slot.required and given.get(name) is None]
+
+    def values(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Every slot, with its default if unset, and each choice as the plan or the table spells it."""
+        values = {}
+        for name, slot in self.plan.slots.items():
+            value = slot.default if given.get(name) is None else given[name]
+            values[name] = ABSENT if value is None else self._chosen(name, value) if slot.type == "choice" else value
+        return values
+
+    def schema(self, name: str) -> dict[str, Any]:
+        slot = self.plan.slots[name]
+        schema = {**_SCHEMAS[slot.type], **({"description": slot.description} if slot.description else {})}
+        if slot.type == "choice" and len(choices := self.library.choices(self.plan, name)) <= _MOST_CHOICES_IN_A_SCHEMA:
+            schema["enum"] = choices
+        return schema
+
+    def filled_by_model(self, context: RunContext, assistant: Assistant, given: Mapping[str, Any]) -> dict[str, Any]:
+        """One call reads the unset slots. What it makes up is dropped, and the user is asked for what is needed."""
+        unset = {name: slot for name, slot in self.plan.slots.items() if given.get(name) is None}
+        properties = {name: {"anyOf": [self.schema(name), {"type": "null"}]} for name in unset}
+        lines = [
+            f"Task: {self.plan.description}",
+            "Read these values from the question, as JSON. Use null for one that it does not give.",
+            *(f"- {name}: {slot.description or slot.type}" for name, slot in unset.items()),
+            *([f"Today is {date.today()}."] if any(slot.type == "date" for slot in unset.values()) else []),
+            f"Question: {context.question}",
+        ]
+        schema = {"type": "object", "properties": properties, "required": list(unset), "additionalProperties": False}
+        reply = assistant.fill(context, "\n".join(lines), schema, purpose=f"{self.plan.name}: slots")
+        said = "\n".join([*(f"{run.question}\n{run.answer}" for run in context.history), context.question])
+        filled = {**given, **{name: value for name, value in reply.items() if self._was_said(name, value, said)}}
+        if missing := self.missing(filled):
+            needed = ", ".join(self.plan.slots[name].description.rstrip(".") or name for name in missing)
+            ask = context.say(fr=f"Pouvez-vous préciser : {needed} ?", en=f"Could you give me: {needed}?")
+            raise RunStopped("needs_input", ask)
+        return filled
+
+    def _chosen(self, name: str, value: Any) -> Any:
+        meanings = self.plan.slots[name].values
+        choices = self.library.choices(self.plan, name)
+        alike = [value] if value in choices else [choice for choice in choices if fold(choice) == fold(str(value))]
+        if len(alike) == 1:
+            return meanings[alike[0]] if isinstance(meanings, dict) else alike[0]
+        if isinstance(meanings, dict) and value in meanings.values():
+            return value
+        raise PlanError(f"{self.plan.name}: '{name}' cannot be '{value}'. {did_you_mean(str(value), choices)}")
+
+    def _was_said(self, name: str, value: Any, said: str) -> bool:
+        slot = self.plan.slots[name]
+        if value is None or value in ("", []):
+            return False
+        if slot.type in ("number", "numbers"):
+            numbers = {abs(reading) for mention in find_numbers(said) for reading in mention.readings}
+            return all(abs(Decimal(str(item))) in numbers for item in (value if isinstance(value, list) else [value]))
+        if slot.source:
+            # "vélo" alone does not pick "vélo Aubrac": some word that was said must set it apart from each other row.
+            heard = _words(value) & _words(said)
+            others = (choice for choice in self.library.choices(self.plan, name) if fold(choice) != fold(value))
+            return bool(heard) and (heard == _words(value) or not any(heard <= _words(other) for other in others))
+        return True
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text)))

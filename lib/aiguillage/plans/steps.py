@@ -1,0 +1,144 @@
+"""Running a plan's steps in order, each with the results of those before it."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.context import Answer, RunContext
+from aiguillage.errors import AiguillageError, PlanError, ToolRefused
+from aiguillage.events import AnswerDelta, Event, Notice, Passage
+from aiguillage.plans.consistency import ITEM
+from aiguillage.plans.model import Plan, Step
+from aiguillage.plans.references import ABSENT
+from aiguillage.plans.templates import Scope
+from aiguillage.tools.toolbox import Toolbox
+
+MOST_ITEMS = 100
+_SIDE_BY_SIDE = 8
+
+CallPlan = Callable[[RunContext, str, dict[str, Any]], Answer]
+
+
+@dataclass
+class StepRunner:
+    """One run of one plan."""
+
+    plan: Plan
+    context: RunContext
+    scope: Scope
+    toolbox: Toolbox
+    assistant: Assistant
+    call_plan: CallPlan
+
+    last_result: Any = None
+    last_answer: Answer | None = None
+    """What the last step said, if it was the model's words or another plan's answer."""
+    by_model: bool = False
+
+    def run(self) -> None:
+        for step in self.plan.steps:
+            self.context.raise_if_cancelled()
+            if not self.scope.holds(step):
+                self.scope.values[step.id] = ABSENT
+                continue
+            self.last_answer = None
+            self.last_result = self._mapped(step, step.for_each) if step.for_each else self._single(step)
+            self.scope.values[step.id] = self.last_result
+            if self.gave_up:
+                break
+
+    @property
+    def gave_up(self) -> bool:
+        """A step found nothing, or needs the user: those after it have nothing to work on."""
+        return self.last_answer is not None and self.last_answer.stop != "answered"
+
+    def _single(self, step: Step) -> Any:
+        is_the_answer = step is self.plan.steps[-1] and not self.plan.answer and self.plan.kind != "react"
+        outcome = self._call(self.context if is_the_answer else unheard(self.context), step, self.scope)
+        self.last_answer = outcome if isinstance(outcome, Answer) else None
+        return as_result(outcome)
+
+    def _mapped(self, step: Step, source: str) -> list[Any]:
+        items = self.scope.look_up(source)
+        if not isinstance(items, list):
+            raise PlanError(f"{self.plan.name}: step '{step.id}' needs a list, and {source} is not one.")
+        if len(items) > MOST_ITEMS:
+            raise PlanError(f"{self.plan.name}: {source} has {len(items)} items; the limit is {MOST_ITEMS}.")
+        failures: list[AiguillageError] = []
+
+        def run_one(item: Any) -> Any:
+            try:
+                return as_result(self._call(unheard(self.context), step, self.scope.adding(ITEM, item)))
+            except AiguillageError as error:
+                if not step.may_fail or isinstance(error, ToolRefused):
+                    raise
+                failures.append(error)
+                return ABSENT
+
+        if len(items) > 1 and self._may_overlap(step):
+            with ThreadPoolExecutor(_SIDE_BY_SIDE, thread_name_prefix=f"step {step.id}") as pool:
+                results = list(pool.map(run_one, items))
+        else:
+            results = list(map(run_one, items))
+        if failures and len(failures) == len(items):
+            raise failures[0]
+        for failure in failures:
+            self.context.emit(Notice(topic="problem", text=str(failure)))
+        return [result for result in results if result is not ABSENT]
+
+    def _may_overlap(self, step: Step) -> bool:
+        """The model has one queue, a run waits for one approval at a time, and actions keep their order."""
+        tool = self.toolbox.get(step.tool) if step.tool else None
+        return tool is not None and not tool.acts and tool.approval == "allow"
+
+    def _call(self, context: RunContext, step: Step, scope: Scope) -> Any:
+        filled = {name: scope.argument(item, arithmetic=name == "expression") for name, item in step.arguments.items()}
+        arguments = {name: value for name, value in filled.items() if value is not ABSENT}
+        if step.tool:
+            return self.toolbox.call(context, step.tool, arguments)
+        outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
+        self.by_model |= outcome.by_model if isinstance(outcome, Answer) else True
+        return outcome
+
+    def _ask(self, context: RunContext, step: Step, scope: Scope) -> Any:
+        prompt, purpose = scope.plain_text(step.prompt or ""), f"{self.plan.name}: {step.id}"
+        if step.passages:
+            passages = self._passages(step, scope.look_up(step.passages))
+            question = scope.values["question"]
+            return self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
+        if step.reply_schema is not None:
+            return self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
+        text = self.assistant.write(context, prompt, purpose=purpose, model=step.model, stream=context is self.context)
+        return Answer(text, by_model=True)
+
+    def _passages(self, step: Step, found: Any) -> list[Passage]:
+        """A mapped search gives a list of lists, in which a passage may come twice."""
+        groups = found if isinstance(found, list) else [found]
+        flat = [item for group in groups for item in (group if isinstance(group, list) else [group]) if item]
+        try:
+            passages = [Passage.model_validate(item) for item in flat]
+        except ValidationError:
+            cure = "Refer to the 'passages' of a rag_search step."
+            raise PlanError(f"{self.plan.name}: {step.passages} holds no passages. {cure}") from None
+        return list({(passage.source, passage.text): passage for passage in passages}.values())
+
+
+def as_result(outcome: Any) -> Any:
+    """What later steps, or the agent, see of an answer."""
+    if not isinstance(outcome, Answer):
+        return outcome
+    return {**(outcome.data or {}), "text": outcome.text, **({} if outcome.value is None else {"value": outcome.value})}
+
+
+def unheard(context: RunContext) -> RunContext:
+    """The same run, for a step whose words are not the answer and so must not stream to the user."""
+
+    def sink(event: Event) -> None:
+        if not isinstance(event, AnswerDelta):
+            context.sink(event)
+
+    return replace(context, sink=sink)

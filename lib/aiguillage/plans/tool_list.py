@@ -1,0 +1,39 @@
+"""The answer to "what tools do you have?", from the registry."""
+
+from aiguillage.text import Language
+from aiguillage.tools.tool import Tool
+from aiguillage.tools.toolbox import Toolbox
+
+_GROUPS: list[tuple[tuple[str, ...], dict[Language, str]]] = [
+    (("general", "theme"), {"fr": "Fonctions", "en": "Function tools"}),
+    (("documents", "tables"), {"fr": "Recherche dans vos fichiers", "en": "Query tools"}),
+    (("service", "mcp", "web"), {"fr": "Services", "en": "Services"}),
+    (("plan",), {"fr": "Plans", "en": "Plans"}),
+]
+# The model reads the English descriptions. A theme's own tools are listed in their author's words.
+_IN_FRENCH = {
+    "calcul_tool": "Calcule une expression arithmétique.",
+    "tva_tool": "Calcule la TVA, le montant HT et le montant TTC.",
+    "stats_tool": "Donne les statistiques descriptives d'une série et sa tendance.",
+    "alerte_stats_tool": "Dit si la dernière valeur d'une série s'écarte trop de la tendance.",
+    "stats_alert_tool": "Trouve les valeurs d'une série qui s'écartent trop de la tendance.",
+    "rag_search": "Cherche des passages dans les documents.",
+    "table_tool": "Filtre, trie et résume les tableaux.",
+}
+
+
+def tool_list(toolbox: Toolbox, language: Language) -> str:
+    offered = toolbox.offered()
+    sections = []
+    for origins, title in _GROUPS:
+        if lines := [_line(toolbox, tool, language) for tool in offered if tool.origin in origins]:
+            sections.append("\n".join([f"**{title[language]}**", "", *lines]))
+    return "\n\n".join(sections) or {"fr": "Aucun.", "en": "None."}[language]
+
+
+def _line(toolbox: Toolbox, tool: Tool, language: Language) -> str:
+    description = " ".join(tool.description.split())
+    if language == "en":
+        return f"- `{tool.name}`: {description}"
+    reworded = tool.name in toolbox.config.tools and toolbox.config.tools[tool.name].description
+    return f"- `{tool.name}` : {description if reworded else _IN_FRENCH.get(tool.name, description)}"
