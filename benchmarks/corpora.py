@@ -1,0 +1,30 @@
+"""Public question-answering sets as themes: one passage a file, named by its id, with no title."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+
+def read_jsonl(path: Path) -> list[dict[str, Any]]:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def build_theme(data: Path, corpus: str, folder: Path) -> Path:
+    """Write `data/corpus/passages.jsonl` under `folder/documents`. Files already there are left as they are."""
+    return write_theme(folder, {row["id"]: row["text"] for row in read_jsonl(data / corpus / "passages.jsonl")})
+
+
+def write_theme(folder: Path, texts: dict[str, str]) -> Path:
+    (folder / "documents").mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        path = folder / "documents" / f"{name}.txt"
+        if not path.exists():
+            path.write_text(text, encoding="utf-8")
+    return folder
+
+
+def read_questions(data: Path, corpus: str) -> list[dict[str, Any]]:
+    """Each has `question`, `answer`, and in `sources` the files that hold the answer."""
+    rows = read_jsonl(data / corpus / "questions.jsonl")
+    return [{**row, "sources": [f"{name}.txt" for name in row["passages"]]} for row in rows]

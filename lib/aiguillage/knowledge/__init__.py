@@ -1,0 +1,1 @@
+"""What a theme knows: its documents, indexed for search, and its tables."""

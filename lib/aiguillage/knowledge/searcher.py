@@ -1,0 +1,56 @@
+"""One search, on an index that is brought up to date first."""
+
+from aiguillage.errors import ModelError
+from aiguillage.knowledge.index import Index
+from aiguillage.knowledge.indexer import Indexer
+from aiguillage.knowledge.query import Query, parse_query, shortened
+from aiguillage.knowledge.ranking import Hit, Meaning, rank
+from aiguillage.knowledge.vectors import PassageMatrix, forget_vectors, stored_space
+from aiguillage.models.embedder import load_embedder
+from aiguillage.theme import Theme
+
+
+class Searcher:
+    def __init__(self, theme: Theme) -> None:
+        self.indexer = Indexer(theme)
+        self._matrix = PassageMatrix()
+        self._last: tuple[tuple[str, int, str], tuple[Query, list[Hit]]] | None = None
+
+    def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
+        text = shortened(text.strip())
+        self.indexer.refresh()
+        query, hits = self._search(text, most)
+        # In a large theme an edit in place can escape the refresh. It must not be quoted as it was.
+        if self.indexer.watch.any_changed({hit.passage.file.source for hit in hits}):
+            self.indexer.refresh(scan=True)
+            query, hits = self._search(text, most)
+        return query, hits
+
+    def _search(self, text: str, most: int) -> tuple[Query, list[Hit]]:
+        with self.indexer.open() as index:
+            # The router weighs a question, then the plan retrieves for it: the second search is free.
+            key, last = (text, most, index.get("revision")), self._last
+            if last and last[0] == key:
+                return last[1]
+            meaning = self._meaning(index, text) if any(map(str.isalnum, text)) else None
+            with index.reading():
+                query = parse_query(index, text)
+                same_space = meaning is not None and meaning.space == stored_space(index)
+                found = query, rank(index, self._matrix, query, meaning if same_space else None, most)
+        self._last = (key, found) if meaning else None
+        return found
+
+    def _meaning(self, index: Index, text: str) -> Meaning | None:
+        space = stored_space(index)
+        if space is None:
+            return None
+        try:
+            vector = load_embedder(space.embedder).embed([text])[0]
+        except ModelError as error:
+            self.indexer.embedder_problem = str(error)
+            return None
+        if len(vector) != space.dimensions:
+            # Another model now goes by the same name.
+            forget_vectors(index)
+            return None
+        return Meaning(space, vector)

@@ -1,0 +1,35 @@
+"""Cutting a paragraph into sentences."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+# The embedder reads about this much, and a sentence has to fit in a prompt's budget.
+LONGEST_SENTENCE = 480
+_END = re.compile(r"""[.!?…](?:\s?["»”)\]]|\[\w{1,3}\])*(\s+)(?=["«“(\[]?\s?[A-ZÀ-ÖØ-ÞŒ\d])""")
+_NOT_AN_END = re.compile(
+    r"(?:(?<![\w°])[A-Zpnvc]|^\W*\d{1,2}|\b(?i:mm|mr|mrs|ms|dr|pr|prof|st|ste|mme|mlle|art|cf|ex|av|apr|env|fig|vol"
+    r"|no|pp|chap|réf|ref|tél|tel|vs|al|jr|rev|approx|e\.g|i\.e))\.$"
+)
+
+
+def split_sentences(text: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence starts and ends. A line break always ends one."""
+    for line in re.finditer(r"\S(?:.*\S)?", text):
+        cuts = [0]
+        for end in _END.finditer(line[0]):
+            if not _NOT_AN_END.search(line[0], max(0, end.start() - 8), end.start() + 1):
+                cuts.append(end.end(1))
+        for start, stop in pairwise([*cuts, len(line[0])]):
+            length = len(line[0][start:stop].rstrip())
+            yield from _bounded(text, line.start() + start, line.start() + start + length)
+
+
+def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > LONGEST_SENTENCE:
+        window = (start + LONGEST_SENTENCE // 3, min(start + LONGEST_SENTENCE, end - LONGEST_SENTENCE // 6))
+        marks = (text.rfind(mark, *window) for mark in (". ", "; ", ": ", ", ", " "))
+        cut = next((at + 1 for at in marks if at >= 0), window[1])
+        yield start, cut
+        start = cut + text[cut].isspace()
+    yield start, end

@@ -1,0 +1,30 @@
+"""rag_search: the tool through which plans and agents read a theme's documents."""
+
+from typing import Any
+
+from aiguillage.knowledge.base import knowledge_base
+from aiguillage.theme import Theme
+from aiguillage.tools.tool import Loaded, Tool
+
+NAME = "rag_search"
+DESCRIPTION = "Find the passages of the documents that answer a question."
+_PARAMETERS = {
+    "type": "object",
+    "properties": {"query": {"type": "string", "description": "The question, or its key words."}},
+    "required": ["query"],
+    "additionalProperties": False,
+}
+
+
+def document_tools(theme: Theme) -> Loaded:
+    def rag_search(query: str) -> dict[str, Any]:
+        knowledge = knowledge_base(theme)
+        if not knowledge.has_documents:
+            return {"passages": []}
+        from aiguillage.knowledge.query_engine import query_engine_tool
+
+        response = query_engine_tool(knowledge, NAME, DESCRIPTION).call(query).raw_output
+        return {"passages": [node.metadata for node in response.source_nodes]}
+
+    # No time limit: the first search of a large theme builds its keyword index.
+    return Loaded([Tool(NAME, DESCRIPTION, _PARAMETERS, rag_search, "documents", timeout=None)])
