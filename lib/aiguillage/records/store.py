@@ -23,6 +23,8 @@ TITLE_CHARACTERS = 80
 PREVIEW_CHARACTERS = 300
 SEARCHED_CHARACTERS = 4000
 _BATCH = 50
+_EVENTS = "SELECT body FROM events WHERE run = ? ORDER BY number"
+_UNDER_WAY = "SELECT * FROM runs INDEXED BY runs_under_way WHERE stop IS NULL"
 
 
 class UnknownRun(AiguillageError):
@@ -62,7 +64,8 @@ class RunStore:
 
     def recent(self, theme_key: str, conversation: str, limit: int, *, before: float = math.inf) -> list[Run]:
         """A conversation's last finished runs, oldest first. Trials count only where it has nothing else (the lab)."""
-        query = """SELECT * FROM runs WHERE theme = :theme AND conversation = :id AND stop NOT NULL AND started < :before
+        query = """SELECT * FROM runs WHERE theme = :theme AND conversation = :id
+            AND stop NOT NULL AND started < :before
             AND live = EXISTS (SELECT 1 FROM conversations WHERE theme = :theme AND id = :id)
             ORDER BY number DESC LIMIT :limit"""
         rows = self.database.rows(query, {"theme": theme_key, "id": conversation, "before": before, "limit": limit})
@@ -107,9 +110,14 @@ class RunStore:
         rows = self.database.rows(query, (run_id,))
         return Rating(bool(rows[0]["rating"]), rows[0]["correction"]) if rows else None
 
+    def under_way(self) -> dict[str, str]:
+        """The conversation of each run that has not ended, by run id."""
+        self.close_interrupted()
+        return {row["id"]: row["conversation"] for row in self.database.rows(_UNDER_WAY)}
+
     def close_interrupted(self) -> None:
         """End every run whose process died. Whatever lists runs calls this first."""
-        for row in self.database.rows("SELECT * FROM runs INDEXED BY runs_under_way WHERE stop IS NULL"):
+        for row in self.database.rows(_UNDER_WAY):
             self._close_if_interrupted(row)
 
     def _load(self, row: sqlite3.Row) -> Run | None:
@@ -125,9 +133,6 @@ class RunStore:
             if connection.execute(unchanged, (row["number"], row["process"])).fetchone():
                 for event in ending_of(_events(connection, row["number"])):
                     _record(connection, row["id"], event)
-
-
-_EVENTS = "SELECT body FROM events WHERE run = ? ORDER BY number"
 
 
 def _events(connection: sqlite3.Connection, number: int) -> list[Event]:
@@ -169,6 +174,8 @@ def _record(connection: sqlite3.Connection, run_id: str, event: Event) -> None:
                 (shorten(answer, PREVIEW_CHARACTERS), fold(answer[:SEARCHED_CHARACTERS]), run["number"]),
             )
             outbox.add(connection, "run", run_id)
+            if run["rating"] is not None:  # rated while it waited for approval, on a trace that is now replaced
+                outbox.add(connection, "rating", run_id)
     assignments = ", ".join(f"{column} = ?" for column in changes)
     connection.execute(f"UPDATE runs SET {assignments} WHERE number = ?", (*changes.values(), run["number"]))
 

@@ -1,0 +1,1 @@
+"""Cases, scoring, comparison of strategies, and prompt tuning."""

@@ -1,0 +1,136 @@
+"""Cases: questions with what a right answer must show. They live in a theme's cases.yaml."""
+
+import hashlib
+import io
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from aiguillage.errors import AiguillageError
+from aiguillage.files import read_text
+from aiguillage.numerals import parse_number
+from aiguillage.text import Language
+from aiguillage.theme import Theme
+from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
+
+CASES_FILE = "cases.yaml"
+EXPECTATIONS = ("number", "contains", "excludes", "sources", "plan", "tools", "abstains", "language")
+
+
+class LabError(AiguillageError):
+    """A case is faulty, or an experiment cannot run."""
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_list)]
+
+
+class Case(Strict):
+    id: str = ""
+    category: str = "other"
+    before: Texts = []
+    """Earlier turns of the conversation. They are asked first, and neither scored nor counted in the cost."""
+    question: str = Field(min_length=1)
+    number: float | None = Field(None, allow_inf_nan=False)
+    tolerance: float | None = Field(None, ge=0)
+    contains: Texts = []
+    """Each must be in the answer; "a | b" accepts either."""
+    excludes: Texts = []
+    sources: Texts = []
+    plan: str | None = None
+    tools: Annotated[list[str] | None, BeforeValidator(lambda value: None if value is None else _as_list(value))] = None
+    """Each must have been called. An empty list means that none may be."""
+    abstains: bool | None = None
+    language: Language | None = None
+
+    @field_validator("number", "tolerance", mode="before")
+    @classmethod
+    def _read_number(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        if (number := parse_number(value)) is None:
+            raise ValueError(f"'{value}' is not one clear number. Write it like 1250.5")
+        return float(number)
+
+    @model_validator(mode="after")
+    def _expects_something(self) -> Self:
+        if not any(name in self.expectations for name in EXPECTATIONS):
+            raise ValueError(f"this case expects nothing. Give it one of: {', '.join(EXPECTATIONS)}")
+        return self
+
+    @property
+    def expectations(self) -> dict[str, Any]:
+        return self.model_dump(include={*EXPECTATIONS, "tolerance"}, exclude_defaults=True)
+
+    @property
+    def asked(self) -> str:
+        """A fingerprint of what is asked. An answer stays valid for a case while this is unchanged."""
+        return hashlib.sha256("\0".join([*self.before, self.question]).encode()).hexdigest()[:8]
+
+    @property
+    def name(self) -> str:
+        return self.id or self.asked
+
+
+class _CasesFile(Strict):
+    format: int = 1
+    cases: Annotated[list[Case], BeforeValidator(lambda value: value or [])] = []
+
+
+def theme_cases(theme: Theme) -> list[Case]:
+    """The cases of the theme's own cases.yaml; none if it has no such file."""
+    return parse_cases(theme.read(CASES_FILE) or "", f"{theme.name}/{CASES_FILE}")
+
+
+def read_cases(path: Path) -> list[Case]:
+    """The cases of a YAML or CSV file."""
+    try:
+        return parse_cases(read_text(path), path.name)
+    except OSError as error:
+        raise LabError(f"Cannot read {path}: {error.strerror}. Give a cases.yaml or a CSV file.") from error
+
+
+def parse_cases(text: str, file: str) -> list[Case]:
+    if not file.lower().endswith((".yaml", ".yml", ".json")):
+        from aiguillage.lab.cases_csv import cases_from_csv
+
+        return distinct(cases_from_csv(text, file), file)
+    if isinstance(parse_yaml(text, file, LabError), list):
+        raise LabError(f"{file} must start with the line 'cases:', above its list of cases. Add it.")
+    return distinct(load_strict(_CasesFile, text, file, LabError).cases, file)
+
+
+def distinct(cases: Sequence[Case], origin: str) -> list[Case]:
+    for name, count in Counter(case.name for case in cases).items():
+        if count > 1:
+            twice = next(case.id or case.question for case in cases if case.name == name)
+            raise LabError(f"{origin} has the case '{twice}' {count} times. Remove one, or give each its own id.")
+    return list(cases)
+
+
+def save_cases(theme: Theme, cases: Sequence[Case]) -> None:
+    """Add cases to the theme's cases.yaml, keeping its comments. One that is there already is replaced."""
+    from ruamel.yaml import YAML
+
+    text = theme.read(CASES_FILE)
+    known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
+    editor, output = YAML(), io.StringIO()
+    editor.preserve_quotes, editor.width = True, 120
+    editor.indent(sequence=4, offset=2)
+    data = editor.load(text or "") or {"format": 1}
+    entries = data["cases"] = data.get("cases") or []
+    for case in distinct(cases, "The list to save"):
+        same = (at for at, old in enumerate(known) if (old.id == case.id if case.id else old.asked == case.asked))
+        entry = case.model_dump(exclude_defaults=True)
+        if (position := next(same, None)) is None:
+            entries.append(entry)
+        else:
+            entries[position] = ({"id": known[position].id} if known[position].id else {}) | entry
+    editor.dump(data, output)
+    theme.save(CASES_FILE, output.getvalue(), note="cases added", expected=text)
