@@ -1,0 +1,1 @@
+"""Choosing the cheapest track that can answer a question."""

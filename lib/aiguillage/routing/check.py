@@ -1,0 +1,80 @@
+"""Runs every plan's own sentences against all plans, to find the faults and conflicts that no one file shows."""
+
+from collections.abc import Iterator
+
+from aiguillage.context import RunContext
+from aiguillage.errors import PlanError
+from aiguillage.events import Route
+from aiguillage.plans.format import Plan
+from aiguillage.routing.direct import FALLBACK, is_general
+from aiguillage.routing.patterns import parse_pattern
+from aiguillage.routing.router import Router
+from aiguillage.routing.sentence import Sentence, plain
+from aiguillage.text import detect_language
+
+
+def check_plans(router: Router, only: str | None = None) -> list[str]:
+    """One line for each fault or conflict, of all plans or of those that involve `only`. No tool or model runs."""
+    library = router.library
+    found = [({name}, problem) for name, problem in library.problems.items()]
+    for plan in library.plans.values():
+        found += [(involved, f"{library.file(plan.name)}: {text}") for involved, text in _findings(router, plan)]
+    found += _shared_keywords(router)
+    return list(dict.fromkeys(text for involved, text in found if only is None or only in involved))
+
+
+def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
+    for pattern in (pattern for patterns in plan.patterns.values() for pattern in patterns):
+        try:
+            parse_pattern(pattern)
+        except PlanError as error:
+            yield {plan.name}, str(error)
+    for text in plan.tests.match:
+        yield from _match_findings(router, plan, text)
+    for text in plan.examples:
+        yield from _example_findings(router, plan, text)
+    for text in plan.tests.reject:
+        route = _read(router, text)
+        if route and route.plan == plan.name:
+            yield {plan.name}, f'"{text}" should be rejected, but is matched. {route.reason}'
+
+
+def _match_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set[str], str]]:
+    route = _read(router, text)
+    if route is None and plan.kind != "direct":
+        context = RunContext(text, detect_language(text, router.theme.config.language))
+        route = router.weigher.weigh(context, Sentence(text), may_ask_model=False)
+    if route is None:
+        yield {plan.name}, f'"{text}" should match, but no pattern covers all of it. Add or widen a pattern.'
+    elif route.plan != plan.name:
+        yield _involved(plan, route), f'"{text}" should match, but goes to {route.plan}. {route.reason}'
+
+
+def _example_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set[str], str]]:
+    route = _read(router, text)
+    # An example that a general plan can read whole is answered rightly, and for less.
+    if route and route.plan != plan.name and route.stage == "pattern":
+        yield _involved(plan, route), f'the example "{text}" goes to {route.plan}. {route.reason}'
+    for other in sorted(router.weigher.resemblances.owners(Sentence(text)) - {plan.name}):
+        if plan.name < other:
+            yield {plan.name, other}, f'"{text}" is also an example of {other}. Keep it in one plan only.'
+
+
+def _shared_keywords(router: Router) -> list[tuple[set[str], str]]:
+    owners: dict[str, set[str]] = {}
+    for name, plan in router.library.plans.items():
+        for keyword in () if is_general(router.library, name) else plan.keywords:
+            owners.setdefault(plain(keyword), set()).add(name)
+    return [
+        (names, f'{" and ".join(sorted(names))} share the keyword "{keyword}", so it chooses none of them.')
+        for keyword, names in owners.items()
+        if len(names) > 1
+    ]
+
+
+def _read(router: Router, text: str) -> Route | None:
+    return router.reader.read(Sentence(text), detect_language(text, router.theme.config.language))
+
+
+def _involved(plan: Plan, route: Route) -> set[str]:
+    return {plan.name, route.plan or FALLBACK, *(route.scores if route.stage == "pattern" else ())}

@@ -1,0 +1,129 @@
+"""Stage 3: the plan that a question resembles, by keywords and then by examples. It never gives a direct answer."""
+
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aiguillage.errors import ModelError
+from aiguillage.plans.format import Plan
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.routing.direct import TABLE_LOOKUP, is_general
+from aiguillage.routing.sentence import Sentence, plain
+from aiguillage.routing.words import singular
+
+if TYPE_CHECKING:
+    from aiguillage.routing.classifier import Classifier, Guess
+
+# Questions on a plan's subject that ask for something else pass the classifier's threshold; few reach twice that.
+_SURE = 2.5
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    plan: Plan | None = None
+    """None when this stage abstains."""
+    stage: str = "classifier"
+    reason: str = ""
+    score: float | None = None
+    sure: bool = False
+    """Strong enough to come before the documents."""
+    scores: dict[str, float] = field(default_factory=dict)
+
+
+class Resemblances:
+    def __init__(self, library: PlanLibrary) -> None:
+        self.library = library
+        self._lock = threading.Lock()
+        self._classifier: Classifier | None = None
+
+    def nearest(self, sentence: Sentence) -> Resemblance:
+        words = " ".join(sentence.core)
+        allowed = {
+            name: plan for name, plan in self.library.plans.items() if name not in self._rejecting.get(words, ())
+        }
+        if len(owners := self.owners(sentence)) == 1 and (name := min(owners)) in allowed:
+            return Resemblance(allowed[name], "example", f"It is an example of the plan {name}.", 1.0, sure=True)
+        hits = {name: word for name, word in self._keyword_hits(sentence).items() if name in allowed}
+        own = {name: word for name, word in hits.items() if not is_general(self.library, name)}
+        if len(own) == 1 and allowed[name := next(iter(own))].kind != "direct":
+            return Resemblance(allowed[name], "keyword", f'It holds "{own[name]}", a keyword of {name}.', 1.0, True)
+        guess = self._guess(sentence.text)
+        scores = guess.scores if guess else {}
+        guessed = guess.plan if guess and guess.plan in allowed else None
+        sure = guess is not None and guessed is not None and scores[guessed] >= _SURE * guess.threshold
+        # A general keyword ("TVA") yields to a theme's own plan, however that one was found.
+        hits = own or ({} if guessed and not is_general(self.library, guessed) else hits)
+        if guessed and (not hits or guessed in hits):
+            reason = f"It resembles the examples of {guessed} ({scores[guessed]:.2f})."
+            if guessed in hits:
+                reason = f'It holds "{hits[guessed]}", a keyword of {guessed}, and resembles its examples.'
+                sure = sure or allowed[guessed].kind != "direct"
+            stage = "keyword" if guessed in hits else "classifier"
+            return Resemblance(allowed[guessed], stage, reason, scores[guessed], sure, scores)
+        if len(hits) == 1:
+            [(name, word)] = hits.items()
+            return Resemblance(allowed[name], "keyword", f'It holds "{word}", a keyword of {name}.', 1.0, False, scores)
+        return Resemblance(scores=scores)
+
+    def owners(self, sentence: Sentence) -> set[str]:
+        """The plans that have this very sentence among their examples."""
+        return self._by_example.get(" ".join(sentence.core), set())
+
+    def _keyword_hits(self, sentence: Sentence) -> dict[str, str]:
+        line = f" {' '.join(map(singular, sentence.words))} "
+        return {name: keyword for name, keyword, words in reversed(self._keywords) if words in line}
+
+    @cached_property
+    def _keywords(self) -> list[tuple[str, str, str]]:
+        return [
+            (name, keyword, f" {' '.join(map(singular, plain(keyword).split()))} ")
+            for name, plan in self.library.plans.items()
+            for keyword in plan.keywords
+            if plain(keyword)
+        ]
+
+    @cached_property
+    def _examples(self) -> dict[str, list[str]]:
+        return {
+            name: plan.examples for name, plan in self.library.plans.items() if plan.examples and name != TABLE_LOOKUP
+        }
+
+    @cached_property
+    def _by_example(self) -> dict[str, set[str]]:
+        owners: dict[str, set[str]] = {}
+        for name, examples in self._examples.items():
+            for example in examples:
+                owners.setdefault(" ".join(Sentence(example).core), set()).add(name)
+        return owners
+
+    @cached_property
+    def _rejecting(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name, plan in self.library.plans.items():
+            for sentence in plan.tests.reject:
+                found.setdefault(" ".join(Sentence(sentence).core), set()).add(name)
+        return found
+
+    def _guess(self, question: str) -> "Guess | None":
+        if not self._examples:
+            return None
+        try:
+            return self._trained(with_embedder=True).guess(question)
+        except ModelError:
+            return self._trained(with_embedder=False).guess(question)
+
+    def _trained(self, *, with_embedder: bool) -> "Classifier":
+        from aiguillage.knowledge.indexer import NO_EMBEDDER
+        from aiguillage.models.embedder import load_embedder
+        from aiguillage.routing.classifier import Classifier
+
+        name = self.library.toolbox.config.retrieval.embedder
+        embedder = load_embedder(name) if with_embedder and name != NO_EMBEDDER else None
+        with self._lock:
+            if self._classifier is None or bool(self._classifier.embedder) != bool(embedder):
+                rejected = [text for name in self._examples for text in self.library.plans[name].tests.reject]
+                counter_examples = [text for text in rejected if not self.owners(Sentence(text))]
+                cache_dir = self.library.theme.state_dir / "router"
+                self._classifier = Classifier(self._examples, counter_examples, embedder, cache_dir)
+            return self._classifier

@@ -1,0 +1,67 @@
+"""Tries the cheapest stage first, and abstains when unsure: abstaining is the normal way into `react`."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aiguillage.context import RunContext
+from aiguillage.events import Route
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.routing import follow_up
+from aiguillage.routing.direct import Reader
+from aiguillage.routing.references import leaning, standalone
+from aiguillage.routing.sentence import Sentence
+from aiguillage.run import Run
+from aiguillage.theme import Theme
+from aiguillage.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from aiguillage.agents.assistant import Assistant
+    from aiguillage.routing.weighing import Weigher
+
+
+class Router:
+    """A snapshot of a theme's plans, safe to share between threads."""
+
+    def __init__(self, theme: Theme, library: PlanLibrary, toolbox: Toolbox, assistant: "Assistant") -> None:
+        self.theme = theme
+        self.library = library
+        self.toolbox = toolbox
+        self.assistant = assistant
+        self.reader = Reader(library)
+
+    def route(self, context: RunContext) -> Route:
+        """Runs no tool. It calls the model only if the theme sets `router.model_choice`."""
+        sentence = Sentence(context.question)
+        if previous := self._last_exchange(context):
+            return self._in_conversation(context, sentence, previous)
+        return self.reader.read(sentence, context.language) or self.weigher.weigh(context, sentence)
+
+    @cached_property
+    def weigher(self) -> "Weigher":
+        # A direct answer never pays for importing the later stages.
+        from aiguillage.routing.weighing import Weigher
+
+        return Weigher(self.reader, self.assistant)
+
+    def _in_conversation(self, context: RunContext, sentence: Sentence, previous: Run) -> Route:
+        language = context.language
+        if route := follow_up.continue_calculation(self.reader, previous, sentence.text, language):
+            return route
+        lean, reply = leaning(sentence), follow_up.is_reply(previous, sentence)
+        if lean and (route := follow_up.change_one_value(self.reader, previous, lean, language)):
+            return route
+        if route := follow_up.read_alone(self.reader, previous, sentence, lean, language):
+            return route
+        if not lean and not reply:
+            return self.weigher.weigh(context, sentence)
+        query = standalone(previous.route.query or previous.question, sentence.text, lean)
+        continues = reply or bool(lean and lean.elliptical)
+        return self.weigher.weigh_follow_up(context, sentence, query, previous, continues=continues)
+
+    def _last_exchange(self, context: RunContext) -> Run | None:
+        """The run that a follow-up would refer to. A "thanks" in between does not count."""
+        for run in reversed(context.history):
+            plan = self.library.parsed.get(run.route.plan or "")
+            if not (plan and plan.kind == "direct" and not plan.steps and not plan.slots):
+                return run
+        return None
