@@ -108,6 +108,8 @@ class OAuthConfig(Strict):
     client_id: str | None = None
     """For a server that does not register clients by itself."""
     client_secret_env: VariableName | None = None
+    issuer: WebAddress | None = None
+    """The authorization server that knows `client_id`: the only one that is sent its secret."""
     grant: Literal["authorization_code", "client_credentials"] = "authorization_code"
     callback_port: int = Field(0, ge=0, le=65535)
 
@@ -115,6 +117,8 @@ class OAuthConfig(Strict):
     def _check_client(self) -> Self:
         if self.grant == "client_credentials" and not (self.client_id and self.client_secret_env):
             raise ValueError("the client_credentials grant needs client_id and client_secret_env")
+        if self.client_id and not self.issuer:
+            raise ValueError("client_id needs issuer, the address of the authorization server that gave it")
         return self
 
 

@@ -34,7 +34,7 @@ _WORDS = {
 
 
 def dated_result(reply: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
-    """One value is `value`; a series adds `values` and `dates`; a list of records is `rows`; a record gives its fields."""
+    """One value is `value`; a series adds `values` and `dates`; records are `rows`; one record gives its fields."""
     kept = pick(reply, config.keep or "")
     stamp = pick_if_present(reply, config.timestamp) if config.timestamp else _usual(reply, config, _DATE_NAMES)
     unit = pick(reply, config.unit_from) if config.unit_from else config.unit or _usual(reply, config, _UNIT_NAMES)
@@ -86,11 +86,14 @@ def _series(items: list[Any], stamp: Any) -> tuple[dict[str, Any], Any]:
 
 def _freshness(date: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
     words, source = _WORDS[language], "fetched" if date in (None, "") else "service"
+    # The time of fetching says nothing of the age of a value that should have come with its own date.
+    undated = source == "fetched" and config.timestamp is not None
     moment = Moment(datetime.fromtimestamp(fetched_at, UTC)) if source == "fetched" else read_moment(date)
     as_of = words[source].format(moment.shown(language) if moment else shorten(str(date), 40))
-    stale = config.max_age is not None and (moment is None or time.time() - moment.at.timestamp() > config.max_age)
-    if stale:
-        as_of += words["stale"].format(duration_text(config.max_age or 0, language)) if moment else words["unknown"]
+    age = time.time() - moment.at.timestamp() if moment and not undated else math.inf
+    if stale := config.max_age is not None and age > config.max_age:
+        limit = duration_text(config.max_age or 0, language)
+        as_of += words["unknown"] if age == math.inf else words["stale"].format(limit)
     return {"date": moment.iso() if moment else str(date), "date_source": source, "stale": stale, "as_of": as_of}
 
 

@@ -10,16 +10,19 @@ from typing import Any
 from aiguillage.errors import ToolError, did_you_mean
 from aiguillage.files import decode_text
 from aiguillage.network import Fetched
+from aiguillage.redaction import redact
 from aiguillage.text import shorten
 
 # A leading zero marks a code, not a quantity.
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3}){1,4})(?:\.\d+)?")
 _DELIMITERS = ";\t,|"
+_PREAMBLE = re.compile(r"\A(?:(?:sep=.|#.*)\n+)+")
 
 
 def parse_reply(fetched: Fetched, declared: str) -> Any:
     """A CSV reply becomes a list of rows, each a dict by column name."""
-    text = decode_text(fetched.content).strip()
+    # Masked first, since half a secret in a shortened text would go unnoticed later.
+    text = redact(decode_text(fetched.content)).strip()
     if not text:
         raise ToolError("The service sent an empty reply. Check the arguments, or try again later.")
     form = _guess_format(text, fetched.content_type) if declared == "auto" else declared
@@ -37,14 +40,14 @@ def _guess_format(text: str, content_type: str) -> str:
         return "json"
     if re.match(r"<(?:!doctype|html)", text, re.IGNORECASE):
         raise ToolError("The service sent a web page, not data. Check its URL, or whether it asks you to sign in.")
-    header, _, body = text.partition("\n")
+    header, _, body = _PREAMBLE.sub("", text).partition("\n")
     first_row = body.partition("\n")[0]
     tabular = any(0 < header.count(mark) <= first_row.count(mark) for mark in _DELIMITERS)
     return "csv" if "csv" in content_type or tabular else "text"
 
 
 def _rows(text: str) -> list[dict[str, Any]]:
-    text = re.sub(r"\A(?:(?:sep=.|#.*)\n+)+", "", text)
+    text = _PREAMBLE.sub("", text)
     header = re.sub(r'"[^"]*"', "", text.partition("\n")[0])
     delimiter = max(_DELIMITERS, key=header.count)
     names, *lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)

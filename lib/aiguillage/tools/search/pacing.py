@@ -1,0 +1,45 @@
+"""Keeps to a service's rate rules across every thread and process on one home."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from aiguillage.files import ensure_dir, write_atomically
+from aiguillage.network import FetchError
+
+# Bounds the harm of a clock that was set back, or of an absurd Retry-After.
+_LONGEST_WAIT = 3600
+
+
+@contextmanager
+def turn(home: Path, service: str, gap: float, timeout: float) -> Iterator[float]:
+    """One request at a time, `gap` seconds after the last or when Retry-After said. Yields the seconds left."""
+    deadline = time.monotonic() + timeout
+    folder = ensure_dir(home / "pacing")
+    try:
+        held = FileLock(folder / f"{service}.lock").acquire(timeout=timeout)
+    except Timeout:
+        raise FetchError(f"Other requests to {service} are waiting. Try again in a moment.") from None
+    with held:
+        wait = _seconds_to_wait(folder / service)
+        if time.monotonic() + wait >= deadline:
+            raise FetchError(f"{service} asked for a pause.", 429, wait)
+        time.sleep(wait)
+        try:
+            yield deadline - time.monotonic()
+        except FetchError as error:
+            gap = max(gap, error.retry_after or 0)
+            raise
+        finally:
+            write_atomically(folder / service, str(time.time() + min(gap, _LONGEST_WAIT)))
+
+
+def _seconds_to_wait(path: Path) -> float:
+    try:
+        wait = float(path.read_text()) - time.time()
+    except (OSError, ValueError):
+        return 0
+    return wait if 0 < wait <= _LONGEST_WAIT else 0
