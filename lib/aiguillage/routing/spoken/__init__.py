@@ -1,0 +1,17 @@
+"""Arithmetic, VAT and statistics as people say them. A reader accounts for every word of a question, or abstains."""
+
+from aiguillage.routing.spoken.arithmetic import read_arithmetic
+from aiguillage.routing.spoken.follow_up import read_follow_up
+from aiguillage.routing.spoken.reading import Reading
+from aiguillage.routing.spoken.sentence import read_sentence
+from aiguillage.routing.spoken.series import read_series
+from aiguillage.routing.spoken.vat import read_vat
+
+__all__ = ["Reading", "read_follow_up", "read_spoken"]
+
+
+def read_spoken(question: str, language: str) -> Reading | None:
+    sentence = read_sentence(question, language)
+    if not sentence.numbers:
+        return None
+    return read_vat(sentence) or read_series(sentence) or read_arithmetic(sentence)
