@@ -1,9 +1,9 @@
 """From the results of a plan's steps to its answer."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
+from aiguillage.agents.observations import observation
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Table
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
@@ -11,11 +11,8 @@ from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.templates import is_number, markdown_table, worded
-from aiguillage.text import shorten
 
 _MOST_ROWS_SHOWN = 20
-_MOST_CHARACTERS_A_RESULT = 1500
-_NOT_FOR_READING = ("chart",)
 
 
 def answer_of(steps: StepRunner) -> Answer:
@@ -27,7 +24,8 @@ def answer_of(steps: StepRunner) -> Answer:
     if plan.answer:
         wording = next(wording for wording in plan.answer if scope.holds(wording))
         text = scope.sentence(wording.template(scope.language))
-        answer = Answer(text, value=_value(steps, wording), data=extras.data, displays=extras.displays)
+        answer = Answer(text, wording.stop, _value(steps, wording), extras.data, extras.displays)
+        answer = replace(answer, sources=said.sources, note=said.note) if said else answer
     elif said:
         answer = replace(said, data=extras.data or said.data, displays=extras.displays or said.displays)
     elif plan.kind == "direct":
@@ -36,7 +34,8 @@ def answer_of(steps: StepRunner) -> Answer:
         answer = replace(_worded_by_model(steps), data=extras.data, displays=extras.displays)
     notes = " ".join(scope.sentence(note.template(scope.language)) for note in plan.notes if scope.holds(note))
     text = f"{answer.text}\n\n{notes}" if notes else answer.text
-    return replace(answer, text=text, by_model=answer.by_model or steps.by_model)
+    note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions])))
+    return replace(answer, text=text, note=note, by_model=answer.by_model or steps.by_model)
 
 
 def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Answer:
@@ -54,7 +53,7 @@ def _source(steps: StepRunner) -> Any:
 def _value(steps: StepRunner, wording: Wording) -> int | float | None:
     """The number that was asked for: the one named, else the only numeric tool result that the template shows."""
     plan, scope = steps.plan, steps.scope
-    if plan.kind != "direct":
+    if plan.kind != "direct" or wording.stop != "answered":
         return None
     if named := wording.value or plan.value:
         return value if is_number(value := scope.look_up(named)) else None
@@ -95,6 +94,6 @@ def _worded_by_model(steps: StepRunner) -> Answer:
 
 
 def _for_the_model(result: Any) -> str:
-    if isinstance(result, dict):
-        result = {key: value for key, value in result.items() if key not in _NOT_FOR_READING}
-    return shorten(json.dumps(result, ensure_ascii=False), _MOST_CHARACTERS_A_RESULT)
+    if isinstance(result, list):
+        return "\n".join(map(_for_the_model, result))
+    return observation(result if isinstance(result, dict) else {"value": result})

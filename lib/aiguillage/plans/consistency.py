@@ -91,12 +91,15 @@ def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Itera
         yield (*at, "with"), "a model step takes no 'with'. Put the references in its prompt."
     if (step.reply_schema is not None or step.model) and (step.prompt is None or step.passages):
         yield at, "'schema' and 'model' belong to a step that has a 'prompt' and no 'passages'."
+    if step.numbers_from and step.reply_schema is None:
+        yield (*at, "numbers_from"), "'numbers_from' belongs to a model step that has a 'schema'."
     if step.may_fail and not step.for_each:
         yield (*at, "may_fail"), "'may_fail' belongs to a step that has a 'for_each'. Use 'on_error' instead."
     yield from _condition_faults(step, at, known)
     yield from _sole_reference_faults(step.for_each, (*at, "for_each"), known)
     inside = known | {ITEM} if step.for_each else known
     yield from _sole_reference_faults(step.passages, (*at, "passages"), inside)
+    yield from _sole_reference_faults(step.numbers_from, (*at, "numbers_from"), inside)
     yield from _reference_faults(step.prompt, (*at, "prompt"), inside)
     for name, value in step.arguments.items():
         yield from _reference_faults(value, (*at, "with", name), inside)

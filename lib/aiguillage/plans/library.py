@@ -67,10 +67,13 @@ class PlanLibrary:
         """The plan's path in the theme, whether it exists or not."""
         return f"plans/{self._files.get(name, name + _ENDINGS[0])}"
 
-    def check(self, name: str, text: str) -> Plan:
-        """The plan that `text` would be under that name, or a PlanError. Nothing is saved."""
+    def check_name(self, name: str) -> None:
         if name not in self._files and not _NEW_NAME.fullmatch(name):
             raise PlanError(f"A plan cannot be named '{name}'. Use up to 80 letters, digits, '_' and '-'.")
+
+    def check(self, name: str, text: str) -> Plan:
+        """The plan that `text` would be under that name, or a PlanError. Nothing is saved."""
+        self.check_name(name)
         plan = parse_plan(name, decode_text(text.encode(errors="replace")), self.file(name))
         for fault in Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan}).faults_of(plan):
             raise located(fault, plan.text, self.file(name))

@@ -73,6 +73,8 @@ class Step(Conditional):
     arguments: dict[str, Any] = Field({}, alias="with")
     reply_schema: dict[str, Any] | None = Field(None, alias="schema")
     model: str | None = None
+    numbers_from: str | None = None
+    """A reference to the text in which every number of the model's JSON must stand."""
     passages: str | None = None
     """A reference to retrieved passages: the model answers from them, with `prompt` as added instructions."""
     for_each: str | None = None
@@ -91,6 +93,7 @@ class Wording(Conditional):
     fr: str | None = None
     en: str | None = None
     value: str | None = None
+    stop: Literal["answered", "not_found", "needs_input"] = "answered"
 
     def template(self, language: Language) -> str:
         return (self.fr or self.en if language == "fr" else self.en or self.fr) or ""

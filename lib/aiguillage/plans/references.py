@@ -110,7 +110,7 @@ class Reference:
 
 
 def _key_in(mapping: dict[str, Any], key: str) -> str | None:
-    """A spreadsheet's "Prix HT" answers to prix_ht, unless two columns would."""
+    """A spreadsheet's "Prix HT (€)" answers to prix_ht, unless two columns would."""
     if key in mapping:
         return key
     alike = [name for name in mapping if _plain(name) == _plain(key)]
@@ -118,7 +118,7 @@ def _key_in(mapping: dict[str, Any], key: str) -> str | None:
 
 
 def _plain(key: Any) -> str:
-    return fold(str(key).replace("_", " "))
+    return " ".join(re.findall(r"[^\W_]+|%", fold(re.sub(r"\([^()]*\)\s*$", "", str(key)))))
 
 
 @lru_cache(maxsize=4096)
@@ -148,6 +148,11 @@ def _parse(text: str) -> Reference:
             f"Double the braces to keep them as text."
         )
     return Reference(f"{{{text}}}", root, tuple(path), bool(ending["optional"]), ending["style"] or "")
+
+
+def as_literal(text: str) -> str:
+    """The template that gives this very text."""
+    return re.sub(r"\{[^\W\d][^{}\n]*\}", r"{\g<0>}", text)
 
 
 def sole_reference(template: str) -> Reference | None:

@@ -9,7 +9,7 @@ from typing import Any
 from aiguillage.agents.assistant import Assistant, Steering
 from aiguillage.context import Answer, RunContext
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
-from aiguillage.events import Notice, Passage, Route, Routed, ToolFinished, ToolStarted
+from aiguillage.events import Notice, Route, Routed, ToolFinished, ToolStarted
 from aiguillage.numerals import find_numbers
 from aiguillage.plans.answer_formats import INSTRUCTIONS, formatted
 from aiguillage.plans.answers import answer_of, rows_in_doubt
@@ -132,8 +132,7 @@ class PlanRunner:
     def _without_plan(self, context: RunContext, route: Route) -> Answer:
         """The two tracks that still work in a theme that removed, or broke, `rag` or `fallback`."""
         if route.kind == "tool":
-            found = self.toolbox.call(context, "rag_search", {"query": route.query or context.question})
-            passages = [Passage.model_validate(passage) for passage in found["passages"]]
+            passages = self.assistant.retrieve(context, route.query)
             return self.assistant.answer_from_passages(context, passages, question=route.query)
         steering = Steering(query=route.query, retrieve_first=route.retrieve_first)
         return self.assistant.run_loop(context, steering=steering)

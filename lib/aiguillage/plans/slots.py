@@ -14,6 +14,7 @@ from aiguillage.numerals import find_numbers
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import ABSENT
+from aiguillage.plans.templates import is_number
 from aiguillage.text import fold
 
 _SCHEMAS: dict[str, dict[str, Any]] = {
@@ -87,14 +88,25 @@ class Slots:
         if value is None or value in ("", []):
             return False
         if slot.type in ("number", "numbers"):
-            numbers = {abs(reading) for mention in find_numbers(said) for reading in mention.readings}
-            return all(abs(Decimal(str(item))) in numbers for item in (value if isinstance(value, list) else [value]))
+            return not numbers_not_in(said, value)
         if slot.source:
             # "vélo" alone does not pick "vélo Aubrac": some word that was said must set it apart from each other row.
             heard = _words(value) & _words(said)
             others = (choice for choice in self.library.choices(self.plan, name) if fold(choice) != fold(value))
             return bool(heard) and (heard == _words(value) or not any(heard <= _words(other) for other in others))
         return True
+
+
+def numbers_not_in(text: str, reply: Any) -> list[float]:
+    """The numbers, at any depth of a model's JSON, that the text does not have."""
+    known = {abs(reading) for mention in find_numbers(text) for reading in mention.readings}
+    return [number for number in _numbers(reply) if abs(Decimal(str(number))) not in known]
+
+
+def _numbers(value: Any) -> list[float]:
+    if isinstance(value, list | dict):
+        return [number for item in (value.values() if isinstance(value, dict) else value) for number in _numbers(item)]
+    return [value] if is_number(value) else []
 
 
 def _words(text: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,8 +13,9 @@ from aiguillage.errors import AiguillageError, PlanError, ToolRefused
 from aiguillage.events import AnswerDelta, Event, Notice, Passage
 from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.model import Plan, Step
-from aiguillage.plans.references import ABSENT
-from aiguillage.plans.templates import Scope
+from aiguillage.plans.references import ABSENT, references_in
+from aiguillage.plans.slots import numbers_not_in
+from aiguillage.plans.templates import Scope, worded
 from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100
@@ -38,6 +39,8 @@ class StepRunner:
     last_answer: Answer | None = None
     """What the last step said, if it was the model's words or another plan's answer."""
     by_model: bool = False
+    assumptions: list[str] = field(default_factory=list)
+    """What table_tool assumed or left out. A template does not know of it, and the reader must."""
 
     def run(self) -> None:
         for step in self.plan.steps:
@@ -57,10 +60,15 @@ class StepRunner:
         return self.last_answer is not None and self.last_answer.stop != "answered"
 
     def _single(self, step: Step) -> Any:
-        is_the_answer = step is self.plan.steps[-1] and not self.plan.answer and self.plan.kind != "react"
-        outcome = self._call(self.context if is_the_answer else unheard(self.context), step, self.scope)
+        outcome = self._call(self.context if self._opens_the_answer(step) else unheard(self.context), step, self.scope)
         self.last_answer = outcome if isinstance(outcome, Answer) else None
         return as_result(outcome)
+
+    def _opens_the_answer(self, step: Step) -> bool:
+        if step is not self.plan.steps[-1] or self.plan.kind == "react":
+            return False
+        templates = [wording.template(self.scope.language) for wording in self.plan.answer]
+        return not templates or any(template.startswith(f"{{{step.id}.text}}") for template in templates)
 
     def _mapped(self, step: Step, source: str) -> list[Any]:
         items = self.scope.look_up(source)
@@ -99,7 +107,9 @@ class StepRunner:
         filled = {name: scope.argument(item, arithmetic=name == "expression") for name, item in step.arguments.items()}
         arguments = {name: value for name, value in filled.items() if value is not ABSENT}
         if step.tool:
-            return self.toolbox.call(context, step.tool, arguments)
+            result = self.toolbox.call(context, step.tool, arguments)
+            self.assumptions += result.get("notes", []) if step.tool == "table_tool" else []
+            return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
         self.by_model |= outcome.by_model if isinstance(outcome, Answer) else True
         return outcome
@@ -107,11 +117,19 @@ class StepRunner:
     def _ask(self, context: RunContext, step: Step, scope: Scope) -> Any:
         prompt, purpose = scope.plain_text(step.prompt or ""), f"{self.plan.name}: {step.id}"
         if step.passages:
+            # A theme that gives rag_search a prompt of its own has already paid for the answer.
+            search = scope.values.get(next(references_in(step.passages)).root)
+            if not prompt and isinstance(search, dict) and search.get("summary"):
+                return Answer(search["summary"], by_model=True)
             passages = self._passages(step, scope.look_up(step.passages))
             question = scope.values["question"]
             return self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
         if step.reply_schema is not None:
-            return self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
+            reply = self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
+            source = step.numbers_from and worded(scope.look_up(step.numbers_from), "en", "bullets")
+            if source is not None and (made_up := numbers_not_in(source, reply)):
+                raise PlanError(f"{purpose}: the model gave {made_up[0]}, which is not in {step.numbers_from}.")
+            return reply
         text = self.assistant.write(context, prompt, purpose=purpose, model=step.model, stream=context is self.context)
         return Answer(text, by_model=True)
 

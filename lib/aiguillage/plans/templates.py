@@ -71,17 +71,18 @@ class Scope:
         return "".join(piece if isinstance(piece, str) else self._for_a_tool(piece, arithmetic) for piece in pieces)
 
     def sentence(self, template: str) -> str:
-        pieces, text = split_template(template), ""
-        for position, piece in enumerate(pieces):
+        pieces = split_template(template)
+        values = [piece if isinstance(piece, str) else self._present(piece) for piece in pieces]
+        text = ""
+        for position, (piece, value) in enumerate(zip(pieces, values, strict=True)):
             if isinstance(piece, str):
                 text += piece
-            elif (value := self._present(piece)) is ABSENT:
-                following = pieces[position + 1] if position + 1 < len(pieces) else " "
-                text = text.removesuffix(" ") if isinstance(following, str) else text
-            else:
-                after = "".join(part for part in pieces[position + 1 : position + 2] if isinstance(part, str))
+            elif value is not ABSENT:
+                after = "".join(part for part in values[position + 1 : position + 3] if isinstance(part, str))
                 is_money = text.endswith(_CURRENCIES) or after.lstrip().startswith(_CURRENCIES)
                 text += self._for_a_person(piece, value, is_money)
+            elif all(isinstance(following, str) for following in pieces[position + 1 : position + 2]):
+                text = text.removesuffix(" ")  # "12 {unit?}." with no unit is "12."
         return text.strip()
 
     def _present(self, reference: Reference, *, may_be_absent: bool = False) -> Any:

@@ -1,0 +1,102 @@
+"""Correcting a route: the question becomes an example of the right plan."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from aiguillage.context import RunContext
+from aiguillage.errors import PlanError
+from aiguillage.events import Route
+from aiguillage.plans.format import Plan
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.routing.router import Router
+from aiguillage.routing.sentence import Sentence
+from aiguillage.text import Language, detect_language, shorten
+
+_LONGEST_EXAMPLE = 1000
+
+
+@dataclass(frozen=True)
+class Correction:
+    plan: str
+    route: Route
+    """Where the question goes now."""
+
+    @property
+    def effective(self) -> bool:
+        return self.route.plan == self.plan
+
+    @property
+    def message(self) -> str:
+        saved = f"The question is now an example of {self.plan}."
+        if self.effective:
+            return saved
+        cure = "An example never overrides a question that is read whole: narrow that plan, or add a pattern."
+        return f"{saved} It still goes to {self.route.plan}. {self.route.reason} {cure if self.route.slots else ''}".strip()
+
+
+def correct_route(question: str, plan_name: str, router: Router) -> Correction:
+    """Add the question to that plan's examples, and take it out of the others'. The files keep their comments."""
+    library, example = router.library, " ".join(question.split())
+    words = Sentence(example).core
+    if not words or len(example) > _LONGEST_EXAMPLE:
+        raise PlanError(f"An example is a question of up to {_LONGEST_EXAMPLE} characters. Give its gist instead.")
+    language = detect_language(example, router.theme.config.language)
+
+    def is_it(sentence: object) -> bool:
+        return Sentence(str(sentence)).core == words
+
+    note = f"route corrected: {shorten(example, 60)}"
+    right = library.get(plan_name)
+    if not any(map(is_it, right.examples)):
+        _edit(library, right, lambda data: _add_example(data, example, language), note)
+    for other in library.parsed.values():
+        if other is not right and other.name not in library.problems and any(map(is_it, other.examples)):
+            _edit(library, other, lambda data: _remove_examples(data, "examples", is_it), note)
+    updated = Router(router.theme, PlanLibrary(router.theme, router.toolbox), router.toolbox, router.assistant)
+    sentence = Sentence(example)
+    context = RunContext(example, language, live=False)
+    route = updated.reader.read(sentence, language) or updated.weigher.weigh(context, sentence, may_ask_model=False)
+    return Correction(plan_name, route)
+
+
+def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:
+    from ruamel.yaml import YAML, YAMLError
+
+    # The file as it is now: it may have been edited since the library read it.
+    text = library.theme.read(library.file(plan.name)) or ""
+    library.check(plan.name, text)
+    editor, output = YAML(), io.StringIO()
+    editor.preserve_quotes, editor.width = True, 4096
+    editor.indent(sequence=4, offset=2)
+    try:
+        data = editor.load(text)
+        change(data)
+        editor.dump(data, output)
+    except YAMLError as error:
+        raise PlanError(f"Cannot edit {library.file(plan.name)} ({error}). Add the example by hand.") from error
+    library.save(plan.name, output.getvalue(), note=note, expected=text)
+
+
+def _add_example(data: Any, example: str, language: Language) -> None:
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    holder, key = (data["examples"], language) if isinstance(data.get("examples"), dict) else (data, "examples")
+    if not isinstance(holder.get(key), list):
+        holder[key] = [holder[key]] if holder.get(key) else []
+    # First, because the comment that follows a list hangs on its last item.
+    holder[key].insert(0, DoubleQuotedScalarString(example))
+
+
+def _remove_examples(holder: Any, key: str, is_it: Callable[[object], bool]) -> None:
+    examples = holder[key]
+    if isinstance(examples, dict):
+        for language in examples:
+            _remove_examples(examples, language, is_it)
+    elif isinstance(examples, list):
+        for index in reversed(range(len(examples))):
+            if is_it(examples[index]):
+                del examples[index]
+    elif is_it(examples):
+        holder[key] = []

@@ -1,0 +1,100 @@
+"""Turning a run into a plan: draft it, replay it, check it against the other plans, and save it if accepted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.context import Answer, Journal, RunContext, RunStopped
+from aiguillage.errors import AiguillageError, PlanError
+from aiguillage.events import Passage, ToolFinished
+from aiguillage.learning.calls import SEARCH, CannotLearn
+from aiguillage.learning.generalise import Draft, generalise
+from aiguillage.plans.format import Plan
+from aiguillage.plans.runner import PlanRunner
+from aiguillage.routing.check import check_plans
+from aiguillage.routing.router import Router
+from aiguillage.routing.sentence import Sentence
+from aiguillage.run import Run, events_of
+
+__all__ = ["CannotLearn", "Draft", "draft_plan", "learn_plan"]
+
+
+def learn_plan(run: Run, name: str, router: Router) -> Plan:
+    """Draft a plan and save it."""
+    draft = draft_plan(run, name, router)
+    return router.library.save(name, draft.text, note=f"learned from run {run.id}", expected=None)
+
+
+def draft_plan(run: Run, name: str, router: Router) -> Draft:
+    """A plan that has answered the run's question as the run did, or CannotLearn with the reason. Nothing is saved."""
+    router.library.check_name(name)
+    if router.theme.find(router.library.file(name)):
+        raise PlanError(f"A plan is already named '{name}'. Choose another name, or delete that plan first.")
+    if run.theme != router.theme.key:
+        raise CannotLearn(f"it belongs to the theme {run.theme}. Open that theme to learn from it.")
+    draft = generalise(run, name, router.library)
+    try:
+        _try(draft, run, router)
+    except CannotLearn:
+        # The question may name a row in words that no slot can read. Its numbers can still vary.
+        narrower = generalise(run, name, router.library, names_vary=False)
+        if narrower == draft:
+            raise
+        _try(narrower, run, router)
+        return narrower
+    return draft
+
+
+def _try(draft: Draft, run: Run, router: Router) -> None:
+    try:
+        library = router.library.with_plan(draft.name, draft.text)
+    except PlanError as error:
+        raise CannotLearn(f"its draft is faulty ({error})") from error
+    trial = Router(router.theme, library, router.toolbox, router.assistant)
+    _replay(draft, run, trial)
+    if conflicts := check_plans(trial, only=draft.name):
+        raise CannotLearn(f"it would conflict with other plans. {' '.join(conflicts[:3])}")
+
+
+def _replay(draft: Draft, run: Run, router: Router) -> None:
+    """The tools give their recorded results, so nothing acts and a live value that has moved since does no harm."""
+    recorded = [call for call in run.of_type(ToolFinished) if call.result is not None]
+    context = RunContext(run.question, run.language, live=False, recorded=recorded, journal=Journal(recorded))
+    route = router.reader.by_pattern(Sentence(run.question), run.language)
+    if route is None:
+        raise CannotLearn("no pattern could be made that reads its question. Write the plan by hand.")
+    if route.plan != draft.name:
+        raise CannotLearn(f"another plan would conflict with it. {route.reason}")
+    library, assistant = router.library, router.assistant
+    stand_in = _WordsOfTheRun(assistant.theme, assistant.toolbox, assistant.model, assistant.prompts, said=run.answer)
+    try:
+        answer = PlanRunner(library, router.toolbox, stand_in).call(context, draft.name, route.slots)
+    except (AiguillageError, RunStopped) as error:
+        raise CannotLearn(f"its replay failed. {error}") from error
+    if answer.stop != "answered":
+        raise CannotLearn(f"its replay ended with no answer ({answer.stop}).")
+    # A call that is not in the journal has other arguments than the run's. It must at least give the same result.
+    for call in events_of(context.events, ToolFinished):
+        if not any(call.tool == before.tool and _essence(call) == _essence(before) for before in recorded):
+            raise CannotLearn(f"on replay, {call.tool} was given {call.arguments} and did not give the run's result.")
+
+
+def _essence(call: ToolFinished) -> Any:
+    result = call.result or {}
+    if call.tool == SEARCH:
+        return [passage["text"] for passage in result.get("passages", [])[:1]]
+    return {key: value for key, value in result.items() if key not in ("notes", "text")}
+
+
+@dataclass(frozen=True)
+class _WordsOfTheRun(Assistant):
+    """Wording the answer again would cost a call and prove nothing. Reading a number is still put to the model."""
+
+    said: str = ""
+
+    def write(self, context: RunContext, prompt: str, **options: Any) -> str:
+        return self.said
+
+    def answer_from_passages(self, context: RunContext, passages: Sequence[Passage], **options: Any) -> Answer:
+        return Answer(self.said, "answered" if passages else "not_found", by_model=True)

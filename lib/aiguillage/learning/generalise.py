@@ -1,0 +1,150 @@
+"""From one run to the text of a plan that does the same for other values. Nothing is run here."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import yaml
+
+from aiguillage.errors import ToolError
+from aiguillage.learning.arguments import Arguments
+from aiguillage.learning.calls import SEARCH, Call, CannotLearn, calls_of, fresh_name
+from aiguillage.learning.origins import Origins
+from aiguillage.learning.question import Question
+from aiguillage.learning.wording import Wording
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.run import Run
+from aiguillage.text import shorten
+from aiguillage.tools.tool import Tool
+
+_LONGEST_QUESTION = 500
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    text: str
+    """The plan, as YAML."""
+    model_calls: int
+    """What a question will cost with it: 0 or 1."""
+
+
+def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = True) -> Draft:
+    _check_learnable(run)
+    calls = calls_of(run, [plan.name for plan in library.parsed.values() if plan.as_tool])
+    if not calls:
+        raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
+    question = Question(run.question, run.language, {call.id for call in calls})
+    origins = Origins(question, _vat_rate(library), reading_step=fresh_name("read", question.taken))
+    question.taken.add(origins.reading_step)
+    # Searches come last, when it is known which words of the question are slots.
+    order = sorted(range(len(calls)), key=lambda index: calls[index].tool == SEARCH)
+    by_index = {index: _step(calls[index], calls[:index], origins, library, names_vary) for index in order}
+    steps = [by_index[index] for index in range(len(calls))]
+
+    wording = Wording(run.answer, calls, origins)
+    template = wording.template()
+    model_calls = bool(origins.readings) + (template is None)
+    if model_calls > 1:
+        raise CannotLearn("the model would have to read a number, then word the answer: that saves next to nothing.")
+    if origins.readings:
+        _add_reading_step(steps, origins)
+    if template:
+        steps = [step for step in steps if step.get("tool") != SEARCH or _is_read(step["id"], origins)]
+    elif all(call.tool == SEARCH for call in calls):
+        steps += _answer_from_passages(calls, question)
+
+    pattern = question.pattern()
+    plan = {
+        "description": f"Answers questions like: {shorten(' '.join(run.question.split()), 200)}",
+        "kind": "tool" if model_calls else "direct",
+        "slots": {slot: question.slots[slot] for _, slot in sorted(question.places.items())},
+        "patterns": {run.language: [pattern]},
+        "steps": steps,
+        "answer": template and {run.language: template},
+        "value": None if model_calls else wording.value,
+        "on_error": "react",
+        "tests": {"match": [run.question]},
+    }
+    written = {key: value for key, value in plan.items() if value}
+    return Draft(name, yaml.dump(written, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1000), model_calls)
+
+
+def _check_learnable(run: Run) -> None:
+    if run.stop != "answered":
+        raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
+    if run.route.kind == "direct":
+        raise CannotLearn(f"the plan {run.route.plan} already answers it with no model call.")
+    if run.unverified:
+        raise CannotLearn(f"nothing supports '{shorten(run.unverified[0], 60)}' in its answer. Learn from a good run.")
+    if run.route.query and run.route.query != run.question:
+        raise CannotLearn("its question leans on the conversation. Ask it in full, then learn that run.")
+    if len(run.question) > _LONGEST_QUESTION:
+        raise CannotLearn(f"a question of over {_LONGEST_QUESTION} characters will not be asked again in those words.")
+
+
+def _step(call: Call, earlier: list[Call], origins: Origins, library: PlanLibrary, names_vary: bool) -> dict[str, Any]:
+    tool = _tool(library, call.tool)
+    arguments = Arguments(call, tool, earlier, origins, names_vary).generalised()
+    step = {"id": call.id, "plan" if tool.origin == "plan" else "tool": tool.name}
+    return {**step, "with": arguments} if arguments else step
+
+
+def _tool(library: PlanLibrary, name: str) -> Tool:
+    try:
+        return library.toolbox.get(name)
+    except ToolError:
+        raise CannotLearn(f"its tool {name} is no longer there. Restore it, or ask the question again.") from None
+
+
+def _vat_rate(library: PlanLibrary) -> Decimal:
+    return Decimal(str(_tool(library, "tva_tool").parameters["properties"]["rate"]["default"]))
+
+
+def _add_reading_step(steps: list[dict[str, Any]], origins: Origins) -> None:
+    """The model reads the numbers anew at each question, so that the plan follows the documents."""
+    sources = {prose.reference for prose in origins.readings.values()}
+    if len(sources) > 1:
+        raise CannotLearn("its numbers were read in several searches, and reading each again would save nothing.")
+    source = sources.pop()
+    blanks = [f"- {name}: {prose.blank}" for name, prose in origins.readings.items()]
+    task = "Copy from the text the number that fills each ___. Use null if the text does not give it."
+    step = {
+        "id": origins.reading_step,
+        "prompt": "\n".join(["Text:", f"{{{source}:bullets}}", "Question: {question}", task, *blanks]),
+        "schema": {
+            "type": "object",
+            "properties": {name: {"type": ["number", "null"]} for name in origins.readings},
+            "required": list(origins.readings),
+        },
+        "numbers_from": f"{{{source}}}",
+    }
+    steps.insert(1 + max(index for index, each in enumerate(steps) if _is_read(each["id"], origins)), step)
+
+
+def _is_read(step: str, origins: Origins) -> bool:
+    return any(prose.reference.startswith((f"{step}.", f"{step}[")) for prose in origins.readings.values())
+
+
+def _answer_from_passages(calls: list[Call], question: Question) -> list[dict[str, Any]]:
+    """With several searches there is no such step: the model words the answer from all their results."""
+    step = {"id": fresh_name("reply", question.taken), "passages": f"{{{calls[0].id}.passages}}"}
+    return [step] if len(calls) == 1 else []
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes as a person would: indented lists, and a prompt on several lines."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_text(dumper: yaml.SafeDumper, text: str) -> yaml.ScalarNode:
+    style = "|" if "\n" in text else '"' if "{" in text else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _represent_text)
