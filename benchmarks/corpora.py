@@ -4,6 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from aiguillage.knowledge.base import KnowledgeBase, knowledge_base
+from aiguillage.text import fold
+from aiguillage.theme import load_theme
+
 
 def read_jsonl(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as lines:
@@ -28,3 +32,14 @@ def read_questions(data: Path, corpus: str) -> list[dict[str, Any]]:
     """Each has `question`, `answer`, and in `sources` the files that hold the answer."""
     rows = read_jsonl(data / corpus / "questions.jsonl")
     return [{**row, "sources": [f"{name}.txt" for name in row["passages"]]} for row in rows]
+
+
+def open_corpus(data: Path, corpus: str, work: Path) -> KnowledgeBase:
+    knowledge = knowledge_base(load_theme(build_theme(data, corpus, work / corpus)))
+    if problem := knowledge.ingest().embedder_problem:
+        raise SystemExit(problem)
+    return knowledge
+
+
+def holds_answer(text: str, answer: str) -> bool:
+    return fold(answer) in fold(text)

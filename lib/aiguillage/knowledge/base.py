@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +12,16 @@ from typing import TYPE_CHECKING, Literal
 
 from aiguillage.errors import DocumentError, did_you_mean
 from aiguillage.events import Passage
+from aiguillage.knowledge.limits import MAX_CRAWLED_PAGES
 from aiguillage.theme import Theme
-from aiguillage.theme.folder import REMOVED, _walk
+from aiguillage.theme.folder import REMOVED, walk_files
 
 if TYPE_CHECKING:
     from aiguillage.knowledge.evidence import Evidence
     from aiguillage.knowledge.index import StoredPassage
     from aiguillage.knowledge.ingestion import IngestReport, OnProgress
     from aiguillage.knowledge.searcher import Searcher
+    from aiguillage.knowledge.sources import Added
 
 _MOST_OPEN = 16
 _open: OrderedDict[tuple[Path, Path], KnowledgeBase] = OrderedDict()
@@ -58,9 +61,27 @@ class KnowledgeBase:
         return any(
             self.theme.find(f"documents/{name}")
             for layer in layers
-            for name, _ in _walk(str(layer))
+            for name, _ in walk_files(str(layer))
             if not name.endswith(REMOVED)
         )
+
+    def add_file(self, source: str, content: bytes) -> Path:
+        """Store an uploaded file under documents/. Like the two methods below, it leaves indexing to `ingest`."""
+        from aiguillage.knowledge.sources import add_document
+
+        return add_document(self.theme, source, content)
+
+    def add_paths(self, paths: Iterable[str | Path], progress: OnProgress | None = None) -> Added:
+        from aiguillage.knowledge.sources import add_paths
+
+        return add_paths(self.theme, paths, progress)
+
+    def add_site(
+        self, url: str, depth: int = 0, max_pages: int = MAX_CRAWLED_PAGES, progress: OnProgress | None = None
+    ) -> Added:
+        from aiguillage.knowledge.crawler import add_site
+
+        return add_site(self.theme, url, depth, max_pages, progress)
 
     def ingest(self, progress: OnProgress | None = None) -> IngestReport:
         """Bring the index up to date with documents/, embeddings included."""

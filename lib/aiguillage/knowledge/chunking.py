@@ -68,6 +68,8 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
                 yield HEADING_SEPARATOR.join(heading.text for heading in path), section
             path, section = [heading for heading in path if heading.level < block.level], []
             # A heading with nothing under it would vanish from the index, so it counts as text.
+            if not block.text.strip():
+                continue
             if following and (
                 following.kind != "heading" or following.level > block.level or _STEP_HEADING.match(following.text)
             ):

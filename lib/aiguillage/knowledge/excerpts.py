@@ -13,13 +13,13 @@ from aiguillage.text import estimate_tokens, fold
 MOST_PASSAGES = 5
 # As for passages, a score is a log of odds, and benchmarks/retrieval_fit.py fits the weights.
 SENTENCE_WEIGHTS = {
-    "passage": 1.0,
-    "words": 5.0,
-    "own_words": 1.0,
-    "words_before": 1.0,
-    "meaning": 5.0,
-    "has_asked_figure": 1.0,
-    "length": 0.5,
+    "passage": 1.1,
+    "words": 1.9,
+    "own_words": 2.9,
+    "words_before": 2.4,
+    "meaning": 4.2,
+    "has_asked_figure": 1.8,
+    "length": 0.3,
 }
 # A sentence less likely than this is a distraction, even when there is room for it.
 LEAST_CHANCE = 0.004

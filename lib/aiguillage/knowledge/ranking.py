@@ -18,12 +18,12 @@ VECTOR_CANDIDATES = 20
 # A score is the log of the odds that a passage is the right one, up to a constant.
 # benchmarks/retrieval_fit.py fits these weights.
 PASSAGE_WEIGHTS = {
-    "bm25": 8.0,
-    "words_in_passage": 2.0,
-    "words_in_sentence": 2.0,
-    "word_pairs": 1.0,
-    "meaning_of_sentence": 5.0,
-    "meaning_of_passage": 5.0,
+    "bm25": 1.9,
+    "words_in_passage": 5.4,
+    "words_in_sentence": 3.0,
+    "word_pairs": 2.2,
+    "meaning_of_sentence": 6.0,
+    "meaning_of_passage": 5.8,
 }
 _SATURATION, _LENGTH_EFFECT, _USUAL_TERMS = 1.2, 0.6, 70
 _LEAST_LIKENESS = 0.75

@@ -17,8 +17,7 @@ _READERS = {
         "html.read_html": ".html .htm .xhtml",
         "text.read_markdown": ".md .markdown",
         "text.read_plain_text": ".txt .text .rst .log",
-        "sheets.read_workbook": ".xlsx .xlsm .xls .ods",
-        "sheets.read_delimited": ".csv .tsv",
+        "sheets.read_sheets": ".xlsx .xlsm .xls .ods .csv .tsv",
     }.items()
     for ending in endings.split()
 }
@@ -47,7 +46,7 @@ def read_document(name: str, data: bytes) -> list[Block]:
     module, function = reader.split(".")
     read = getattr(import_module(f"{__name__}.{module}"), function)
     try:
-        blocks = [block for block in read(data) if block.text.strip()]
+        blocks = [block for block in read(data) if block.text.strip() or block.kind == "heading"]
     except DocumentError:
         raise
     except Exception as error:  # on a damaged file, parsers raise anything from KeyError to RecursionError

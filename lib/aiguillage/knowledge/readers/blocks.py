@@ -16,7 +16,7 @@ LIST_MARKER = re.compile(
 class Block:
     kind: Literal["heading", "paragraph", "item", "row"]
     text: str
-    """An item keeps its marker: "1. ", "- "."""
+    """An item keeps its marker: "1. ", "- ". An empty heading ends the section before it."""
     level: int = 1
     """Of a heading: 1 is the highest."""
     page: int | None = None
@@ -55,12 +55,12 @@ def table_blocks(rows: Iterable[Iterable[str]], page: int | None = None) -> Iter
         yield Block("paragraph", header, page=page)
 
 
-def unwrap(lines: Iterable[str]) -> str:
-    """Join the lines that an editor wrapped, and keep the breaks that the author meant."""
+def unwrap(lines: Iterable[str], width: int = 55) -> str:
+    """Join the lines that an editor wrapped (past `width`), and keep the breaks that the author meant."""
     parts: list[str] = []
     previous = ""
     for line in filter(None, (line.strip() for line in lines)):
-        runs_on = line[0].islower() or (len(previous) >= 55 and not re.match(r"[^:.]{1,30}:\s", line))
+        runs_on = line[0].islower() or (len(previous) >= width and not re.match(r"[^:.]{1,30}:\s", line))
         if previous:
             parts.append(" " if runs_on and not LIST_MARKER.match(line) else "\n")
         parts.append(line)
