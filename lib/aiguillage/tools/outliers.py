@@ -7,13 +7,12 @@ were set by simulation (benchmarks/direct_tools.py) to stay under 5 % in all at 
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
 
 SHORTEST = 4
-_FALSE_ALARMS = 0.035
-_FALSE_ALARMS_IN_GROUPS = 0.01
+_FALSE_ALARMS = 0.03
 _FALSE_ALARMS_IN_HISTORY = 0.003
 _ROBUST_SAMPLE = 40
 
@@ -56,8 +55,6 @@ class Verdict:
     flagged: list[int]
     trend: list[float]
     """The line through the values that were kept, at every index."""
-    threshold: float | None = None
-    """The limit that was applied, when there is a single one."""
 
 
 def find_outliers(values: Sequence[float], threshold: float | None = None) -> Verdict:
@@ -70,7 +67,7 @@ def find_outliers(values: Sequence[float], threshold: float | None = None) -> Ve
             for index in range(len(values))
             if series.is_far(line if index in flagged else series.without(line, index), index, threshold)
         }
-    return Verdict(sorted(flagged), series.trend(line), threshold)
+    return Verdict(sorted(flagged), series.trend(line))
 
 
 def judge_last(values: Sequence[float], threshold: float | None = None) -> Verdict:
@@ -78,9 +75,8 @@ def judge_last(values: Sequence[float], threshold: float | None = None) -> Verdi
     # An old spike would otherwise widen the limit and hide today's.
     spikes = series.outliers(last, _FALSE_ALARMS_IN_HISTORY) if last > SHORTEST else set()
     line = series.fit(index for index in range(last) if index not in spikes)
-    limit = line.limit(last, _FALSE_ALARMS) if threshold is None else threshold
-    verdict = Verdict([], series.trend(line), limit)
-    return replace(verdict, flagged=[last]) if series.is_far(line, last, limit) else verdict
+    alert = series.is_far(line, last, threshold) if threshold else series.is_unlikely(line, last, _FALSE_ALARMS)
+    return Verdict([last] if alert else [], series.trend(line))
 
 
 class _Series:
@@ -110,6 +106,13 @@ class _Series:
         # The floor is what floats cannot tell apart: 0.1, 0.2, 0.3 is straight.
         return self.gap(line, index) > max(limit * line.spread, 1e-12)
 
+    def is_unlikely(self, line: _Line, index: int, chance: float) -> bool:
+        """Rounded values may fall on a line by luck, so the spread is at least the rounding's, unless they are flat."""
+        is_flat = line.spread < 1e-7 * self.gap(line, index) and abs(self.slope + line.xy / line.xx) < 1e-12
+        limit = line.limit(index, chance)
+        above_rounding = is_flat or self.gap(line, index) > limit * self.last_digit / math.sqrt(12)
+        return above_rounding and self.is_far(line, index, limit)
+
     def trend(self, line: _Line) -> list[float]:
         points = (self.intercept + self.slope * index + line.at(index) for index in range(len(self.residuals)))
         return [float(f"{round(point, 14) * self.scale:.12g}") for point in points]
@@ -121,25 +124,25 @@ class _Series:
         line = self.fit(nearest_first[:kept])
         for rank in range(kept, count - 1):
             group = range(rank, count)
-            limit_chance = min(chance, _FALSE_ALARMS_IN_GROUPS) / count * _selection_penalty(rank, count - rank)
+            limit_chance = chance / count * _selection_penalty(rank, count - rank)
             if all(self.stands_out(line, nearest_first[place], limit_chance) for place in group):
                 return set(nearest_first[rank:])
             line = line.plus(nearest_first[rank], self.residuals[nearest_first[rank]])
         line = line.plus(nearest_first[-1], self.residuals[nearest_first[-1]])
         for index in reversed(nearest_first[-3:]):
             others = self.without(line, index)
-            if self.is_far(others, index, others.limit(index, chance / count)):
+            if self.is_unlikely(others, index, chance / count):
                 return {index}
         return set()
 
     def stands_out(self, line: _Line, index: int, chance: float) -> bool:
-        # In rounded data, some values fall on a perfect line by chance: the rest are not outliers for one last digit.
-        return self.gap(line, index) > 2.5 * self.last_digit and self.is_far(line, index, line.limit(index, chance))
+        # In 5, 5, 6, 5, 5, 6 the sixes are ordinary.
+        return self.gap(line, index) > 2.5 * self.last_digit and self.is_unlikely(line, index, chance)
 
 
 def _selection_penalty(kept: int, set_aside: int) -> float:
     """The values that fit best understate the spread, all the more when they are few."""
-    return 1 / (1 + (12 * set_aside / kept) ** 2 / 4)
+    return 1 / (1 + 4 * set_aside**4 / kept**2)
 
 
 def _repeated_median(values: Sequence[float]) -> tuple[float, float]:

@@ -51,7 +51,6 @@ class SeriesTools:
             "alert": bool(verdict.flagged),
             "last": _plain(series.y[-1]),
             "expected": _plain(verdict.trend[-1]),
-            "threshold": _plain(round(verdict.threshold or 0, 2)),
             "chart": _chart(series, verdict.trend, verdict.flagged),
         }
 

@@ -5,6 +5,7 @@ from aiguillage.routing.spoken.follow_up import read_follow_up
 from aiguillage.routing.spoken.reading import Reading
 from aiguillage.routing.spoken.sentence import read_sentence
 from aiguillage.routing.spoken.series import read_series
+from aiguillage.routing.spoken.spelling import respelt
 from aiguillage.routing.spoken.vat import read_vat
 
 __all__ = ["Reading", "read_follow_up", "read_spoken"]
@@ -12,6 +13,9 @@ __all__ = ["Reading", "read_follow_up", "read_spoken"]
 
 def read_spoken(question: str, language: str) -> Reading | None:
     sentence = read_sentence(question, language)
-    if not sentence.numbers:
+    if not sentence.numbers and not {"pi", "π", "un", "dozen", "douzaine"}.intersection(sentence.words):
         return None
-    return read_vat(sentence) or read_series(sentence) or read_arithmetic(sentence)
+    reading = read_vat(sentence) or read_series(sentence) or read_arithmetic(sentence)
+    if reading is None and (mended := respelt(sentence)):
+        return read_series(mended) or read_arithmetic(mended)
+    return reading

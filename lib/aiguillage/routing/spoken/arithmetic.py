@@ -84,10 +84,9 @@ def _judge(grammar: Grammar, expression: str, span: range, cues: set[str]) -> Re
     numeral = grammar.read("numeral", span.start)
     if _NO_OPERATION.fullmatch(expression) or (numeral and numeral[1] == span.stop):
         return None
-    if sentence.only_years() and _NOUNS.intersection(body):
+    if sentence.numbers and sentence.only_years() and _NOUNS.intersection(body):
         return None
-    if "computes" not in cues:
-        numbers = list(sentence.numbers.values())
+    if "computes" not in cues and (numbers := list(sentence.numbers.values())):
         if doubtful_alone(sentence.text[numbers[0].start : numbers[-1].end], asked="asks" in cues) and (
             body[0] == body[-1] == NUMBER
         ):
@@ -95,7 +94,7 @@ def _judge(grammar: Grammar, expression: str, span: range, cues: set[str]) -> Re
         if "asks" not in cues:
             if "than" in body and span.start:  # "Is 5 less than 10?"
                 return None
-            if body in ([NUMBER, "sur", NUMBER], [NUMBER, "over", NUMBER]):
+            if body in ([NUMBER, "sur", NUMBER], [NUMBER, "over", NUMBER]) or re.search(r"\d : \d", sentence.text):
                 return None
             if body == [NUMBER, "factorial!"] and (span.start or numbers[0].value > 170):
                 return None

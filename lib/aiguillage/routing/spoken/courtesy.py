@@ -2,14 +2,15 @@
 
 POLITE = """
     , | . | ! | ? | : | please | pls | plz | kindly | thanks | thank you | [many] thanks [a lot|in advance] | hi | hey
-    | hello | good (morning|afternoon|evening) | ok | okay | so | well | um | uh | now | just | quickly | quick | exactly
+    | hello | good (morning|afternoon|evening) | ok | okay | so | well | um | uh | now | just | quickly
+    | quick | exactly
     | again | sorry | excuse me | for me | real quick | right now | if you (can|could|don t mind) | by any chance
     | bonjour | bonsoir | salut | coucou | merci [beaucoup|bien|d avance] | s il (te|vous) plait | stp | svp | alors
     | bon | euh | dis donc | deja | donc | vite | rapidement | exactement | au juste | maintenant | pour moi | pardon
     | (petite|une) question | petit calcul | aiguillage
 """
 ASKING = """
-    what | whats | what s | how much | how many | combien | quel | quelle | quels | quelles | quoi | que | qu
+    what | whats | what s | how much | how many | combien | quel | quelle | quels | quelles | quoi | koi | que | qu
 """
 COMPUTING = """
     calculate | calculating | compute | evaluate | solve | work out | figure out | figuring out | calc | calculation
@@ -22,7 +23,8 @@ FRAME = """
     | wonder | wondering | was | am | help | help me [out] with | help with | let | have | happen to | trying | able
     | how (do|would|can) (i|you) | how to | the following | question
     | est | ce | c | ca | cela | sont | font | fait | fais | faites | faire | fera | feront | ferait | vaut | valent
-    | donne | donnes | donnez | donner | donnent | peux | pouvez | pourrais | pourriez | tu | vous | je | j | on | t | il
+    | donne | donnes | donnez | donner | donnent | peux | pouvez | pourrais | pourriez | tu | vous | je
+    | j | on | t | il
     | moi | dis | dites | dire | savoir | sais | savez | connais | connaitre | voudrais | veux | aimerais | aurais
     | souhaite | cherche | ai besoin (de|d) | aide | aidez | aider | (aide|aidez) moi a | m aider a | trouve | trouvez
     | trouver | indique | indiquez | indiquer | obtient | obtiens | obtenir | le | la | l | les | me demande | faut

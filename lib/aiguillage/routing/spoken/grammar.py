@@ -17,7 +17,7 @@ Read = tuple[str, int] | None
 _MOST_DEPTH = 50
 _MOST_STEPS = 20
 _PLACEHOLDER = re.compile(r"\{(it|[0-9])(?::(.))?\}")
-_BETWEEN_ITEMS = Rules({"[,] (and|et|&) | , | ;": ""})
+_BETWEEN_ITEMS = Rules({"[,] (and|et [de]|&) | , [de] | ;": ""})
 _ITEMS = "\n"
 
 

@@ -28,6 +28,10 @@ class Rules(Generic[Meaning]):
         self._rules = rules
 
     @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(re.findall(r"(?<!<)\b[a-z]+", " ".join(self._rules)))
+
+    @cached_property
     def _by_first_word(self) -> dict[str, list[tuple[Row, Meaning]]]:
         """The rules worth trying at each word; those that open with a part are under every word, and under ""."""
         rows = [

@@ -12,7 +12,8 @@ THE = "[the|le|la|l]"
 OF = "(of|de|d|du)"
 BY = "(by|buy|par)"
 ADD = "(add [up|together]|adding|sum [up]|total [up]|ajoute|ajoutez|ajouter|rajoute|additionne|additionnez|additionner)"
-SUBTRACT = """(subtract|subtracting|substract|deduct|remove|take [away|off]|knock|soustrais|soustrait|soustrayez|soustraire
+SUBTRACT = """(subtract|subtracting|substract|deduct|remove|take [away|off]|knock|soustrais|soustrait
+    |soustrayez|soustraire
     |retire|retirez|retirer|enleve|enlevez|enlever|ote|otez|oter|retranche|retranchez|retrancher|deduis|deduire)"""
 MULTIPLY = "(multiply|multiplying|times|multiplie|multipliez|multiplier)"
 DIVIDE = "(divide|dividing|divise|divisez|diviser)"
@@ -25,17 +26,26 @@ TO_A_WHOLE = "(to the nearest (whole number|integer)|a l (unite|entier) [pres|le
 DISCOUNT = "(discount|remise|reduction|rabais|reduc)"
 TIP = "(tip|gratuity|pourboire|commission)"
 PERCENTAGE = "(%|percentage|pourcentage)"
-AMONG = f"""[evenly|equally] ((between|among|amongst|into|in|by|entre|en|par) <operand>
+AMONG = """[evenly|equally] ((between|among|amongst|into|in|by|entre|en|par) <operand>
     [people|friends|[equal] parts|personnes|amis|parts [egales]] | <operand> ways) [evenly|equally]"""
 POWER_OF = "(to the power [of]|raised to [the power [of]]|[eleve] a la puissance|puissance|exposant|power)"
+
+
+def _rectangle(unit: str) -> str:
+    """Its sides are in the unit asked for, or in none."""
+    shape = "[room|rectangle|floor|garden|piece|chambre|salle|terrain|jardin]"
+    return f"{shape} [of|de|that is] <number> {unit} (by|x|*|par|sur) <number> {unit} {shape}"
+
 
 OPENING = Rules(
     {
         ASKING: "asks",
         COMPUTING: "computes",
-        f"""(answer|result|value|solution|resultat|reponse|valeur) [of|to|for|de|du|a|pour] | equal to | equals | egal a
+        """(answer|result|value|solution|resultat|reponse|valeur) [of|to|for|de|du|a|pour] | equal to | equals | egal a
         | egale | (ca|cela) (fait|donne) | font | vaut""": "computes",
         f"{POLITE} | {FRAME} | if | when | si | quand | = | a combien | a quoi": "",
+        """number | amount | problem | equation | left | nombre | probleme | reste | egal | [a] (quick
+        |simple) question""": "",
     }
 )
 CLOSING = Rules(
@@ -67,6 +77,7 @@ POSTFIXES = Rules(
         "factorial | factorial! | factorielle": "{it}!",
         "squared | [eleve] au carre": "{it}^2",
         "cubed | [eleve] au cube": "{it}^3",
+        "(times|multiplied by) itself | (fois|multiplie par) lui meme": "{it}^2",
         "doubled": "{it} * 2",
         "tripled": "{it} * 3",
         "halved": "{it} / 2",
@@ -82,7 +93,8 @@ OPERANDS = Rules(
         "pi | π": "pi",
         "(a|une) (dozen|douzaine)": "12",
         "(sqrt|√) <argument>": "sqrt({0})",
-        f"{THE} (square root|squareroot|sq root|sqrt|root|racine [carree|carre]) [{OF}] <argument> <closed>": "sqrt({0})",
+        f"""{THE} (square root|squareroot|sq root|sqrt|root|racine [carree|carre]) [{OF}] <argument>
+        <closed>""": "sqrt({0})",
         f"{THE} ((cube|cubed|cubic) root|cbrt|racine cubique) [{OF}] <argument> <closed>": "cbrt({0})",
         f"{THE} (<rank> root|racine <rank>) {OF} <argument> <closed>": "{1}^(1 / {0})",
         f"{THE} (square|carre) {OF} <argument> <closed>": "{0}^2",
@@ -132,7 +144,8 @@ STATEMENTS = Rules(
         f"{MULTIPLY} <list> | <list> multiplied [together]": "{0:*}",
         f"{DIVIDE} <sum> {BY} <operand>": "{0} / {1}",
         f"{SHARE} <sum> (in half|en deux)": "{0} / 2",
-        f"{SHARE} <sum> [evenly|equally] (between|among|amongst|entre|en) <operand> [people|personnes|parts]": "{0} / {1}",
+        f"""{SHARE} <sum> [evenly|equally] (between|among|amongst|entre|en) <operand> [people|personnes
+        |parts]""": "{0} / {1}",
         f"(split|share|partage|partager) [a bill of|a] <sum> [bill] {AMONG}": "{0} / {1}",
         f"<operand> (split|shared|partage|partages|reparti|repartis) {AMONG}": "{0} / {1}",
         "(divide <operand> <operand> ways) | <operand> divided <operand> ways": "{0} / {1}",
@@ -147,7 +160,8 @@ STATEMENTS = Rules(
         f"{INCREASE} <sum> (by|de) <operand>": "{0} + {1}",
         f"{DECREASE} <sum> (by|de) <operand>": "{0} - {1}",
         f"""[price (of|after|with)|prix (apres|avec)] <percent> (off [of|on]|de {DISCOUNT} sur) <operand>
-        | (price|prix) (after|with|apres|avec) [a|une] (<percent> {DISCOUNT}|{DISCOUNT} {OF} <percent>) (on|sur) <operand>
+        | (price|prix) (after|with|apres|avec) [a|une] (<percent> {DISCOUNT}|{DISCOUNT} {OF}
+        <percent>) (on|sur) <operand>
         | (apply|applique|appliquez|appliquer) [a|une] (<percent> [de] {DISCOUNT}|{DISCOUNT} {OF} <percent>)
           (to|on|a|sur) <operand>""": "{1} - {0}",
         f"""[price of|prix de] <operand> (with|after|at|avec|apres) [a|une]
@@ -157,21 +171,29 @@ STATEMENTS = Rules(
         |(increase|hausse|augmentation|{TIP}) {OF} <percent>)""": "{0} + {1}",
         f"""[a|an|un] (<percent> [de] {TIP}|{TIP} {OF} <percent>) (on|for|of|sur|pour)
         [a bill of|une (addition|note) de|a] <operand> [bill|check|meal]""": "{0} * {1}",
-        f"""(what|quel) {PERCENTAGE} {OF} <operand> (is|represente|representent|fait|font) <operand>""": "{1} / {0} * 100",
+        f"""(what|quel) {PERCENTAGE} {OF} <operand> (is|represente|representent|fait|font)
+        <operand>""": "{1} / {0} * 100",
         f"""<operand> (is what|as a|[,] (c est|ca fait|represente|fait) (quel|combien de)) {PERCENTAGE} {OF} <operand>
         | <operand> (out of|over|of|sur|/|÷) <operand> [,] (as a|in|en|is what|(c est|ca fait) (quel|combien (de|en)))
           {PERCENTAGE}
         | (what|quel) {PERCENTAGE} (is|represente|representent|fait|font) <operand> (of|out of|sur|de|par rapport a)
           <operand>""": "{0} / {1} * 100",
-        f"""({PERCENTAGE} [d|de] (change|increase|evolution|variation|augmentation|hausse)|taux (d evolution|de variation))
+        f"""({PERCENTAGE} [d|de] (change|increase|evolution|variation|augmentation|hausse)
+        |taux (d evolution|de variation)
+        |(evolution|variation|augmentation|hausse) en {PERCENTAGE})
         (from|between|de|entre) <operand> (to|and|a|et) <operand>""": "({1} - {0}) / {0} * 100",
         f"{PERCENTAGE} [de] (decrease|drop|baisse|diminution) (from|de|entre) <operand> (to|a|et) <operand>": (
             "({0} - {1}) / {0} * 100"
         ),
+        "<operand> (is|c est|represente|fait) <percent> (of what [number]|de (combien|quel nombre))": "{0} / {1}",
+        f"""(have|win|won|got|ai|gagne|avons) <operand> [,] [and|et] [how (do|can|would|should) (i|we)|comment|i|je]
+        [le|les] {SHARE} [it|them] {AMONG}""": "{0} / {1}",
         f"{ROUND} <sum> {PLACES}": "round({0}; {1})",
         f"{ROUND} <sum> {TO_A_WHOLE}": "round({0})",
-        """(area|aire|surface|superficie) (of (a|an)|d (un|une)) [room|rectangle|piece|terrain] [of|de]
-        <number> (by|x|*|par|sur) <number> [room|rectangle]""": "{0} * {1}",
+        f"(area|aire|surface|superficie) (of (a|an)|d (un|une)) {_rectangle('')}": "{0} * {1}",
+        f"square (feet|footage) (is|of|in|are in) (a|an) {_rectangle('[ft|feet|foot]')}": "{0} * {1}",
+        f"""(square (metres|meters) (is|in|are in) (a|an)|de metres carres (fait|dans) (un|une))
+        {_rectangle("[m|metres|meters]")}""": "{0} * {1}",
     }
 )
 

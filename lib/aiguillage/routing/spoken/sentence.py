@@ -105,6 +105,8 @@ def _add_words(sentence: Sentence, gap: str, *, before_number: bool) -> None:
         sentence.currencies.add(CURRENCIES[words.pop(0)])
     # Spacing tells the fraction of "6 / 2/3" from the division, and the factorial of "5!" from "5 !".
     words = ["÷" if word == "/" and gap != "/" else word for word in words]
+    if gap == " : " and after_number and before_number and sentence.convention == "fr":
+        words = ["÷"]
     if words[:1] == ["!"] and gap.startswith("!") and not gap.startswith("!!"):
         words[0] = "factorial!"
     sentence.words += words

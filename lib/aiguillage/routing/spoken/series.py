@@ -19,7 +19,8 @@ _FIGURES = {
     "min | minimum | minimale | smallest | lowest | plus (petit|petite|basse)": "min",
     "max | maximum | maximale | largest | biggest | highest | greatest | plus (grand|grande|haute|elevee)": "max",
     "slope | trend [line] | pente | tendance": "slope",
-    """[descriptive|summary|basic] (stats|statistics) | [statistical] (summary|analysis) | summarize | summarise | describe
+    """[descriptive|summary|basic] (stats|statistics) | [statistical] (summary|analysis) | summarize
+    | summarise | describe
     | analyze | analyse [statistique] | analyser | analysez | statistiques [descriptives] | stats descriptives
     | resume [statistique] | decris | linear regression | regression [lineaire]""": "all",
 }
@@ -28,19 +29,23 @@ _TOPICS = Rules(
         **_FIGURES,
         """outlier | outliers | anomalies | aberrantes | aberrants | anormales | anormaux | atypiques | extremes
         | (unusual|abnormal|anomalous|odd|outlying) (values|points|readings|ones) | stand out | intrus""": "outliers",
-        """anomaly | anomalous | abnormal | unusual | suspicious | out of line | stands out | anomalie | anormal | anormale
+        """anomaly | anomalous | abnormal | unusual | suspicious | out of line | stands out | anomalie
+        | anormal | anormale
         | aberrant | aberrante | atypique | inhabituelle | suspecte""": "odd",
-        "normal | normale | [too] far from [the trend] | in line with [the trend] | (s ecarte|sort) de la tendance": "usual",
-        "alert | alarm | alerte | alerter | alarme": "alert",
+        """normal | normale | [too] far from [the trend] | in line with [the trend] | (s ecarte
+        |sort) de la tendance""": "usual",
+        "alert | alerte | alerter": "alert",
         "last | latest | final | most recent | dernier | derniere": "last",
-        f"""{POLITE} | {FRAME} | {ASKING} | {COMPUTING} | of | for | in | on | from | among | between | and | a | an | any
+        f"""{POLITE} | {FRAME} | {ASKING} | {COMPUTING} | of | for | in | on | from | among | between
+        | and | a | an | any
         | these | those | their | its | my | there | here | which | with | following | value | values | number | numbers
         | series | list | data | set | dataset | sequence | column | point | points | reading | readings | measurement
         | measurements | scores | grades | figures | sample | detect | identify | spot | check | look | flag | contain
         | should | trigger | raise | take | whether | if | about | de | d | du | des | pour | dans | sur | parmi | entre
         | et | un | une | ces | cette | mes | ma | leur | sa | son | y | voici | avec | suivante | suivantes | suivants
         | valeur | valeurs | nombre | nombres | chiffres | serie | liste | suite | donnees | colonne | mesure | mesures
-        | releve | releves | notes | echantillon | detecte | detecter | repere | reperer | identifie | verifie | verifier
+        | releve | releves | notes | echantillon | detecte | detecter | repere | reperer | identifie
+        | verifie | verifier
         | contient | declenche | declencher | elle | elles | si | en | {{ | }} | = | ;""": "",
     }
 )
@@ -79,6 +84,8 @@ def read_series(sentence: Sentence) -> Reading | None:
     if values is None:
         return _ask_for_separators(sentence, request[0]) if re.fullmatch(r"[0-9\s,.;]+", written) else None
     if len(values) < 2 or (threshold is None and sentence.only_years()):
+        return None
+    if request[0] == "alerte" and len(values) < 3:  # "alert at 6 30"
         return None
     slots = {"values": [json_number(value) for value in values], **request[1]}
     return Reading(request[0], slots, f"the whole question reads as {request[0]} on {len(values)} numbers")

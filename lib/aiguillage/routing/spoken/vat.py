@@ -40,9 +40,11 @@ LETTERS = Rules(
         "en | to | into | vers | -> | → | as | soit": ">",
         ", | . | ; | ? | ! | factorial!": ",",
         f"""{POLITE} | {FRAME} | {COMPUTING} | a | at | au | {{ | }} | price | prix | amount | montant | value | valeur
-        | somme | sum | tarif | convert | convertis | convertir | convertissez | passe | passer | there | y | due | which
+        | somme | sum | tarif | convert | convertis | convertir | convertissez | passe | passer | there
+        | y | due | which
         | qui | item | product | invoice | bill | article | produit | facture | devis | mon | ma | my | should | dois
-        | pay | payer | correspond | correspondant | revient | equivalent | come | comes | make | makes | its | son""": "",
+        | pay | payer | correspond | correspondant | revient | equivalent | come | comes | make | makes
+        | its | son""": "",
     }
 )
 # "TVA comprise dans 120 €" asks for the tax, which the longest phrase, "TVA comprise", would hide.
@@ -51,6 +53,7 @@ _RATE = re.compile(
     r"(?:\b(?:at|au|a|avec|with) )?(?:\b(?:a|the|un|le) )?(?:(?:taux|rate) (?:de tva |normal |reduit )?)?"
     r"(?:\b(?:a|at|de|of|is|est de) |: )?@(?: rate)?"
 )
+_YES_OR_NO = re.compile(r"(?:is|does|are|est ce qu[e ](?! ?(?:tu|vous)))\b|.*# (?:est (?:il|ce)|sont ils)\b")
 _SIDES = {"N": "net", "n": "net", "-": "net", "G": "total", "g": "total", "w": "total", "+": "total"}
 
 
@@ -68,7 +71,9 @@ def read_vat(sentence: Sentence) -> Reading | None:
         if re.search("[-NGn]", letters):
             return None
     number = sentence.numbers[amount]
-    if is_year(number) and number.value % 100 and not (sentence.currencies or rate or re.search("A[NG]", letters)):
+    is_a_price = sentence.currencies or rate or re.search("A[NG]", letters)
+    is_a_name = (is_year(number) and number.value % 100) or (number.text.isdigit() and len(number.text) > 7)
+    if (is_a_name and not is_a_price) or _YES_OR_NO.match(" ".join(sentence.words)):
         return None
     if sentence.word(amount - 1) == "-" or not (sense := interpret(letters, has_rate=rate is not None)):
         return None
@@ -121,7 +126,9 @@ def _is_bare_rate(sentence: Sentence, at: int) -> bool:
 def interpret(letters: str, *, has_rate: bool) -> tuple[bool, str] | None:
     """Whether the amount includes the tax, and what is asked: net, tax, total, or "?" when it must be asked back."""
     # "20 € de TVA" and "la TVA est de 20 €": the amount is the tax itself.
-    if re.search(r"A[di]?[tT](?![,o]*$)|A[di][tT]|[tT]=d?A|tA", letters) and not re.match(r"[^A]*A[tT],", letters):
+    if re.search(r"A[di][tT]|[tT]=d?A", letters):
+        return None
+    if re.search("tA|At", letters) and not has_rate and not re.search("[-+]", letters):
         return None
     given, rest = _given_side(letters)
     if "T" in rest:
@@ -132,8 +139,8 @@ def interpret(letters: str, *, has_rate: bool) -> tuple[bool, str] | None:
     wanted = {_SIDES[letter] for letter in rest if letter in "NGng+-"} or {"total" for letter in rest if letter in "wS"}
     if given == "total" and wanted == {"total"} and not re.search("[Gg+]", rest):
         wanted = set()
-    if len(wanted) > 1 or given in wanted or (wanted and re.search("td?A", rest) and "-" not in rest):
-        return None
+    if len(wanted) > 1 or given in wanted or (wanted and re.search("tdA", rest) and "-" not in rest):
+        return None  # "ajoute une TVA de 20 €" gives the tax, not the price
     if wanted:
         return "net" in wanted, wanted.pop()
     if "t" in rest and (not given or re.search("t[^A]*A|A.*[,?].*t", rest) or not has_rate):
@@ -170,6 +177,6 @@ def _tax_on(given: str | None, rest: str) -> tuple[bool, str] | None:
         implied |= {True} if "i" in rest else set()
     if given:
         implied.add(given == "total")
-    if len(implied) > 1 or not (implied or re.search("[od]u?d?A|A.*[tT]", rest)):
+    if len(implied) > 1 or not (implied or re.search("[odt]u?d?A|A.*[tT]", rest)):
         return None
     return True in implied, "tax"
