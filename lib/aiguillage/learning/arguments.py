@@ -53,9 +53,9 @@ class Arguments:
                 return self._list(name, [float(number) for number in listed])
             if _COLUMN_REFERENCE.fullmatch(value):
                 return value
-        if choices := [str(choice) for option in alternatives(schema) for choice in option.get("enum", ())]:
-            if isinstance(value, str):
-                return self._named(name, value, type="choice", values=choices) or value
+        choices = [str(choice) for option in alternatives(schema) for choice in option.get("enum", ())]
+        if choices and isinstance(value, str):
+            return self._named(name, value, type="choice", values=choices) or value
         return self._value(name, value)
 
     def _default(self, name: str, value: Any) -> str | None:

@@ -33,7 +33,8 @@ class Correction:
         if self.effective:
             return saved
         cure = "An example never overrides a question that is read whole: narrow that plan, or add a pattern."
-        return f"{saved} It still goes to {self.route.plan}. {self.route.reason} {cure if self.route.slots else ''}".strip()
+        still = f"{saved} It still goes to {self.route.plan}. {self.route.reason}"
+        return f"{still} {cure}" if self.route.stage in ("pattern", "spoken", "table") else still
 
 
 def correct_route(question: str, plan_name: str, router: Router) -> Correction:

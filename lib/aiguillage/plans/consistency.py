@@ -103,6 +103,16 @@ def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Itera
     yield from _reference_faults(step.prompt, (*at, "prompt"), inside)
     for name, value in step.arguments.items():
         yield from _reference_faults(value, (*at, "with", name), inside)
+        if unquoted := _unquoted_reference(value, inside):
+            yield (*at, "with", name), f"put {{{unquoted}}} in quotes: without them, YAML reads a mapping."
+
+
+def _unquoted_reference(value: Any, known: set[str]) -> str | None:
+    if isinstance(value, dict) and list(value.values()) == [None]:
+        text = str(next(iter(value)))
+        return text if text.partition(".")[0] in known else None
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return next(filter(None, (_unquoted_reference(item, known) for item in inner)), None)
 
 
 def _answer_faults(plan: Plan, known: set[str]) -> Iterator[Fault]:

@@ -32,6 +32,12 @@ def _as_wordings(value: Any) -> Any:
     return [item if isinstance(item, dict) else _by_language(item) for item in _as_list(value)]
 
 
+def _not_a_format_name(value: Any) -> Any:
+    if isinstance(value, str) and not value.isdigit():
+        raise ValueError("this is the file's version, 1. For the answer's format, use 'answer_format'")
+    return value
+
+
 Sentences = Annotated[list[str], BeforeValidator(_flattened)]
 
 
@@ -105,7 +111,7 @@ class PlanTests(Strict):
 
 
 class Plan(Strict):
-    format: int = Field(1, ge=1)
+    format: Annotated[int, BeforeValidator(_not_a_format_name)] = Field(1, ge=1)
     description: str = Field(min_length=1)
     kind: Track
     enabled: bool = True

@@ -16,7 +16,9 @@ from aiguillage.text import fold
 NAME = re.compile(r"[^\W\d]\w*")
 # Only braces that open on a name are references, so a JSON example in a prompt needs no escaping.
 _BRACES = re.compile(r"\{\{(?P<literal>[^\W\d][^{}\n]*)\}\}|\{(?P<reference>[^\W\d][^{}\n]*)\}")
-_PART = re.compile(r"\.(?P<key>[^.\[\]:?]+)|\[(?P<index>-?\d{1,9})\]|\[(?P<slot>[^\W\d]\w*)\]|\['(?P<quoted>[^']+)'\]")
+_PART = re.compile(
+    r"\.(?P<key>\*|[\w-]+(?: \w+)*)|\[(?P<index>-?\d{1,9})\]|\[(?P<slot>[^\W\d]\w*)\]|\['(?P<quoted>[^']+)'\]"
+)
 _ENDING = re.compile(r"(?P<optional>\?)?(?::(?P<style>\.\df|short|label|bullets|count|given))?")
 _INDEX = re.compile(r"-?\d{1,9}")
 EVERY = "*"
