@@ -5,12 +5,13 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from aiguillage.errors import AiguillageError
-from aiguillage.files import read_text
+from aiguillage.files import read_text, write_atomically
 from aiguillage.numerals import parse_number
 from aiguillage.text import Language
 from aiguillage.theme import Theme
@@ -89,18 +90,25 @@ def theme_cases(theme: Theme) -> list[Case]:
 
 
 def read_cases(path: Path) -> list[Case]:
-    """The cases of a YAML or CSV file."""
+    """The cases of a YAML file, a CSV file or a spreadsheet."""
+    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
+        from aiguillage.lab.case_tables import cases_from_table
+
+        return distinct(cases_from_table(path), path.name)
     try:
         return parse_cases(read_text(path), path.name)
     except OSError as error:
         raise LabError(f"Cannot read {path}: {error.strerror}. Give a cases.yaml or a CSV file.") from error
 
 
-def parse_cases(text: str, file: str) -> list[Case]:
-    if not file.lower().endswith((".yaml", ".yml", ".json")):
-        from aiguillage.lab.cases_csv import cases_from_csv
+def uploaded_cases(file_name: str, content: bytes) -> list[Case]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, Path(file_name).name)
+        write_atomically(path, content)
+        return read_cases(path)
 
-        return distinct(cases_from_csv(text, file), file)
+
+def parse_cases(text: str, file: str) -> list[Case]:
     if isinstance(parse_yaml(text, file, LabError), list):
         raise LabError(f"{file} must start with the line 'cases:', above its list of cases. Add it.")
     return distinct(load_strict(_CasesFile, text, file, LabError).cases, file)

@@ -146,9 +146,10 @@ def _record(connection: sqlite3.Connection, run_id: str, event: Event) -> None:
     if run is None:
         return
     connection.execute("INSERT INTO events (run, body) VALUES (?, ?)", (run["number"], encode(event)))
-    # As in Cost.of, time spent waiting for a person's approval is not the run's.
-    worked = 0.0 if run["stop"] else event.at - run["updated"]
-    changes: dict[str, object] = {"updated": event.at, "wall_seconds": run["wall_seconds"] + worked}
+    # As in Cost.of, time spent waiting, for a person's approval or for the model, is not the run's.
+    waited = event.waited if isinstance(event, ModelCalled) else 0.0
+    worked = 0.0 if run["stop"] else event.at - run["updated"] - waited
+    changes: dict[str, object] = {"updated": event.at, "wall_seconds": max(0.0, run["wall_seconds"] + worked)}
     match event:
         case Routed(route=route):
             changes |= {"track": route.kind, "plan": route.plan}

@@ -36,7 +36,7 @@ def stop(store: RunStore) -> None:
 def notify(store: RunStore) -> None:
     """Say that the outbox has news. Returns at once.
 
-    Only a Phoenix given by PHOENIX_COLLECTOR_ENDPOINT needs a script to deliver: the app watches the outbox for its own.
+    Only PHOENIX_COLLECTOR_ENDPOINT needs anything done: an app that runs its own Phoenix watches the outbox.
     """
     if not address.switched_off() and address.external_url():
         courier_for(store, serve=False)

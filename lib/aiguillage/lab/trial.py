@@ -1,0 +1,102 @@
+"""One case asked of one variant of the assistant."""
+
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
+
+from aiguillage.engine import ChatEngine
+from aiguillage.events import Asked, Event, Frozen, ModelCalled, Strategy, Track
+from aiguillage.lab.cases import Case
+from aiguillage.lab.scoring import Response
+from aiguillage.records.store import RunStore, UnknownRun
+from aiguillage.run import Cost
+from aiguillage.theme import Theme
+from aiguillage.theme.prompts import check_prompt, version_of
+
+
+class Variant(Frozen):
+    strategy: Strategy = "routed"
+    model: str | None = None
+    prompts: dict[str, str] = {}
+    """Texts that stand in for the theme's, by the prompt's name."""
+
+    @property
+    def label(self) -> str:
+        prompts = (f"{name}@{version_of(text)}" for name, text in sorted(self.prompts.items()))
+        return " · ".join(filter(None, [self.strategy, self.model, *prompts]))
+
+    def check(self) -> None:
+        for name, text in self.prompts.items():
+            check_prompt(name, text)
+
+    def engine(self, theme: Theme, *, run_theme_code: bool) -> ChatEngine:
+        return ChatEngine(theme, self.model, self.strategy, prompts=self.prompts, run_theme_code=run_theme_code)
+
+
+def every_variant(
+    strategies: Sequence[Strategy] = (), models: Sequence[str] = (), prompts: Sequence[Mapping[str, str]] = ()
+) -> list[Variant]:
+    """Every combination, a model's variants together so that it loads once. In `prompts`, {} is today's texts."""
+    combinations = product(models or [None], strategies or ["routed"], prompts or [{}])
+    return [Variant(strategy=strategy, model=model, prompts=dict(texts)) for model, strategy, texts in combinations]
+
+
+class Outcome(Frozen):
+    """All that scoring needs, so that an experiment can be scored again with no model."""
+
+    asked: str
+    run_id: str
+    started: float
+    response: Response
+    track: Track
+    cost: Cost
+    models: list[str]
+    calls_spent: int
+    """Unlike `cost`, this counts the earlier turns."""
+
+    @property
+    def broke(self) -> bool:
+        return self.response.stop in ("error", "cancelled")
+
+
+def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int], bool]) -> Outcome:
+    """Each case has a conversation of its own. No tool acts, and chat goes first at the model.
+
+    `give_up` is given the model calls made so far, at each event, and cancels the case before its next call.
+    """
+    conversation = f"{_prefix(group)}{uuid.uuid4().hex[:8]}"
+    run_id, spent = "", 0
+
+    def watch(event: Event) -> None:
+        nonlocal run_id, spent
+        run_id = event.run_id if isinstance(event, Asked) else run_id
+        spent += isinstance(event, ModelCalled)
+        if give_up(spent):
+            engine.cancel(run_id)
+
+    for question in [*case.before, case.question]:
+        run = engine.ask(question, conversation, live=False, on_event=watch)
+        if run.stop in ("error", "cancelled"):
+            break
+    return Outcome(
+        asked=case.asked,
+        run_id=run.id,
+        started=run.started,
+        response=Response.of(run),
+        track=run.route.kind,
+        cost=run.cost,
+        models=sorted({call.model for call in run.of_type(ModelCalled)}),
+        calls_spent=spent,
+    )
+
+
+def cancel_trials(store: RunStore, group: str) -> None:
+    for run_id, conversation in store.under_way().items():
+        if conversation.startswith(_prefix(group)):
+            with suppress(UnknownRun):
+                store.request_cancel(run_id)
+
+
+def _prefix(group: str) -> str:
+    return f"lab-{group}-"

@@ -1,0 +1,200 @@
+"""Tuning a prompt: variants race on one half of the cases, and the winner is measured on the other."""
+
+import math
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from aiguillage.events import Frozen, Strategy
+from aiguillage.lab.cases import Case, LabError
+from aiguillage.lab.examples import harvested_variants
+from aiguillage.lab.report import Result, Tally
+from aiguillage.lab.trial import Variant, try_case
+from aiguillage.records.store import RunStore
+from aiguillage.theme import Theme
+from aiguillage.theme.prompts import Prompts
+
+CURRENT = "current"
+_FEWEST_CASES = 4
+_CHOOSING_SHARE = 0.6
+_HOPELESS_LAG = 2
+_HALVING_AFTER = (4, 8, 16)
+_WORTHWHILE_TOKENS = 0.9
+_STRATEGY_OF: dict[str, Strategy] = {"classic_header": "classic", "native_header": "native"}
+
+
+class Tuning(Frozen):
+    prompt: str
+    verdict: Literal["better", "nothing_better", "inconclusive"]
+    summary: str
+    texts: dict[str, str]
+    """Each variant's text by its name, CURRENT included."""
+    choosing: list[Tally]
+    """Each variant on the first half. One that was dropped has fewer cases."""
+    held_out: list[Tally]
+    """CURRENT and the leader on the second half, which played no part in choosing."""
+    winner: str | None
+    calls_spent: int
+
+    def accept(self, theme: Theme) -> None:
+        """Save the winner as the prompt's new version, unless the prompt was edited meanwhile."""
+        if self.winner is None:
+            raise LabError("No variant did better than the current prompt, so there is nothing to save.")
+        note = f"Tuned: {self.summary}"
+        Prompts(theme).save(self.prompt, self.texts[self.winner], note=note, expected=self.texts[CURRENT])
+
+
+def tune_prompt(
+    theme: Theme,
+    prompt: str,
+    cases: Sequence[Case],
+    *,
+    budget: int,
+    candidates: Mapping[str, str] | None = None,
+    harvest: bool = True,
+    strategy: Strategy | None = None,
+    model: str | None = None,
+    run_theme_code: bool = True,
+    report: Callable[[int], None] = lambda calls_spent: None,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> Tuning:
+    """Try `candidates` (texts by name) and harvested examples, in at most `budget` model calls. Saves nothing."""
+    if len(cases) < _FEWEST_CASES:
+        raise LabError(f"Tuning needs at least {_FEWEST_CASES} cases: half to choose on, half to check on. Add some.")
+    current = Prompts(theme).get(prompt)
+    offered = {f"{name} (yours)" if name == CURRENT else name: text for name, text in (candidates or {}).items()}
+    if harvest:
+        offered |= harvested_variants(RunStore(theme.home), theme.key, prompt, current, cases)
+    texts = {CURRENT: current} | {name: text for name, text in offered.items() if text.strip() != current.strip()}
+    if len(texts) == 1:
+        raise LabError(
+            f"There is no variant of '{prompt}' to try. Write one, or rate some answers of the model's well."
+        )
+    strategy = strategy or _STRATEGY_OF.get(prompt, "routed")
+    variants = {name: Variant(strategy=strategy, model=model, prompts={prompt: text}) for name, text in texts.items()}
+    for variant in variants.values():
+        variant.check()
+
+    race = _Race(theme, variants, run_theme_code, report, should_stop)
+    first_half, second_half = split(cases)
+    choosing = race.run(list(texts), first_half, int(budget * _CHOOSING_SHARE), drop_losers=True)
+    leader = _leader(choosing)
+    held_out = race.run([CURRENT, leader], second_half, budget, drop_losers=False) if leader else {}
+    verdict, summary = _conclude(choosing, held_out, leader)
+    return Tuning(
+        prompt=prompt,
+        verdict=verdict,
+        summary=summary,
+        texts=texts,
+        choosing=[_tally(choosing, name) for name in choosing],
+        held_out=[_tally(held_out, name) for name in held_out],
+        winner=leader if verdict == "better" else None,
+        calls_spent=race.spent,
+    )
+
+
+def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
+    """Two halves, the same each time, with each category shared out and interleaved so that any beginning is a mix."""
+    ordered = sorted({case.asked: case for case in cases}.values(), key=lambda case: (case.category, case.asked))
+
+    def interleaved(half: list[Case]) -> list[Case]:
+        rank = {case.asked: sum(other.category == case.category for other in half[:at]) for at, case in enumerate(half)}
+        return sorted(half, key=lambda case: rank[case.asked])
+
+    return interleaved(ordered[::2]), interleaved(ordered[1::2])
+
+
+Standings = dict[str, list[Result]]
+
+
+@dataclass
+class _Race:
+    theme: Theme
+    variants: dict[str, Variant]
+    run_theme_code: bool
+    report: Callable[[int], None]
+    should_stop: Callable[[], bool]
+    spent: int = 0
+    group: str = field(default_factory=lambda: f"tuning-{uuid.uuid4().hex[:8]}")
+
+    def run(self, names: list[str], cases: Sequence[Case], budget: int, *, drop_losers: bool) -> Standings:
+        """A case counts only once every variant still in the race has been asked it."""
+        engines = {name: self.variants[name].engine(self.theme, run_theme_code=self.run_theme_code) for name in names}
+        standings: Standings = {name: [] for name in names}
+
+        def out_of_budget(calls_under_way: int) -> bool:
+            return self.spent + calls_under_way >= budget or self.should_stop()
+
+        for case in cases:
+            heat = {}
+            for name in names:
+                if out_of_budget(0):
+                    return standings
+                outcome = try_case(engines[name], case, self.group, out_of_budget)
+                self.spent += outcome.calls_spent
+                self.report(self.spent)
+                if outcome.response.stop == "cancelled":
+                    return standings
+                if name == CURRENT and outcome.broke and not outcome.cost.output_tokens:
+                    raise LabError(f"Tuning stopped at '{case.name}': {outcome.response.text}")
+                if name == CURRENT and not outcome.calls_spent:
+                    break  # no prompt can change an answer that needs no model
+                heat[name] = Result.of(self.variants[name], case, outcome)
+            for name, result in heat.items():
+                standings[name].append(result)
+            if heat and drop_losers and len(names := _survivors(standings, names)) == 1:
+                break
+        return standings
+
+
+def _survivors(standings: Standings, names: list[str]) -> list[str]:
+    """CURRENT always stays: it is what the others are measured against."""
+    tallies = {name: _tally(standings, name) for name in names}
+    best = max(tally.correct for tally in tallies.values())
+    rivals = [name for name in names if name != CURRENT and best - tallies[name].correct < _HOPELESS_LAG]
+    if tallies[CURRENT].n in _HALVING_AFTER:
+        rivals = sorted(rivals, key=lambda name: _rank(tallies[name]))[: math.ceil(len(rivals) / 2)]
+    return [CURRENT, *rivals]
+
+
+def _leader(standings: Standings) -> str | None:
+    current = _tally(standings, CURRENT)
+    finishers = [tally for name in standings if (tally := _tally(standings, name)).n == current.n]
+    better = [tally for tally in finishers if _beats(tally, current)]
+    return min(better, key=_rank).variant if better else None
+
+
+def _beats(rival: Tally, current: Tally) -> bool:
+    as_right_for_less = rival.correct == current.correct > 0 and rival.tokens < _WORTHWHILE_TOKENS * current.tokens
+    return rival.correct > current.correct or as_right_for_less
+
+
+def _conclude(
+    choosing: Standings, held_out: Standings, leader: str | None
+) -> tuple[Literal["better", "nothing_better", "inconclusive"], str]:
+    if not choosing[CURRENT] or (leader and not held_out[CURRENT]):
+        return "inconclusive", "Too few cases reached the model to tell. Raise the budget, or add cases that need it."
+    if leader is None:
+        return "nothing_better", f"Nothing did better than the current prompt on {len(choosing[CURRENT])} cases."
+    rival, current = _tally(held_out, leader), _tally(held_out, CURRENT)
+    figures = (
+        f"{rival.correct}/{rival.n} held-out cases with {rival.tokens} tokens, "
+        f"against {current.correct}/{current.n} with {current.tokens} for the current prompt."
+    )
+    if not _beats(rival, current):
+        return "nothing_better", f"Nothing did better: '{leader}' led while choosing, then got {figures}"
+    doubt = (
+        " With so few cases, this may be chance."
+        if current.correct < rival.correct and rival.low < current.high
+        else ""
+    )
+    return "better", f"'{leader}' got {figures}{doubt}"
+
+
+def _tally(standings: Standings, name: str) -> Tally:
+    return Tally.of(name, None, standings[name])
+
+
+def _rank(tally: Tally) -> tuple[int, int]:
+    return -tally.correct, tally.tokens
