@@ -144,8 +144,9 @@ class RowIndex:
     def _rows_by_word(self) -> dict[str, set[int]]:
         rows_by_word: dict[str, set[int]] = defaultdict(set)
         for words, found in self.keys.items():
-            for word in words:
-                rows_by_word[word].update(*found.values())
+            described = [rows for key, rows in found.items() if key.column not in self.codes]
+            for word in words if described else ():
+                rows_by_word[word].update(*described)
         return rows_by_word
 
     def near(self, words: Words, capitalised: set[str]) -> list[int]:

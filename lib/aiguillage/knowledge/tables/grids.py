@@ -56,7 +56,11 @@ def read_grids(path: Path, source: str) -> list[Grid]:
         data = path.read_bytes()
     except OSError as error:
         raise TableError(f"Cannot read {source}: {error.strerror}. Check the file and its permissions.") from error
-    # The content decides: many exports named .xls are text, and some named .csv are workbooks.
+    return parse_grids(data, source)
+
+
+def parse_grids(data: bytes, source: str) -> list[Grid]:
+    """The content decides: many exports named .xls are text, and some named .csv are workbooks."""
     if data.startswith(_WORKBOOK_SIGNATURES):
         return _read_workbook(data, source)
     text = decode_text(data)
@@ -64,10 +68,10 @@ def read_grids(path: Path, source: str) -> list[Grid]:
         raise TableError(f"{source} is empty. Export it again.")
     if re.match(r"\s*(<[?!]|<html|<table|%PDF)", text, re.IGNORECASE) or re.search("[\1-\10]", text[:2000]):
         raise TableError(f"{source} holds neither separated text nor a workbook. Open it and save it as CSV or XLSX.")
-    return [_read_text(text, source)]
+    return [read_text_grid(text, source)]
 
 
-def _read_text(text: str, source: str) -> Grid:
+def read_text_grid(text: str, source: str) -> Grid:
     text = re.sub(r"(?m)^```\w*$", "", _INVISIBLE.sub("", text))
     if declared := re.match(r'"?sep=(.)"?.*', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]

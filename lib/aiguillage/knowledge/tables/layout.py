@@ -15,6 +15,7 @@ from aiguillage.text import fold
 _MOST_TITLE_LINES = 40
 _EXPORT_DETAIL = re.compile(r"#.+|.*:|(?:exporte?|edite|genere|extrait|imprime|exported|generated|printed)(?: \w+)?")
 _FOOTNOTE = re.compile(r"[*#©]|\(\w{1,2}\)|(?:sources?|notes?|champ|lecture|nb|n\.b\.) ?:|\(?\d+ (?:rows|lignes)\b")
+_INSTEAD_OF_A_NUMBER = re.compile(r"devis|demande|gratuit|offert|epuise|rupture|inconnu|free|request|unknown|tb[ad]")
 _UNIT_LABEL = re.compile(r"[(\[].*[)\]]|(?:en|in) .+|unites?|units?|pcs")
 
 
@@ -44,6 +45,11 @@ def find_layout(grid: Grid) -> Layout | None:
     else:
         _check_widths(grid.source, ragged[start], ragged[start + 1 :])
         names, body = _header(lines, start, typed)
+        if _may_be_header(body, typed):
+            warnings.append(
+                f"{grid.source}, line {body[0].number} has only words, and was kept as a row. "
+                "If it names the columns, remove the line above it."
+            )
     units = [""] * width
     if body and _is_units(body[0], typed):
         units, body = ["" if is_blank(cell) else str(cell).strip("()[]") for cell in body[0].cells], body[1:]
@@ -108,7 +114,8 @@ def _is_detail(label: RawCell, lines: list[Line], counts: list[int]) -> bool:
     for index, (above, line) in enumerate(pairwise(lines[:12]), 1):
         if _is_heading(line) and counts[index] >= counts[0]:
             labelled = bool(_EXPORT_DETAIL.fullmatch(fold(as_text(label))))
-            narrower = counts[index] > max(counts[:index]) and (index > 1 or not _is_heading(lines[0]))
+            covered = all(lower or not upper for upper, lower in zip(lines[0].cells, line.cells, strict=True))
+            narrower = counts[index] > max(counts[:index]) and (index > 1 or covered or not _is_heading(lines[0]))
             # A blank line inside a table of text is no sign of a header: one above numbers is.
             set_apart = line.number > above.number + 1 and index < 6 and not _is_data_under(lines[:index], line)
             typed_below = bool(_typed_columns(lines[index + 1 :]))
@@ -153,7 +160,7 @@ def _header(lines: list[Line], start: int, typed: set[int]) -> tuple[list[str], 
     names, body = [as_text(cell) for cell in lines[start].cells], lines[start + 1 :]
     groups = lines[start - 1].cells if start and lines[start - 1].number + 1 == lines[start].number else []
     unnamed = any(not names[index] or names.count(names[index]) > 1 for index in typed)
-    if unnamed and len(body) > 1 and _is_heading(body[0]) and all(body[0].cells[index] for index in typed):
+    if _may_be_header(body, typed) and (unnamed or len({body[0].cells[index] for index in typed}) > 1):
         groups, body = lines[start].cells, body[1:]
         names = [as_text(lower or upper) for upper, lower in zip(groups, lines[start + 1].cells, strict=True)]
     group, repeats = "", Counter(map(fold, names))
@@ -163,6 +170,15 @@ def _header(lines: list[Line], start: int, typed: set[int]) -> tuple[list[str], 
         if names[index] and unclear and group != names[index]:
             names[index] = f"{group} {names[index]}"
     return names, body
+
+
+def _may_be_header(body: list[Line], typed: set[int]) -> bool:
+    """Whether the first row has words where all the others have numbers or dates."""
+    if len(body) < 2 or not typed or not _is_heading(body[0]) or _is_units(body[0], typed):
+        return False
+    labels = [fold(str(body[0].cells[index])) for index in typed]
+    words_below = any(_is_word(line.cells[index]) for line in body[1:-1][:50] for index in typed)
+    return all(labels) and not words_below and not any(map(_INSTEAD_OF_A_NUMBER.search, labels))
 
 
 def _is_units(line: Line, typed: set[int]) -> bool:
@@ -200,7 +216,8 @@ def _check_single_table(source: str, body: list[Line], typed: set[int]) -> None:
     apart = False
     for above, line in pairwise(body[:-1]):
         apart = line.number > above.number + 1 or (apart and len(_filled(above)) == 1)
-        if apart and _is_heading(line) and any(line.cells[index] for index in typed):
+        labels = [fold(str(line.cells[index])) for index in typed] if apart else []
+        if any(labels) and _is_heading(line) and not any(map(_INSTEAD_OF_A_NUMBER.search, labels)):
             raise TableError(
                 f"{source}, line {line.number} looks like the header of a second table. "
                 "Give each table its own file or sheet; if it is an ordinary row, remove the empty line above it."
