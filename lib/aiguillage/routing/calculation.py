@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from aiguillage.numerals import Mention, find_numbers
-from aiguillage.routing.dates import MONTHS
+from aiguillage.routing.dates import MONTHS, YEARS
 from aiguillage.routing.sentence import plain
 from aiguillage.routing.words import FUNCTION_WORDS, singular
 from aiguillage.text import Language
@@ -60,7 +60,6 @@ _LABEL_BEFORE = re.compile(
     re.VERBOSE,
 )
 _NO_UNIT = frozenset({"er", "ere", "e", "eme", "st", "nd", "rd", "th", "am", "pm", *MONTHS})
-_YEARS = range(1000, 2100)
 _PERCENT = ("%", "pour cent", "per cent")
 _CURRENCIES = ("€", "$", "£", "dollar")
 _NEAR = 40
@@ -125,7 +124,7 @@ def _quantity(text: str, mention: Mention) -> Quantity | None:
     if not mention.text.isdigit() and mention.value == 1:
         return None  # "which one", "one of"
     in_name = re.search(r"[^\W\d]-?$|\d[/:-]$|\w\s[A-Z]\w*\s$", raw_before) or re.match(r"[/:-]\w|\s?h\s?\d", raw_after)
-    year = mention.text.isdigit() and int(mention.text) in _YEARS and unit not in ("km", "kg", "mile", "kwh", "litre")
+    year = mention.text.isdigit() and int(mention.text) in YEARS and unit not in ("km", "kg", "mile", "kwh", "litre")
     dated = after.partition(" ")[0] in _NO_UNIT or before.rpartition(" ")[2] in MONTHS
     hour = unit in ("h", "heure") and before.rpartition(" ")[2] in ("a", "avant", "apres", "vers")
     if in_name or year or dated or hour or _LABEL_BEFORE.search(before):
@@ -140,8 +139,8 @@ def _is_stated(quantity: Quantity, passages: str) -> bool:
     """Whether the passages hold that number with that unit: the question then only quotes them."""
     for mention in find_numbers(passages):
         if quantity.value in mention.readings:
-            around = plain(passages[max(0, mention.start - 2) : mention.end + _NEAR])
-            near = {singular(word) for word in around.split()[:5]}
+            following = plain(passages[mention.end : mention.end + _NEAR]).split()[:2]
+            near = {*map(singular, following), *plain(passages[max(0, mention.start - 1) : mention.start]).split()}
             units = {"%": {"%", "cent"}, "€": set(_CURRENCIES)}.get(quantity.unit, {quantity.unit})
             # A large number is no coincidence, even if its unit is in the other language.
             if units & near or quantity.value > 100:

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from aiguillage.routing.sentence import plain
+from aiguillage.routing.sentence import phrases, plain
 from aiguillage.text import Language
 
 _MONTH_NAMES = (
@@ -21,6 +21,11 @@ _MONTH_NAMES = (
     "decembre december dec",
 )
 MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+WEEKDAYS = phrases(
+    """monday, tuesday, wednesday, thursday, friday, saturday, sunday, lundi, mardi, mercredi, jeudi, vendredi, samedi,
+    dimanche"""
+)
+YEARS = range(1000, 2100)
 _DAYS_FROM_TODAY = {
     "avant hier": -2,
     "hier": -1,

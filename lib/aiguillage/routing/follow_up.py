@@ -3,8 +3,9 @@
 import re
 
 from aiguillage.events import Route
+from aiguillage.routing.dates import MONTHS, WEEKDAYS, YEARS
 from aiguillage.routing.direct import TABLE_LOOKUP, Reader
-from aiguillage.routing.references import Leaning, shortened_fragments
+from aiguillage.routing.references import Leaning, shortened_fragments, with_pronoun_replaced
 from aiguillage.routing.sentence import Sentence, Span, plain
 from aiguillage.routing.spoken import read_follow_up
 from aiguillage.routing.words import ARTICLES, QUESTION_WORDS
@@ -16,10 +17,12 @@ _SPOKEN_PLANS = ("calcul", "tva", "stats", "alerte", "outliers")
 _READ_WHOLE = ("pattern", "spoken", "table", STAGE)
 # With these, "and for Lyon?" only names a value. Any other ("and to Lyon?", "and without Lyon?") gives it a role.
 _NEUTRAL = ARTICLES | {"for", "pour", "of", "de", "d", "about", "celui", "celle", "ceux", "celles"}
+_MOST_BARE_WORDS = 4
+_YES = {"oui", "yes", "yep", "ok", "exactement", "exactly"}
 
 
 def continue_calculation(reader: Reader, previous: Run, question: str, language: Language) -> Route | None:
-    """ "et à 10 % ?", "and times 3?"."""
+    """As in "et à 10 % ?" or "and times 3?"."""
     route = previous.route
     if not _was_read(previous) or route.plan not in _SPOKEN_PLANS:
         return None
@@ -28,12 +31,42 @@ def continue_calculation(reader: Reader, previous: Run, question: str, language:
 
 
 def change_one_value(reader: Reader, previous: Run, lean: Leaning, language: Language) -> Route | None:
-    """ "and for the Cévennes?" after a pattern or a table look-up."""
+    """As in "and for the Cévennes?" after a pattern or a table look-up."""
     if not _was_read(previous) or not lean.rest:
         return None
     if previous.route.plan == TABLE_LOOKUP:
         return _other_cell(reader, previous, lean, language)
     return _other_slot(reader, previous, lean, language) if lean.elliptical and not lean.points else None
+
+
+def change_to_bare_value(reader: Reader, previous: Run, sentence: Sentence, language: Language) -> Route | None:
+    """As in "Le Cévennes ?". With no "and" to announce a value, free text is not taken for one."""
+    plan = reader.library.parsed.get(previous.route.plan or "")
+    if plan is None or not 0 < len(sentence.words) <= _MOST_BARE_WORDS:
+        return None
+    if plan.name != TABLE_LOOKUP and any(slot.type == "text" for slot in plan.slots.values()):
+        return None
+    bare = Leaning(sentence.typed(0, len(sentence.words)), elliptical=True, points=False)
+    return change_one_value(reader, previous, bare, language)
+
+
+def complete_look_up(reader: Reader, previous: Run, sentence: Sentence, language: Language) -> Route | None:
+    """The reply to "Did you mean Aubrac or Armorique?": the earlier question, with the row that was chosen."""
+    if previous.stop != "needs_input" or previous.route.plan != TABLE_LOOKUP or not sentence.words:
+        return None
+    offered = [name.strip() for name in re.findall(r'[«"]([^»"]+)[»"]', previous.answer)]
+    said = set(sentence.core) - _NEUTRAL - _YES
+    chosen = [name for name in offered if said <= set(plain(name).split())]
+    if len(chosen) != 1 or not (said or _YES.intersection(sentence.words)):
+        return None
+    earlier = Sentence(previous.question)
+    # The longest beginning that still reads keeps all that the question said of the column.
+    for end in range(len(earlier.words), 0, -1):
+        question = f"{earlier.typed(0, end)} {chosen[0]}"
+        route = reader.by_table(question, language)
+        if route and route.slots.get("label") == chosen[0]:
+            return route.model_copy(update={"stage": STAGE, "query": question})
+    return None
 
 
 def read_alone(
@@ -107,9 +140,11 @@ def _read(reader: Reader, previous: Run, slot: str, span: Span, language: Langua
     kind = plan.slots[slot].type
     if kind == "text":
         # Any words fit a text slot, so they must look like the old value: "and the temperature?" is no station.
-        alike = span.typed[0].isupper() and str(old)[:1].isupper()
+        alike = span.typed[0].isupper() and str(old)[:1].isupper() and not {*WEEKDAYS, *MONTHS} & set(span.words)
         return slots.read(slot, span, language) if alike and span.end == len(span.sentence.words) else None
     value = slots.read(slot, span, language)
+    if kind == "number" and (value in YEARS) != (old in YEARS) and span.typed.startswith(("19", "20")):
+        return None  # "and for 2024?" is no quantity
     if value is None and kind == "choice":
         return slots.sibling(slot, span, str(old))
     return value
@@ -129,14 +164,14 @@ def _other_cell(reader: Reader, previous: Run, lean: Leaning, language: Language
     old = previous.route.slots
     fragments = shortened_fragments(lean.rest)
     skipped = Sentence(lean.rest).words[: len(fragments) - 1]
-    if not lean.elliptical or not (_NEUTRAL | {"its", "son", "sa", "ses", "en", "in"}).issuperset(skipped):
-        return None
+    questions = []
+    if lean.points and (resolved := with_pronoun_replaced(lean.rest, old["label"])):
+        questions = [(resolved, "where")]
+    elif lean.elliptical and (_NEUTRAL | {"en", "in"}).issuperset(skipped):
+        questions = [(f"{old['column']} {fragments[-1]}", "column"), (f"{fragments[-1]} {old['label']}", "where")]
     found = []
-    for question, kept in (
-        (f"{old['column']} {fragments[-1]}", "column"),
-        (f"{fragments[-1]} {old['label']}", "where"),
-    ):
-        route = reader.by_table(question.replace("_", " "), language)
+    for question, kept in questions:
+        route = reader.by_table(question, language)
         if route and all(route.slots.get(key) == old[key] for key in ("table", kept)):
             found.append(route.slots)
     if len(found) != 1:

@@ -2,12 +2,13 @@
 
 import re
 
+from aiguillage.routing.dates import WEEKDAYS
 from aiguillage.routing.sentence import Span, phrases
 from aiguillage.routing.words import QUESTION_WORDS
 
 MOST_NAME_WORDS = 7
 _QUOTES = {'"': '"', "«": "»", "“": "”", "'": "'", "‘": "’", "`": "`"}
-_SENTENCE_BREAK = re.compile(r"[?!;\n]|(?<=\w{4})\.\s")
+_SENTENCE_BREAK = re.compile(r"[?!;\n]|,(?!\d)|(?<=\w{4})\.\s")
 
 _REQUESTS = phrases(
     """tell, give, show, send, calculate, compute, add, subtract, divide, multiply, compare, convert, explain, list,
@@ -42,10 +43,6 @@ _LINKS_OR_CONDITIONS = phrases("à, a, au, aux, en, sur, sous, on, upon")
 _POINTERS = phrases(
     """it, this, that, them, these, those, him, her, this one, that one, the same, the other, the other one, ça, cela,
     ceci, lui, elle, eux, elles, celui-ci, celui-là, celle-ci, celle-là, ceux-ci, ceux-là, le même, la même, l'autre"""
-)
-_TIMES = phrases(
-    """monday, tuesday, wednesday, thursday, friday, saturday, sunday, lundi, mardi, mercredi, jeudi, vendredi, samedi,
-    dimanche"""
 )
 
 
@@ -88,11 +85,11 @@ def only_points(span: Span) -> bool:
 def is_name(span: Span) -> bool:
     """Whether the words could name one thing (Pont d'Arc, compresseur 2) rather than go on with a sentence."""
     sentence, words = span.sentence, span.words
-    if _SENTENCE_BREAK.search(span.typed) or ", " in span.typed or _TIMES.intersection(words[1:]):
+    if _SENTENCE_BREAK.search(span.typed) or WEEKDAYS.intersection(words[1:]):
         return False
     # Case tells names from other words only when the user bothered with it.
     typed = [sentence.typed(index, index + 1) for index in range(span.start, span.end)]
-    cased = not sentence.text.isupper()
+    cased = len(sentence.words) < 4 or any(sentence.text[start].islower() for start, _ in sentence.spans)
     seen_capital, separate_words = False, 0
     for index, word in enumerate(words):
         position = span.start + index
@@ -101,7 +98,7 @@ def is_name(span: Span) -> bool:
         separate_words += 1
         capital = cased and typed[index][0].isupper() and word != "i"
         hyphenated = index + 1 < len(words) and sentence.before(position + 1) == "-"
-        if word in _NOT_IN_A_NAME and not (capital and (index == 0 or typed[index].istitle())):
+        if word in _NOT_IN_A_NAME and not (capital and (len(words) > 1 or typed[0].isupper())):
             return False
         if word in _LINKS | _LINKS_OR_CONDITIONS and not capital:
             last = index + 1 == len(words)

@@ -40,9 +40,12 @@ class Matcher:
     def _match(self, plan: Plan, sentence: Sentence, language: Language) -> Match | None:
         # The language guessed for a short question is weak evidence, so the patterns of both are tried.
         for written_in in sorted(plan.patterns, key=lambda other: other != language):
+            # A pattern given for both languages says nothing of how to read "1,250": only the question does.
+            tried = plan.patterns.get(language, ()) if written_in != language else ()
             readings = [
                 reading
                 for pattern in plan.patterns[written_in]
+                if pattern not in tried
                 for layout in self._layouts(plan, pattern, sentence)
                 if (reading := self._read(plan, pattern, layout, written_in))
             ]

@@ -44,8 +44,21 @@ _OBJECT_PRONOUN = re.compile(
     r" (?:(?:comment|ou|quand|pourquoi|je|on|nous|vous|il|pour) (?:le|la|les|l|en) \w+(?:er|ir)|that|there) $"
     r"| (?:is|does|was|of|by|to|for|about|add|divide|multiply) that (?!\w+ (?:is|are|was) )"
 )
-_BARE_QUESTION_WORDS = phrases("else, more, long, come, exactly, temps, encore, autre, exactement, not, pas, really")
+_BARE_QUESTION_WORDS = {
+    singular(word)
+    for word in phrases("else, more, long, come, exactly, temps, encore, autre, exactement, not, pas, really")
+}
+# What can be asked of anything. A question with no other word ("what is the price?") has no subject of its own.
+_ATTRIBUTES = {
+    singular(word)
+    for word in phrases(
+        """prix, tarif, coût, coûte, coûtent, montant, total, résultat, durée, dure, délai, poids, pèse, taille, date,
+        source, exemple, raison, différence, price, cost, fee, amount, result, duration, last, take, deadline, weight,
+        weigh, size, example, reason, difference"""
+    )
+}
 _MOST_FRAGMENT_WORDS = 8
+_MOST_WORDS = 60
 _MOST_EARLIER_CHARACTERS = 240
 
 
@@ -64,7 +77,7 @@ class Leaning:
 def leaning(sentence: Sentence) -> Leaning | None:
     """None for a message that stands alone."""
     start, end = sentence.starts[-1], sentence.ends[-1]
-    if start >= end:
+    if not 0 < end - start <= _MOST_WORDS:
         return None
     first = start
     while first < min(end, start + 8) and (size := _opening(sentence.words[first : first + 4])):
@@ -77,14 +90,18 @@ def leaning(sentence: Sentence) -> Leaning | None:
     asks = bool(QUESTION_WORDS.intersection(words) or _VERBS.intersection(words))
     fragment = not asks and len(words) <= _MOST_FRAGMENT_WORDS
     elliptical = fragment and (connected or words[0] in PREPOSITIONS | _OF_ONE)
-    bare = asks and not subject_words(sentence) - _BARE_QUESTION_WORDS and all(word.isalpha() for word in words)
+    bare = (
+        asks
+        and not subject_words(sentence) - _BARE_QUESTION_WORDS - _ATTRIBUTES
+        and all(word.isalpha() for word in words)
+    )
     bare = bare and not {"you", "tu", "vous", "i", "je"}.intersection(words)
     points = bare or _points(sentence)
     return Leaning(rest, elliptical, points) if connected or elliptical or points else None
 
 
 def shortened_fragments(rest: str) -> list[str]:
-    """ "for the Cévennes", "the Cévennes", "Cévennes": the fragment, then without each of its small opening words."""
+    """The fragment, then without each of its small opening words: "for the Cévennes", "the Cévennes", "Cévennes"."""
     sentence, found = Sentence(rest), []
     for start, word in enumerate(sentence.words):
         found.append(sentence.typed(start, len(sentence.words)))
@@ -103,9 +120,17 @@ def standalone(earlier: str, message: str, lean: Leaning | None) -> str:
             return replaced
     elif lean and lean.points and subject_words(Sentence(message)) - _BARE_QUESTION_WORDS:
         # The earlier question's subject comes along, but not what it asked about that subject.
-        subject = [before.typed(*name) for name in names] or _subject(before)
+        subject = [_with_its_noun(before, *name) for name in names] or _subject(before)
         return f"{message.strip()} ({' '.join(subject)})" if subject else message
-    return f"{earlier} {message.strip()}"
+    return f"{earlier} {shorten(message.strip(), _MOST_EARLIER_CHARACTERS)}"
+
+
+def with_pronoun_replaced(message: str, name: str) -> str | None:
+    """The message with a name for its one pronoun: "how much does it cost", "combien pèse-t-il", "its weight"."""
+    replaced, count = re.subn(r"(?i)\bit\b|(?:-t)?-(?:il|elle)\b", lambda _: f" {name} ", message)
+    if not count:
+        replaced, count = re.subn(r"(?i)\b(?:its|son|sa)\b([^?!.]+)", lambda found: f"{found[1]} {name}", message)
+    return " ".join(replaced.split()) if count == 1 else None
 
 
 def _opening(words: list[str]) -> int:
@@ -142,8 +167,14 @@ def _names(sentence: Sentence) -> list[tuple[int, int]]:
     return runs
 
 
+def _with_its_noun(sentence: Sentence, start: int, end: int) -> str:
+    """A name with the noun that brings it, as in "du vélo Aubrac"."""
+    has_noun = start > 1 and sentence.words[start - 2] in ARTICLES and sentence.words[start - 1] not in FUNCTION_WORDS
+    return sentence.typed(start - has_noun, end)
+
+
 def _subject(sentence: Sentence) -> list[str]:
-    kept = subject_words(sentence)
+    kept = subject_words(sentence) - _BARE_QUESTION_WORDS - _ATTRIBUTES
     return [sentence.typed(at, at + 1) for at, word in enumerate(sentence.words) if singular(word) in kept]
 
 
@@ -162,7 +193,7 @@ def _with_part_replaced(earlier: Sentence, names: list[tuple[int, int]], fragmen
         ]:
             return None
         end = start + len(fragment.words)
-    elif len(fragment.words) > 1 and words.count(fragment.words[0]) == 1:
+    elif len(fragment.words) > 1 and all(map(str.isalpha, fragment.words)) and words.count(fragment.words[0]) == 1:
         # "une révision simple" after "… une révision complète"
         start = end = words.index(fragment.words[0])
         while end < min(len(words), start + len(fragment.words)) and (end == start or words[end] not in _VERBS):

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING
 from aiguillage.errors import ModelError
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
-from aiguillage.routing.direct import TABLE_LOOKUP, is_general
+from aiguillage.routing.direct import is_general
 from aiguillage.routing.sentence import Sentence, plain
 from aiguillage.routing.words import singular
 
 if TYPE_CHECKING:
     from aiguillage.routing.classifier import Classifier, Guess
 
-# Questions on a plan's subject that ask for something else pass the classifier's threshold; few reach twice that.
+# Questions on a plan's subject that ask for something else pass the classifier's threshold; few go this far above it.
 _SURE = 2.5
+_CLEAR = 0.6
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Resemblance:
     sure: bool = False
     """Strong enough to come before the documents."""
     scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def clear(self) -> bool:
+        """No other plan comes close."""
+        best, second, *_ = [*self.scores.values(), 0.0, 0.0]
+        return second <= _CLEAR * best
 
 
 class Resemblances:
@@ -85,15 +92,19 @@ class Resemblances:
 
     @cached_property
     def _examples(self) -> dict[str, list[str]]:
-        return {
-            name: plan.examples for name, plan in self.library.plans.items() if plan.examples and name != TABLE_LOOKUP
-        }
+        """What the classifier learns from. A theme's direct plan often has only patterns, and tests to show them."""
+        examples = {}
+        for name, plan in self.library.plans.items():
+            shown = plan.tests.match if plan.kind == "direct" and not is_general(self.library, name) else []
+            if plan.examples or shown:
+                examples[name] = [*plan.examples, *shown]
+        return examples
 
     @cached_property
     def _by_example(self) -> dict[str, set[str]]:
         owners: dict[str, set[str]] = {}
-        for name, examples in self._examples.items():
-            for example in examples:
+        for name, plan in self.library.plans.items():
+            for example in plan.examples:
                 owners.setdefault(" ".join(Sentence(example).core), set()).add(name)
         return owners
 

@@ -47,16 +47,19 @@ class Router:
         language = context.language
         if route := follow_up.continue_calculation(self.reader, previous, sentence.text, language):
             return route
+        if route := follow_up.complete_look_up(self.reader, previous, sentence, language):
+            return route
         lean, reply = leaning(sentence), follow_up.is_reply(previous, sentence)
         if lean and (route := follow_up.change_one_value(self.reader, previous, lean, language)):
             return route
         if route := follow_up.read_alone(self.reader, previous, sentence, lean, language):
             return route
-        if not lean and not reply:
-            return self.weigher.weigh(context, sentence)
-        query = standalone(previous.route.query or previous.question, sentence.text, lean)
         continues = reply or bool(lean and lean.elliptical)
-        return self.weigher.weigh_follow_up(context, sentence, query, previous, continues=continues)
+        if not continues and not (lean and lean.points):
+            route = follow_up.change_to_bare_value(self.reader, previous, sentence, language)
+            return route or self.weigher.weigh(context, sentence)
+        query = standalone(previous.route.query or previous.question, sentence.text, lean)
+        return self.weigher.weigh_follow_up(context, query, previous, continues=continues)
 
     def _last_exchange(self, context: RunContext) -> Run | None:
         """The run that a follow-up would refer to. A "thanks" in between does not count."""

@@ -15,6 +15,7 @@ from aiguillage.routing import free_text
 from aiguillage.routing.dates import parse_date
 from aiguillage.routing.patterns import parse_pattern
 from aiguillage.routing.sentence import Sentence, Span, phrases, plain
+from aiguillage.routing.words import singular
 from aiguillage.text import Language
 
 _MOST_WORDS = {"number": 12, "date": 7, "choice": 24, "numbers": 30, "text": 30}
@@ -62,25 +63,26 @@ class SlotReader:
         numbers = parse_number_list(span.typed, language)
         return [_as_json(number) for number in numbers] if numbers else None
 
-    def mentioned(self, name: str, sentence: Sentence) -> list[str]:
-        """The choices of a slot that the sentence names, but for those inside a longer one."""
+    def mentioned(self, name: str, sentence: Sentence) -> int:
+        """How many of a slot's choices the sentence names, leaving out those inside a longer one."""
         choices = self._choices_by_words(name)
-        present = set(sentence.words)
-        found = [words for words in choices if words.partition(" ")[0] in present and sentence.holds(words)]
-        longest = [words for words in found if not any(words != other and words in other for other in found)]
-        return [choice for words in longest for choice in choices[words]]
+        line = f" {_key(sentence.words)} "
+        found = [words for words in choices if f" {words} " in line]
+        return sum(not any(words != other and words in other for other in found) for words in found)
 
     def sibling(self, name: str, span: Span, earlier: str) -> str | None:
         """The one choice that the words name once completed from an earlier one: "Cévennes" after "vélo Aubrac"."""
-        said, known = set(span.words), set(plain(earlier).split())
+        said, known = set(map(singular, span.words)), set(map(singular, plain(earlier).split()))
         choices = self._choices_by_words(name).items()
         found = [choice for words, alike in choices if said <= set(words.split()) <= said | known for choice in alike]
         return found[0] if len(found) == 1 and not said <= known else None
 
     def _choice(self, name: str, span: Span) -> str | None:
-        found = self._choices_by_words(name).get(" ".join(span.words), [])
-        if len(found) > 1:  # "pêche" and "péché": only the spelling can tell
-            found = [choice for choice in found if choice.casefold() == span.typed.casefold()]
+        found = self._choices_by_words(name).get(_key(span.words), [])
+        # Between "pêche", "pêches" and "péché", only the spelling can tell.
+        for form in (plain, str.casefold):
+            if len(found) > 1:
+                found = [choice for choice in found if form(choice) == form(span.typed)]
         return found[0] if len(found) == 1 else None
 
     def _choices_by_words(self, name: str) -> dict[str, list[str]]:
@@ -88,7 +90,7 @@ class SlotReader:
             by_words = defaultdict(list)
             try:
                 for choice in dict.fromkeys(self.library.choices(self.plan, name)):
-                    by_words[plain(choice)].append(choice)
+                    by_words[_key(Sentence(choice).words)].append(choice)
             except AiguillageError:
                 pass  # the library reports the missing table as this plan's fault
             self._choices[name] = dict(by_words)
@@ -118,6 +120,10 @@ class SlotReader:
                 if spans and not any(free_text.is_name(span) or free_text.quoted(span) for span in spans):
                     found.add(name)
         return found
+
+
+def _key(words: list[str]) -> str:
+    return " ".join(map(singular, words))
 
 
 def _as_json(number: Decimal) -> int | float:

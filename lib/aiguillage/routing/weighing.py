@@ -44,7 +44,7 @@ class Weigher:
         if evidence and evidence.relevant:
             if to_plan and near.sure and self._outweighs_documents(context, sentence, near):
                 return to_plan.model_copy(update={"retrieve_first": True})
-            return self._to_documents(context, sentence, sentence.text, evidence, near)
+            return self._to_documents(context, sentence, evidence, near)
         if to_plan:
             return to_plan
         reasons = ["No plan fits the question.", f"Nor do the documents: {evidence.reason}." if evidence else ""]
@@ -55,20 +55,18 @@ class Weigher:
             reasons.append(chosen.reason)
         return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near)
 
-    def weigh_follow_up(
-        self, context: RunContext, sentence: Sentence, query: str, previous: Run, *, continues: bool
-    ) -> Route:
+    def weigh_follow_up(self, context: RunContext, query: str, previous: Run, *, continues: bool) -> Route:
         """`continues`: the message only completes or varies the previous question, so it stays on that one's track."""
-        sentence, whole, earlier = _ends_of(sentence), _ends_of(Sentence(query)), previous.route
+        whole, earlier = Sentence(query), previous.route
         plan = self.library.plans.get(earlier.plan or "") if earlier.plan not in (RAG, FALLBACK, TABLE_LOOKUP) else None
         if continues and plan and (plan.kind != "direct" or previous.stop == "needs_input"):
             near = Resemblance(plan, "follow-up", f"It goes on with the plan {plan.name}.")
             route = self._to_plan(context, whole, near)
         elif earlier.plan == RAG or (earlier.retrieve_first and continues):
-            evidence = self._evidence(context, whole.text)
-            relevant = evidence is not None and evidence.relevant
-            route = self._to_documents(context, whole, whole.text, evidence) if evidence and relevant else None
-        elif continues or (plan and is_general(self.library, plan.name) and plan.kind == "direct"):
+            # The conversation is about the documents, so weak evidence is no reason to leave them.
+            evidence = self._evidence(context, query)
+            route = self._to_documents(context, whole, evidence) if evidence else None
+        elif continues or (plan and plan.kind == "direct" and is_general(self.library, plan.name)):
             route = None  # the earlier answer did not come from the documents, so its variant does not either
         else:
             route = self.weigh(context, whole)
@@ -97,7 +95,9 @@ class Weigher:
             has_figures = bool(find_numbers(sentence.text, context.language))
             if self.resources.why_tool(sentence) or (needs_table and "table_tool" not in tools):
                 return None
-            if plan.slots and not (has_figures or needs_table):
+            if plan.slots and not (has_figures or (needs_table and near.sure)):
+                return None
+            if near.stage == "classifier" and not near.clear:
                 return None
         if two_requests and "calcul_tool" not in tools and near.stage != "example":
             return None
@@ -112,7 +112,7 @@ class Weigher:
             if slot.type in ("number", "numbers") and not find_numbers(sentence.text, context.language):
                 return name
             alike = sum(other.source == slot.source and other.values == slot.values for other in plan.slots.values())
-            if slot.type == "choice" and len(self.matcher.reader(plan).mentioned(name, sentence)) > alike:
+            if slot.type == "choice" and self.matcher.reader(plan).mentioned(name, sentence) > alike:
                 return name
         return None
 
@@ -125,12 +125,13 @@ class Weigher:
         return len(figures) > 3 or len(quantities(sentence.text, context.language)) > 1
 
     def _to_documents(
-        self, context: RunContext, sentence: Sentence, query: str, evidence: "Evidence", near: Resemblance | None = None
+        self, context: RunContext, sentence: Sentence, evidence: "Evidence", near: Resemblance | None = None
     ) -> Route:
         @cache
         def passages() -> str:
             knowledge = self._knowledge()
-            return "\n".join(found.text for found in knowledge.search(query, k=_PASSAGES_READ)) if knowledge else ""
+            found = knowledge.search(sentence.text, k=_PASSAGES_READ) if knowledge else []
+            return "\n".join(passage.text for passage in found)
 
         need = (
             self.resources.why_tool(sentence)
@@ -138,7 +139,7 @@ class Weigher:
             or why_calculation(sentence.text, context.language, passages)
         )
         near = near or Resemblance()
-        reason = f"The documents speak of it: {evidence.reason}."
+        reason = f"The documents {'speak' if evidence.relevant else 'may speak'} of it: {evidence.reason}."
         if need:
             reason = f"{reason} The agent starts from the passages, as {need}."
             return _route("react", FALLBACK, "documents", reason, near, score=evidence.score, retrieve_first=True)
