@@ -160,7 +160,7 @@ def _follow(url: str, typed_origin: str | None, headers: Mapping[str, str], limi
             sent.update({name: text for name, text in headers.items() if at_home or name.lower() == "user-agent"})
             reply = _get(url, addresses, sent, limits)
         except (httpx.TimeoutException, TimeoutError):
-            late = f"{_shown(url)} did not answer within {limits.timeout:g} s."
+            late = f"{_shown(url)} did not answer within {round(limits.timeout, 1):g} s."
             raise FetchError(f"{late} Try again later, or raise its timeout.") from None
         except (httpx.LocalProtocolError, UnicodeError):
             raise FetchError(f"A header for {_shown(url)} holds a character that HTTP forbids. Remove it.") from None

@@ -44,3 +44,10 @@ def _no_server_outlives_its_test():
     yield
     if sessions := sys.modules.get("aiguillage.tools.mcp.session"):
         sessions.close_sessions()
+
+
+@pytest.fixture
+def local_search(web):
+    """web_search settings that send every search service's requests to `web`."""
+    addresses = {"searxng_url": web.url, "wikipedia_url": web.url + "/{language}/api.php", "arxiv_url": web.url}
+    return {"enabled": True, **addresses}

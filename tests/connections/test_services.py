@@ -114,6 +114,26 @@ def test_csv_as_services_send_it(read, body):
     assert (result["values"], result["date"]) == ([1, 2.5], "2020-01-02")
 
 
+def test_a_csv_time_keeps_its_zone(read):
+    assert read("time,h\n2020-01-02T00:00+05:00,1\n", keep="h")["date"] == "2020-01-02T00:00:00+05:00"
+
+
+@pytest.mark.parametrize(
+    ("stamps", "latest"),
+    [
+        (["01/02/2020", "02/01/2020"], "2020-02-01"),
+        (["02/01/2020", "01/13/2020"], "2020-02-01"),
+        (["3 mars 2020", "Jan 5, 2020"], "2020-03-03"),
+        (["2020-Q2", "2020-Q1"], "2020-Q2"),
+        ([2021, 2020], "2021"),
+        ([20200301, 20200201], "2020-03-01"),
+    ],
+)
+def test_dates_as_services_write_them(read, stamps, latest):
+    result = read({"h": [5, 6], "date": stamps}, keep="h")
+    assert (result["value"], result["date"]) == (5, latest)
+
+
 def test_codes_and_the_services_own_fields_are_kept(read):
     assert read("code,n\n007,2\n")["rows"] == [{"code": "007", "n": 2}]
     assert read({"text": "closed", "stale": "yes"})["service_text"] == "closed"

@@ -13,6 +13,7 @@ from aiguillage.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import McpConfig
 from aiguillage.tools.environment import with_secrets
+from aiguillage.tools.gate import OUTCOME_UNKNOWN
 from aiguillage.tools.tool import Loaded, Tool
 
 if TYPE_CHECKING:
@@ -145,6 +146,6 @@ def _call(
         return plain_result(connection.call(remote, given, timeout, context.raise_if_cancelled))
     except ToolError as error:
         if acts and isinstance(error, CallInterrupted):
-            unknown = "outcome unknown. Check whether it took effect before asking again."
+            unknown = f"{OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
             raise ToolError(f"{name}: {unknown} {error}") from None
         raise ToolError(f"{name}: {error}") from None

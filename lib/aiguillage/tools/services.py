@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from aiguillage.context import RunContext
-from aiguillage.errors import ToolError
+from aiguillage.errors import AiguillageError, ToolError
 from aiguillage.events import Event, ToolFinished
-from aiguillage.network import FetchError, is_loopback
+from aiguillage.network import is_loopback
 from aiguillage.run import events_of
 from aiguillage.text import Language
 from aiguillage.theme import Theme
@@ -16,7 +16,8 @@ from aiguillage.tools.gate import call_tool
 from aiguillage.tools.tool import Loaded, Tool
 
 # The request keeps to its own limit and says what was late; the gate's is a backstop, which leaves time to start.
-_GATE_MARGIN = 2
+_GATE_MARGIN = 5
+_DATED = {"as_of", "stale", "date_source"}
 
 
 def service_tools(theme: Theme, *, run_theme_code: bool = True) -> Loaded:
@@ -40,11 +41,12 @@ def try_service(
 
 def with_dates(answer: str, events: Iterable[Event]) -> str:
     """The answer, followed by the date, unit and staleness of each live value that it shows without them."""
-    for call in events_of(list(events), ToolFinished):
-        result = call.result or {}
-        if isinstance(result.get("as_of"), str) and "stale" in result and result["as_of"] not in answer:
-            answer += f"\n\n*{call.tool} — {result.get('text') or result['as_of']}*"
-    return answer
+    notes = [
+        f"*{call.tool} — {call.result.get('text') or call.result['as_of']}*"
+        for call in events_of(list(events), ToolFinished)
+        if call.result and call.result.keys() >= _DATED and call.result["as_of"] not in answer
+    ]
+    return "\n\n".join([answer, *dict.fromkeys(notes)])
 
 
 def _tool(theme: Theme, name: str, config: ServiceConfig) -> Tool:
@@ -81,5 +83,5 @@ def _call(theme: Theme, name: str, config: ServiceConfig, context: RunContext, /
     try:
         fetched, fetched_at = request(config, arguments, theme.folder)
         return dated_result(parse_reply(fetched, config.format), config, fetched_at, context.language)
-    except (FetchError, ToolError) as error:
+    except AiguillageError as error:
         raise ToolError(f"{name}: {error}") from None

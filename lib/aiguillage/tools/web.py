@@ -34,6 +34,7 @@ def web_tools(theme: Theme) -> Loaded:
             timeout=config.timeout + _GATE_MARGIN,
             leaves_machine=True,
             needs_context=True,
+            plans_only=function is search_engine,  # the agent is offered the web_search plan in its place
             enabled=config.enabled,
         )
 
@@ -49,6 +50,7 @@ def web_tools(theme: Theme) -> Loaded:
                 {"type": "object", "properties": merging, "required": ["searches"]},
                 merge_results,
                 "web",
+                plans_only=True,
                 enabled=config.enabled,
             ),
         ]
@@ -69,8 +71,9 @@ def search_engine(theme: Theme, context: RunContext, query: str, page: int = 1) 
     from aiguillage.tools.search.engines import duckduckgo, searxng
 
     config = theme.config.web_search
-    name, engine = ("SearXNG", searxng) if config.searxng_url else ("DuckDuckGo", duckduckgo)
-    return _search(context, name, lambda: engine(config, query, context.language, int(page)))
+    if config.searxng_url:
+        return _search(context, "SearXNG", lambda: searxng(config, theme.home, query, context.language, int(page)))
+    return _search(context, "DuckDuckGo", lambda: duckduckgo(config, query, context.language, int(page)))
 
 
 def search_wikipedia(

@@ -12,6 +12,7 @@ steps:
   - {id: found, tool: merge_results, with: {searches: ["{encyclopedia.results}", "{web.results}"], limit: 8}}
 answer:
   - unless: "{found.results}"
+    stop: not_found
     fr: Je n'ai rien trouvé sur « {subject} ».
     en: I found nothing on "{subject}".
   - fr: "À lire sur {subject} :\n\n{found.links}"

@@ -21,6 +21,7 @@ steps:
   - {id: found, tool: merge_results, with: {searches: ["{search.results}"]}}
 answer:
   - unless: "{found.results}"
+    stop: not_found
     fr: arXiv n'a aucun article pour « {terms.keywords} ».
     en: arXiv has no paper for "{terms.keywords}".
   - fr: "Sur arXiv, pour « {terms.keywords} » :\n\n{found.links}"

@@ -33,6 +33,7 @@ steps:
       Answer from these results only, in at most three Markdown bullet points, in {language}.
 answer:
   - unless: "{found.results}"
+    stop: not_found
     fr: La recherche sur le web n'a donné aucun résultat.
     en: The web search gave no result.
   - fr: "{summary.text}\n\nSources :\n{found.links}"

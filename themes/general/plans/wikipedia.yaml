@@ -27,6 +27,7 @@ steps:
       Answer from this text only, in at most two sentences, in {language}. If it does not hold the answer, say so.
 answer:
   - unless: "{found.results}"
+    stop: not_found
     fr: Wikipédia n'a aucun article sur « {subject} ».
     en: Wikipedia has no article on "{subject}".
   - fr: "{summary.text}\n\nSources (Wikipédia, CC BY-SA) :\n{found.links}"

@@ -2,24 +2,27 @@
 
 import math
 import re
+from pathlib import Path
 from typing import Any
 
 from aiguillage.network import FetchError
 from aiguillage.text import Language
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get, json_object
+from aiguillage.tools.search.pacing import pause_kept
 from aiguillage.tools.search.results import Page, result
 
 _REGIONS = {"fr": "fr-fr", "en": "us-en"}
 _THROTTLED = re.compile("too many requests|trop de requêtes|captcha", re.IGNORECASE)
 
 
-def searxng(config: WebSearchConfig, query: str, language: Language, page: int) -> Page:
+def searxng(config: WebSearchConfig, home: Path, query: str, language: Language, page: int) -> Page:
     url = (config.searxng_url or "").rstrip("/").removesuffix("/search") + "/search"
     # To SearXNG, a word that starts with "!" is an order: "!!g" redirects the search to another site.
     parameters = {"q": re.sub(r"(?<!\S)!+", "", query), "format": "json", "language": language, "pageno": page}
     try:
-        reply = json_object(get(config, url, parameters, config.timeout))
+        with pause_kept(home, "searxng", config.timeout) as left:
+            reply = json_object(get(config, url, parameters, left))
     except FetchError as error:
         if error.status == 403:
             raise FetchError("It refuses JSON. Add json to search.formats in its settings.yml.") from None

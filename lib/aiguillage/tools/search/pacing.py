@@ -23,18 +23,26 @@ def turn(home: Path, service: str, gap: float, timeout: float) -> Iterator[float
         held = FileLock(folder / f"{service}.lock").acquire(timeout=timeout)
     except Timeout:
         raise FetchError(f"Other requests to {service} are waiting. Try again in a moment.") from None
-    with held:
-        wait = _seconds_to_wait(folder / service)
-        if time.monotonic() + wait >= deadline:
-            raise FetchError(f"{service} asked for a pause.", 429, wait)
-        time.sleep(wait)
-        try:
-            yield deadline - time.monotonic()
-        except FetchError as error:
-            gap = max(gap, error.retry_after or 0)
-            raise
-        finally:
-            write_atomically(folder / service, str(time.time() + min(gap, _LONGEST_WAIT)))
+    with held, pause_kept(home, service, deadline - time.monotonic(), gap) as left:
+        yield left
+
+
+@contextmanager
+def pause_kept(home: Path, service: str, timeout: float, gap: float = 0) -> Iterator[float]:
+    """The pauses of `turn`, for a service that takes several requests at once."""
+    note = home / "pacing" / service
+    wait = _seconds_to_wait(note)
+    if wait >= timeout:
+        raise FetchError(f"{service} asked for a pause.", 429, wait)
+    time.sleep(wait)
+    try:
+        yield timeout - wait
+    except FetchError as error:
+        gap = max(gap, error.retry_after or 0)
+        raise
+    finally:
+        if gap:
+            write_atomically(note, str(time.time() + min(gap, _LONGEST_WAIT)))
 
 
 def _seconds_to_wait(path: Path) -> float:

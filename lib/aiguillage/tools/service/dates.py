@@ -7,10 +7,9 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from aiguillage.knowledge.tables.dates import read_date
 from aiguillage.text import Language
 
-_DAY_FORMS = ("%Y-%m-%d", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%Y%m%d")
-_TIME_FORMS = ("%H:%M:%S", "%H:%M", "%Hh%M")
 # Seconds since 1970 are told from milliseconds, and from 20260131, by their size.
 _EPOCH_SECONDS = (1e8, 1e11)
 
@@ -18,9 +17,9 @@ _EPOCH_SECONDS = (1e8, 1e11)
 @dataclass(frozen=True)
 class Moment:
     at: datetime
-    """With its time zone. A day, a month or a year is placed at its start."""
+    """With its time zone. A period is placed at its start."""
     period: str = ""
-    """The day, month or year in ISO form, when the service gave no time."""
+    """The day, month, quarter or year in ISO form, when the service gave no time."""
 
     def iso(self) -> str:
         return self.period or self.at.isoformat(timespec="seconds")
@@ -32,26 +31,32 @@ class Moment:
         return local.strftime("%d/%m/%Y à %H:%M %Z" if language == "fr" else "%Y-%m-%d %H:%M %Z")
 
 
-def read_moment(value: Any) -> Moment | None:
-    """A time with no zone is local, and 03/04/2026 is the third of April."""
+def read_moments(values: list[Any]) -> list[Moment | None]:
+    """03/04/2026 is the third of April, unless another date of the series shows that months come first."""
+    month_first = any((readings := read_date(value)) and readings.order == "month" for value in values)
+    return [read_moment(value, "month" if month_first else "day") for value in values]
+
+
+def read_moment(value: Any, order: str = "day") -> Moment | None:
+    """A time with no zone is local."""
     text = str(value).strip()
     with suppress(ValueError, OverflowError, OSError):
         if re.fullmatch(r"\d{9,13}(\.\d+)?", text) and float(text) >= _EPOCH_SECONDS[0]:
             return Moment(datetime.fromtimestamp(float(text) / (1 if float(text) < _EPOCH_SECONDS[1] else 1000), UTC))
-        if re.fullmatch(r"[12]\d{3}(-\d\d)?", text):
-            return Moment(datetime(int(text[:4]), int(text[5:] or 1), 1).astimezone(), text)
-    for form in _DAY_FORMS:
-        with suppress(ValueError, OverflowError, OSError):
-            day = datetime.strptime(text, form)
-            if len(text) >= 8:
-                return Moment(day.astimezone(), day.date().isoformat())
-    forms = [f"{day} {time}" for day in _DAY_FORMS for time in _TIME_FORMS]
-    readers = [datetime.fromisoformat, *(lambda text, form=form: datetime.strptime(text, form) for form in forms)]
-    for read in (*readers, parsedate_to_datetime):
-        with suppress(ValueError, OverflowError, OSError):
-            moment = read(text)
-            return Moment(moment if moment.tzinfo else moment.astimezone())
+        if re.fullmatch(r"\w{3}, \d\d? \w{3} \d{4} [\d:]+ \S+", text):
+            return _timed(parsedate_to_datetime(text))
+        if not re.match(r"[12]\d{3}(-\d\d-\d\d.*|\d{4}(T.*)?)?$", text):
+            text = (readings.value(order) if (readings := read_date(text)) else None) or ""
+        if period := re.fullmatch(r"(\d{4})(?:-Q(\d)|-(\d\d))?", text):
+            month = 3 * int(period[2]) - 2 if period[2] else int(period[3] or 1)
+            return Moment(datetime(int(period[1]), month, 1).astimezone(), text)
+        moment = datetime.fromisoformat(text)
+        return _timed(moment) if len(text) > 10 else Moment(moment.astimezone(), moment.date().isoformat())
     return None
+
+
+def _timed(moment: datetime) -> Moment:
+    return Moment(moment if moment.tzinfo else moment.astimezone())
 
 
 def duration_text(seconds: float, language: Language) -> str:

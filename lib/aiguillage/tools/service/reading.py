@@ -7,9 +7,11 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.errors import ToolError
+from aiguillage.knowledge.tables.numbers import is_blank, is_withheld
+from aiguillage.numerals import format_number
 from aiguillage.text import Language, fold, shorten
 from aiguillage.theme.connections import ServiceConfig
-from aiguillage.tools.service.dates import Moment, duration_text, read_moment
+from aiguillage.tools.service.dates import Moment, duration_text, read_moment, read_moments
 from aiguillage.tools.service.reply import as_number, pick, pick_if_present
 
 # Where the date and the unit are looked for when the theme does not say.
@@ -66,22 +68,24 @@ def _series(items: list[Any], stamp: Any) -> tuple[dict[str, Any], Any]:
     """The items oldest first, gaps left out, and the date of the last one."""
     if not all(isinstance(item, dict | list) for item in items):
         items = [_finite(as_number(item)) for item in items]
+    if any(isinstance(item, int | float) for item in items):
+        items = [None if isinstance(item, str) and (is_blank(item) or is_withheld(item)) else item for item in items]
     paired = isinstance(stamp, list) and len(stamp) == len(items)
     stamps = stamp if paired else [_latest(stamp)] * len(items)
-    entries = [(item, date, read_moment(date)) for item, date in zip(items, stamps, strict=True) if item is not None]
+    entries = [entry for entry in zip(items, stamps, read_moments(stamps), strict=True) if entry[0] is not None]
     if not entries:
         return {"value": None}, None
     in_order = paired and all(moment for _, _, moment in entries)
     if in_order:
         entries.sort(key=lambda entry: entry[2].at if entry[2] else 0)
     items = [item for item, _, _ in entries]
-    if any(isinstance(item, dict | list) for item in items):
-        return {"rows": items}, entries[-1][1]
     dates = [moment.iso() if moment else date for _, date, moment in entries]
+    if any(isinstance(item, dict | list) for item in items):
+        return {"rows": items}, dates[-1]
     # With no dates to order them by, or several values at one date, nothing says which is the latest.
     has_latest = len(items) == 1 or (in_order and dates[-1] != dates[-2])
     fields = {"value": items[-1]} if has_latest else {}
-    return {**fields, "values": items, **({"dates": dates} if paired else {})}, entries[-1][1]
+    return {**fields, "values": items, **({"dates": dates} if paired else {})}, dates[-1]
 
 
 def _freshness(date: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
@@ -130,6 +134,4 @@ def _finite(value: Any) -> Any:
 def _shown(value: str | float, language: Language) -> str:
     if isinstance(value, str | bool):
         return shorten(str(value), 200)
-    from aiguillage.numerals import format_number
-
     return format_number(Decimal(str(value)), language)

@@ -1,7 +1,5 @@
 """Reads a JSON, CSV or text reply, and picks a part of it by a dotted path."""
 
-import csv
-import io
 import json
 import re
 from contextlib import suppress
@@ -9,12 +7,17 @@ from typing import Any
 
 from aiguillage.errors import ToolError, did_you_mean
 from aiguillage.files import decode_text
+from aiguillage.knowledge.tables.columns import build_table
+from aiguillage.knowledge.tables.grids import read_text_grid
+from aiguillage.knowledge.tables.layout import find_layout
+from aiguillage.knowledge.tables.table import matching_names
 from aiguillage.network import Fetched
 from aiguillage.redaction import redact
 from aiguillage.text import shorten
 
 # A leading zero marks a code, not a quantity.
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3}){1,4})(?:\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _DELIMITERS = ";\t,|"
 _PREAMBLE = re.compile(r"\A(?:(?:sep=.|#.*)\n+)+")
 
@@ -30,9 +33,9 @@ def parse_reply(fetched: Fetched, declared: str) -> Any:
         if form == "json":
             return json.loads(text)
         return _rows(text) if form == "csv" else as_number(text)
-    except (ValueError, csv.Error, RecursionError):
+    except (ValueError, RecursionError):
         start = shorten(" ".join(text[:200].split()), 60)
-        raise ToolError(f"The reply is not valid {form.upper()}: it starts with '{start}'. Check its format.") from None
+        raise ToolError(f"The reply is not valid JSON: it starts with '{start}'. Check its format.") from None
 
 
 def _guess_format(text: str, content_type: str) -> str:
@@ -47,21 +50,15 @@ def _guess_format(text: str, content_type: str) -> str:
 
 
 def _rows(text: str) -> list[dict[str, Any]]:
-    text = _PREAMBLE.sub("", text)
-    header = re.sub(r'"[^"]*"', "", text.partition("\n")[0])
-    delimiter = max(_DELIMITERS, key=header.count)
-    names, *lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-
-    def cell(raw: str) -> Any:
-        # Between commas, a quoted "1,250" may be a thousand or one and a quarter: it stays text.
-        ambiguous = delimiter == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", raw)
-        number = raw if ambiguous else as_number(raw.replace(",", "."))
-        return (raw or None) if isinstance(number, str) else number
-
+    """Read as a theme's tables are."""
+    grid = read_text_grid(text, "the reply")
+    if (layout := find_layout(grid)) is None:
+        return []
+    table = build_table(grid, layout, french=True)
+    # A table drops a time's zone, without which the age of a value cannot be told.
     return [
-        {name.strip(): cell(raw.strip()) for name, raw in zip(names, line, strict=False)}
-        for line in lines
-        if "".join(line).strip()
+        {name: typed if _TIME.search(str(typed)) else row[name] for name, typed in zip(row, line.cells, strict=True)}
+        for row, line in zip(table.rows, layout.body, strict=True)
     ]
 
 
@@ -69,8 +66,7 @@ def as_number(value: Any) -> Any:
     """The number that a text spells out; anything else as it is."""
     if not (isinstance(value, str) and _NUMBER.fullmatch(value)):
         return value
-    digits = "".join(value.split())
-    return float(digits) if "." in digits else int(digits)
+    return float(value) if "." in value else int(value)
 
 
 def pick(data: Any, path: str) -> Any:
@@ -83,6 +79,8 @@ def pick(data: Any, path: str) -> Any:
             if path == key or path.startswith((f"{key}.", f"{key}[")):
                 return pick(data[key], path[len(key) :].removeprefix("."))
         name = re.split(r"[.\[]", path)[0]
+        if len(alike := matching_names(name, data)) == 1:
+            return pick(data[alike[0]], path[len(name) :].removeprefix("."))
         raise ToolError(f"The reply has no '{name}'. {did_you_mean(name, data)}")
     if not isinstance(data, list):
         raise ToolError(f"The reply has {shorten(json.dumps(data), 40)} where '{path}' was expected. Check the path.")
