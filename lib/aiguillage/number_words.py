@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from aiguillage.text import fold
 
@@ -29,6 +30,7 @@ _SCALES = {
 _POINT = {"en": "point", "fr": "virgule"}
 _AND = {"en": "and", "fr": "et"}
 _MOST_WORDS = 40
+_folded = lru_cache(maxsize=4096)(fold)
 
 
 def read_words(text: str, start: int, language: str | None, head: Decimal | None = None) -> tuple[Decimal, int] | None:
@@ -53,7 +55,7 @@ def _run_of_words(text: str, position: int, language: str) -> tuple[list[str], l
     words: list[str] = []
     ends = []
     while len(words) < _MOST_WORDS and (found := _NEXT.match(text, position)):
-        word = fold(found[1] or found[2])
+        word = _folded(found[1] or found[2])
         after_scale = bool(words) and (words[-1] in _SCALES[language] or words[-1] == _POINT[language])
         known = word in _SMALL[language] or word in _SCALES[language] or word in (_POINT[language], _AND[language])
         if not (known or (found[1] and after_scale and len(word) < 16)):

@@ -10,8 +10,13 @@ from aiguillage.routing.spoken.vat import read_vat
 
 __all__ = ["Reading", "read_follow_up", "read_spoken"]
 
+_MOST_LETTERS = 2000
+
 
 def read_spoken(question: str, language: str) -> Reading | None:
+    # A pasted column may be long; a long text is never one sum.
+    if sum(map(str.isalpha, question)) > _MOST_LETTERS:
+        return None
     sentence = read_sentence(question, language)
     if not sentence.numbers and not {"pi", "π", "un", "dozen", "douzaine"}.intersection(sentence.words):
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.numerals import json_number
+from aiguillage.numerals import json_number, parse_number
 from aiguillage.routing.spoken import phrases
 from aiguillage.routing.spoken.arithmetic import calculation
 from aiguillage.routing.spoken.courtesy import POLITE
@@ -40,7 +40,7 @@ def read_follow_up(
     if len(question) > _MOST_CHARACTERS:
         return None
     sentence = _without_links(read_sentence(question, language))
-    if not sentence.words or len(sentence.currencies) > 1:
+    if not sentence.words or len(sentence.currencies) > 1 or parse_number(question) is not None:
         return None
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         value = None
@@ -67,8 +67,8 @@ def _without_links(sentence: Sentence) -> Sentence:
 
 
 def _next_step(sentence: Sentence, slots: Mapping[str, Any], value: float) -> Reading | None:
-    # A message that is only "-3" or "+33" is a number.
-    if re.match(r"\s*[-+−][0-9]", sentence.text):
+    # "-3, then double it" starts afresh from a negative number.
+    if re.match(r"\s*[-−][0-9]", sentence.text):
         return None
     result = Decimal(str(value))
     # A rounded third times 3 is not 1, so a long result gives way to the expression behind it.
@@ -141,7 +141,7 @@ def _same_series(sentence: Sentence, plan: str, earlier: Mapping[str, Any]) -> R
     threshold, words, numbers = without_threshold(sentence)
     # "What is a median?" and "c'est quoi la variance ?" ask for a definition.
     defines = {"quoi", "qu"} & {*words} or re.search(r"\bwhat (?:is|s|are) (?!the|its|their)", " ".join(words))
-    if numbers or defines:
+    if numbers or defines or ("mean" in words and {"do", "does", "i", "you"} & {*words} and "the" not in words):
         return None
     request = read_request(words, threshold)
     if request is None and threshold is not None and plan != "stats":

@@ -22,7 +22,7 @@ def respelt(sentence: Sentence) -> Sentence | None:
     slips = [
         (position, operation)
         for position, word in enumerate(sentence.words)
-        if len(word) >= 5 and not _is_known(word)
+        if len(word) >= 5 and word.isalpha() and not _is_known(word)
         for operation in _OPERATIONS
         if _one_slip_apart(word, operation)
     ]
