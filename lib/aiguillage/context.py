@@ -5,22 +5,35 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from aiguillage.events import ApprovalDecided, ApprovalRequested, Display, Event, ModelCalled, Stop, ToolFinished
+from aiguillage.events import (
+    ApprovalDecided,
+    ApprovalRequested,
+    Display,
+    Event,
+    ModelCalled,
+    Passage,
+    Stop,
+    ToolFinished,
+)
 from aiguillage.run import Run, events_of
 from aiguillage.text import Language
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a track hands back. The engine checks it and adds its sources."""
+    """What a track hands back."""
 
     text: str
     stop: Stop = "answered"
     value: float | int | None = None
     data: dict[str, Any] | None = None
     displays: Sequence[Display] = ()
+    sources: Sequence[Passage] = ()
+    """For text quoted from passages. A model's answer gets its sources from the answer check."""
     by_model: bool = False
     """A model wrote the text, so it goes through the answer check."""
+    note: str = ""
+    """The product's own words, such as why the run stopped. They follow the text and are not checked."""
 
 
 class RunStopped(Exception):
@@ -86,6 +99,9 @@ class RunContext:
     def raise_if_cancelled(self) -> None:
         if self.is_cancelled():
             raise RunStopped("cancelled", self.say(fr="Arrêté à votre demande.", en="Stopped at your request."))
+
+    def at_limit(self, reason: str) -> RunStopped:
+        return RunStopped("limit", self.say(fr=f"Arrêt : {reason}.", en=f"Stopped: {reason}."))
 
     def say(self, *, fr: str, en: str) -> str:
         """The sentence in the question's language."""

@@ -133,6 +133,8 @@ class ModelCalled(Timed):
     prompt_seconds: float = 0.0
     output_seconds: float = 0.0
     seconds: float = 0.0
+    waited: float = 0.0
+    """Seconds spent before the call, in the queue or setting the model up. No limit or cost counts them."""
     joules: float = 0.0
     energy_source: EnergySource = "estimated"
 

@@ -46,7 +46,7 @@ class Cost(Frozen):
             prompt_tokens=sum(call.prompt_tokens for call in calls),
             output_tokens=sum(call.output_tokens for call in calls),
             model_seconds=sum(call.prompt_seconds + call.output_seconds for call in calls),
-            wall_seconds=sum(working),
+            wall_seconds=max(0.0, sum(working) - sum(call.waited for call in calls)),
             joules=sum(call.joules for call in calls),
             energy_source="measured" if measured else "estimated",
         )

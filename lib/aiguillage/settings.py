@@ -5,6 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from aiguillage.errors import AiguillageError
+
 MAX_QUESTION_CHARACTERS = 100_000
 
 
@@ -28,3 +30,16 @@ def bundled_dir() -> Path:
 def _folder(variable: str) -> Path | None:
     value = os.environ.get(variable, "").strip()
     return Path(value).expanduser().absolute() if value else None
+
+
+def number_setting(variable: str, default: float) -> float:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        return default
+    try:
+        number = float(value.replace(",", "."))
+    except ValueError:
+        number = 0
+    if not 0 < number < float("inf"):
+        raise AiguillageError(f"{variable} is '{value}'. Set it to a positive number, such as {default or 2:g}.")
+    return number

@@ -80,7 +80,7 @@ class Theme:
         """Like `files`, but cheap enough to call at each question."""
         found: dict[str, os.DirEntry[str]] = {}
         for layer in self.layers(part):
-            listed = dict(_walk(str(layer / part)))
+            listed = dict(walk_files(str(layer / part)))
             for marker in [name for name in listed if name.endswith(REMOVED)]:
                 del listed[marker]
                 found.pop(marker.removesuffix(REMOVED), None)
@@ -193,7 +193,7 @@ def _mark(path: str | Path) -> Hashable:
     return path, status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def _walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     try:
         entries = list(os.scandir(folder))
     except OSError:
@@ -205,4 +205,4 @@ def _walk(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]
         if not entry.is_dir():
             yield prefix + entry.name, entry
         elif not (entry.is_symlink() and Path(folder).resolve().is_relative_to(Path(entry.path).resolve())):
-            yield from _walk(entry.path, f"{prefix}{entry.name}/")
+            yield from walk_files(entry.path, f"{prefix}{entry.name}/")

@@ -1,14 +1,12 @@
 """The one gate: validation, approval, time limit, output cap and events, for every track and agent."""
 
-import asyncio
 import inspect
 import json
-import threading
 import time
 import traceback
 import uuid
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +16,12 @@ from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import AiguillageError, ToolError, ToolRefused
 from aiguillage.events import ApprovalRequested, ToolFinished, ToolStarted
 from aiguillage.redaction import redact
+from aiguillage.threads import in_thread, run_to_end
 from aiguillage.tools.arguments import checked_arguments, plain_value, typed_arguments
 from aiguillage.tools.tool import Tool
 
 MAX_RESULT_CHARACTERS = 2_000_000
+OUTCOME_UNKNOWN = "outcome unknown"
 
 
 def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, approved: bool = False) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
     def invoke() -> Any:
         leading = (context,) if tool.needs_context else ()
         value = tool.function(*leading, **typed_arguments(tool, arguments))
-        return asyncio.run(value) if inspect.iscoroutine(value) else value
+        return run_to_end(value) if inspect.iscoroutine(value) else value
 
     def finish(**outcome: Any) -> ToolFinished:
         seconds = time.perf_counter() - began
@@ -110,16 +110,7 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
 
 
 def _within_limit(context: RunContext, tool: Tool, invoke: Callable[[], Any]) -> Any:
-    outcome: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(invoke())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    # A daemon thread, since a pool would keep the process alive for a tool that hangs.
-    threading.Thread(target=work, daemon=True, name=f"tool {tool.name}").start()
+    outcome = in_thread(invoke, f"tool {tool.name}")
     deadline = time.monotonic() + (tool.timeout or 0)
     while not wait([outcome], timeout=0.1).done:
         context.raise_if_cancelled()
@@ -131,7 +122,7 @@ def _within_limit(context: RunContext, tool: Tool, invoke: Callable[[], Any]) ->
 
 
 def _outcome_unknown(tool: Tool, what_happened: str) -> str:
-    return f"{tool.name} {what_happened}: outcome unknown. Check whether it took effect before asking again."
+    return f"{tool.name} {what_happened}: {OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
 
 
 def _as_result(tool: Tool, value: Any) -> dict[str, Any]:

@@ -34,6 +34,8 @@ class Tool:
     needs_context: bool = False
     """`function` takes the RunContext as its first argument."""
     enabled: bool = True
+    plans_only: bool = False
+    """Plumbing for plans, which agents are not offered."""
     defaults: dict[str, Any] = field(default_factory=dict)
     argument_model: type[BaseModel] | None = None
     """Converts arguments to the function's own types. Without one, `parameters` alone checks them."""

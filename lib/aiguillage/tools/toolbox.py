@@ -24,6 +24,7 @@ _SOURCES = {
     "web": "web_tools",
     "mcp_client": "mcp_tools",
 }
+_LOCAL = tuple(source for source in _SOURCES if source != "mcp_client")
 _RUN_THEME_CODE = ("toolkit", "mcp_client")
 PLANS = "plans"
 
@@ -37,6 +38,8 @@ class Toolbox:
         self.run_theme_code = run_theme_code
         self.plan_tools: Callable[[], list[Tool]] = list
         """Set by the engine: the plans that are offered as tools."""
+        self.extend_search: Callable[[Tool], Tool] = lambda search: search
+        """Set by the engine: lets rag_search use the model, which this layer does not know."""
         self._loaded: dict[str, Loaded] = {}
         self._locks = {source: threading.RLock() for source in (*_SOURCES, PLANS)}
 
@@ -49,12 +52,15 @@ class Toolbox:
 
     def offered(self) -> list[Tool]:
         """The tools that an agent may call."""
-        return [tool for tool in self.all() if tool.enabled and tool.approval != "deny"]
+        return [tool for tool in self.all() if tool.enabled and tool.approval != "deny" and not tool.plans_only]
+
+    def local(self) -> list[Tool]:
+        """The tools that need neither an MCP server nor the plans."""
+        return list(self._tools(*_LOCAL))
 
     def find_local(self, name: str) -> Tool | None:
         """Look a name up without connecting to any MCP server or loading the plans."""
-        local = (source for source in _SOURCES if source != "mcp_client")
-        return next((tool for tool in self._tools(*local) if tool.name == name), None)
+        return next((tool for tool in self._tools(*_LOCAL) if tool.name == name), None)
 
     def may_be_remote(self, name: str) -> bool:
         return any(name.startswith(f"{server}_") for server in self.config.mcp)
@@ -97,12 +103,14 @@ class Toolbox:
             return Loaded()
         if source in _RUN_THEME_CODE and not self.run_theme_code:
             return Loaded()
+        options = {"run_theme_code": self.run_theme_code} if source == "services" else {}
         try:
-            return getattr(import_module(f"aiguillage.tools.{source}"), _SOURCES[source])(self.theme)
+            return getattr(import_module(f"aiguillage.tools.{source}"), _SOURCES[source])(self.theme, **options)
         except AiguillageError as error:
             return Loaded(problems=[str(error)])
 
     def _as_configured(self, tool: Tool) -> Tool:
+        tool = self.extend_search(tool) if tool.origin == "documents" else tool
         chosen = self.config.tools.get(tool.name)
         return _configure(tool, chosen) if chosen else tool
 

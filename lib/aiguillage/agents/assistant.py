@@ -1,0 +1,130 @@
+"""The one interface to the model, for the engine, plans and the router. LlamaIndex loads at the first call."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from aiguillage.agents.observations import passages_in, passages_text
+from aiguillage.agents.steering import Steering
+from aiguillage.agents.wording import Wording
+from aiguillage.context import Answer, RunContext
+from aiguillage.errors import ModelUnavailable, ToolError
+from aiguillage.events import Message, Notice, Passage, Thought
+from aiguillage.theme import Theme
+from aiguillage.theme.prompts import Prompts
+from aiguillage.tools.tool import Tool
+from aiguillage.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from aiguillage.agents.calls import Caller
+    from aiguillage.agents.single_call import SingleCall
+
+__all__ = ["Assistant", "Steering"]
+
+LoopName = Literal["guided", "classic", "native"]
+UNSTEERED = Steering()
+
+
+@dataclass(frozen=True)
+class Assistant:
+    theme: Theme
+    toolbox: Toolbox
+    model: str | None = None
+    prompts: Prompts | None = None
+    wait_for_model: bool = True
+    """False: while the model is being fetched, say so rather than wait."""
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.prompts or Prompts(self.theme), self.toolbox)
+
+    def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Answer:
+        from aiguillage.agents.classic import ClassicLoop
+        from aiguillage.agents.guided import GuidedLoop
+        from aiguillage.agents.native import NativeLoop
+        from aiguillage.agents.workflow import drive
+
+        passages = []
+        if steering.retrieve_first:
+            with suppress(ToolError):
+                passages = self.retrieve(context, steering.query)
+        if steering.thought:
+            context.emit(Thought(text=steering.thought))
+        tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
+        kind = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}[loop]
+        try:
+            return drive(kind(self.caller(context), self.wording, tools, steering))
+        except ModelUnavailable as error:
+            if not passages:
+                raise
+            return _passages_alone(context, passages, error)
+
+    def retrieve(self, context: RunContext, query: str | None = None) -> list[Passage]:
+        return passages_in(self.toolbox.call(context, "rag_search", {"query": query or context.question}))
+
+    def answer_from_passages(
+        self, context: RunContext, passages: Sequence[Passage], *, instructions: str = "", question: str | None = None
+    ) -> Answer:
+        """`question` is what was searched for, when that is not the question as asked."""
+        if not passages:
+            fr, en = "Je n'ai pas trouvé la réponse dans les documents.", "I did not find the answer in the documents."
+            return Answer(context.say(fr=fr, en=en), stop="not_found")
+        if passages[0].procedure:
+            title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
+            return Answer(title + passages[0].text, sources=passages[:1])
+        follow_up = question not in (None, context.question)
+        try:
+            text = self._single(context).from_passages("document_answer", passages, instructions, follow_up=follow_up)
+        except ModelUnavailable as error:
+            return _passages_alone(context, passages, error)
+        return Answer(text, by_model=True)
+
+    def write(
+        self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None, stream: bool = False
+    ) -> str:
+        return self._single(context, model).write(prompt, purpose, stream=stream)
+
+    def fill(
+        self, context: RunContext, prompt: str, schema: dict[str, Any], *, purpose: str, model: str | None = None
+    ) -> Any:
+        return self._single(context, model).fill(prompt, schema, purpose)
+
+    def with_summary(self, search: Tool) -> Tool:
+        """rag_search, made to summarise its passages if the theme gives it a prompt of its own."""
+        if not self.wording.prompts.get("rag_summary").strip():
+            return search
+
+        def search_and_summarise(context: RunContext, **arguments: Any) -> dict[str, Any]:
+            result = search.function(*([context] if search.needs_context else []), **arguments)
+            if not (passages := passages_in(result)):
+                return result
+            asked = replace(context, question=arguments["query"])
+            return {**result, "summary": self._single(asked).from_passages("rag_summary", passages, follow_up=False)}
+
+        return replace(search, function=search_and_summarise, needs_context=True, timeout=None)
+
+    def warm(self) -> None:
+        """Load the model and have the server cache the head, so that the first question does not pay for them."""
+        head = [Message(role="system", content=self.wording.header()), Message(role="user", content="?")]
+        self.caller(RunContext("", live=False)).call("warm", head, versions={}, max_tokens=1)
+
+    def caller(self, context: RunContext, model: str | None = None) -> "Caller":
+        from aiguillage.agents.calls import Caller
+
+        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model)
+
+    def _single(self, context: RunContext, model: str | None = None) -> "SingleCall":
+        from aiguillage.agents.single_call import SingleCall
+
+        return SingleCall(self.caller(context, model), self.wording)
+
+
+def _passages_alone(context: RunContext, passages: Sequence[Passage], why: ModelUnavailable) -> Answer:
+    context.emit(Notice(topic="fallback", text=str(why)))
+    opening = context.say(
+        fr="Aucun modèle n'est disponible pour rédiger la réponse. Voici les passages les plus proches :",
+        en="No model is available to word an answer. These are the closest passages:",
+    )
+    quoted = passages_text([passage.model_copy(update={"heading": ""}) for passage in passages])
+    return Answer(f"{opening}\n\n{quoted}", sources=passages, note=str(why))

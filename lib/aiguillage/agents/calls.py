@@ -1,0 +1,157 @@
+"""Every model call of a run goes through here: set-up, the queue, limits, cancelling and the record."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from aiguillage.context import RunContext, RunStopped
+from aiguillage.errors import ModelUnavailable
+from aiguillage.events import Message, ModelCalled, Notice, ToolFinished
+from aiguillage.models.adapters import Request
+from aiguillage.models.chat import Completion, complete
+from aiguillage.models.energy import EnergyMeter
+from aiguillage.models.ollama_server import is_local
+from aiguillage.models.provision import Endpoint, find_model, start_setup
+from aiguillage.models.queue import model_turn
+from aiguillage.redaction import redact
+from aiguillage.run import events_of
+from aiguillage.theme.config import Limits
+
+# Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
+_BRIEF_WAIT_SECONDS = 8
+_PROGRESS_EVERY_SECONDS = 5
+
+
+@dataclass
+class Caller:
+    """One run's access to one model."""
+
+    context: RunContext
+    limits: Limits
+    model: str | None
+    wait_for_model: bool = True
+    _endpoint: Endpoint | None = None
+    _waited: float = 0.0
+
+    @property
+    def endpoint(self) -> Endpoint:
+        if self._endpoint is None:
+            began = time.perf_counter()
+            self._endpoint = find_model(self.model) or self._set_up()
+            self._waited += time.perf_counter() - began
+        return self._endpoint
+
+    @property
+    def context_tokens(self) -> int:
+        return min(self.limits.context_tokens, self.endpoint.context_tokens or self.limits.context_tokens)
+
+    @property
+    def answer_tokens(self) -> int:
+        return min(self.limits.answer_tokens, self.context_tokens // 4)
+
+    @property
+    def prompt_budget(self) -> int:
+        return self.context_tokens - self.answer_tokens
+
+    def call(
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        *,
+        versions: Mapping[str, str],
+        on_text: Callable[[str], None] = lambda text: None,
+        **options: Any,
+    ) -> ModelCalled:
+        """`options` are those of a Request. `on_text` gets the whole reply so far."""
+        if earlier := self.context.journal.take_reply(purpose):
+            return earlier
+        clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
+        request = replace(Request(clean, self.answer_tokens, self.context_tokens), **options)
+        seconds_left = self._check_limits()
+        queued = time.perf_counter()
+        with model_turn(self.endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
+            began, reply = time.perf_counter(), Completion()
+            meter = EnergyMeter(local=is_local(self.endpoint.url))
+
+            def watch() -> None:
+                self.context.raise_if_cancelled()
+                on_text(reply.text)
+                if time.perf_counter() - began > seconds_left:
+                    raise self._out_of_time()
+
+            try:
+                complete(self.endpoint, request, reply, watch)
+                on_text(reply.text)
+            finally:
+                waited, self._waited = self._waited + began - queued, 0.0
+                joules, energy_source = meter.read(reply.prompt_seconds + reply.output_seconds)
+                event = ModelCalled(
+                    purpose=purpose,
+                    model=self.endpoint.model,
+                    messages=clean,
+                    reply=reply.text,
+                    calls=reply.calls,
+                    reply_schema=request.schema,
+                    prompt_versions=dict(versions),
+                    cut_short=reply.finish_reason in (None, "length"),
+                    prompt_tokens=reply.prompt_tokens,
+                    output_tokens=reply.output_tokens,
+                    prompt_seconds=reply.prompt_seconds,
+                    output_seconds=reply.output_seconds,
+                    seconds=time.perf_counter() - began,
+                    waited=waited,
+                    joules=joules,
+                    energy_source=energy_source,
+                )
+                self.context.emit(event)
+        return event
+
+    def _check_limits(self) -> float:
+        """The seconds that the run has left."""
+        self.context.raise_if_cancelled()
+        calls = events_of(self.context.events, ModelCalled)
+        if sum(call.prompt_tokens + call.output_tokens for call in calls) >= self.limits.tokens:
+            most = self.limits.tokens
+            reason = self.context.say(fr=f"limite de {most} jetons atteinte", en=f"the limit of {most} tokens was hit")
+            raise self.context.at_limit(f"{reason} (limits.tokens)")
+        in_tools = sum(call.seconds for call in events_of(self.context.events, ToolFinished))
+        seconds_left = self.limits.seconds - in_tools - sum(call.seconds for call in calls)
+        if seconds_left <= 0:
+            raise self._out_of_time()
+        return seconds_left
+
+    def _out_of_time(self) -> RunStopped:
+        most = f"{self.limits.seconds:g} s"
+        reason = self.context.say(fr=f"limite de temps de {most} atteinte", en=f"the time limit of {most} was hit")
+        return self.context.at_limit(f"{reason} (limits.seconds)")
+
+    def _waiting_notice(self) -> Callable[[], None]:
+        text = self.context.say(fr="Le modèle est occupé : en attente.", en="The model is busy: waiting for it.")
+        unsaid = [text]
+
+        def while_waiting() -> None:
+            self.context.raise_if_cancelled()
+            if unsaid:
+                self.context.emit(Notice(topic="waiting", text=unsaid.pop()))
+
+        return while_waiting
+
+    def _set_up(self) -> Endpoint:
+        setup, began = start_setup(self.model), time.monotonic()
+        told, told_at = "", 0.0
+        while not setup.done.wait(0.2):
+            self.context.raise_if_cancelled()
+            if not self.wait_for_model and time.monotonic() - began > _BRIEF_WAIT_SECONDS:
+                raise ModelUnavailable(
+                    self.context.say(
+                        fr=f"Il faut le modèle, qui n'est pas encore prêt ({setup.describe()}). Réessayez ensuite.",
+                        en=f"This question needs the model, which is not ready ({setup.describe()}). Ask again then.",
+                    )
+                )
+            if setup.describe() != told and time.monotonic() - told_at > _PROGRESS_EVERY_SECONDS:
+                told, told_at = setup.describe(), time.monotonic()
+                self.context.emit(Notice(topic="waiting", text=told))
+        if setup.error or not (endpoint := find_model(self.model)):
+            raise ModelUnavailable(setup.error or "The model could not be set up. Run `aiguillage doctor`.")
+        return endpoint

@@ -1,0 +1,53 @@
+"""The classic loop: Thought, Action and Observation as plain text."""
+
+import json
+from collections.abc import Sequence
+
+from aiguillage.agents.classic_parser import answer_so_far, parse_step
+from aiguillage.agents.loop import Loop, Observed
+from aiguillage.agents.reply_text import AnswerStream
+from aiguillage.agents.wording import ANSWER_IN
+from aiguillage.context import Answer
+from aiguillage.events import Message, Notice, RequestedCall, Thought
+from aiguillage.text import shorten
+
+STOP = ("\nObservation:", "\nObservation :", "\n**Observation")
+_FORMAT = "Reply with Thought, Action and Action Input (a JSON object), or with Answer."
+
+
+class ClassicLoop(Loop):
+    header_name = "classic_header"
+
+    def opening(self) -> str:
+        return f"Question: {self.context.question}\n({ANSWER_IN[self.context.language]})"
+
+    def step(self) -> list[RequestedCall] | Answer:
+        while True:
+            reply = self.caller.call(
+                "step",
+                self.transcript.messages(self.caller.prompt_budget),
+                versions=self.wording.versions(self.header_name),
+                on_text=AnswerStream(self.context, answer_so_far).update,
+                stop=STOP,
+            ).reply
+            step = parse_step(reply)
+            if step.thought:
+                self.context.emit(Thought(text=step.thought))
+            if step.answer is not None:
+                return Answer(step.answer, by_model=True)
+            if step.call:
+                # Written again rather than echoed, which leaves out any observation that the model made up.
+                arguments = json.dumps(step.call.arguments, ensure_ascii=False)
+                said = f"Thought: {step.thought}\nAction: {step.call.tool}\nAction Input: {arguments}"
+                self.transcript.steps.append(Message(role="assistant", content=said))
+                return [step.call]
+            self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+            self.transcript.steps += [
+                Message(role="assistant", content=reply),
+                Message(role="user", content=f"Error: {step.problem} {_FORMAT}"),
+            ]
+            if not self.count_step():
+                return self.out_of_steps()
+
+    def observe(self, outcomes: Sequence[Observed]) -> None:
+        self.transcript.steps.append(Message(role="user", content=f"Observation: {outcomes[0].text}"))

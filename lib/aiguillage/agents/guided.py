@@ -1,0 +1,102 @@
+"""The guided loop: each step is JSON under a schema built from the tools on offer; the answer is free text."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from aiguillage.agents.loop import Loop, Observed
+from aiguillage.agents.reply_text import AnswerStream, without_thinking
+from aiguillage.agents.step_schema import ANSWER, step_schema
+from aiguillage.agents.wording import ANSWER_IN
+from aiguillage.context import Answer, RunStopped
+from aiguillage.errors import ModelError
+from aiguillage.events import Message, Notice, RequestedCall, Thought
+from aiguillage.knowledge.tables import Tables
+from aiguillage.text import shorten
+
+STEP_TOKENS = 300
+
+
+class GuidedLoop(Loop):
+    header_name = "react_header"
+    # The schema already kept numbers to those that are known: asking again would not bring the missing one.
+    patience = 0
+
+    def opening(self) -> str:
+        narrowed = f"Use only: {', '.join(self.tools)}." if self.steering.tools else ""
+        thought = self.steering.thought and f"Hint: {self.steering.thought}"
+        cue = self.wording.prompts.render("next_step")
+        return "\n".join(filter(None, [f"Question: {self.context.question}", narrowed, thought, cue]))
+
+    def step(self) -> list[RequestedCall] | Answer:
+        if not self.tools:
+            return self._answer()
+        if self.repeated:
+            stuck = self.repeated.failed or self.repeated.call.tool == "rag_search"
+            # Asking again for a result that it has is how a small model says that it is done.
+            return self._answer_early(self.repeat_limit(self.repeated.call.tool)) if stuck else self._answer()
+        reply, thought, call = self._choose()
+        if thought:
+            self.context.emit(Thought(text=thought))
+        if call.tool == ANSWER:
+            return self._answer()
+        self.transcript.steps.append(Message(role="assistant", content=reply))
+        return [call]
+
+    def observe(self, outcomes: Sequence[Observed]) -> None:
+        if self.repeated:
+            self.transcript.steps.pop()
+        else:
+            cue = self.wording.prompts.render("next_step")
+            self.transcript.steps.append(Message(role="user", content=f"Result: {outcomes[0].text}\n{cue}"))
+
+    def out_of_steps(self) -> Answer:
+        return self._answer_early(self.step_limit())
+
+    def _choose(self) -> tuple[str, str, RequestedCall]:
+        series = Tables(self.wording.toolbox.theme).series_references()
+        schema = step_schema(list(self.tools.values()), self.known().numbers(), series=series)
+        versions = self.wording.versions(self.header_name, "next_step")
+        correction: list[Message] = []
+        # Some servers leave a thinking model unconstrained, so the reply is checked all the same.
+        for _ in range(2):
+            messages = self.transcript.messages(self.caller.prompt_budget, *correction)
+            reply = self.caller.call("step", messages, versions=versions, schema=schema, max_tokens=STEP_TOKENS).reply
+            reply = without_thinking(reply)
+            try:
+                step = json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False)
+                call = RequestedCall(tool=step["tool"], arguments=step.get("arguments") or {})
+                return reply, str(step.get("thought", "")).strip(), call
+            except (ValueError, KeyError):
+                self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+                correction = [Message(role="user", content='Reply with one JSON object that has "thought" and "tool".')]
+        raise ModelError(
+            f"{self.caller.endpoint.model} did not keep to the JSON schema of a step, twice. "
+            "Update the model server, or choose another model or the classic strategy."
+        )
+
+    def request_answer(self) -> None:
+        request = self.wording.prompts.render(
+            "final_answer", question=self.context.question, language=ANSWER_IN[self.context.language]
+        )
+        # The request takes the place of the last cue, so the cache holds all that comes before it.
+        cue, ending = self.wording.prompts.render("next_step"), f"{self.steering.format}\n{request}".strip()
+        if self.transcript.steps:
+            last = self.transcript.steps.pop()
+            self.transcript.steps.append(Message(role="user", content=last.content.removesuffix(cue) + ending))
+        else:
+            self.transcript.question = f"{self.steering.prompt}\n{ending}".strip()
+
+    def _answer(self) -> Answer:
+        self.request_answer()
+        reply = self.caller.call(
+            "answer",
+            self.transcript.messages(self.caller.prompt_budget),
+            versions=self.wording.versions(self.header_name, "final_answer"),
+            on_text=AnswerStream(self.context).update,
+        )
+        return Answer(without_thinking(reply.reply), by_model=True)
+
+    def _answer_early(self, why: RunStopped) -> Answer:
+        answer = self._answer()
+        return replace(answer, stop="limit", note=str(why))

@@ -1,0 +1,152 @@
+"""What the three loops share: running a call through the gate, noticing repeats and guesses, and the step limit."""
+
+import json
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from aiguillage.agents.calls import Caller
+from aiguillage.agents.grounding import Known
+from aiguillage.agents.observations import observation, passages_seen, passages_text
+from aiguillage.agents.steering import Steering
+from aiguillage.agents.transcript import Transcript, earlier_turns
+from aiguillage.agents.wording import Wording
+from aiguillage.context import Answer, RunStopped
+from aiguillage.errors import AiguillageError, did_you_mean
+from aiguillage.events import ApprovalDecided, ApprovalRequested, Notice, RequestedCall
+from aiguillage.run import events_of
+from aiguillage.text import fold
+from aiguillage.tools.arguments import MissingArgument
+from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_tool
+from aiguillage.tools.tool import Tool
+
+_DATE_WORDS = ("date", "day", "jour")
+
+
+@dataclass(frozen=True)
+class Observed:
+    call: RequestedCall
+    text: str
+    failed: bool = False
+
+
+class Loop(ABC):
+    """One way of asking a model for its next step. LlamaIndex's agent workflow drives it."""
+
+    header_name: str
+    patience = 1
+    """How often a model is told that it repeats itself, or lacks a value, before the run ends."""
+
+    def __init__(self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering) -> None:
+        self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
+        self.tools = {tool.name: tool for tool in tools}
+        self.steps_taken = 0
+        self.repeated: Observed | None = None
+        self._outcomes: dict[str, Observed] = {}
+        self._strikes: Counter[str] = Counter()
+        passages = passages_seen(self.context.events)
+        self.transcript = Transcript(
+            self.context,
+            header=wording.header(self.header_name),
+            question="\n".join(filter(None, [self._today(), steering.prompt, self.opening()])),
+            history=earlier_turns(self.context),
+            material=f"Documents:\n{passages_text(passages)}" if passages else "",
+        )
+
+    @abstractmethod
+    def opening(self) -> str:
+        """The question, as this loop puts it."""
+
+    @abstractmethod
+    def step(self) -> list[RequestedCall] | Answer:
+        """Ask the model what to do next."""
+
+    @abstractmethod
+    def observe(self, outcomes: Sequence[Observed]) -> None:
+        """Add the results of a step's calls to the transcript."""
+
+    def out_of_steps(self) -> Answer:
+        raise self.step_limit()
+
+    def next_step(self) -> list[RequestedCall] | Answer:
+        return self.step() if self.count_step() else self.out_of_steps()
+
+    def count_step(self) -> bool:
+        self.steps_taken += 1
+        return self.steps_taken <= self.caller.limits.steps
+
+    def step_limit(self) -> RunStopped:
+        most = self.caller.limits.steps
+        reason = self.context.say(fr=f"limite de {most} étapes atteinte", en=f"the limit of {most} steps was hit")
+        return self.context.at_limit(f"{reason} (limits.steps)")
+
+    def repeat_limit(self, tool: str) -> RunStopped:
+        fr, en = f"le modèle répétait le même appel à {tool}", f"the model kept repeating the same call to {tool}"
+        return self.context.at_limit(self.context.say(fr=fr, en=en))
+
+    def execute(self, call: RequestedCall) -> Observed:
+        if call.tool not in self.tools:
+            text = f"There is no tool '{call.tool}'. {did_you_mean(call.tool, self.tools, most=30)}"
+            self.context.emit(Notice(topic="problem", text=text))
+            return Observed(call, f"Error: {text}", failed=True)
+        tool = self.tools[call.tool]
+        if missing := self._missing_value(tool, call):
+            if self._strike(f"{tool.name} {missing}") > self.patience:
+                raise self._ask_for(tool, missing)
+            text = (
+                f"Error: '{missing}' is missing or made up. Take it from the question or a result: {tool.signature()}"
+            )
+            return Observed(call, text, failed=True)
+        key = fold(json.dumps([call.tool, call.arguments], sort_keys=True, ensure_ascii=False))
+        if earlier := self._outcomes.get(key):
+            self.repeated = earlier
+            if self._strike(key) > 1:
+                raise self.repeat_limit(call.tool)
+            text = self.context.say(fr="Appel répété, non relancé :", en="Repeated call, not run again:")
+            self.context.emit(Notice(topic="problem", text=f"{text} {call.tool}"))
+            return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
+        try:
+            result = call_tool(self.context, tool, call.arguments)
+            self._outcomes[key] = Observed(call, self._edit_note(call) + observation(result))
+        except MissingArgument as error:
+            raise self._ask_for(error.tool, error.argument) from None
+        except AiguillageError as error:
+            if tool.acts and OUTCOME_UNKNOWN in str(error):
+                raise  # the model would try again
+            self._outcomes[key] = Observed(call, f"Error: {error}", failed=True)
+        return self._outcomes[key]
+
+    def known(self) -> Known:
+        return Known.of(self.context, self.steering.prompt, self.steering.thought)
+
+    def _missing_value(self, tool: Tool, call: RequestedCall) -> str | None:
+        if call.arguments.keys() - tool.parameters.get("properties", {}).keys():
+            return None  # a misnamed argument: the gate gives the valid names
+        absent = (name for name in tool.parameters.get("required", ()) if call.arguments.get(name) is None)
+        return next(absent, None) or self.known().guessed_argument(tool, call.arguments)
+
+    def _edit_note(self, call: RequestedCall) -> str:
+        requests = events_of(self.context.events, ApprovalRequested)
+        decisions = events_of(self.context.events, ApprovalDecided)
+        if not decisions or requests[-1].tool != call.tool or requests[-1].arguments == decisions[-1].arguments:
+            return ""
+        return f"The user changed the arguments to {json.dumps(decisions[-1].arguments, ensure_ascii=False)}. "
+
+    def _strike(self, key: str) -> int:
+        self._strikes[key] += 1
+        return self._strikes[key]
+
+    def _ask_for(self, tool: Tool, argument: str) -> RunStopped:
+        meaning = tool.parameters["properties"].get(argument, {}).get("description", "").rstrip(".")
+        label = argument.replace("_", " ") + (f" ({meaning})" if meaning else "")
+        fr = f"Il me manque une information pour {tool.name} : {label}. Pouvez-vous la préciser ?"
+        en = f"I need one more detail for {tool.name}: {label}. What is it?"
+        return RunStopped("needs_input", self.context.say(fr=fr, en=en))
+
+    def _today(self) -> str:
+        """Only where a tool takes a date and the question may give it in words."""
+        names = " ".join(name for tool in self.tools.values() for name in tool.parameters.get("properties", {}))
+        dated = any(word in names for word in _DATE_WORDS) and self.wording.mentions_a_day(self.context.question)
+        return f"Today is {date.today():%A %Y-%m-%d}." if dated else ""

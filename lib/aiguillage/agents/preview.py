@@ -1,0 +1,31 @@
+"""The messages in which a prompt is sent, built by the code that sends them, with no model call."""
+
+from aiguillage.agents.assistant import Assistant, Steering
+from aiguillage.agents.classic import ClassicLoop
+from aiguillage.agents.guided import GuidedLoop
+from aiguillage.agents.native import NativeLoop
+from aiguillage.agents.single_call import SingleCall
+from aiguillage.agents.transcript import Transcript
+from aiguillage.context import RunContext
+from aiguillage.events import Message
+from aiguillage.text import detect_language
+
+
+def preview_messages(assistant: Assistant, name: str, question: str) -> list[Message]:
+    context = RunContext(question, detect_language(question, assistant.toolbox.config.language), live=False)
+    return _transcript(assistant, name, context).messages(assistant.toolbox.config.limits.context_tokens)
+
+
+def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcript:
+    caller, wording = assistant.caller(context), assistant.wording
+    if name in ("document_answer", "rag_summary"):
+        return SingleCall(caller, wording).passage_transcript(name, assistant.retrieve(context))
+    if name == "route_choice":
+        plans = "(the nearest plans, one a line)"
+        prompt = wording.prompts.render(name, plans=plans, question=context.question)
+        return Transcript(context, wording.header(), prompt)
+    kinds = {"classic_header": ClassicLoop, "native_header": NativeLoop}
+    loop = kinds.get(name, GuidedLoop)(caller, wording, assistant.toolbox.offered(), Steering())
+    if name == "final_answer" and isinstance(loop, GuidedLoop):
+        loop.request_answer()
+    return loop.transcript

@@ -1,0 +1,16 @@
+"""How a plan or the router narrows the loop."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Steering:
+    tools: list[str] | None = None
+    prompt: str = ""
+    thought: str = ""
+    """An opening thought."""
+    format: str = ""
+    """How the answer should look, in addition to the header's general format."""
+    query: str | None = None
+    """For a follow-up: the question with what it refers to filled in."""
+    retrieve_first: bool = False

@@ -1,0 +1,79 @@
+"""The messages of one run, kept within the model's context by the product and never by the server."""
+
+from dataclasses import dataclass, field
+
+from aiguillage.context import RunContext
+from aiguillage.events import Message, Notice
+from aiguillage.text import estimate_tokens, shorten
+
+REMEMBERED_TURNS = 4
+_TURN_CHARACTERS = 400
+_MESSAGE_OVERHEAD_TOKENS = 6
+_SHORTEST_TRIM = 120
+
+
+def earlier_turns(context: RunContext) -> list[Message]:
+    answered = [run for run in context.history if run.stop not in ("error", "cancelled")]
+    return [
+        message
+        for run in answered[-REMEMBERED_TURNS:]
+        for message in (
+            Message(role="user", content=shorten(run.question, _TURN_CHARACTERS)),
+            Message(role="assistant", content=shorten(run.answer, _TURN_CHARACTERS)),
+        )
+    ]
+
+
+@dataclass
+class Transcript:
+    """Append-only while it fits, so that the server's cache holds everything but the last message."""
+
+    context: RunContext
+    header: str
+    question: str
+    history: list[Message] = field(default_factory=list)
+    material: str = ""
+    """Passages, which go before the question and may be trimmed."""
+    steps: list[Message] = field(default_factory=list)
+
+    def messages(self, budget: int, *last: Message) -> list[Message]:
+        trimmed = False
+        while True:
+            opening = Message(role="user", content=f"{self.material}\n\n{self.question}".strip())
+            messages = [Message(role="system", content=self.header), *self.history, opening, *self.steps, *last]
+            size = sum(estimate_tokens(message.content) + _MESSAGE_OVERHEAD_TOKENS for message in messages)
+            if size <= budget:
+                break
+            if not self._trim():
+                raise self.context.at_limit(self._too_long(size, budget))
+            trimmed = True
+        if trimmed:
+            text = self.context.say(
+                fr="Les échanges anciens ou les résultats longs ont été raccourcis pour tenir dans le contexte.",
+                en="Earlier turns or long results were shortened to fit the model's context.",
+            )
+            self.context.emit(Notice(topic="trimmed", text=text))
+        return messages
+
+    def _trim(self) -> bool:
+        """Drop the oldest turn; with none left, halve the longest result."""
+        if self.history:
+            del self.history[:2]
+            return True
+        longest = max(self.steps, key=lambda step: len(step.content), default=Message(role="user", content=""))
+        if max(len(longest.content), len(self.material)) <= _SHORTEST_TRIM:
+            return False
+        if len(self.material) >= len(longest.content):
+            self.material = shorten(self.material, len(self.material) // 2)
+        else:
+            halved = shorten(longest.content, len(longest.content) // 2)
+            self.steps[self.steps.index(longest)] = longest.model_copy(update={"content": halved})
+        return True
+
+    def _too_long(self, size: int, budget: int) -> str:
+        return self.context.say(
+            fr=f"la question est trop longue pour le contexte du modèle (environ {size} jetons avec les consignes, "
+            f"pour {budget} disponibles). Raccourcissez-la, ou augmentez limits.context_tokens dans theme.yaml",
+            en=f"the question is too long for the model's context (about {size} tokens with the instructions, "
+            f"where {budget} fit). Shorten it, or raise limits.context_tokens in theme.yaml",
+        )

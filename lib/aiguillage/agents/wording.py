@@ -1,0 +1,41 @@
+"""A theme's prompts, filled in for one run."""
+
+import re
+from dataclasses import dataclass
+
+from aiguillage.text import Language, fold
+from aiguillage.theme.prompts import Prompts, fill
+from aiguillage.tools.toolbox import Toolbox
+
+# Said in the language itself: a small model follows that where it ignores "in French".
+ANSWER_IN: dict[Language, str] = {"fr": "Réponds en français.", "en": "Answer in English."}
+_DAY = re.compile(
+    r"\b(\w+day|tomorrow|tonight|week|month|aujourd|demain|hier|semaine|mois|(lun|mar|mercre|jeu|vendre|same)di|dimanche"
+    r"|jan|fe[bv]|mar[cs]|a[pv]ril|ma[iy]\b|jui?[nl]|aug|aout|sept|oct|nov|dec|\d\d?/\d)"
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    prompts: Prompts
+    toolbox: Toolbox
+
+    def header(self, name: str = "react_header") -> str:
+        """The same bytes for every question of a theme, whatever tools a step is offered."""
+        template, persona = self.prompts.get(name), self.toolbox.config.persona.strip()
+        if "{context}" not in template:
+            template = "{context}\n" + template
+        tools = self.toolbox.offered()
+        return fill(
+            template,
+            context=persona,
+            tool_desc="\n".join(tool.prompt_line() for tool in tools),
+            tool_names=", ".join(tool.name for tool in tools),
+        ).strip()
+
+    def versions(self, *names: str) -> dict[str, str]:
+        return {name: self.prompts.version(name) for name in names}
+
+    @staticmethod
+    def mentions_a_day(question: str) -> bool:
+        return bool(_DAY.search(fold(question)))

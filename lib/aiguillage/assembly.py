@@ -1,0 +1,65 @@
+"""Puts a theme's parts together, and again whenever one of its files changes."""
+
+import os
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.runner import PlanRunner, plan_tools
+from aiguillage.routing.router import Router
+from aiguillage.theme import Theme
+from aiguillage.theme.prompts import Prompts
+from aiguillage.tools.toolbox import Toolbox
+
+_WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "prompts/rag_summary.txt")
+
+
+@dataclass(frozen=True)
+class Parts:
+    toolbox: Toolbox
+    plans: PlanLibrary
+    assistant: Assistant
+    router: Router
+    runner: PlanRunner
+
+    @classmethod
+    def around(cls, plans: PlanLibrary, toolbox: Toolbox, assistant: Assistant) -> Self:
+        router = Router(toolbox.theme, plans, toolbox, assistant)
+        return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
+
+    def with_plan(self, name: str, text: str) -> Self:
+        self.plans.check(name, text)
+        return self.around(self.plans.with_plan(name, text), self.toolbox, self.assistant)
+
+
+class Assembly:
+    def __init__(self, theme: Theme, prompts: Prompts, model: str | None, *, run_theme_code: bool, wait: bool) -> None:
+        self._theme, self._prompts, self._model = theme, prompts, model
+        self._run_theme_code, self._wait_for_model = run_theme_code, wait
+        self._lock = threading.Lock()
+        self._built: tuple[Hashable, Parts] | None = None
+
+    @property
+    def model(self) -> str | None:
+        """The model asked for; None leaves the choice to what the server has."""
+        return self._model or os.environ.get("AIGUILLAGE_MODEL", "").strip() or self._theme.config.model
+
+    def current(self) -> Parts:
+        stamp = (self._theme.stamp(*_WATCHED), self.model)
+        with self._lock:
+            if self._built is None or self._built[0] != stamp:
+                self._built = (stamp, self._build())
+            return self._built[1]
+
+    def _build(self) -> Parts:
+        theme = self._theme
+        toolbox = Toolbox(theme, run_theme_code=self._run_theme_code)
+        plans = PlanLibrary(theme, toolbox)
+        assistant = Assistant(theme, toolbox, self.model, self._prompts, self._wait_for_model)
+        toolbox.plan_tools = partial(plan_tools, plans, toolbox, assistant)
+        toolbox.extend_search = assistant.with_summary
+        return Parts.around(plans, toolbox, assistant)

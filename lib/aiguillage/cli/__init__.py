@@ -1,0 +1,39 @@
+"""The `aiguillage` command. Each subcommand is a module here, loaded only when it is used."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from aiguillage.errors import AiguillageError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AiguillageError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--port", type=click.IntRange(1, 65535), default=8501, help="If it is busy, another is used.")
+@click.option("--no-browser", is_flag=True, help="Do not open the workbench in a browser.")
+@click.version_option(package_name="aiguillage")
+@click.pass_context
+def main(ctx: click.Context, port: int, no_browser: bool) -> None:
+    """A local assistant that sends each question down the cheapest track. With no command, opens the workbench."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not lose the answer
+    if ctx.invoked_subcommand is None:
+        from aiguillage.cli._workbench import open_workbench
+
+        open_workbench(port, browser=not no_browser)

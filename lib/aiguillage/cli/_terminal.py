@@ -1,0 +1,77 @@
+"""Shows a run in a terminal: the answer on standard output, the steps and the cost beside it."""
+
+import json
+import sys
+
+import click
+
+from aiguillage.cli._options import aside, parse_arguments, plain
+from aiguillage.engine import ChatEngine
+from aiguillage.events import AnswerDelta, Event, Notice, Routed, Table, Thought, ToolFinished
+from aiguillage.run import Run
+from aiguillage.text import shorten
+
+
+class Terminal:
+    def __init__(self, engine: ChatEngine, *, as_json: bool) -> None:
+        self.engine, self.as_json = engine, as_json
+        self._streamed = ""
+
+    def show_event(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            aside(event.text)
+        elif self.as_json:
+            return
+        elif isinstance(event, Routed):
+            aside(f"→ {event.route.kind}{f' ({event.route.plan})' if event.route.plan else ''}: {event.route.reason}")
+        elif isinstance(event, Thought):
+            aside(f"· {event.text}")
+        elif isinstance(event, ToolFinished):
+            outcome = event.error or shorten(json.dumps(event.result, ensure_ascii=False), 160)
+            aside(f"· {event.tool}({shorten(json.dumps(event.arguments, ensure_ascii=False), 160)}) = {outcome}")
+        elif isinstance(event, AnswerDelta):
+            self._streamed += event.text
+            click.echo(plain(event.text), nl=False)
+
+    def conclude(self, run: Run) -> None:
+        """Ask for each approval if someone is there, then print the result. An error exits with 1."""
+        while run.pending and not self.as_json and sys.stdin.isatty():
+            run = self._decide(run)
+        if self.as_json:
+            click.echo(run.model_dump_json(indent=2))
+        else:
+            self._print(run)
+        if run.stop == "error":
+            sys.exit(1)
+
+    def _decide(self, run: Run) -> Run:
+        click.echo(plain(run.answer))
+        choice = click.prompt("Your decision", type=click.Choice(["approve", "edit", "refuse"]))
+        arguments = (
+            click.prompt("Arguments to change, as JSON", value_proc=parse_arguments) if choice == "edit" else None
+        )
+        reason = click.prompt("Reason", default="") if choice == "refuse" else ""
+        return self.engine.resume(run.id, choice != "refuse", arguments, reason, on_event=self.show_event)
+
+    def _print(self, run: Run) -> None:
+        continues = run.answer.startswith(self._streamed)
+        click.echo(plain(run.answer.removeprefix(self._streamed) if continues else f"\n{run.answer}"))
+        for table in (display for display in run.displays if isinstance(display, Table) and display.rows):
+            for cells in (table.rows[0].keys(), *(row.values() for row in table.rows)):
+                click.echo(plain(" | ".join("" if cell is None else str(cell) for cell in cells)))
+        for source in run.sources:
+            place = f"p. {source.page}" if source.page else source.heading
+            click.echo(plain(f"Source: {', '.join(filter(None, [source.source, place, source.date]))}"))
+        if run.unverified:
+            click.secho(plain(f"Unverified: {'; '.join(run.unverified)}"), fg="yellow")
+        if run.from_model_knowledge:
+            click.secho("From the model's own knowledge: no document or tool supports it.", fg="yellow")
+        if run.pending:
+            click.echo(
+                f"Decide with: aiguillage resume {run.id} --theme '{self.engine.theme.folder}' --approve (or --refuse)"
+            )
+        cost = run.cost
+        aside(
+            f"{run.route.kind} · {run.stop} · {cost.model_calls} model call{'' if cost.model_calls == 1 else 's'} · "
+            f"{cost.prompt_tokens} + {cost.output_tokens} tokens · {cost.wall_seconds:.2f} s"
+        )

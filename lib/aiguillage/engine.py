@@ -1,0 +1,289 @@
+"""ChatEngine: the one object that a script, a notebook, the CLI and the pages talk to."""
+
+import queue
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.transcript import REMEMBERED_TURNS
+from aiguillage.assembly import Assembly, Parts
+from aiguillage.context import Journal, RunContext, RunStopped
+from aiguillage.errors import AiguillageError, PromptError, did_you_mean
+from aiguillage.events import ApprovalDecided, Asked, Event, Passage, Route, Strategy, ToolFinished
+from aiguillage.execution import choose_route, execute
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.model import Plan
+from aiguillage.records import phoenix
+from aiguillage.records.store import RunStore
+from aiguillage.routing.router import Router
+from aiguillage.run import Run, events_of
+from aiguillage.settings import MAX_QUESTION_CHARACTERS
+from aiguillage.text import detect_language
+from aiguillage.theme import Theme, load_theme
+from aiguillage.theme.prompts import Prompts, check_prompt
+from aiguillage.threads import in_thread
+from aiguillage.tools.arguments import checked_arguments
+from aiguillage.tools.gate import call_tool
+from aiguillage.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from aiguillage.knowledge.base import KnowledgeBase
+
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+Listener = Callable[[Event], None]
+
+
+class ChatEngine:
+    """Routes, runs and records the questions put to one theme. Safe to share between threads.
+
+    Args:
+        theme: A theme's name or folder.
+        model: An Ollama model, or hf:OWNER/NAME. By default AIGUILLAGE_MODEL, then the theme's.
+        strategy: `routed`, or one approach with no router: `guided`, `classic`, `native` or `rag`.
+        prompts: Unsaved prompt texts to try in place of the theme's.
+        run_theme_code: False leaves out the theme's tools.py, commands and MCP servers.
+        wait_for_model: False makes a question say that the model is being fetched, rather than wait for it.
+    """
+
+    def __init__(
+        self,
+        theme: str | Path | Theme = "general",
+        model: str | None = None,
+        strategy: Strategy = "routed",
+        *,
+        prompts: Mapping[str, str] | None = None,
+        run_theme_code: bool = True,
+        wait_for_model: bool = True,
+    ) -> None:
+        if strategy not in STRATEGIES:
+            raise AiguillageError(f"No strategy is named '{strategy}'. {did_you_mean(str(strategy), STRATEGIES)}")
+        for name, text in (prompts or {}).items():
+            check_prompt(name, text)
+        self.theme = theme if isinstance(theme, Theme) else load_theme(theme)
+        self.strategy: Strategy = strategy
+        self.prompts = Prompts(self.theme, dict(prompts or {}))
+        self.store = RunStore(self.theme.home)
+        self._assembly = Assembly(self.theme, self.prompts, model, run_theme_code=run_theme_code, wait=wait_for_model)
+        self._assembly.current()  # a faulty theme.yaml is reported now, not at the first question
+
+    @property
+    def toolbox(self) -> Toolbox:
+        return self._assembly.current().toolbox
+
+    @property
+    def plans(self) -> PlanLibrary:
+        return self._assembly.current().plans
+
+    @property
+    def router(self) -> Router:
+        return self._assembly.current().router
+
+    @property
+    def assistant(self) -> Assistant:
+        return self._assembly.current().assistant
+
+    @property
+    def knowledge(self) -> "KnowledgeBase":
+        from aiguillage.knowledge.base import knowledge_base
+
+        return knowledge_base(self.theme)
+
+    # Asking
+
+    def ask(
+        self,
+        question: str,
+        conversation: str | None = None,
+        *,
+        live: bool = True,
+        recorded: Sequence[ToolFinished] = (),
+        on_event: Listener | None = None,
+    ) -> Run:
+        """Answer a question. With `live=False` it is a trial: a tool that acts reuses `recorded`, or stops the run."""
+        return self._finish(self._open(self._context(question, conversation, live, recorded), conversation, on_event))
+
+    def stream(self, question: str, conversation: str | None = None) -> Iterator[Event]:
+        """The run's events as they happen. Leaving the loop early cancels the run."""
+        events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
+        context = self._open(self._context(question, conversation), conversation, events.put)
+
+        def follow() -> Iterator[Event]:
+            outcome = self._in_worker(context)
+            outcome.add_done_callback(lambda _: events.put(None))
+            try:
+                yield from iter(events.get, None)
+            finally:
+                if not outcome.done():
+                    self.cancel(_asked(context).run_id)
+                outcome.result()
+
+        return follow()
+
+    def start(self, question: str, conversation: str | None = None, *, live: bool = True) -> str:
+        """Answer in a worker thread. Gives the run's id at once; `get_run` shows how far it is."""
+        context = self._open(self._context(question, conversation, live), conversation)
+        self._in_worker(context)
+        return _asked(context).run_id
+
+    def cancel(self, run_id: str) -> None:
+        """Stop a run, from any thread or process."""
+        self.store.request_cancel(run_id)
+
+    def resume(
+        self,
+        run_id: str,
+        approve: bool = True,
+        arguments: Mapping[str, Any] | None = None,
+        reason: str = "",
+        *,
+        on_event: Listener | None = None,
+        wait: bool = True,
+    ) -> Run:
+        """Decide on the call that a run waits for: approve it, with other `arguments` if wanted, or refuse it."""
+        run = self.get_run(run_id)
+        if run.pending is None:
+            raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
+        if run.theme != self.theme.key:
+            raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
+        chosen = run.pending.arguments
+        if approve:
+            chosen = checked_arguments(self.toolbox.get(run.pending.tool), {**chosen, **(arguments or {})})
+        decision = ApprovalDecided(call_id=run.pending.call_id, approved=approve, arguments=chosen, reason=reason or "")
+        self.store.reopen(run_id, decision)
+        events = [*run.events, decision]
+        context = self._attach(replace(self._context_of(run), events=events, journal=Journal(events)), run_id, on_event)
+        if wait:
+            return self._finish(context)
+        self._in_worker(context)
+        return Run.from_events(events)
+
+    def replay(self, run_id: str, *, wait: bool = True) -> Run:
+        """Ask a saved question again, as a trial, with today's prompts and plans."""
+        run = self.get_run(run_id)
+        context = self._open(replace(self._context_of(run), live=False, recorded=run.of_type(ToolFinished)), None)
+        if wait:
+            return self._finish(context)
+        self._in_worker(context)
+        return self.get_run(_asked(context).run_id)
+
+    def dry_run(self, plan: str, text: str, question: str) -> Run:
+        """Try a question, as a trial, with a plan's unsaved text in place."""
+        parts = self._assembly.current().with_plan(plan, text)
+        return self._finish(self._open(self._context(question, None, live=False), None), parts)
+
+    # Looking without asking
+
+    def detect_tool_and_plan(self, question: str, conversation: str | None = None) -> Route:
+        """The route that a question would take. It runs no tool."""
+        return choose_route(self._assembly.current(), self._context(question, conversation), self.strategy)
+
+    def call_tool(self, name: str, /, **arguments: Any) -> dict[str, Any]:
+        """Call one tool through the gate. Making the call yourself is your approval of it."""
+        toolbox = self.toolbox
+        context = RunContext("", toolbox.config.language)
+        try:
+            return call_tool(context, toolbox.get(name), arguments, approved=True)
+        except RunStopped as stopped:
+            raise AiguillageError(str(stopped)) from None
+
+    def ingest(self, progress: Callable[..., None] | None = None) -> Any:
+        """Bring the index up to date with documents/, and report on each file."""
+        return self.knowledge.ingest(progress)
+
+    def search(self, query: str, k: int = 5) -> list[Passage]:
+        return self.knowledge.search(query, k)
+
+    def runs(self) -> Iterator[Run]:
+        """This theme's saved runs, newest first."""
+        return self.store.iter_runs(self.theme.key)
+
+    def get_run(self, run_id: str) -> Run:
+        return self.store.get(run_id)
+
+    # Improving
+
+    def get_prompts(self) -> dict[str, str]:
+        return self.prompts.all()
+
+    def update_prompts(self, prompts: Mapping[str, Any], note: str = "") -> None:
+        """Save new versions, given as text or as PromptTemplates. If one is faulty, none is saved."""
+        texts = {name: getattr(prompt, "template", prompt) for name, prompt in prompts.items()}
+        for name, text in texts.items():
+            if not isinstance(text, str):
+                raise PromptError(f"The prompt '{name}' must be text or a PromptTemplate, not {type(text).__name__}.")
+            check_prompt(name, text)
+        for name, text in texts.items():
+            self.prompts.save(name, text, note=note)
+
+    def learn_plan(self, run_id: str, name: str) -> Plan:
+        """Turn a good run into a saved plan, or say why it cannot be one."""
+        from aiguillage.learning.draft import learn_plan
+
+        return learn_plan(self.get_run(run_id), name, self.router)
+
+    # One run's life: its context, its first event, its execution
+
+    def _context(
+        self, question: str, conversation: str | None, live: bool = True, recorded: Sequence[ToolFinished] = ()
+    ) -> RunContext:
+        question = _acceptable(question)
+        history = self.store.recent(self.theme.key, str(conversation), REMEMBERED_TURNS) if conversation else []
+        language = detect_language(question, history[-1].language if history else self.theme.config.language)
+        return RunContext(question, language, history, live, recorded)
+
+    def _context_of(self, run: Run) -> RunContext:
+        history = self.store.recent(run.theme, run.conversation, REMEMBERED_TURNS, before=run.started)
+        return RunContext(run.question, run.language, history, run.live)
+
+    def _open(self, context: RunContext, conversation: str | None, on_event: Listener | None = None) -> RunContext:
+        asked = Asked(
+            run_id=uuid.uuid4().hex,
+            question=context.question,
+            theme=self.theme.key,
+            conversation=str(conversation or uuid.uuid4().hex),
+            language=context.language,
+            strategy=self.strategy,
+            model=self._assembly.model,
+            live=context.live,
+        )
+        self._attach(context, asked.run_id, on_event).emit(asked)
+        return context
+
+    def _attach(self, context: RunContext, run_id: str, on_event: Listener | None) -> RunContext:
+        def record(event: Event) -> None:
+            self.store.append(run_id, event)
+            if on_event:
+                on_event(event)
+
+        context.sink, context.is_cancelled = record, lambda: self.store.cancel_requested(run_id)
+        return context
+
+    def _finish(self, context: RunContext, parts: Parts | None = None) -> Run:
+        try:
+            execute(lambda: parts or self._assembly.current(), context, _asked(context).strategy)
+        finally:
+            phoenix.notify(self.store)
+        return Run.from_events(context.events)
+
+    def _in_worker(self, context: RunContext) -> Future[Run]:
+        return in_thread(lambda: self._finish(context), "question")
+
+
+def _asked(context: RunContext) -> Asked:
+    return events_of(context.events[:1], Asked)[0]
+
+
+def _acceptable(question: str) -> str:
+    if not isinstance(question, str) or not question.strip():
+        raise AiguillageError("The question is empty. Type some text.")
+    if len(question) > MAX_QUESTION_CHARACTERS:
+        raise AiguillageError(
+            f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}. "
+            "Put long text in the theme's documents, and ask about it."
+        )
+    # Half of a surrogate pair, as a terminal in another encoding gives, cannot be saved.
+    return question.encode(errors="replace").decode().strip()

@@ -1,0 +1,1 @@
+"""Model servers, first-run set-up, the embedder and energy."""
