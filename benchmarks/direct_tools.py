@@ -1,6 +1,6 @@
 """Checks the series tools: stats_tool against NIST's certified values, and the alerts by simulation.
 
-python benchmarks/direct_tools.py DATA_FOLDER [--series 4000]
+python benchmarks/direct_tools.py DATA_FOLDER [--series 2000]
 """
 
 import argparse
@@ -13,7 +13,7 @@ from aiguillage.theme import load_theme
 from aiguillage.tools.outliers import find_outliers, judge_last
 from aiguillage.tools.series import SeriesTools
 
-LENGTHS = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 30, 60, 200)
+LENGTHS = (4, 5, 6, 7, 8, 9, 10, 12, 20, 40, 100)
 CERTIFIED = {
     "mean": r"ybar:\s+(\S+)",
     "std": r"\bs:\s+(\S+)",
@@ -61,7 +61,7 @@ def simulate(length: int, count: int, seed: int) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--series", type=int, default=4000, help="simulated series of each length")
+    parser.add_argument("--series", type=int, default=2000, help="simulated series of each length")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 

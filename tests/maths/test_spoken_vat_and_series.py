@@ -68,6 +68,7 @@ def test_a_series_is_read(question, plan, slots):
         *("net of 3000 gross", "TVA sur 100 € et 200 €", "weighted average of 1, 2, 3", "what does 1, 2, 3 mean"),
         *("mean of 1, 2, 3 then divide by 2", "average of 2023 and 2024", "mean of 1 to 10", "alert at 6 30"),
         *("alerte sur 1, 2, 3, 4 avec un seuil de 100", "average of 10% and 20"),
+        *("what is 20% of 50 euros including VAT", "100 € HT moins 10 % en TTC", "10 % sur 120 € TTC"),
     ],
 )
 def test_anything_left_unread_is_passed_on(question):

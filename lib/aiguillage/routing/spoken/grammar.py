@@ -138,6 +138,8 @@ class Grammar:
         if number := self.sentence.numbers.get(at):
             digits = f"{number.value:f}"
             return digits.rstrip("0").rstrip(".") if "." in digits else digits, at + 1
+        if self.sentence.word(at) == "point" and (digit := self.sentence.numbers.get(at + 1)):
+            return (f"0.{digit.value}", at + 2) if digit.text.isalpha() and digit.value < 10 else None
         return ("1", at + 1) if self.sentence.word(at) in ("un", "une") else None
 
     def _percent(self, at: int) -> Read:
@@ -209,8 +211,8 @@ class Grammar:
     def _item(self, at: int) -> Read:
         if number := self.sentence.numbers.get(at):
             # In a list, "100 200" and an English "1,2" may each be two numbers.
-            english = self.sentence.convention != "fr" and re.fullmatch(r"\d+,\d\d?|\d+( [1-9]\d\d)+", number.text)
-            if english or re.fullmatch(r"\d{2,3}( [1-9]\d\d)+|\d{3}(,[1-9]\d\d)+", number.text):
+            english = self.sentence.convention == "en" and re.fullmatch(r"\d+,\d\d?|\d+( [1-9]\d\d)+", number.text)
+            if english or re.fullmatch(r"\d{3}( [1-9]\d\d)+|\d{3}(,[1-9]\d\d)+", number.text):
                 return None
         fraction = self.read("fraction", at) if self.sentence.word(at + 1) == "/" else None
         return (

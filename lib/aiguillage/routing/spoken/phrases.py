@@ -44,7 +44,7 @@ OPENING = Rules(
         """(answer|result|value|solution|resultat|reponse|valeur) [of|to|for|de|du|a|pour] | equal to | equals | egal a
         | egale | (ca|cela) (fait|donne) | font | vaut""": "computes",
         f"{POLITE} | {FRAME} | if | when | si | quand | = | a combien | a quoi": "",
-        """number | amount | problem | equation | left | nombre | probleme | reste | egal | [a] (quick
+        """should | number | amount | problem | equation | left | nombre | probleme | reste | egal | [a] (quick
         |simple) question""": "",
     }
 )
@@ -83,7 +83,7 @@ POSTFIXES = Rules(
         "halved": "{it} / 2",
         "dozen | douzaines": "{it} * 12",
         f"(^|**) <operand> | {POWER_OF} (<fraction>|<operand>)": "{it}^{0}",
-        "[raised] to the (<rank> [power]|<operand> power)": "{it}^{0}",
+        "[raised] to the (<rank> [power]|<operand> power|<number>)": "{it}^{0}",
     }
 )
 OPERANDS = Rules(
@@ -116,7 +116,7 @@ OPERANDS = Rules(
         f"(half [of]|la moitie {OF}) <operand>": "{0} / 2",
         f"[the|les|le] <fraction> {OF} <operand>": "{0} * {1}",
         f"[les] <percent> ({OF}|sur) <operand>": "{0} * {1}",
-        f"{THE} (sum|total|somme|addition) ({OF}|des nombres|entre) [the numbers] <list> <last>": "{0:+}",
+        f"{THE} (sum|total|somme|addition) [{OF}|des nombres|entre] [the numbers] [:] <list> <last>": "{0:+}",
         f"{THE} (product|produit|multiplication) {OF} (<list>|<pair>) <last>": "{0:*}",
         f"{THE} difference (between|of|entre) <sum> (and|et) <operand> <last>": "abs({0} - {1})",
         f"{THE} (quotient|division) {OF} <sum> (and|by|et|par) <operand> <last>": "{0} / {1}",
@@ -134,7 +134,9 @@ STATEMENTS = Rules(
         f"{ADD} <sum> (to|onto|on to|with|a|avec) <operand>": "{1} + {0}",
         f"({ADD}|multiply|divide|subtract) <operation>": "{0}",
         "<list> (added [up|together]|combined|summed)": "{0:+}",
-        "<operand> (and|et) <operand> (make|makes|equal|equals|font)": "{0} + {1}",
+        "<operand> (and|et) <operand> (make|makes|equal|equals|(add|adds) up to|font)": "{0} + {1}",
+        "font <operand> et <operand>": "{0} + {1}",
+        "convert <fraction> (to|into) [a] decimal | (convertis|convertir) <fraction> en [nombre] decimal": "{0}",
         f"{SUBTRACT} <sum> ([away] from|off [of]|out of|de|a|sur) <operand>": "{1} - {0}",
         "<operand> ((subtracted|taken [away]) from|(ote|otes|soustrait|retire) de|less than|de moins que) <operand>": (
             "{1} - {0}"
@@ -188,6 +190,8 @@ STATEMENTS = Rules(
         "<operand> (is|c est|represente|fait) <percent> (of what [number]|de (combien|quel nombre))": "{0} / {1}",
         f"""(have|win|won|got|ai|gagne|avons) <operand> [,] [and|et] [how (do|can|would|should) (i|we)|comment|i|je]
         [le|les] {SHARE} [it|them] {AMONG}""": "{0} / {1}",
+        f"[a] {TIP} (on|for|sur|pour) [a|une (addition|note) de] <operand> [bill] (at|a) <percent>": "{1} * {0}",
+        f"{PERCENTAGE} [of|de] <operand> (out of|sur) <operand>": "{0} / {1} * 100",
         f"{ROUND} <sum> {PLACES}": "round({0}; {1})",
         f"{ROUND} <sum> {TO_A_WHOLE}": "round({0})",
         f"(area|aire|surface|superficie) (of (a|an)|d (un|une)) {_rectangle('')}": "{0} * {1}",

@@ -53,6 +53,11 @@ _RATE = re.compile(
     r"(?:\b(?:at|au|a|avec|with) )?(?:\b(?:a|the|un|le) )?(?:(?:taux|rate) (?:de tva |normal |reduit )?)?"
     r"(?:\b(?:a|at|de|of|is|est de) |: )?@(?: rate)?"
 )
+# Not "20 % de 50 € TTC" or "100 € HT moins 10 %", where the percentage is something else.
+_IS_A_TAX_RATE = re.compile(
+    r"@ (?:de |of )?(?:vat|tva|tax|rate)|\b(?:vat|tva|taxe?|taux|rate|normal|reduit) (?:(?:a|at|de|of|est|is|[:={]) )*@"
+    r"|(?:\b(?:a|at|avec|with|pour|for) |[{,] )@(?! (?:de|d|of|off|du)\b)|^@$"
+)
 _YES_OR_NO = re.compile(r"(?:is|does|are|est ce qu[e ](?! ?(?:tu|vous)))\b|.*# (?:est (?:il|ce)|sont ils)\b")
 _SIDES = {"N": "net", "n": "net", "-": "net", "G": "total", "g": "total", "w": "total", "+": "total"}
 
@@ -108,6 +113,8 @@ def spell(sentence: Sentence) -> tuple[str, Decimal | None, int] | None:
     if rates:
         words[rates[0] : rates[0] + 1 + (sentence.word(rates[0] + 1) == "%")] = ["@"]
     text = " ".join(words)
+    if rates and not _IS_A_TAX_RATE.search(text):
+        return None
     # "with 20% VAT" keeps its "with"; "with a rate of 20%" does not.
     text = re.sub(r"@ (?:de |of )?(?=vat|tva|tax)", "", text) if rates else text
     text = re.sub(r"\b(vat|tva) rate\b", r"\1", text) if rates else text
