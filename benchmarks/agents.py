@@ -1,0 +1,152 @@
+"""Runs a set of cases through Aiguillage or a stock agent, on the real model, and reports. Results are saved as they come.
+
+    python benchmarks/agents.py run DATA WORK held_out routed
+    python benchmarks/agents.py run DATA WORK held_out langgraph --peers PEERS/bin/python
+    python benchmarks/agents.py report DATA WORK held_out
+"""
+
+import argparse
+import json
+import subprocess
+import uuid
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from agent_cases import HERE, faults, read_set
+from corpora import open_corpus, read_jsonl
+
+from aiguillage import AiguillageError, ChatEngine
+from aiguillage.agents.observations import observation
+from aiguillage.context import RunContext
+from aiguillage.events import Notice
+from aiguillage.lab.cases import Case
+from aiguillage.lab.scoring import Response
+
+PEERS = ("langgraph", "llamaindex")
+Result = dict[str, Any]
+
+
+def ask_aiguillage(engine: ChatEngine, case: Case) -> Result:
+    conversation = uuid.uuid4().hex
+    for question in [*case.before, case.question]:
+        run = engine.ask(question, conversation, live=False)
+    return {
+        "response": Response.of(run).model_dump(),
+        "run": run.id,
+        "track": run.route.kind,
+        "flagged": bool(run.unverified or run.from_model_knowledge),
+        "unreadable": sum(notice.text.startswith("Unreadable step") for notice in run.of_type(Notice)),
+        "calls": run.cost.model_calls,
+        "tokens": run.cost.prompt_tokens + run.cost.output_tokens,
+        "seconds": run.cost.model_seconds,
+    }
+
+
+def peer_asker(python: str, peer: str) -> Callable[[ChatEngine, Case], Result]:
+    process = subprocess.Popen(
+        [python, HERE / "agents" / "peer.py", peer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+    def exchange(message: Any) -> Any:
+        print(json.dumps(message), file=process.stdin, flush=True)
+        return json.loads(process.stdout.readline() if process.stdout else "")
+
+    def use_tool(engine: ChatEngine, name: str, arguments: dict[str, Any]) -> str:
+        if engine.toolbox.get(name).acts:
+            return "Error: the user refused this call."
+        try:
+            return observation(engine.call_tool(name, **arguments))
+        except AiguillageError as error:
+            return f"Error: {error}"
+
+    def ask(engine: ChatEngine, case: Case) -> Result:
+        endpoint = engine.assistant.caller(RunContext("")).endpoint
+        tools = engine.toolbox.offered()
+        advice = "Search the documents before you answer a question of fact." * engine.knowledge.has_documents
+        job: dict[str, Any] = {
+            "model": endpoint.model,
+            "url": endpoint.url,
+            "system": f"{engine.assistant.wording.header('native_header')} Use the question's language. {advice}",
+            "tools": [{key: getattr(tool, key) for key in ("name", "description", "parameters")} for tool in tools],
+            "history": [],
+        }
+        for question in [*case.before, case.question]:
+            reply, used = exchange({**job, "question": question}), []
+            while "tool" in reply:
+                used.append(reply["tool"])
+                reply = exchange(use_tool(engine, reply["tool"], reply["arguments"]))
+            job["history"] += [("user", question), ("assistant", reply["answer"] or "")]
+        response = Response(text=reply["answer"] or "", stop="answered" if reply["answer"] else "limit", tools=used)
+        return {
+            "response": response.model_dump(),
+            "calls": reply["calls"],
+            "tokens": reply["prompt_eval_count"] + reply["eval_count"],
+            "seconds": (reply["prompt_eval_duration"] + reply["eval_duration"]) / 1e9,
+        }
+
+    return ask
+
+
+def run_set(options: argparse.Namespace) -> None:
+    @cache
+    def engine_for(theme: str) -> ChatEngine:
+        public = (options.data / theme / "passages.jsonl").exists()
+        chosen = open_corpus(options.data, theme, options.work).theme if public else theme
+        return ChatEngine(chosen, strategy="routed" if options.agent in PEERS else options.agent)
+
+    ask = peer_asker(options.peers, options.agent) if options.agent in PEERS else ask_aiguillage
+    path = options.work / f"{options.set}.{options.label or options.agent}.jsonl"
+    options.work.mkdir(parents=True, exist_ok=True)
+    done = {row["case"] for row in read_jsonl(path)} if path.exists() else set()
+    cases = [(theme, case) for theme, case in read_set(options.set, options.data) if options.theme in (None, theme)]
+    # Sorted by category, every nth case is a stratified sample. It runs in the file's order, theme by theme.
+    sample = {case.name for _, case in sorted(cases, key=lambda pair: pair[1].category)[:: options.every]}
+    for theme, case in cases:
+        if case.name in sample - done:
+            result = {"case": case.name, **ask(engine_for(theme), case)}
+            with path.open("a", encoding="utf-8") as saved:
+                print(json.dumps(result, ensure_ascii=False), file=saved)
+            verdict = "; ".join(faults(case, Response(**result["response"]))) or "right"
+            print(f"{result['seconds']:5.1f} s  {case.question[:70]}  [{verdict}]", flush=True)
+
+
+def report(options: argparse.Namespace) -> None:
+    """Scores the saved answers again, with no model."""
+    cases = {case.name: case for _, case in read_set(options.set, options.data)}
+    saved = {path.suffixes[-2][1:]: read_jsonl(path) for path in sorted(options.work.glob(f"{options.set}.*.jsonl"))}
+    kept = {row["case"] for row in saved[options.label]} if options.label else set(cases)
+    print("| Agent | Cases | Right | Wrong direct | Unreadable steps | Calls | Tokens | Model seconds |\n" + "|---" * 8 + "|")
+    for agent, all_rows in saved.items():
+        rows = [row for row in all_rows if row["case"] in kept]
+        groups = {"all": rows}
+        for row in rows:
+            row["right"] = not faults(cases[row["case"]], Response(**row["response"]))
+            groups.setdefault(cases[row["case"]].category, []).append(row)
+        for name, group in groups.items():
+            right = f"{sum(row['right'] for row in group)}/{len(group)}"
+            direct = [row for row in group if row.get("track") == "direct" and row["response"]["stop"] == "answered"]
+            counts = [sum(not row["right"] for row in direct), sum(row.get("unreadable", 0) for row in group)]
+            means = [f"{mean(row[key] for row in group):.1f}" for key in ("calls", "tokens", "seconds") if group]
+            print("|", " | ".join(map(str, [agent, name, right, *counts, *means])), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("action", choices=["run", "report"])
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("work", type=Path, help="where themes and results are kept; a run resumes from it")
+    parser.add_argument("set", help="a file of benchmarks/agents/, without .yaml")
+    parser.add_argument("agent", nargs="?", default="routed", help="a strategy, langgraph or llamaindex")
+    parser.add_argument("--peers", help="the Python of the peers' environment")
+    parser.add_argument("--theme", help="only this theme's cases")
+    parser.add_argument("--every", type=int, default=1, help="only one case in so many, from each category")
+    parser.add_argument("--label", help="run: save under this name; report: only the cases saved under this name")
+    options = parser.parse_args()
+    (run_set if options.action == "run" else report)(options)
+
+
+if __name__ == "__main__":
+    main()
