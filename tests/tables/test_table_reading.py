@@ -239,7 +239,8 @@ def test_a_statistics_office_series_comes_oldest_first_without_its_withheld_valu
     assert tables.series_references() == ["t.Indice"]
     for reference in ("t.Indice", f"t.{name}", "T.valeur", "t"):
         series = tables.series(reference)
-        assert (series.values, series.labels, series.skipped) == ([99, 101.5], ["2024-01", "2024-02"], 1)
+        assert (series.values, series.labels) == ([99, 101.5], ["2024-01", "2024-02"])
+        assert series.notes[0].startswith("1 of 3 rows have no number")
 
 
 @pytest.mark.parametrize(

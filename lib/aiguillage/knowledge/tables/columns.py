@@ -70,7 +70,8 @@ def _draft(layout: Layout, index: int) -> _Draft:
     counts = Counter(line.cells[index] for line in layout.body)
     draft = _Draft(name, layout.units[index], {cell: lines[cell] for cell in counts if not is_blank(cell)}, {}, {})
     with_digits = [cell for cell in draft.lines if not isinstance(cell, str) or re.search(r"\d", cell)]
-    if not with_digits:
+    # A spread sample spares a long column of names from being tried, cell by cell, as numbers and as dates.
+    if not any(read_number(cell) or read_date(cell) for cell in with_digits[:: len(with_digits) // 200 + 1]):
         return draft
     present = sum(counts[cell] for cell in draft.lines if not is_withheld(cell))
     numbers = {cell: number for cell in with_digits if (number := read_number(cell))}

@@ -37,7 +37,7 @@ def find_layout(grid: Grid) -> Layout | None:
     start = _count_titles(lines)
     typed = _typed_columns(lines[start + 1 :])
     warnings = []
-    if stacked := _stacked_header(lines[start:]):
+    if stacked := _stacked_header(lines[start:], typed):
         names, body = stacked
     elif _is_data(lines[start], lines[start + 1 :], typed):
         names, body = [""] * width, lines[start:]
@@ -130,13 +130,15 @@ def _is_data_under(block: list[Line], later: Line) -> bool:
     return full and len(block) > 1 and all(any(map(read_number, line.cells)) for line in block[1:])
 
 
-def _stacked_header(lines: list[Line]) -> tuple[list[str], list[Line]] | None:
+def _stacked_header(lines: list[Line], typed: set[int]) -> tuple[list[str], list[Line]] | None:
     """A statistics office's header: series names, lines of details, then a lone "Période" above the dates."""
-    for index, (line, following) in enumerate(pairwise(lines[:12])):
-        if _is_value(line.cells[0]):
-            break
-        if index > 1 and _filled(line) == line.cells[:1] and _is_period(following.cells[0]):
-            return [as_text(cell) for cell in (line.cells[0], *lines[0].cells[1:])], lines[index + 1 :]
+    for dated in range(len(lines[0].cells)):
+        cells = [line.cells[dated] for line in lines[:12]]
+        depth = next((index for index, cell in enumerate(cells) if not _is_word(cell)), 0)
+        if depth > 2 and _is_period(cells[depth]) and not any(lines[depth - 1].cells[at] for at in typed - {dated}):
+            names = [as_text(cell) for cell in lines[0].cells]
+            names[dated] = as_text(cells[depth - 1])
+            return names, lines[depth:]
     return None
 
 

@@ -168,7 +168,7 @@ def _summarise(
         members.setdefault(tuple(map(comparable, labels.values())), (labels, []))[1].append(position)
     for column in {it.column: None for it in aggregates if it.column and it.function != "count"}:
         if missing := len(positions) - len(table.computable(column, positions)):
-            notes.append(f"{missing} of {len(positions)} rows have no {column.kind} in '{column.name}': left out.")
+            notes.append(column.left_out(missing, len(positions)))
     rows = []
     for labels, inside in members.values():
         summary = labels | {it.name: _compute(table, it, inside) for it in aggregates}

@@ -14,8 +14,8 @@ class Series:
     values: list[float]
     labels: list[str]
     """Each value's date; in a table with no dates, its row's name or number."""
-    skipped: int = 0
-    """Rows that have no value."""
+    notes: list[str]
+    """What was assumed or left out."""
 
 
 def series_of(table: Table, column: Column) -> Series:
@@ -32,7 +32,10 @@ def series_of(table: Table, column: Column) -> Series:
         name = next((other.name for other in table.schema.values() if other.kind != "number"), "")
         labels = {position: str(table.rows[position].get(name) or position + 1) for position in positions}
     values = [float(table.rows[position][column.name] or 0) for position in positions]
-    return Series(values, [labels[position] for position in positions], len(table.rows) - len(positions))
+    notes = table.warnings + [other.note for other in table.schema.values() if other.note]
+    if missing := len(table.rows) - len(positions):
+        notes.append(column.left_out(missing, len(table.rows)))
+    return Series(values, [labels[position] for position in positions], notes)
 
 
 def month_number(cell: Cell) -> int | None:

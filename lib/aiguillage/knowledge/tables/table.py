@@ -8,7 +8,7 @@ from typing import Literal
 
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.knowledge.tables.dates import is_iso
-from aiguillage.text import fold
+from aiguillage.text import fold, shorten
 
 Cell = str | int | float | None
 """A date is ISO 8601 text, so that it sorts and survives JSON. A missing value is None."""
@@ -30,6 +30,9 @@ class Column:
     """Why its cells were left as typed: they can be shown, but not computed with."""
     note: str = ""
     """An assumption made while reading it, to be repeated to whoever relies on it."""
+
+    def left_out(self, missing: int, rows: int) -> str:
+        return f"{missing} of {rows} rows have no {self.kind} in '{shorten(self.name, LONG_NAME)}': left out."
 
 
 @dataclass(frozen=True, eq=False)
