@@ -35,7 +35,11 @@ def read_questions(data: Path, corpus: str) -> list[dict[str, Any]]:
 
 
 def open_corpus(data: Path, corpus: str, work: Path) -> KnowledgeBase:
-    knowledge = knowledge_base(load_theme(build_theme(data, corpus, work / corpus)))
+    return open_theme(build_theme(data, corpus, work / corpus))
+
+
+def open_theme(folder: Path) -> KnowledgeBase:
+    knowledge = knowledge_base(load_theme(folder))
     if problem := knowledge.ingest().embedder_problem:
         raise SystemExit(problem)
     return knowledge
@@ -43,3 +47,12 @@ def open_corpus(data: Path, corpus: str, work: Path) -> KnowledgeBase:
 
 def holds_answer(text: str, answer: str) -> bool:
     return fold(answer) in fold(text)
+
+
+def off_topic_questions(data: Path) -> list[str]:
+    """An even sample of requests to an assistant (CLINC150), general knowledge (Mintaka) and word problems (MGSM)."""
+    questions = []
+    for file, count in (("clinc150/val", 200), ("mintaka/fr", 120), ("mgsm/fr", 40), ("mgsm/en", 40)):
+        rows = read_jsonl(data / f"{file}.jsonl")
+        questions += [row.get("question") or row["text"] for row in rows[:: len(rows) // count][:count]]
+    return questions

@@ -183,7 +183,8 @@ class Index:
     def passages(self, ids: Iterable[int]) -> list[StoredPassage]:
         """In the order asked, less those that no longer exist."""
         rows = self.sql.execute(
-            """SELECT passages.id, language, passages.heading, page, procedure, text, spans, terms.heading, body, files.*
+            """SELECT passages.id, language, passages.heading, page, procedure, text, spans,
+                terms.heading, terms.body, files.*
             FROM json_each(?) AS asked CROSS JOIN passages ON passages.id = asked.value
             CROSS JOIN terms ON terms.rowid = passages.id CROSS JOIN files USING (source) ORDER BY asked.key""",
             (json.dumps(list(ids)),),

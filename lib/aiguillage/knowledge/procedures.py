@@ -16,10 +16,12 @@ _ASKS_HOW = re.compile(
     | \bwhat\ (?:(?:do|should|must)\ (?:i|we)\ (?:need\ to\ |have\ to\ )?|to\ )do\b
     | \b(?:walk|talk|guide)\ me\ through\b | \bstep.by.step\b | \b(?:best|right)\ way\ to\b
     | \b(?:steps|procedure|process|instructions|etapes|demarches?|methode)\ (?:to|for|pour|de|du|d'|a\ suivre)
-    | \bwhat(?:'s|\ is|\ are)\ the\ (?:\w+\ ){0,3}(?:steps|procedure)\b | \bquel\w*\ (?:est\ la\ procedure|sont\ les\ etapes)
+    | \bwhat(?:'s|\ is|\ are)\ the\ (?:\w+\ ){0,3}(?:steps|procedure)\b
+    | \bquel\w*\ (?:est\ la\ procedure|sont\ les\ etapes)
     | \bcomment\ (?:est.ce\ qu(?:e\ |')|bien\ |l[ea]s?\ |[lsm]'|[sm]e\ |y\ |en\ )*
         (?:\w+(?:er|ir|[dtiu]re)\b | je\b | j' | on\b | \w+(?:-t)?[-\ ](?:je|on|nous)\b | faut.il | proced)
-    | \b(?:que|quoi)\ (?:faire|(?:dois.je|faut.il|doit.on)\ faire)\b | \b(?:marche\ a\ suivre|mode\ d'emploi|pas\ a\ pas)\b
+    | \b(?:que|quoi)\ (?:faire|(?:dois.je|faut.il|doit.on)\ faire)\b
+    | \b(?:marche\ a\ suivre|mode\ d'emploi|pas\ a\ pas)\b
     """,
     re.VERBOSE,
 )

@@ -53,12 +53,12 @@ class Hit:
     score: float = 0.0
 
 
-def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int = 0) -> list[Hit]:
+def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int) -> list[Hit]:
     """Every candidate, best first: at least `most` of them if that many match."""
     ids = index.match(query.search_terms, max(KEYWORD_CANDIDATES, most))
     vectors: dict[int, np.ndarray] = {}
     if meaning:
-        nearest = matrix.nearest(index, meaning.space, meaning.vector, max(VECTOR_CANDIDATES, most))
+        nearest = matrix.nearest(index, meaning.space, meaning.vector, most)
         ids = list(dict.fromkeys(ids + nearest))
         vectors = sentence_vectors(index, meaning.space, ids)
     passages = index.passages(ids)

@@ -30,6 +30,6 @@ def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         window = (start + LONGEST_SENTENCE // 3, min(start + LONGEST_SENTENCE, end - LONGEST_SENTENCE // 6))
         marks = (text.rfind(mark, *window) for mark in (". ", "; ", ": ", ", ", " "))
         cut = next((at + 1 for at in marks if at >= 0), window[1])
-        yield start, cut
-        start = cut + text[cut].isspace()
+        yield start, start + len(text[start:cut].rstrip())
+        start = next(at for at in range(cut, end) if not text[at].isspace())
     yield start, end

@@ -1,4 +1,4 @@
-"""Adding files, folders and web addresses to a theme's documents/, from where the next ingest reads them."""
+"""Adding files and folders to a theme's documents/, from where the next ingest reads them."""
 
 import os
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ def add_paths(theme: Theme, paths: Iterable[str | Path], progress: OnProgress | 
     for given in paths:
         path = Path(given).expanduser().resolve()
         if path.is_dir():
-            found = {f"{path.name}/{name}": Path(entry.path) for name, entry in sorted(walk_files(str(path)), key=str)}
+            found = {f"{path.name}/{name}": Path(entry.path) for name, entry in walk_files(str(path))}
         else:
             found = {Path(given).name: path} if path.is_file() else {}
         if not found:

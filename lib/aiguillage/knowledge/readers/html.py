@@ -12,12 +12,13 @@ from aiguillage.knowledge.readers.text import decode_document, parse_markdown
 
 _NEVER_CONTENT = (
     "//script|//style|//noscript|//template|//svg|//iframe|//select|//nav|//dialog|//comment()"
-    "|//*[self::header or self::footer or self::aside][not(ancestor::article or ancestor::main or ancestor::section or .//h1)]"
+    "|//*[self::header or self::footer or self::aside]"
+    "[not(ancestor::article or ancestor::main or ancestor::section or .//h1)]"
     "|//*[@role='navigation' or @role='contentinfo' or @role='search' or @role='dialog' or @role='menu']"
     "|//button[not(ancestor::h2 or ancestor::h3 or ancestor::h4 or @aria-expanded)]"
 )
 _FURNITURE_NAME = re.compile(
-    r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|cookies?|consent|share|skiplinks?)(?:$|[\s_-])",
+    r"(?<![a-z])(?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|cookies?|consent|share|skiplinks?)(?![a-z])",
     re.IGNORECASE,
 )
 _INLINE = frozenset(
@@ -34,7 +35,7 @@ def parse_html(text: str) -> Any:
 
 
 def read_html(data: bytes) -> list[Block]:
-    """trafilatura guesses well on cluttered pages, but flattens short ones and keeps their menus: markup comes first."""
+    """Markup comes first: trafilatura guesses well on cluttered pages, but flattens short ones, menus included."""
     text = decode_document(data)
     if not text.strip():
         return []

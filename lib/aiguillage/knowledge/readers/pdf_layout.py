@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 from aiguillage.knowledge.readers.blocks import LIST_MARKER
 
@@ -77,7 +76,8 @@ def _sides(pieces: Sequence[Piece], gutter: float) -> tuple[list[Piece], list[Pi
 
 
 def _is_prose(pieces: Sequence[Piece]) -> bool:
-    return len(pieces) > 1 and median(len(piece.text) for piece in pieces) >= _PROSE_CHARACTERS
+    lengths = [len(piece.text) for piece in pieces]
+    return len(pieces) > 1 and 2 * sum(length for length in lengths if length >= _PROSE_CHARACTERS) > sum(lengths)
 
 
 def _rows(pieces: Sequence[Piece]) -> list[list[Piece]]:

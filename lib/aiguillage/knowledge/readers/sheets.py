@@ -1,19 +1,15 @@
 """Workbooks and CSV files as documents: each sheet is a section, and each row keeps its header."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from aiguillage.errors import DocumentError, TableError
 from aiguillage.knowledge.readers.blocks import Block, table_blocks
-from aiguillage.knowledge.tables.grids import read_grids
+from aiguillage.knowledge.tables.grids import parse_grids
 
 
 def read_sheets(data: bytes) -> Iterator[Block]:
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            (Path(folder) / "sheet.csv").write_bytes(data)
-            grids = read_grids(Path(folder) / "sheet.csv", "The file")
+        grids = parse_grids(data, "The file")
     except TableError as error:
         raise DocumentError(str(error)) from error
     for grid in grids:

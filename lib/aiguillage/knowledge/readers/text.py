@@ -8,7 +8,7 @@ from itertools import pairwise
 from aiguillage.errors import DocumentError
 from aiguillage.files import decode_text
 from aiguillage.knowledge.limits import check_text_size
-from aiguillage.knowledge.readers.blocks import LIST_MARKER, Block, table_blocks, unwrap
+from aiguillage.knowledge.readers.blocks import LIST_MARKER, Block, table_blocks, text_block, unwrap
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.{0,3000}?)\n---[ \t]*\n", re.DOTALL)
 _DECORATION = re.compile(
@@ -78,8 +78,7 @@ def _paragraphs(lines: list[str]) -> Iterator[Block]:
     cuts = [number for number, line in enumerate(lines) if not number or LIST_MARKER.match(line)]
     for start, end in pairwise([*cuts, len(lines)]):
         text = _plain(unwrap(line.lstrip("> ") for line in lines[start:end]))
-        kind = "item" if LIST_MARKER.match(text) else "paragraph"
-        yield Block(kind, text, verbatim="\n".join(lines[start:end]) + "\n")  # type: ignore[arg-type]
+        yield replace(text_block(text), verbatim="\n".join(lines[start:end]) + "\n")
 
 
 def _cells(line: str) -> list[str]:
