@@ -80,12 +80,14 @@ def parse_pattern(text: str) -> Pattern:
 
 
 def _parts(node: Any) -> tuple[_Part, ...]:
-    from hassil import Alternative, ListReference, TextChunk
+    from hassil import Alternative, ListReference, RuleReference, TextChunk
 
     if isinstance(node, TextChunk):
         return _literal(node.original_text)
     if isinstance(node, ListReference):
         return (_Break(), _Slot(node.list_name.strip()))
+    if isinstance(node, RuleReference):
+        return _literal(f"<{node.rule_name}>")
     if isinstance(node, Alternative):
         return (_Either(tuple(_parts(item) for item in node.items)),)
     return tuple(part for item in node.items for part in _parts(item))

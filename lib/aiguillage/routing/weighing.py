@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # What a long message is about shows at its two ends, and judging no more keeps these stages' time bounded.
 _MOST_CHARACTERS = 2000
 _PASSAGES_READ = 2
+_MOST_PLANS_FOR_THE_MODEL = 8
 
 
 class Weigher:
@@ -166,7 +167,10 @@ class Weigher:
     def _ask_model(self, context: RunContext, sentence: Sentence, near: Resemblance) -> Resemblance | None:
         from aiguillage.routing.model_choice import ask_model
 
-        plans = [self.library.plans[name] for name in near.scores if name not in (RAG, FALLBACK)]
+        # A theme's plans that have no example have no score either, yet their description may fit.
+        own = [name for name in self.library.plans if not is_general(self.library, name)]
+        nearest = [name for name in dict.fromkeys([*near.scores, *own]) if name not in (RAG, FALLBACK)]
+        plans = [self.library.plans[name] for name in nearest[:_MOST_PLANS_FOR_THE_MODEL]]
         return ask_model(context, self.assistant, sentence.text, plans) if plans else None
 
 

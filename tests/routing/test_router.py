@@ -1,0 +1,203 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from aiguillage import ChatEngine
+from aiguillage.cli.route import command
+from aiguillage.routing.calculation import why_calculation
+from aiguillage.routing.check import check_plans
+from aiguillage.text import detect_language
+
+LEAVE = """\
+description: Questions on paid leave.
+kind: react
+keywords: [RTT]
+examples: ["How many days of leave do I have left?", "Book a week of leave in July", "Je veux poser des congés"]
+"""
+TOOLS = '''\
+class ThemeToolKit:
+    def devis(self, minutes: float) -> float:
+        """Calcule le devis d'une révision d'après sa durée."""
+        return minutes
+'''
+
+
+def where(engine, question):
+    route = engine.detect_tool_and_plan(question)
+    return route.kind, route.plan
+
+
+def test_a_route_says_how_it_was_chosen(engine_with):
+    route = engine_with({"plans/leave.yaml": LEAVE}).detect_tool_and_plan("How much leave is left for me this year?")
+    assert (route.kind, route.plan, route.stage) == ("react", "leave", "classifier")
+    assert route.score == route.scores["leave"] > route.scores[route.runner_up]
+    assert "leave" in route.reason
+
+
+def test_keywords_are_whole_words(engine_with):
+    engine = engine_with({"plans/leave.yaml": LEAVE})
+    assert engine.detect_tool_and_plan("Et les rtt, c'est pour qui ?").stage == "keyword"
+    assert where(engine, "What is the RTTY protocol?") == ("react", "fallback")
+    assert where(engine, "How do I center 2 images in HTML?") == ("react", "fallback")
+
+
+def test_resemblance_never_gives_a_direct_answer():
+    engine = ChatEngine()
+    assert where(engine, "Il me faut le total TTC de 6 chaises à 45 euros HT chacune") == ("react", "tva")
+    assert where(engine, "Qui a inventé le prix TTC ?") == ("react", "fallback")
+
+
+def test_a_tool_plan_needs_something_to_fill_its_slots(engine_with):
+    plan = """\
+        description: Converts francs.
+        kind: tool
+        keywords: [francs]
+        slots: {amount: number}
+        steps: [{id: euros, tool: calcul_tool, with: {expression: "{amount} / 6.55957"}}]
+        """
+    engine = engine_with({"plans/francs.yaml": plan})
+    assert where(engine, "Grandma left me 500 francs, what are they worth?") == ("tool", "francs")
+    assert where(engine, "Grandma left me some francs, what are they worth?") == ("react", "francs")
+
+
+def test_a_changed_plan_is_learnt_at_once(engine_with):
+    engine = engine_with({"plans/leave.yaml": LEAVE})
+    assert where(engine, "My payslip for March is missing") == ("react", "fallback")
+    engine.plans.save("pay", "description: Pay.\nkind: react\nexamples: [Where is my payslip for May]\n")
+    assert where(engine, "My payslip for March is missing") == ("react", "pay")
+
+
+def test_an_example_goes_to_its_plan_whatever_the_documents_say(shop):
+    question = "Combien coûte une révision complète ?"
+    shop.plans.save("quotes", f"description: Quotes.\nkind: react\nexamples: ['{question}']\n")
+    assert where(shop, question) == ("react", "quotes")
+
+
+def test_routing_goes_on_without_the_embedder(engine_with):
+    # Any name without "hf:" is Ollama's, and no Ollama answers here.
+    engine = engine_with({"plans/leave.yaml": LEAVE, "theme.yaml": "retrieval: {embedder: absent}"})
+    assert where(engine, "How many days of leave are left?") == ("react", "leave")
+
+
+def test_a_document_question_takes_the_tool_track(shop):
+    questions = [
+        "Quelle est la durée moyenne d'une révision ?",
+        "Which VAT rate applies to repairs?",
+        "Combien coûte une révision complète ?",
+        "How many mechanics has the workshop employed since 2019?",
+        "How long is the warranty on the frame of the Aubrac?",
+        "Combien de remise pour un groupe de 8 personnes ?",
+    ]
+    assert {question: where(shop, question) for question in questions} == dict.fromkeys(questions, ("tool", "rag"))
+
+
+def test_one_that_needs_more_reaches_the_agent_with_its_passages(shop):
+    shop.theme.save("tools.py", TOOLS)
+    for question, why in {
+        "Combien coûte la location d'un tandem pendant 3 jours ?": "quantity",
+        "What is the weight of the Aubrac, and the warranty of its frame?": "table catalogue",
+        "Un devis pour une révision complète de 90 minutes": "tool devis",
+    }.items():
+        route = shop.detect_tool_and_plan(question)
+        assert (route.kind, route.retrieve_first, why in route.reason) == ("react", True, True), route
+
+
+def test_an_off_topic_question_is_not_sent_to_the_documents(shop):
+    for question in ("Who painted the Mona Lisa?", "Écris un poème sur la mer"):
+        route = shop.detect_tool_and_plan(question)
+        assert (route.kind, route.plan, route.retrieve_first) == ("react", "fallback", False)
+
+
+PASSAGE = "A night costs 80 €. Une nuit coûte 80 € HT. Après 10 ans, le congé est de 30 jours."
+
+
+@pytest.mark.parametrize(
+    ("question", "needed"),
+    [
+        ("How much would 4 nights cost?", True),
+        ("Combien coûtent trois nuits ?", True),
+        ("Prix d'une nuit avec 15 % de remise ?", True),
+        ("Quel est le prix TTC d'une nuit ?", True),
+        ("What is the price of a night divided by 2?", True),
+        ("Calcule le budget du séjour", True),
+        ("How much more is a suite than a room?", True),
+        ("Combien coûtent une nuit et un dîner au total ?", True),
+        ("Combien coûte une nuit ?", False),
+        ("How many rooms did the hotel have in 1998?", False),
+        ("Combien de jours de congé après 10 ans ?", False),
+        ("Combien coûte la chambre 12 le 14 juillet à 18 h ?", False),
+        ("How many guests stayed in total?", False),
+        ("Combien de clients ont plus de 60 ans ?", False),
+        ("Comment calcule-t-on la taxe de séjour ?", False),
+        ("What is the difference between a suite and a room?", False),
+    ],
+)
+def test_what_needs_a_calculation(question, needed):
+    assert bool(why_calculation(question, detect_language(question), lambda: PASSAGE)) is needed
+
+
+UNSURE = "Is the office open during the summer?"
+
+
+@pytest.fixture
+def asking(engine_with, model):
+    return engine_with({"plans/leave.yaml": LEAVE, "theme.yaml": "router: {model_choice: true}"})
+
+
+def test_the_model_is_not_asked_by_default(engine_with, model):
+    assert where(engine_with({"plans/leave.yaml": LEAVE}), UNSURE) == ("react", "fallback")
+    assert model.requests == []
+
+
+def test_the_model_may_pick_among_the_nearest_plans(asking, model):
+    model.says({"plan": "leave"})
+    route = asking.detect_tool_and_plan(UNSURE)
+    assert (route.plan, route.stage) == ("leave", "model")
+    assert "Questions on paid leave." in model.prompt()
+
+
+@pytest.mark.parametrize("reply", ["not sure", {"plan": "none"}, {"plan": "invented"}])
+def test_an_unsure_model_is_an_explicit_fallback(asking, model, reply):
+    model.says(reply, reply, reply)
+    route = asking.detect_tool_and_plan(UNSURE)
+    assert (route.kind, route.plan) == ("react", "fallback")
+    assert "The model chose no" in route.reason
+
+
+@pytest.mark.parametrize("theme", ["general", "atelier", "documentaliste"])
+def test_bundled_plans_do_not_conflict(theme):
+    assert check_plans(ChatEngine(theme).router) == []
+
+
+def test_check_reports_faults_and_conflicts(engine_with):
+    hours = "description: Hours.\nkind: direct\nanswer: {answer}\npatterns: [opening hours]\n"
+    engine = engine_with(
+        {
+            "plans/shop.yaml": hours.format(answer="Nine") + "tests: {match: [Opening hours, When do you open]}",
+            "plans/office.yaml": hours.format(answer="Ten"),
+            "plans/wide.yaml": "description: W.\nkind: react\npatterns: [help]\ntests: {reject: [Help please]}",
+            "plans/leave.yaml": LEAVE,
+            "plans/time_off.yaml": LEAVE,
+            "plans/broken.yaml": "kind: sideways",
+        }
+    )
+    report = "\n".join(check_plans(engine.router))
+    for expected in (
+        "plans/broken.yaml",
+        "The patterns of office and shop",
+        '"When do you open" should match, but no pattern',
+        '"Help please" should be rejected',
+        "is also an example of time_off",
+        'share the keyword "rtt"',
+    ):
+        assert expected in report
+    assert len(check_plans(engine.router, only="office")) == 1
+
+
+def test_the_route_command_explains_a_decision(shop):
+    arguments = ["--theme", str(shop.theme.folder), "Prix TTC du vélo Aubrac ?"]
+    shown = CliRunner().invoke(command, arguments).output
+    assert all(part in shown for part in ("direct", "prix_ttc", "covers the whole question", "vélo Aubrac"))
+    assert json.loads(CliRunner().invoke(command, ["--json", *arguments]).output)["stage"] == "pattern"
+    assert list(shop.runs()) == []
