@@ -73,6 +73,17 @@ def test_a_verdict_is_never_frozen(engine, taught, model):
     assert (again.route.plan, again.answer, again.cost.model_calls) == ("stock", "No, only 9.", 1)
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        ("Best buy between casque and vélo Causse?", row("vélo Causse"), row("casque"), "The casque, at 49."),
+        ("Alert status for 5, 6, 7, 8, 90?", ("alerte_stats_tool", {"values": [5, 6, 7, 8, 90]}), "Alert: expected 9."),
+    ],
+)
+def test_what_the_model_weighed_is_left_to_the_model(engine, taught, script):
+    assert draft_plan(taught(*script), "learned", engine.router).model_calls == 1
+
+
 RENTAL = (
     "Combien coûte la location d'un tandem pour 4 jours ?",
     ("rag_search", {"query": "location tandem"}),
@@ -127,6 +138,7 @@ def test_learning_never_acts_and_the_plan_still_asks(engine, taught):
         (("Fair share among 3, 5 and 10?", calc("(3+5+10)/3"), "6"), "3 is ambiguous"),
         (("Tip of 15% for a meal of 100?", calc("100*15/100"), "15"), "100 is ambiguous"),
         (("Half the price of 2 items at 30?", calc("30/2"), "15"), "2 is ambiguous"),
+        (("Bill for 7 at 90, with 10% off above 500?", calc("7*90*0.9"), "567"), "500 went into no tool"),
         (("Who wrote Candide?", "Voltaire."), "used no tool"),
         (("Combien coûtent 3 vélos Aubrac ?", row("vélo Aubrac"), "Ils coûtent 3870 €."), "3870"),
         (

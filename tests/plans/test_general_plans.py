@@ -70,13 +70,14 @@ def test_the_tool_list_follows_the_registry(engine_with):
 @pytest.mark.parametrize(
     ("question", "shown", "value"),
     [
-        ("Prix du vélo Aubrac ?", "Prix (vélo Aubrac) : 1 290,50 €.", 1290.5),
-        ("Couleur du vélo Aubrac ?", "Couleur (vélo Aubrac) : vert.", None),
+        ("Prix du vélo Aubrac ?", "vélo Aubrac – Prix : 1 290,50 €.", 1290.5),
+        ("Couleur du vélo Aubrac ?", "vélo Aubrac – Couleur : vert.", None),
+        ("Poids du vélo Aubrac ?", "vélo Aubrac – Poids (kg) : 9,5.", 9.5),
         ("Prix du vélo Causse ?", "est vide", None),
     ],
 )
 def test_one_cell_is_worded_with_its_unit(engine_with, question, shown, value):
-    table = "Nom;Prix (€);Couleur\nvélo Aubrac;1 290,50;vert\nvélo Causse;;bleu\nvélo Larzac;800;noir\n"
+    table = "Nom;Prix;Couleur;poids_kg\nvélo Aubrac;1 290,50 €;vert;9,5\nvélo Causse;;bleu;11\nLarzac;800 €;noir;8\n"
     run = engine_with({"tables/catalogue.csv": table}).ask(question)
     assert (run.route.plan, run.value) == ("table_lookup", value)
     assert shown in plain(run.answer)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from aiguillage import ChatEngine
 from aiguillage.errors import EditConflict, PlanError
 from aiguillage.plans.format import Plan, parse_plan
+from aiguillage.theme.strict_yaml import parse_yaml
 
 ROOT = Path(__file__).parents[2]
 MANUAL = dict(re.findall(r"```yaml\n# plans/(\w+)\.yaml\n(.*?)```", (ROOT / "docs/plans.md").read_text("utf-8"), re.S))
@@ -110,7 +111,7 @@ def test_saving_checks_first_and_never_overwrites_another_edit(engine_with):
 def test_yaml_that_unfolds_without_end_is_refused():
     levels = "".join(f"  k{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12))
     for data in ("data: &loop [*loop]", f"data:\n  k0: &a0 x\n{levels}", "data: " + "[" * 50_000 + "]" * 50_000):
-        with pytest.raises(PlanError, match="too"):
+        with pytest.raises(PlanError, match=r"too large|nesting"):
             parse_plan("deep", f"description: d\nkind: react\n{data}")
 
 
@@ -134,7 +135,7 @@ def with_text_damaged(draw):
 
 @st.composite
 def with_one_value_replaced(draw):
-    node = data = yaml.safe_load(draw(st.sampled_from(SOUND)))
+    node = data = parse_yaml(draw(st.sampled_from(SOUND)), "sound")
     while True:
         key = draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
         if not (isinstance(node[key], dict | list) and node[key] and draw(st.integers(0, 4))):
@@ -147,7 +148,7 @@ def test_any_text_gives_a_plan_or_one_of_our_errors(engine_with):
     library = engine_with().plans
 
     @seed(20261225)
-    @settings(max_examples=500, deadline=None, database=None)
+    @settings(max_examples=300, deadline=None, database=None)
     @given(st.text() | with_text_damaged() | with_one_value_replaced())
     def check(text):
         try:

@@ -254,6 +254,15 @@ def test_the_agent_never_takes_over_after_an_action_or_a_refusal(engine_with, mo
     assert (run.stop, model.requests) == (stop, [])
 
 
+def test_a_resumed_run_stays_on_the_track_it_changed_to(engine_with, model):
+    engine = engine_with({"tools.py": TOOLS}, prix=price_by("nom", "on_error: react"))
+    model.uses("order", item="Zanzibar")
+    model.uses("order", item="tarif")
+    model.answers("Commandé.")
+    run = engine.resume(engine.resume(engine.ask("tarif du Zanzibar").id).id)
+    assert (run.answer, len(run.of_type(Routed))) == ("Commandé.", 2)
+
+
 def test_a_react_plan_steers_the_loop_and_leaves_its_head_alone(engine_with, model):
     body = "tools: [tva_tool]\nprompt: Mind {x}.\nthought: VAT comes first.\nanswer_format: table"
     engine = engine_with(trial=plan(body, "react", "advise on {x}", "{x: text}"))

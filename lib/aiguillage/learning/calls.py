@@ -92,7 +92,8 @@ class Call:
     def _is_echo(self, leaf: Leaf) -> bool:
         """A result that only repeats an argument is no second origin for it."""
         arguments = self.event.arguments
-        if self.tool == "tva_tool" and leaf.key == ("total" if arguments.get("includes_tax") else "net"):
+        given_amount = "total" if arguments.get("includes_tax") else "net"
+        if self.tool == "tva_tool" and leaf.key in (given_amount, "rate", "includes_tax"):
             return True
         where = arguments.get("where")
         given = {**arguments, **where} if isinstance(where, dict) else arguments

@@ -1,5 +1,6 @@
 """From one run to the text of a plan that does the same for other values. Nothing is run here."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -7,17 +8,23 @@ from typing import Any
 import yaml
 
 from aiguillage.errors import ToolError
+from aiguillage.events import ToolFinished
 from aiguillage.learning.arguments import Arguments
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn, calls_of, fresh_name
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Question
 from aiguillage.learning.wording import Wording
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.references import references_in
 from aiguillage.run import Run
 from aiguillage.text import shorten
 from aiguillage.tools.tool import Tool
 
 _LONGEST_QUESTION = 500
+_SETS_A_THRESHOLD = re.compile(
+    r" (si|sauf|au dela|a partir|au dessus|au dessous|plus de|moins de|au moins|jusqu|depasse|minimum|maximum"
+    r"|plafond\w*|if|unless|above|over|beyond|below|under|than|at least|at most|up to|exceeds?|capped) "
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +39,6 @@ class Draft:
 def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = True) -> Draft:
     _check_learnable(run)
     calls = calls_of(run, [plan.name for plan in library.parsed.values() if plan.as_tool])
-    if not calls:
-        raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
     question = Question(run.question, run.language, {call.id for call in calls})
     origins = Origins(question, _vat_rate(library), reading_step=fresh_name("read", question.taken))
     question.taken.add(origins.reading_step)
@@ -42,7 +47,10 @@ def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = 
     by_index = {index: _step(calls[index], calls[:index], origins, library, names_vary) for index in order}
     steps = [by_index[index] for index in range(len(calls))]
 
-    wording = Wording(run.answer, calls, origins)
+    _check_no_threshold(question, calls)
+
+    passed_on = {reference.root for step in steps for reference in references_in(step.get("with"))}
+    wording = Wording(run.answer, calls, origins, passed_on)
     template = wording.template()
     model_calls = bool(origins.readings) + (template is None)
     if model_calls > 1:
@@ -75,12 +83,23 @@ def _check_learnable(run: Run) -> None:
         raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
     if run.route.kind == "direct":
         raise CannotLearn(f"the plan {run.route.plan} already answers it with no model call.")
+    if not any(call.result is not None for call in run.of_type(ToolFinished)):
+        raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
     if run.unverified:
         raise CannotLearn(f"nothing supports '{shorten(run.unverified[0], 60)}' in its answer. Learn from a good run.")
     if run.route.query and run.route.query != run.question:
         raise CannotLearn("its question leans on the conversation. Ask it in full, then learn that run.")
     if len(run.question) > _LONGEST_QUESTION:
         raise CannotLearn(f"a question of over {_LONGEST_QUESTION} characters will not be asked again in those words.")
+
+
+def _check_no_threshold(question: Question, calls: list[Call]) -> None:
+    """In "10 % off above 500", the model compared with 500 in its head, and for other values it would go otherwise."""
+    unused = [mention for mention in question.numbers if not question.in_a_slot((mention.start, mention.end))]
+    if unused and _SETS_A_THRESHOLD.search(question.sentence.padded) and any(c.tool == "calcul_tool" for c in calls):
+        raise CannotLearn(
+            f"{unused[0].text} went into no tool, yet seems to decide what to calculate. Write the plan by hand."
+        )
 
 
 def _step(call: Call, earlier: list[Call], origins: Origins, library: PlanLibrary, names_vary: bool) -> dict[str, Any]:

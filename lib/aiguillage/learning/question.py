@@ -8,6 +8,7 @@ from aiguillage.learning.calls import CannotLearn, fresh_name
 from aiguillage.numerals import Mention, find_numbers
 from aiguillage.routing.dates import parse_date
 from aiguillage.routing.sentence import Sentence
+from aiguillage.routing.words import singular
 from aiguillage.text import Language
 
 Place = tuple[int, int]
@@ -85,10 +86,6 @@ class Question:
             pattern += f"{literal}{{{name}}}"
             position, after_number = place[1], self.slots[name]["type"] == "number"
         return pattern + _literal(self.text[position:end], after_number)
-
-
-def singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] in "sx" else word
 
 
 def places_of(phrase: str, sentence: Sentence) -> list[Place]:

@@ -5,17 +5,18 @@ repeated for the next question, so a template keeps only references, the questio
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
-from aiguillage.learning.calls import Call, CannotLearn
+from aiguillage.learning.calls import SEARCH, Call, CannotLearn
 from aiguillage.learning.origins import Origins
-from aiguillage.learning.question import Place, places_of, singular
+from aiguillage.learning.question import Place, places_of
 from aiguillage.numerals import Mention, find_numbers
-from aiguillage.plans.references import as_literal
+from aiguillage.plans.references import as_literal, references_in
 from aiguillage.plans.templates import is_number
 from aiguillage.routing.sentence import Sentence, plain
+from aiguillage.routing.words import singular
 
 
 def _words(listing: str) -> frozenset[str]:
@@ -42,7 +43,7 @@ _ASKS_A_QUANTITY = re.compile(
 _ASKS_FOR_MORE = re.compile(
     r"^(is|are|do|does|did|can|should|will|has|have|est ce|ai je|y a t il|faut il|puis je|peut on)\b"
     r"|\b(pourquoi|comment|expliqu\w+|compar\w+|lequel|laquelle|et (quel\w*|qui|ou|quand|est)|why|explain|which|whether"
-    r"|and (what|who|where|when|is|how))\b"
+    r"|and (what|who|where|when|is|how)|ou|or|(le|la|les) (plus|moins)|most|least)\b"
 )
 _CITATION = re.compile(r"\s*\[\d+\]")
 _SERVICE_DATES = re.compile(r"\n\n\*\S+ — .*\*$", re.MULTILINE)
@@ -53,6 +54,8 @@ class Wording:
     answer: str
     calls: Sequence[Call]
     origins: Origins
+    passed_on: Collection[str]
+    """The calls whose results went into a later call."""
     _filled: dict[Place, str] = field(default_factory=dict)
     _results: dict[str, Place] = field(default_factory=dict)
     """The numeric results that the answer shows."""
@@ -68,17 +71,25 @@ class Wording:
 
     @property
     def value(self) -> str | None:
-        """The reference to the number that was asked for: the only one shown of the last result."""
-        last = [reference for reference in self._results if re.match(rf"{self.calls[-1].id}\b", reference)]
-        return f"{{{last[0]}}}" if len(last) == 1 else None
+        """The reference to the number that was asked for: the only one shown of the final result."""
+        final = self._final
+        shown = [reference for reference in self._results if any(re.match(rf"{id}\b", reference) for id in final)]
+        return f"{{{shown[0]}}}" if len(shown) == len(final) == 1 else None
+
+    @property
+    def _final(self) -> set[str]:
+        return {call.id for call in self.calls if call.tool != SEARCH and call.id not in self.passed_on}
 
     def template(self) -> str | None:
         """None when only the model can word the answer."""
         pairs = zip(self.sentence.words, self.sentence.spans, strict=True)
         loose = {singular(word) for word, place in pairs if self._is_free(place) and word.isalpha()}
         asked = " ".join(self.question.sentence.core)
-        shows_a_result = any(re.match(rf"{{{call.id}\b", text) for call in self.calls for text in self._filled.values())
-        if not shows_a_result or loose & _VERDICTS or _ASKS_FOR_MORE.search(asked):
+        shown = {found.root for found in references_in(list(self._filled.values()))}
+        # A result that is neither passed on nor shown, or that says yes or no, was weighed by the model.
+        final = self._final
+        flags = {leaf.key for call in self.calls for leaf in call.leaves if isinstance(leaf.value, bool)} - {"stale"}
+        if not final or not final <= shown or flags or loose & _VERDICTS or _ASKS_FOR_MORE.search(asked):
             return None
         known = self.question.fixed_words() | _NEUTRAL
         known |= {word for call in self.calls for leaf in call.leaves for word in _words(leaf.key)}

@@ -48,5 +48,5 @@ def _check_size(text: str, file: str) -> None:
                 anchor, before = open_parts.pop()
                 sizes[anchor] = total - before
             if len(open_parts) > _DEEPEST or total > _MOST_VALUES:
-                line = event.start_mark.line + 1
+                line = event.start_mark.line + 1 if event.start_mark else 1
                 raise PlanError(f"{file}, line {line}: the plan is too large or too deeply nested. Split it.")

@@ -36,6 +36,9 @@ class PlanRunner:
     assistant: Assistant
 
     def run(self, context: RunContext, route: Route) -> Answer:
+        # A run that is resumed after an approval stays on the track to which it had changed.
+        changes = [event.route for event in events_of(context.events, Routed) if event.route.stage == "on_error"]
+        route = changes[-1] if changes else route
         if clarification := route.slots.get("clarification"):
             return Answer(clarification, stop="needs_input")
         if route.plan is None or (route.plan in (RAG, FALLBACK) and not self.library.is_active(route.plan)):

@@ -20,6 +20,7 @@ from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100
 _SIDE_BY_SIDE = 8
+_READ_TABLES = ("table_tool", "stats_tool", "alerte_stats_tool", "stats_alert_tool")
 
 CallPlan = Callable[[RunContext, str, dict[str, Any]], Answer]
 
@@ -40,7 +41,7 @@ class StepRunner:
     """What the last step said, if it was the model's words or another plan's answer."""
     by_model: bool = False
     assumptions: list[str] = field(default_factory=list)
-    """What table_tool assumed or left out. A template does not know of it, and the reader must."""
+    """What was assumed or left out in reading a table. A template does not know of it, and the reader must."""
 
     def run(self) -> None:
         for step in self.plan.steps:
@@ -108,7 +109,7 @@ class StepRunner:
         arguments = {name: value for name, value in filled.items() if value is not ABSENT}
         if step.tool:
             result = self.toolbox.call(context, step.tool, arguments)
-            self.assumptions += result.get("notes", []) if step.tool == "table_tool" else []
+            self.assumptions += result.get("notes", []) if step.tool in _READ_TABLES else []
             return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
         self.by_model |= outcome.by_model if isinstance(outcome, Answer) else True

@@ -17,6 +17,8 @@ _CURRENCIES = ("€", "$", "£")
 _ACRONYMS = frozenset(("ht", "ttc", "tva", "vat", "id", "url"))
 # A whole number under such a name is a label: the year 2024 is not written "2,024".
 _NAMES_A_LABEL = re.compile(r"\b(annee|year|code|zip|cp|ref|reference|id|numero|poste|extension|tel|telephone|phone)\b")
+_NAMES_MONEY = re.compile(r"\b(prix|price|tarif|cout|cost|montant|ht|ttc|eur|euros?)\b|[€$£]")
+_ENDS_IN_A_UNIT = re.compile(r"_(kg|g|km|m|cm|mm|m2|m3|l|ml|h|kwh|bar|eur|euros|usd)$")
 _LONGEST_SHORT_LIST = 24
 
 
@@ -107,9 +109,7 @@ class Scope:
 
     def _for_a_person(self, reference: Reference, value: Any, is_money: bool) -> str:
         if is_number(value) and not reference.style:
-            if is_money and value != int(value) and value == round(value, 2):
-                return worded(value, self.language, ".2f")
-            return _named(reference.keys(self.values)[-1], value, self.language)
+            return _named(reference.keys(self.values)[-1], value, self.language, is_money=is_money)
         return worded(value, self.language, reference.style)
 
 
@@ -143,7 +143,8 @@ def worded(value: Any, language: Language, style: str = "") -> str:
 
 
 def as_label(name: str) -> str:
-    words = " ".join(word.upper() if word in _ACRONYMS else word for word in name.replace("_", " ").split())
+    spaced = _ENDS_IN_A_UNIT.sub(r" (\1)", name).replace("_", " ")
+    words = " ".join(word.upper() if word in _ACRONYMS else word for word in spaced.split())
     return words[:1].upper() + words[1:]
 
 
@@ -161,9 +162,12 @@ def _as_cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def _named(name: str, value: Any, language: Language) -> str:
-    if is_number(value) and value == int(value) and _NAMES_A_LABEL.search(fold(name.replace("_", " "))):
-        return str(int(value))
+def _named(name: str, value: Any, language: Language, *, is_money: bool = False) -> str:
+    words = fold(name.replace("_", " "))
+    if is_number(value) and value == int(value):
+        return str(int(value)) if _NAMES_A_LABEL.search(words) else worded(value, language)
+    if is_number(value) and value == round(value, 2) and (is_money or _NAMES_MONEY.search(words)):
+        return worded(value, language, ".2f")
     return worded(value, language)
 
 

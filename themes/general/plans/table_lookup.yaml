@@ -10,8 +10,8 @@ steps:
   - {id: row, tool: table_tool, with: {table: "{table}", where: "{where}", columns: ["{column}"]}}
 answer:
   - unless: "{row[column]:given}"
-    fr: "{column:label} ({label}) : cette case du tableau {table} est vide."
-    en: "{column:label} ({label}): that cell of the table {table} is empty."
-  - fr: "{column:label} ({label}) : {row[column]} {row.units[column]?}."
-    en: "{column:label} ({label}): {row[column]} {row.units[column]?}."
+    fr: "{label} – {column:label} : cette case du tableau {table} est vide."
+    en: "{label} – {column:label}: that cell of the table {table} is empty."
+  - fr: "{label} – {column:label} : {row[column]} {row.units[column]?}."
+    en: "{label} – {column:label}: {row[column]} {row.units[column]?}."
 value: "{row[column]}"
