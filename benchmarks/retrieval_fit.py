@@ -1,15 +1,19 @@
-"""Fits the weights of knowledge/ranking.py and knowledge/excerpts.py, on the even-numbered questions only.
+"""Fits the weights of ranking.py, excerpts.py and evidence.py in knowledge/, on the even-numbered questions only.
 
 python benchmarks/retrieval_fit.py DATA_FOLDER WORK_FOLDER
 """
 
 import sys
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from corpora import holds_answer, open_corpus, read_questions
+from retrieval_evidence import trials
 from scipy.optimize import minimize
 
+from aiguillage.knowledge.evidence import EVIDENCE_WEIGHTS, KEYWORD_EVIDENCE_WEIGHTS, evidence_signals
 from aiguillage.knowledge.excerpts import SENTENCE_WEIGHTS, candidate_sentences
 from aiguillage.knowledge.ranking import PASSAGE_WEIGHTS, weighted
 
@@ -29,6 +33,21 @@ def fit(choices: list[Choice], names: list[str]) -> dict[str, float]:
         chances = np.add.reduceat(odds * right, starts) / np.add.reduceat(odds, starts)
         return -np.log(chances).mean() + 1e-4 * weights @ weights
 
+    return minimised(loss, names)
+
+
+def fit_evidence(cases: list[tuple[str, bool, dict[str, float]]], names: list[str]) -> dict[str, float]:
+    """A logistic regression in which both answers weigh the same, and so do the groups within each."""
+    sizes = Counter((group, on_topic) for group, on_topic, _ in cases)
+    groups = Counter(on_topic for _, on_topic in sizes)
+    shares = np.array([1 / sizes[group, on_topic] / groups[on_topic] for group, on_topic, _ in cases])
+    rows = np.array([[signals[name] * (1 if on_topic else -1) for name in names] for _, on_topic, signals in cases])
+    return minimised(
+        lambda weights: shares @ np.logaddexp(0, -rows @ weights) + 1e-4 * weights[1:] @ weights[1:], names
+    )
+
+
+def minimised(loss: Callable[[np.ndarray], float], names: list[str]) -> dict[str, float]:
     found = minimize(loss, np.zeros(len(names)), method="L-BFGS-B").x
     return {name: round(float(weight), 1) for name, weight in zip(names, found, strict=True)}
 
@@ -56,6 +75,12 @@ def main(data: Path, work: Path) -> None:
         ]
         sentences.append(([one.signals for one in found], right))
     print("SENTENCE_WEIGHTS =", fit(sentences, list(SENTENCE_WEIGHTS)))
+    cases = []
+    for trial in trials(data, work, half=0):
+        query, hits = trial.knowledge.searcher.search(trial.question)
+        cases.append((trial.group, trial.on_topic, evidence_signals(query, hits[0])))
+    print("EVIDENCE_WEIGHTS =", fit_evidence(cases, list(EVIDENCE_WEIGHTS)))
+    print("KEYWORD_EVIDENCE_WEIGHTS =", fit_evidence(cases, list(KEYWORD_EVIDENCE_WEIGHTS)))
 
 
 if __name__ == "__main__":

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted
 
-WEIGHTS = {"bias": -5.0, "words_in_passage": 5.0, "meaning_of_sentence": 6.0}
-KEYWORD_WEIGHTS = {"bias": -3.0, "words_in_passage": 7.0}
+# Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
+EVIDENCE_WEIGHTS = {
+    "bias": -5.4,
+    "words_in_passage": 5.7,
+    "word_pairs": 4.6,
+    "meaning_of_sentence": 7.2,
+    "meaning_of_passage": 6.6,
+    "other_language": 1.0,
+    "theme_size": -1.4,
+}
+KEYWORD_EVIDENCE_WEIGHTS = {"bias": -1.9, "words_in_passage": 6.4, "theme_size": -0.3}
 RELEVANT = 0.5
 # Between the two, the passages are worth showing to the model, but are no reason to choose the documents' track.
-HOPELESS = 0.08
+HOPELESS = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,12 +32,21 @@ class Evidence:
     source: str = ""
 
 
+def evidence_signals(query: Query, best: Hit) -> dict[str, float]:
+    return best.signals | {
+        "bias": 1.0,
+        "other_language": float(query.language not in (None, best.passage.language)),
+        # The best of n chance matches grows like this.
+        "theme_size": math.sqrt(math.log(query.passages)),
+    }
+
+
 def weigh_evidence(query: Query, hits: Sequence[Hit]) -> Evidence:
     if not hits:
         return Evidence(False, 0.0, "no passage matches the question")
     best = hits[0]
-    weights = KEYWORD_WEIGHTS if best.likeness is None else WEIGHTS
-    score = 1 / (1 + math.exp(-weighted({"bias": 1.0, **best.signals}, weights)))
+    weights = KEYWORD_EVIDENCE_WEIGHTS if best.likeness is None else EVIDENCE_WEIGHTS
+    score = 1 / (1 + math.exp(-weighted(evidence_signals(query, best), weights)))
     found = f"{best.passage.file.source} has {best.signals['words_in_passage']:.0%} of the question's words"
     if best.likeness is not None:
         found += f" and a sentence {best.signals['meaning_of_sentence']:.2f} alike in meaning"

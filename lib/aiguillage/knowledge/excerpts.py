@@ -22,7 +22,7 @@ SENTENCE_WEIGHTS = {
     "length": 0.3,
 }
 # A sentence less likely than this is a distraction, even when there is room for it.
-LEAST_CHANCE = 0.004
+LEAST_CHANCE = 0.008
 _ASKS_FIGURE = re.compile(
     r"\b(?:combien|quand|date|annee|age|prix|montant|taux|pourcentage|nombre|duree|delai|heures?|horaires?|tarif"
     r"|when|how (?:many|much|long|old|far|often)|year|percent(?:age)?|price|cost|rate|number|hours|time)\b"

@@ -14,7 +14,8 @@ MOST_WORDS = 32
 _MOST_CHARACTERS = 2000
 # In a theme of three passages every word looks common. Counting as if there were this many more keeps weights sane.
 _IMAGINED_PASSAGES = 30
-_SHORTEST_MISSPELLING = 5
+# A shorter word that is one letter away from another is as often a different word.
+_SHORTEST_MISSPELLING = 6
 
 
 @dataclass(frozen=True)
