@@ -1,0 +1,119 @@
+"""The chat, and the workbench's entry page."""
+
+import time
+
+import streamlit as st
+
+from aiguillage.records.conversations import Conversations
+from aiguillage.run import Run
+from aiguillage.settings import MAX_QUESTION_CHARACTERS
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.chat import backlog
+from aiguillage.ui.chat.actions import show_actions
+from aiguillage.ui.chat.approval import ask_for_approval
+from aiguillage.ui.chat.conversations import conversation_header, conversation_list, current_conversation
+from aiguillage.ui.frame import open_page
+from aiguillage.ui.language import t
+from aiguillage.ui.navigation import link
+from aiguillage.ui.run_view import POLL_SECONDS, show_run, track_badge
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.theme_panels import web_search_switch
+from aiguillage.ui.widgets import reported, row
+
+SHOWN_AT_FIRST = 20
+QUICK_ANSWER_SECONDS = 1.0
+
+
+def ask(bench: Bench, conversation: str, question: str) -> None:
+    with reported():
+        if run_id := backlog.ask_in_turn(bench.engine, question, conversation):
+            # A direct answer is ready at once: drawing it half done would only make the page flicker.
+            deadline = time.monotonic() + QUICK_ANSWER_SECONDS
+            while time.monotonic() < deadline and may_end_soon(bench.store.get(run_id)):
+                time.sleep(0.02)
+
+
+def may_end_soon(run: Run) -> bool:
+    return run.stop is None and (run.route.kind == "direct" or run.route.stage == "none")
+
+
+def question_box(bench: Bench, conversation: str) -> None:
+    st.chat_input(
+        t("Ask in English or French", "Posez votre question, en français ou en anglais"),
+        key="question",
+        max_chars=MAX_QUESTION_CHARACTERS,
+        on_submit=lambda: ask(bench, conversation, st.session_state["question"]),
+    )
+
+
+def welcome(bench: Bench, conversation: str) -> None:
+    config = bench.theme.config
+    st.space("medium")
+    st.title(escape(bench.theme.title), anchor=False)
+    st.text(config.description or t("Ask a question below.", "Posez une question ci-dessous."))
+    with row(gap="xsmall"):
+        for index, question in enumerate(config.sample_questions):
+            st.button(escape(question), key=f"sample_{index}", on_click=ask, args=(bench, conversation, question))
+    st.space("small")
+    st.caption(
+        t("Each question takes the cheapest track that can answer it.", "Chaque question prend la voie la moins chère.")
+    )
+    tracks = {
+        "direct": t("A plan and its tools, with no model call.", "Un plan et ses outils, sans appel au modèle."),
+        "tool": t("Fixed steps; the model words the answer.", "Des étapes fixes ; le modèle rédige la réponse."),
+        "react": t("The model chooses its tools, step by step.", "Le modèle choisit ses outils, pas à pas."),
+    }
+    for column, (track, meaning) in zip(st.columns(3, border=True), tracks.items(), strict=True):
+        column.markdown(f"{track_badge(track)}  \n:gray[:small[{meaning}]]")
+    if not bench.engine.knowledge.has_documents:
+        link("documents", t("Add your documents and tables", "Ajoutez vos documents et tableaux"))
+
+
+def show_question(question: str) -> None:
+    with st.chat_message("user", avatar=":material/person:"):
+        st.text(question)
+
+
+def exchange(bench: Bench, run: Run) -> None:
+    show_question(run.question)
+    with st.chat_message("assistant", avatar=":material/alt_route:"), st.container(gap="xsmall"), reported():
+        show_run(bench, run)
+        if run.pending:
+            ask_for_approval(bench, run, run.pending)
+        elif run.stop:
+            show_actions(bench, run)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def next_in_line(conversation: str, questions: list[str]) -> None:
+    if backlog.waiting(conversation) != questions:
+        st.rerun()
+    for question in questions:
+        show_question(question)
+    st.caption(t("Waiting for the answer above.", "En attente de la réponse précédente."))
+
+
+def transcript(bench: Bench, conversations: Conversations, conversation: str) -> None:
+    waiting, found = backlog.waiting(conversation), conversations.find(conversation)
+    if found is None:
+        welcome(bench, conversation)
+        return
+    conversation_header(conversations, found)
+    shown = st.session_state.get(f"shown_{conversation}", SHOWN_AT_FIRST)
+    if found.runs > shown and st.button(t("Show earlier messages", "Voir les messages précédents"), type="tertiary"):
+        shown = st.session_state[f"shown_{conversation}"] = shown + SHOWN_AT_FIRST
+    for run in conversations.runs(conversation, shown):
+        exchange(bench, run)
+    if waiting:
+        next_in_line(conversation, waiting)
+
+
+with open_page("chat") as bench:
+    conversations = Conversations(bench.store, bench.theme.key)
+    conversation = current_conversation(conversations)
+    question_box(bench, conversation)
+    with st.sidebar:
+        web_search_switch(bench.theme)
+        conversation_list(conversations, conversation)
+    with st.container():
+        transcript(bench, conversations, conversation)

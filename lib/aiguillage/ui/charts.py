@@ -1,0 +1,110 @@
+"""Plotly figures. Plotly reads a little HTML in its labels, so every label from outside is escaped."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from html import escape
+from typing import Any
+
+from aiguillage.events import Chart, ModelCalled, Routed, ToolFinished
+from aiguillage.records.overview import Period
+from aiguillage.run import Run
+from aiguillage.text import shorten
+from aiguillage.ui.language import duration, t, track_names
+
+_TEAL, _BLUE, _VIOLET, _RED, _GREY = "#14b8a6", "#3b82f6", "#8b5cf6", "#ef4444", "#94a3b8"
+_TRACK_COLOURS = {"direct": "#22c55e", "tool": _BLUE, "react": _VIOLET}
+
+
+def series(chart: Chart) -> Any:
+    x = [_label(point) if isinstance(point, str) else point for point in chart.x]
+    figure = _figure(300).add_scatter(
+        x=x, y=chart.y, name=_label(chart.title) or t("Values", "Valeurs"), line_color=_TEAL
+    )
+    figure.update_traces(mode="lines+markers" if len(x) < 200 else "lines")
+    if chart.trend:
+        dashes = {"color": _GREY, "dash": "dash"}
+        figure.add_scatter(x=x, y=chart.trend, name=t("Trend", "Tendance"), mode="lines", line=dashes)
+    if flagged := [index for index in chart.flagged if index < min(len(x), len(chart.y))]:
+        figure.add_scatter(
+            x=[x[index] for index in flagged],
+            y=[chart.y[index] for index in flagged],
+            name=t("Flagged", "Signalé"),
+            mode="markers",
+            marker={"color": _RED, "size": 13},
+        )
+    return figure
+
+
+def waterfall(run: Run) -> Any:
+    timed = [event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished)]
+    names, colours = zip(*map(_span, timed), strict=True) if timed else ((), ())
+    figure = _figure(80 + 32 * len(timed)).add_bar(
+        orientation="h",
+        y=[f"{number}. {_label(name)}" for number, name in enumerate(names, 1)],
+        base=[max(0.0, event.at - event.seconds - run.started) for event in timed],
+        x=[event.seconds for event in timed],
+        text=[duration(event.seconds) for event in timed],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="y+text",
+        # The outline keeps a millisecond visible beside a minute.
+        marker={"color": colours, "line": {"color": colours, "width": 2}},
+    )
+    axis = {"ticksuffix": " s", "rangemode": "tozero", "showgrid": True}
+    return figure.update_layout(xaxis=axis, yaxis={"autorange": "reversed"}, margin={"r": 60})
+
+
+def scores(by_plan: Mapping[str, float]) -> Any:
+    ranked = sorted(by_plan, key=by_plan.__getitem__)
+    values = [by_plan[name] for name in ranked]
+    return _figure(60 + 28 * len(ranked)).add_bar(
+        orientation="h", y=list(map(_label, ranked)), x=values, marker_color=_TEAL, texttemplate="%{x:.2f}"
+    )
+
+
+def track_shares(counts: Mapping[str, int]) -> Any:
+    used = [track for track, count in counts.items() if count]
+    return _figure(280).add_pie(
+        labels=[track_names()[track] for track in used],
+        values=[counts[track] for track in used],
+        marker_colors=[_TRACK_COLOURS[track] for track in used],
+        hole=0.6,
+        sort=False,
+    )
+
+
+def over_time(periods: Sequence[Period], measure: str, period_seconds: int, *, stacked: bool) -> Any:
+    figure = _figure(280)
+    for track, colour in _TRACK_COLOURS.items():
+        own = [period for period in periods if period.track == track]
+        x, y = [datetime.fromtimestamp(period.start) for period in own], [getattr(period, measure) for period in own]
+        shared = {"x": x, "y": y, "name": track_names()[track], "marker_color": colour}
+        if stacked:
+            figure.add_bar(**shared, width=period_seconds * 800)
+        else:
+            figure.add_scatter(**shared, mode="lines+markers", marker_size=9)
+    starts = [period.start for period in periods] or [0]
+    span = [datetime.fromtimestamp(at) for at in (min(starts) - period_seconds, max(starts) + period_seconds)]
+    return figure.update_layout(
+        barmode="stack", xaxis={"range": span}, yaxis={"ticksuffix": " s", "rangemode": "tozero"}
+    )
+
+
+def _span(event: Routed | ModelCalled | ToolFinished) -> tuple[str, str]:
+    if isinstance(event, Routed):
+        return t("router", "routeur"), _GREY
+    if isinstance(event, ModelCalled):
+        return f"{t('model', 'modèle')} · {event.purpose}", _VIOLET
+    return event.tool, _RED if event.error else _TEAL
+
+
+def _label(text: str) -> str:
+    return escape(shorten(text, 60), quote=False)
+
+
+def _figure(height: int) -> Any:
+    import plotly.graph_objects as go
+
+    margin = {"l": 0, "r": 10, "t": 10, "b": 0}
+    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+    return go.Figure(layout={"height": height, "margin": margin, "legend": legend, "separators": t(".,", ", ")})

@@ -1,0 +1,136 @@
+"""An experiment's report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from aiguillage.lab.cases import theme_cases
+from aiguillage.lab.experiment import Experiment
+from aiguillage.lab.exports import accuracy_against_cost, results_as_csv
+from aiguillage.lab.publish import publish
+from aiguillage.lab.report import Report, Result, Saving, Tally, build_report
+from aiguillage.records import phoenix
+from aiguillage.text import shorten
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.language import duration, energy, figure, language, t
+from aiguillage.ui.navigation import trace_link
+from aiguillage.ui.run_view import track_badge
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import chart, reported, row, table
+
+_MOST_LISTED = 50
+
+
+def show_report(bench: Bench, experiment: Experiment) -> None:
+    label = t("Score again with today's cases (no model call)", "Renoter avec les cas actuels (sans appel au modèle)")
+    report = build_report(experiment, theme_cases(bench.theme) if st.toggle(label, key="score_again") else ())
+    if not report.results:
+        return
+    tally_table(report.totals)
+    drawing, savings = st.columns([3, 2], border=True)
+    with drawing:
+        st.markdown(f"**{t('Accuracy against cost', 'Justesse et coût')}**")
+        chart(accuracy_against_cost(report, language()).update_layout(height=320), "accuracy")
+    with savings:
+        _savings(report.savings)
+    by_category, changed, wrong = st.tabs(
+        [
+            t("By category", "Par catégorie"),
+            f"{t('Changed since last time', 'Changements')} ({len(report.changes)})",
+            f"{t('Wrong answers', 'Réponses fausses')} ({sum(not result.correct for result in report.results)})",
+        ]
+    )
+    with by_category:
+        tally_table(report.categories)
+    with changed:
+        _changes(report)
+    with wrong:
+        _wrong_answers(report)
+    _exports(bench, report)
+
+
+def tally_table(tallies: Sequence[Tally]) -> None:
+    table([_tally_row(tally) for tally in tallies])
+
+
+def _tally_row(tally: Tally) -> dict[str, Any]:
+    return {
+        t("Variant", "Variante"): tally.variant,
+        **({t("Category", "Catégorie"): tally.category} if tally.category else {}),
+        t("Correct", "Justes"): f"{tally.correct} / {tally.n}",
+        t("95 % interval", "Intervalle à 95 %"): f"{figure(100 * tally.low)}–{figure(100 * tally.high)} %",
+        t("Wrong direct", "Directes fausses"): tally.wrong_direct,
+        t("Errors", "Erreurs"): tally.errors,
+        t("Model calls", "Appels"): tally.model_calls,
+        "Tokens": tally.tokens,
+        t("Model seconds", "Secondes de modèle"): round(tally.model_seconds, 1),
+        t("Energy", "Énergie"): energy(tally.joules, tally.energy_source),
+    }
+
+
+def _savings(savings: Sequence[Saving]) -> None:
+    st.markdown(f"**{t('Against the baseline', 'Face à la référence')}**")
+    if not savings:
+        advice = t(
+            "A saving is shown only against a baseline that was really run. Add a second strategy to see one.",
+            "Un gain ne s'affiche que face à une référence vraiment exécutée. Ajoutez une deuxième stratégie.",
+        )
+        st.caption(advice)
+    for saving in savings:
+        versus = t(f"against {saving.baseline}, on {saving.n} cases", f"face à {saving.baseline}, sur {saving.n} cas")
+        st.markdown(
+            f"**{escape(saving.variant)}** {escape(versus)}\n"
+            f"- {t('Correct answers:', 'Réponses justes :')} {saving.more_correct:+}\n"
+            f"- {t('Model calls saved:', 'Appels économisés :')} {figure(saving.model_calls)}\n"
+            f"- {t('Model time saved:', 'Temps de modèle gagné :')} {duration(saving.model_seconds)}\n"
+            f"- {t('Energy saved:', 'Énergie économisée :')} {energy(saving.joules, saving.energy_source)}"
+        )
+
+
+def _changes(report: Report) -> None:
+    if not report.changes:
+        st.caption(t("No case changed its verdict or its track.", "Aucun cas n'a changé de verdict ni de voie."))
+    for change in report.changes:
+        with st.container(border=True, gap="xsmall"):
+            _heading(change.after)
+            _result(change.before, t("Trace before", "Trace d'avant"))
+            _result(change.after, t("Trace now", "Trace actuelle"))
+
+
+def _wrong_answers(report: Report) -> None:
+    wrong = [result for result in report.results if not result.correct]
+    for result in wrong[:_MOST_LISTED]:
+        with st.container(border=True, gap="xsmall"):
+            _heading(result)
+            _result(result, "Trace")
+            st.caption(escape("; ".join(result.faults.values())))
+    if len(wrong) > _MOST_LISTED:
+        st.caption(t("The CSV file has the others.", "Le fichier CSV contient les autres."))
+
+
+def _heading(result: Result) -> None:
+    st.markdown(f"**{escape(shorten(result.case.question, 300))}** :gray[:small[{escape(result.variant)}]]")
+
+
+def _result(result: Result, link_label: str) -> None:
+    verdict = f":green-badge[{t('correct', 'juste')}]" if result.correct else f":red-badge[{t('wrong', 'faux')}]"
+    with row(wrap=False):
+        answer = escape(shorten(result.outcome.response.text, 240))
+        st.markdown(f"{verdict} {track_badge(result.outcome.track)} {answer}", width="stretch")
+        trace_link(result.outcome.run_id, link_label)
+
+
+def _exports(bench: Bench, report: Report) -> None:
+    with row():
+        sheet = lambda: results_as_csv(report).encode("utf-8-sig")  # noqa: E731
+        st.download_button("CSV", sheet, f"{report.experiment}.csv", icon=":material/download:", on_click="ignore")
+        is_up = phoenix.status(bench.store).state == "up"
+        if st.button(t("Publish to Phoenix", "Publier dans Phoenix"), "publish", disabled=not is_up):
+            with reported():
+                st.link_button(t("Open it in Phoenix", "L'ouvrir dans Phoenix"), publish(report, bench.theme.home))
+    with st.expander(t("What was run", "Ce qui a été exécuté"), type="compact"):
+        st.text(
+            f"{t('Models', 'Modèles')}: {', '.join(report.models) or '—'} · commit {report.provenance.commit or '—'}"
+        )
+        table([{t("File", "Fichier"): name, "Hash": mark} for name, mark in report.provenance.files.items()])

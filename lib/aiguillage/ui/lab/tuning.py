@@ -1,0 +1,90 @@
+"""Tuning a prompt within a budget of model calls."""
+
+import streamlit as st
+
+from aiguillage.lab.cases import theme_cases
+from aiguillage.lab.tuning import CURRENT, Tuning, tune_prompt
+from aiguillage.theme.prompts import PROMPTS
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.editor import prompt_variants, show_diff
+from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_job
+from aiguillage.ui.lab.compare import no_cases_yet
+from aiguillage.ui.lab.report import tally_table
+from aiguillage.ui.language import t
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import announce, row
+
+_JOB = "tuning"
+
+
+def tune(bench: Bench) -> None:
+    if not theme_cases(bench.theme):
+        no_cases_yet()
+        return
+    method = t(
+        "Variants race on half of the cases. The leader is then measured against today's prompt on the other half.",
+        "Les variantes concourent sur la moitié des cas. La meilleure affronte le prompt actuel sur l'autre moitié.",
+    )
+    st.caption(method)
+    with st.container(border=True):
+        _set_up(bench)
+    if tuning := job_result(bench.theme, _JOB, _describe, stoppable=True):
+        _verdict(bench, tuning)
+
+
+def _set_up(bench: Bench) -> None:
+    theme, cases = bench.theme, theme_cases(bench.theme)
+    with row():
+        name = st.selectbox("Prompt", list(PROMPTS), key="tuned_prompt")
+        budget = st.number_input(
+            t("Budget, in model calls", "Budget, en appels au modèle"), 10, 10_000, 80, 10, key="budget"
+        )
+    variants = prompt_variants(theme, name)
+    label, hint = t("Other versions to try", "Autres versions à essayer"), t("None", "Aucune")
+    candidates = {chosen: variants[chosen] for chosen in st.multiselect(label, list(variants), placeholder=hint)}
+    own = st.text_area(t("A variant of your own (optional)", "Votre variante (facultatif)"), key=f"code_variant_{name}")
+    candidates |= {t("yours", "la vôtre"): own} if own.strip() else {}
+    label = t(
+        "Also try worked examples from well-rated answers", "Essayer aussi des exemples tirés des réponses bien notées"
+    )
+    harvest = st.toggle(label, True, key="harvest")
+
+    def work(job: Job) -> Tuning:
+        return tune_prompt(
+            theme,
+            name,
+            cases,
+            budget=budget,
+            candidates=candidates,
+            harvest=harvest,
+            model=bench.model,
+            run_theme_code=theme.trusted,
+            report=lambda spent: job.report((spent, budget)),
+            should_stop=job.stopping.is_set,
+        )
+
+    if st.button(t("Tune", "Ajuster"), "tune", type="primary", disabled=is_running(theme, _JOB)):
+        start_job(theme, _JOB, work)
+
+
+def _describe(progress: tuple[int, int]) -> tuple[float, str]:
+    spent, budget = progress
+    return spent / budget, f"{spent} / {budget} {t('model calls', 'appels au modèle')}"
+
+
+def _verdict(bench: Bench, tuning: Tuning) -> None:
+    (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(tuning.summary)}")
+    halves = {
+        t("While choosing", "Pendant le choix"): tuning.choosing,
+        t("Held out", "Sur les cas réservés"): tuning.held_out,
+    }
+    for title, tallies in halves.items():
+        if tallies:
+            st.markdown(f"**{title}**")
+            tally_table(tallies)
+    if tuning.winner:
+        show_diff(tuning.texts[CURRENT], tuning.texts[tuning.winner], t("in use", "en vigueur"), tuning.winner)
+        if st.button(t("Save it as a new version", "En faire une nouvelle version"), "accept", type="primary"):
+            tuning.accept(bench.theme)
+            forget_job(bench.theme, _JOB)
+            announce(t("The new version is in use.", "La nouvelle version est en vigueur."))

@@ -1,0 +1,53 @@
+"""A plan's YAML as data that a form can edit. Comments, and whatever the form does not show, are kept."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+Place = Sequence[str | int]
+
+
+def read(text: str) -> Any:
+    """The data in `text`; the text itself if it is no YAML, which the plan's check then reports."""
+    try:
+        return _editor().load(text)
+    except YAMLError:
+        return text
+
+
+def write(data: Any) -> str:
+    output = io.StringIO()
+    _editor().dump(data, output)
+    return output.getvalue()
+
+
+def get(data: Any, place: Place) -> Any:
+    for key in place:
+        if isinstance(data, dict):
+            data = data.get(key)
+        else:
+            data = data[key] if isinstance(data, list) and isinstance(key, int) and key < len(data) else None
+    return data
+
+
+def put(text: str, place: Place, value: Any) -> str:
+    """`text` with `value` at that place. An empty value removes the key, or the item."""
+    holder = data = read(text) or {}
+    for key in place[:-1]:
+        if get(holder, [key]) is None:
+            holder[key] = {}
+        holder = holder[key]
+    if value not in (None, "", [], {}):
+        holder[place[-1]] = value
+    elif isinstance(holder, list) or place[-1] in holder:
+        del holder[place[-1]]
+    return write(data)
+
+
+def _editor() -> YAML:
+    editor = YAML()
+    editor.preserve_quotes, editor.width = True, 4096
+    editor.indent(sequence=4, offset=2)
+    return editor

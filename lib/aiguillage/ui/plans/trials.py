@@ -1,0 +1,60 @@
+"""Trying a plan before it is saved: how a sentence is routed, a dry run, conflicts with other plans."""
+
+import streamlit as st
+
+from aiguillage.context import RunContext
+from aiguillage.routing.check import check_plans
+from aiguillage.routing.router import Router
+from aiguillage.text import detect_language
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.language import t
+from aiguillage.ui.navigation import trace_link
+from aiguillage.ui.run_view import show_run, track_badge
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.steps import why
+from aiguillage.ui.widgets import code
+
+
+def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
+    label = t("How would this sentence be routed?", "Où cette phrase serait-elle aiguillée ?")
+    sentence = st.text_input(label, placeholder=example, key="sentence").strip()
+    if sentence:
+        context = RunContext(sentence, detect_language(sentence, bench.theme.config.language), live=False)
+        route = _router_with(bench, name, text).route(context)
+        if route.plan == name:
+            verdict = f":green[:material/check_circle: {t('This plan takes it.', 'Ce plan la prend.')}]"
+        else:
+            verdict = (
+                f":orange[:material/call_split: {t('It goes elsewhere:', 'Elle va ailleurs :')}] {escape(route.plan)}"
+            )
+        st.markdown(f"{verdict} {track_badge(route.kind)}")
+        code(why(route))
+    advice = t("Runs the unsaved text. No tool that acts is run.", "Exécute le brouillon, sans aucun outil qui agit.")
+    if st.button(t("Dry run", "Essai à blanc"), "dry_run", advice, icon=":material/play_arrow:"):
+        with st.spinner():
+            run = bench.engine.dry_run(name, text, sentence or example)
+        st.session_state["dry_run_result"] = ((name, text, sentence), run)
+    tried, run = st.session_state.get("dry_run_result", (None, None))
+    if tried == (name, text, sentence):
+        show_run(bench, run)
+        trace_link(run.id)
+
+
+def show_conflicts(bench: Bench, name: str, text: str) -> None:
+    with st.spinner(t("Checking against the other plans…", "Comparaison avec les autres plans…")):
+        conflicts = check_plans(_router_with(bench, name, text), only=name)
+    for conflict in conflicts:
+        st.warning(escape(conflict), icon=":material/call_split:")
+    if not conflicts:
+        sound = t(
+            "Its tests pass, and it conflicts with no other plan.",
+            "Ses tests passent, sans conflit avec un autre plan.",
+        )
+        st.caption(f":green[:material/check_circle:] {sound}")
+
+
+def _router_with(bench: Bench, name: str, text: str) -> Router:
+    router = bench.engine.router
+    if name in router.library.parsed and router.library.parsed[name].text == text:
+        return router
+    return Router(router.theme, router.library.with_plan(name, text), router.toolbox, router.assistant)

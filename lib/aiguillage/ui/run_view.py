@@ -1,0 +1,121 @@
+"""The one renderer of a run, live or saved."""
+
+import time
+
+import streamlit as st
+
+from aiguillage.events import Chart
+from aiguillage.records.store import UnknownRun
+from aiguillage.run import Run
+from aiguillage.ui import charts
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.language import counted, duration, energy, model_calls, stop_names, t, track_names
+from aiguillage.ui.safe_text import answer_html, escape
+from aiguillage.ui.sources import show_source
+from aiguillage.ui.steps import activity, timeline_html
+from aiguillage.ui.widgets import chart, reported, row, table
+
+POLL_SECONDS = 0.4
+_TRACK_COLOURS = {"direct": "green", "tool": "blue", "react": "violet"}
+
+
+def show_run(bench: Bench, run: Run, place: str = "") -> None:
+    """`place` tells two drawings of one run apart. A run under way keeps itself up to date."""
+    if run.stop is None:
+        _follow(bench, run.id, place)
+    else:
+        _draw(bench, run, f"{place}{run.id}")
+
+
+def side_by_side(bench: Bench, runs: dict[str, str], place: str) -> None:
+    """`runs` gives each run's id by its heading."""
+    for index, (column, (heading, run_id)) in enumerate(
+        zip(st.columns(len(runs), border=True), runs.items(), strict=True)
+    ):
+        with column, reported():
+            st.markdown(f"**{escape(heading)}**")
+            show_run(bench, bench.store.get(run_id), f"{place}{index}")
+
+
+def track_badge(track: str | None) -> str:
+    return f":{_TRACK_COLOURS[track]}-badge[{track_names()[track]}]" if track else ""
+
+
+def stop_badge(stop: str | None) -> str:
+    """Nothing for a run that simply answered."""
+    return "" if stop == "answered" else f":{'red' if stop == 'error' else 'orange'}-badge[{stop_names()[stop]}]"
+
+
+def cost_line(run: Run) -> str:
+    cost = run.cost
+    figures = [
+        escape(run.route.plan or (run.strategy if run.strategy != "routed" else "")),
+        model_calls(cost.model_calls),
+        counted(cost.prompt_tokens + cost.output_tokens, "token(s)", "token(s)"),
+        duration(cost.wall_seconds),
+        energy(cost.joules, cost.energy_source) if cost.model_calls else "",
+    ]
+    return f"{track_badge(run.route.kind)} {stop_badge(run.stop)} :gray[:small[{' · '.join(filter(None, figures))}]]"
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(bench: Bench, run_id: str, place: str) -> None:
+    try:
+        run = bench.store.get(run_id)
+    except UnknownRun:  # its conversation was deleted meanwhile
+        st.rerun()
+    if run.stop is not None:
+        st.rerun()
+    _draw(bench, run, f"{place}{run.id}")
+
+
+def _draw(bench: Bench, run: Run, key: str) -> None:
+    with st.container(gap="xsmall"):
+        if run.stop is None:
+            _under_way(bench, run, key)
+            return
+        if run.stop == "error":
+            st.error(escape(run.answer), icon=":material/error:")
+        else:
+            st.html(answer_html(run.answer, run.unverified))
+        _displays(run, key)
+        _doubts(run)
+        theme = bench.theme if run.theme == bench.theme.key else None
+        for index, passage in enumerate(run.sources):
+            show_source(theme, passage, f"{key}_{index}", expanded=index == 0 and bool(passage.support))
+        st.markdown(cost_line(run))
+        with st.expander(t("Why this route, and the steps", "Pourquoi cette voie, et les étapes"), type="compact"):
+            st.html(timeline_html(run))
+
+
+def _under_way(bench: Bench, run: Run, key: str) -> None:
+    st.html(timeline_html(run))
+    st.html(answer_html(run.answer))
+    with row():
+        elapsed = f":gray[:small[{int(time.time() - run.started)} s]]"
+        st.markdown(f":shimmer[{escape(activity(run))}] {elapsed}", width="stretch")
+        if st.button(t("Stop", "Arrêter"), icon=":material/stop_circle:", key=f"stop_{key}", size="small"):
+            bench.store.request_cancel(run.id)
+
+
+def _displays(run: Run, key: str) -> None:
+    for index, display in enumerate(run.displays):
+        if isinstance(display, Chart):
+            chart(charts.series(display), f"chart_{key}_{index}")
+        elif display.rows:
+            table(display.rows, download=f"csv_{key}_{index}")
+
+
+def _doubts(run: Run) -> None:
+    if run.from_model_knowledge:
+        notice = t(
+            "From the model's own knowledge: no document or tool supports this answer.",
+            "D'après les connaissances du modèle : aucun document ni outil n'étaye cette réponse.",
+        )
+        st.warning(notice, icon=":material/psychology:")
+    if run.unverified:
+        notice = t(
+            "**Unverified**, found in neither the question, a tool's result nor a cited passage:",
+            "**Non vérifié**, absent de la question, des résultats d'outils et des passages cités :",
+        )
+        st.warning(f"{notice} {escape(' · '.join(run.unverified))}", icon=":material/help:")

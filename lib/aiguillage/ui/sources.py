@@ -1,0 +1,43 @@
+"""A passage: where it comes from, its text with the supporting sentence marked, and its original."""
+
+import mimetypes
+
+import streamlit as st
+
+from aiguillage.events import Passage
+from aiguillage.theme import Theme
+from aiguillage.ui.language import t
+from aiguillage.ui.safe_text import escape, passage_html
+from aiguillage.ui.widgets import row
+
+
+def citation(passage: Passage) -> str:
+    page = f"p. {passage.page}" if passage.page else ""
+    return " · ".join(filter(None, [passage.source, page, passage.heading, passage.date]))
+
+
+def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bool = False) -> None:
+    with st.expander(escape(citation(passage)), expanded, icon=":material/description:", type="compact"):
+        st.html(passage_html(passage.text, passage.support))
+        if theme:
+            original(theme, passage.source, passage.url, key)
+
+
+def original(theme: Theme, source: str, url: str, key: str) -> None:
+    with row():
+        if path := theme.find(f"documents/{source}"):
+            st.download_button(
+                t("Open the original", "Ouvrir l'original"),
+                path.read_bytes,
+                path.name,
+                mimetypes.guess_type(path.name)[0],
+                key=f"original_{key}",
+                icon=":material/file_open:",
+                on_click="ignore",
+                size="small",
+            )
+        else:
+            st.caption(t("This file is no longer in the theme.", "Ce fichier n'est plus dans le thème."))
+        if url.startswith(("http://", "https://")):
+            label = t("Open the web page", "Ouvrir la page web")
+            st.link_button(label, url, key=f"page_{key}", icon=":material/open_in_new:", size="small")

@@ -1,0 +1,92 @@
+"""A run's events as a timeline, in a few words each. The Traces page has them in full."""
+
+from html import escape
+
+from aiguillage.events import (
+    ApprovalDecided,
+    ApprovalRequested,
+    Event,
+    ModelCalled,
+    Notice,
+    Route,
+    Routed,
+    Thought,
+    ToolFinished,
+    ToolStarted,
+)
+from aiguillage.run import Run
+from aiguillage.text import shorten
+from aiguillage.ui.language import duration, figure, t, track_names
+from aiguillage.ui.safe_text import as_json
+
+_DETAIL_CHARACTERS = 400
+
+
+def timeline_html(run: Run) -> str:
+    finished = {call.call_id for call in run.of_type(ToolFinished)}
+    items = []
+    for event in run.events:
+        if not (isinstance(event, ToolStarted) and event.call_id in finished) and (step := _describe(event)):
+            trouble = ' class="trouble"' if isinstance(event, ToolFinished) and event.error else ""
+            items.append(f"<li{trouble}><b>{escape(step[0])}</b><div>{escape(step[1])}</div></li>")
+    return f'<ol class="steps">{"".join(items)}</ol>'
+
+
+def activity(run: Run) -> str:
+    """What a run under way is doing now."""
+    match run.events[-1]:
+        case Notice(topic="waiting" | "indexing", text=text):
+            return text
+        case ToolStarted(tool=tool):
+            return t(f"Running {tool}…", f"Exécution de {tool}…")
+    if not run.of_type(Routed):
+        return t("Choosing a track…", "Choix de la voie…")
+    if run.route.kind == "direct":
+        return t("Working…", "En cours…")
+    return t("Writing…", "Rédaction…") if run.answer else t("The model is reading…", "Le modèle lit…")
+
+
+def why(route: Route) -> str:
+    ranked = sorted(route.scores.items(), key=lambda scored: -scored[1])
+    lines = [
+        route.reason,
+        route.query and f"{t('Read as:', 'Lu comme :')} {route.query}",
+        route.slots and f"{t('Slots:', 'Valeurs :')} {_arguments(route.slots)}",
+        ranked and f"{t('Scores:', 'Scores :')} {' · '.join(f'{name} {figure(score, 2)}' for name, score in ranked)}",
+    ]
+    return "\n".join(line for line in lines if isinstance(line, str) and line)
+
+
+def _describe(event: Event) -> tuple[str, str] | None:
+    match event:
+        case Routed(route=route):
+            track = f"{t('Track:', 'Voie :')} {track_names()[route.kind]}"
+            return f"{track} · plan {route.plan}" if route.plan else track, why(route)
+        case Thought():
+            return t("Thought", "Réflexion"), event.text
+        case Notice():
+            return "Note", event.text
+        case ModelCalled():
+            read, written = figure(event.prompt_tokens), figure(event.output_tokens)
+            tokens = t(f"{read} tokens read, {written} written", f"{read} tokens lus, {written} écrits")
+            return f"{t('Model', 'Modèle')} · {event.purpose}", f"{event.model} · {tokens} · {duration(event.seconds)}"
+        case ToolStarted():
+            return f"{event.tool}({_arguments(event.arguments)})", "…"
+        case ToolFinished():
+            return f"{event.tool}({_arguments(event.arguments)})", event.error or _result(event.result or {})
+        case ApprovalRequested():
+            return t("Approval asked", "Accord demandé"), f"{event.tool}({_arguments(event.arguments)})"
+        case ApprovalDecided():
+            return t("Approved", "Accepté") if event.approved else t("Refused", "Refusé"), event.reason
+    return None
+
+
+def _arguments(arguments: dict) -> str:
+    return shorten(", ".join(f"{name}={as_json(value)}" for name, value in arguments.items()), _DETAIL_CHARACTERS)
+
+
+def _result(result: dict) -> str:
+    passages = result.get("passages")
+    if isinstance(passages, list) and passages and all(isinstance(one, dict) and "source" in one for one in passages):
+        return ", ".join(dict.fromkeys(str(passage["source"]) for passage in passages))
+    return _arguments({name: value for name, value in result.items() if name != "chart"})

@@ -1,0 +1,131 @@
+"""One tool: what it is, how it has fared, its settings, and a form to try it."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from aiguillage.events import Chart
+from aiguillage.records.overview import ToolUsage
+from aiguillage.text import estimate_tokens
+from aiguillage.theme import Theme
+from aiguillage.tools.tool import Tool
+from aiguillage.ui import charts
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.language import counted, duration, figure, moment, t
+from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.schema_form import argument_fields
+from aiguillage.ui.widgets import bound, chart, code, reported, row, table
+
+
+def origin_name(tool: Tool) -> str:
+    french = {"general": "général", "theme": "thème", "tables": "tableaux"}
+    return "MCP" if tool.origin == "mcp" else t(tool.origin, french.get(tool.origin, tool.origin))
+
+
+def prompt_tokens(tool: Tool) -> int:
+    """What offering the tool adds to the agent's prompt."""
+    return estimate_tokens(tool.prompt_line()) if _is_on(tool) and not tool.plans_only else 0
+
+
+def summary(tool: Tool, usage: ToolUsage | None) -> str:
+    if not _is_on(tool):
+        return f"{origin_name(tool)} · {t('off', 'désactivé')}"
+    calls = counted(usage.calls if usage else 0, "call(s)", "appel(s)")
+    failing = f" · :red[{t('failed', 'en échec')}]" if usage and usage.last_error else ""
+    return f"{origin_name(tool)} · {prompt_tokens(tool)} tokens · {calls}{failing}"
+
+
+def show_tool(bench: Bench, tool: Tool, usage: ToolUsage | None) -> None:
+    st.subheader(escape(tool.name), anchor=False)
+    st.markdown(" ".join(_badges(tool)))
+    _figures(tool, usage)
+    _settings(bench.theme, tool)
+    _try(bench, tool)
+    with st.expander(t("Schema, and the line that the model reads", "Schéma, et la ligne que lit le modèle")):
+        code(tool.prompt_line())
+        code(as_json(tool.parameters, 2), "json")
+
+
+def _is_on(tool: Tool) -> bool:
+    return tool.enabled and tool.approval != "deny"
+
+
+def _badges(tool: Tool) -> list[str]:
+    facts = [
+        (True, "primary", origin_name(tool)),
+        (tool.acts, "orange", t("may change things", "peut modifier des choses")),
+        (tool.leaves_machine, "orange", t("leaves this machine", "sort de cette machine")),
+        (tool.read_only_hint, "gray", t("read-only, says its server", "lecture seule, selon son serveur")),
+        (tool.plans_only, "gray", t("for plans only", "réservé aux plans")),
+    ]
+    return [f":{colour}-badge[{text}]" for holds, colour, text in facts if holds]
+
+
+def _figures(tool: Tool, usage: ToolUsage | None) -> None:
+    if usage is None:
+        health = t("Not used yet", "Pas encore utilisé")
+    else:
+        health = t("Last call failed", "Dernier appel en échec") if usage.last_error else t("Working", "Fonctionne")
+    cost, state, calls, speed = st.columns([3, 4, 3, 3])
+    cost.metric(t("Prompt tokens (estimate)", "Tokens de prompt (estimés)"), prompt_tokens(tool))
+    state.metric(t("Health", "État"), health, help=moment(usage.last_used) if usage else None)
+    calls.metric(t("Calls / failed", "Appels / échecs"), f"{figure(usage.calls)} / {usage.failures}" if usage else "0")
+    speed.metric(t("Mean time", "Durée moyenne"), duration(usage.mean_seconds) if usage else None)
+    if usage and usage.last_error:
+        st.warning(escape(usage.last_error), icon=":material/warning:")
+
+
+def _settings(theme: Theme, tool: Tool) -> None:
+    def setting(widget: Any, name: str, label: str, **options: Any) -> None:
+        change = partial(_configure, theme, tool.name, name)
+        bound(widget, label, getattr(tool, name), change, key=f"{name}_{tool.name}", **options)
+
+    approvals = {"allow": t("Allow", "Autoriser"), "ask": t("Ask me", "Me demander"), "deny": t("Deny", "Interdire")}
+    needs_web = tool.origin == "web" and not theme.config.web_search.enabled
+    with st.container(border=True):
+        with row(gap="large", vertical_alignment="bottom"):
+            choices = {"options": list(approvals), "format_func": approvals.get, "required": True}
+            setting(st.segmented_control, "approval", t("Approval", "Accord"), **choices)
+            setting(st.toggle, "enabled", t("Switched on", "Activé"), disabled=needs_web)
+        if needs_web:
+            st.caption(t("Switch web search on under Connections.", "Activez la recherche web dans Connexions."))
+        advice = t(
+            "The model chooses tools by these words. Empty the box to get the original back.",
+            "Le modèle choisit ses outils d'après ces mots. Videz le champ pour retrouver l'original.",
+        )
+        label = t("Description (saved when you leave the box)", "Description (enregistrée en quittant le champ)")
+        setting(st.text_area, "description", label, help=advice, height="content")
+
+
+def _configure(theme: Theme, tool: str, name: str, value: Any) -> None:
+    value = " ".join(value.split()) if isinstance(value, str) else value
+
+    def change(settings: dict[str, Any]) -> None:
+        tools = settings["tools"] = settings.get("tools") or {}
+        own = tools[tool] = tools.get(tool) or {}
+        own[name] = value
+        if value == "":
+            del own[name]
+
+    theme.edit_config(change, note=f"{tool}: {name}")
+    st.toast(t("Saved.", "Enregistré."), icon=":material/check_circle:")
+
+
+def _try(bench: Bench, tool: Tool) -> None:
+    with st.form(f"try_{tool.name}"):
+        st.markdown(f"**{t('Try it', 'Essayer')}**")
+        arguments = argument_fields(tool.parameters, f"try_{tool.name}")
+        label = t("Run it for real", "Exécuter pour de bon") if tool.acts else t("Run", "Exécuter")
+        if not st.form_submit_button(label, type="primary", icon=":material/play_arrow:", key="run_tool"):
+            return
+        with reported(), st.spinner():
+            _show_result(bench.engine.call_tool(tool.name, **arguments), tool)
+
+
+def _show_result(result: dict[str, Any], tool: Tool) -> None:
+    if tool.origin == "general" and result.get("chart"):
+        chart(charts.series(Chart.model_validate(result.pop("chart"))), "tried_chart")
+    if tool.origin == "tables" and result.get("rows"):
+        table(result.pop("rows"))
+    code(as_json(result, 2), "json")

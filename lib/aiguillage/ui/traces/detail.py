@@ -1,0 +1,188 @@
+"""One run in full, and two runs compared."""
+
+import streamlit as st
+from pydantic import ValidationError
+
+from aiguillage.events import ModelCalled, Passage, Routed, ToolFinished
+from aiguillage.records import phoenix
+from aiguillage.records.search import RunFilter, search_runs
+from aiguillage.run import Run
+from aiguillage.text import shorten
+from aiguillage.theme import list_themes, load_theme
+from aiguillage.ui import charts
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.editor import show_diff
+from aiguillage.ui.language import duration, energy, figure, moment, t
+from aiguillage.ui.messages import show_message, show_messages
+from aiguillage.ui.navigation import link
+from aiguillage.ui.run_view import show_run, track_badge
+from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.sources import show_source
+from aiguillage.ui.steps import why
+from aiguillage.ui.widgets import bound, chart, code, reported, row, set_param
+
+_OFFERED_FOR_COMPARISON = 100
+
+
+def show_trace(bench: Bench, run_id: str) -> None:
+    st.button(
+        t("All runs", "Toutes les traces"), "back", on_click=_close, icon=":material/arrow_back:", type="tertiary"
+    )
+    run = bench.store.get(run_id)
+    if run.theme != bench.theme.key and run.theme in list_themes():
+        bench = Bench(load_theme(run.theme), bench.model)
+    _toolbar(bench, run)
+    if other := st.query_params.get("with"):
+        _compare(bench, run, bench.store.get(other))
+        return
+    _summary(bench, run, "")
+    _figures(run)
+    _waterfall(run, "")
+    _details(bench, run)
+
+
+def _close() -> None:
+    set_param("run", None)
+    set_param("with", None)
+
+
+def _toolbar(bench: Bench, run: Run) -> None:
+    at_home = run.theme == bench.theme.key
+    with row():
+        advice = t("Asks again with today's prompts and plans.", "Redemande avec les prompts et plans actuels.")
+        if st.button(t("Replay", "Rejouer"), "replay", advice, icon=":material/replay:", disabled=not at_home):
+            set_param("with", bench.engine_for(run.strategy, bench.model).replay(run.id, wait=False).id)
+        _comparison_picker(bench, run)
+        export = lambda: run.model_dump_json(indent=2)  # noqa: E731
+        st.download_button("JSON", export, f"run-{run.id}.json", icon=":material/download:", on_click="ignore")
+        if url := phoenix.trace_url(bench.store, run.id):
+            st.link_button("Phoenix", url, icon=":material/open_in_new:")
+        if run.live and at_home:
+            theme = {"theme": run.theme} if run.theme in list_themes() else {}
+            link("chat", t("Its conversation", "Sa discussion"), {"conversation": run.conversation, **theme})
+
+
+def _comparison_picker(bench: Bench, run: Run) -> None:
+    recent = search_runs(bench.store, RunFilter(theme=run.theme, live=None), size=_OFFERED_FOR_COMPARISON).runs
+    others = sorted((one for one in recent if one.id != run.id), key=lambda one: one.question != run.question)
+    names = {one.id: f"{shorten(one.question, 50)} · {moment(one.started)} · {one.id[:4]}" for one in others}
+    if chosen := st.query_params.get("with"):
+        names.setdefault(chosen, chosen)
+    label = t("Compare with…", "Comparer avec…")
+    shown = {"placeholder": label, "label_visibility": "collapsed", "index": None, "format_func": names.get}
+    bound(st.selectbox, label, chosen, lambda other: set_param("with", other), key="with", options=list(names), **shown)
+
+
+def _summary(bench: Bench, run: Run, place: str) -> None:
+    with st.container(border=True):
+        with st.container(gap="xxsmall"):
+            st.markdown(f"**{escape(run.question)}**")
+            trial = "" if run.live else f" · {t('trial', 'essai')}"
+            st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:8]}")
+        show_run(bench, run, place)
+        if rating := bench.store.rating(run.id):
+            thumb = ":green[:material/thumb_up:]" if rating.good else ":red[:material/thumb_down:]"
+            st.markdown(f"{thumb} {escape(rating.correction)}")
+
+
+def _figures(run: Run) -> None:
+    cost = run.cost
+    figures = {
+        t("Model calls", "Appels au modèle"): figure(cost.model_calls),
+        t(
+            "Tokens read / written", "Tokens lus / écrits"
+        ): f"{figure(cost.prompt_tokens)} / {figure(cost.output_tokens)}",
+        t("Model time", "Temps de modèle"): duration(cost.model_seconds),
+        t("Total time", "Temps total"): duration(cost.wall_seconds),
+        t("Model energy", "Énergie du modèle"): energy(cost.joules, cost.energy_source),
+    }
+    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(label, value, border=True)
+
+
+def _waterfall(run: Run, place: str) -> None:
+    st.subheader(t("Where the time went", "Où est passé le temps"), anchor=False)
+    chart(charts.waterfall(run), f"waterfall_{place}")
+
+
+def _details(bench: Bench, run: Run) -> None:
+    st.subheader(t("Step by step", "Pas à pas"), anchor=False)
+    timed = [event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished)]
+    for number, event in enumerate(timed, 1):
+        if isinstance(event, Routed):
+            with st.expander(f"{number}\\. {t('Router', 'Routeur')} · {escape(event.route.stage)}", expanded=True):
+                _routing(event, number)
+        elif isinstance(event, ModelCalled):
+            with st.expander(
+                f"{number}\\. {t('Model', 'Modèle')} · {escape(event.purpose)} · {duration(event.seconds)}"
+            ):
+                _model_call(event)
+        else:
+            failed = f" :red-badge[{t('failed', 'échec')}]" if event.error else ""
+            with st.expander(f"{number}\\. {escape(event.tool)} · {duration(event.seconds)}{failed}"):
+                _tool_call(bench, event, number)
+
+
+def _routing(event: Routed, number: int) -> None:
+    route = event.route
+    words, scores = st.columns(2) if route.scores else (st.container(), None)
+    words.markdown(f"{track_badge(route.kind)} {escape(route.plan or '')}")
+    words.text(why(route))
+    if scores:
+        with scores:
+            chart(charts.scores(route.scores), f"scores_{number}")
+
+
+def _model_call(call: ModelCalled) -> None:
+    facts = [
+        call.model,
+        f"{figure(call.prompt_tokens)} {t('tokens read in', 'tokens lus en')} {duration(call.prompt_seconds)}",
+        f"{figure(call.output_tokens)} {t('written in', 'écrits en')} {duration(call.output_seconds)}",
+        f"{t('waited', 'attente')} {duration(call.waited)}" if call.waited >= 0.1 else "",
+        t("cut short", "écourté") if call.cut_short else "",
+        *(f"{name}@{version}" for name, version in call.prompt_versions.items()),
+    ]
+    st.caption(escape(" · ".join(filter(None, facts))))
+    show_messages(call.messages)
+    show_message(f"**{t('Reply', 'Réponse')}**", call.reply, call.calls)
+    if call.reply_schema:
+        with st.expander(t("The schema that the reply had to follow", "Le schéma imposé à la réponse"), type="compact"):
+            code(as_json(call.reply_schema, 2), "json")
+
+
+def _tool_call(bench: Bench, call: ToolFinished, number: int) -> None:
+    given, returned = st.columns(2)
+    with given:
+        show_message("Arguments", as_json(call.arguments, 2))
+    with returned:
+        show_message(t("Result", "Résultat"), call.error or as_json(call.result, 2))
+    for index, passage in enumerate(_passages(call)):
+        show_source(bench.theme, passage.model_copy(update={"support": passage.excerpt}), f"found_{number}_{index}")
+
+
+def _passages(call: ToolFinished) -> list[Passage]:
+    try:
+        return [Passage.model_validate(dump) for dump in (call.result or {}).get("passages", ())]
+    except (ValidationError, TypeError):  # another tool's own idea of "passages"
+        return []
+
+
+def _compare(bench: Bench, first: Run, second: Run) -> None:
+    for column, run, place in zip(st.columns(2), (first, second), "AB", strict=True):
+        with column, reported():
+            st.subheader(place, anchor=False)
+            _summary(bench, run, place)
+            if run.stop:
+                _waterfall(run, place)
+    prompts = [_first_prompt(run) for run in (first, second)]
+    if all(prompts):
+        st.subheader(t("What the model was first sent", "Le premier envoi au modèle"), anchor=False)
+        if prompts[0] == prompts[1]:
+            st.caption(t("The same in both runs.", "Identique dans les deux cas."))
+        else:
+            show_diff(prompts[0], prompts[1], "A", "B")
+
+
+def _first_prompt(run: Run) -> str:
+    calls = run.of_type(ModelCalled)[:1]
+    return "\n".join(f"[{message.role}]\n{message.content}" for call in calls for message in call.messages)

@@ -1,0 +1,84 @@
+"""Runs, searched, filtered and paged."""
+
+from typing import Any
+
+import streamlit as st
+
+from aiguillage.records.search import RunFilter, RunSummary, search_runs, themes_with_runs
+from aiguillage.text import shorten
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.language import counted, duration, model_calls, moment, stop_names, t, track_names
+from aiguillage.ui.navigation import link
+from aiguillage.ui.run_view import stop_badge, track_badge
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import empty_state, row, set_param
+
+PAGE_SIZE = 15
+
+
+def no_runs_yet() -> None:
+    advice = t(
+        "Each question leaves a trace: its route, steps and cost.",
+        "Chaque question laisse sa voie, ses étapes et son coût.",
+    )
+    empty_state("timeline", t("No runs yet", "Aucune trace pour l'instant"), advice)
+    link("chat", t("Ask a first question", "Poser une première question"))
+
+
+def run_list(bench: Bench) -> None:
+    if not themes_with_runs(bench.store):
+        no_runs_yet()
+        return
+    wanted = _filters(bench)
+    page_key = f"page_{hash(wanted)}"
+    page = search_runs(bench.store, wanted, page=st.session_state.get(page_key, 1), size=PAGE_SIZE)
+    if not page.runs:
+        advice = t("Widen the filters, or choose another theme.", "Élargissez les filtres, ou changez de thème.")
+        empty_state("search_off", t("No run matches", "Aucune trace ne correspond"), advice)
+        return
+    with st.container(border=True, gap=None):
+        for run in page.runs:
+            _line(run, with_theme=wanted.theme is None)
+    with row():
+        st.caption(counted(page.total, "run(s)", "trace(s)"))
+        if page.pages > 1:
+            st.pagination(page.pages, key=page_key, persist_state="page")
+
+
+def run_button(question: str, run_id: str, key: str) -> None:
+    with st.container(key=f"row_{key}"):
+        label = escape(shorten(question, 200))
+        st.button(label, key, on_click=set_param, args=("run", run_id), type="tertiary", wrap=False)
+
+
+def _filters(bench: Bench) -> RunFilter:
+    def choose(label: str, key: str, names: dict[Any, str]) -> Any:
+        names = {"": t("All", "Tout")} | names if "" not in names else names
+        return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="page") or None
+
+    own = bench.theme.key
+    themes = {own: own, "": t("All", "Tout")} | {theme: theme for theme in themes_with_runs(bench.store)}
+    ratings = {"good": t("Good", "Bonne"), "bad": t("Bad", "Mauvaise"), "unrated": t("Unrated", "Sans note")}
+    with row(vertical_alignment="bottom"):
+        hint = t("Words, or a run's id", "Des mots, ou un identifiant")
+        text = st.text_input(t("Search", "Chercher"), placeholder=hint, key="search", width=280, persist_state="page")
+        return RunFilter(
+            text=text,
+            theme=choose(t("Theme", "Thème"), f"theme_filter_{own}", themes),
+            track=choose(t("Track", "Voie"), "track", track_names()),
+            stop=choose(t("Outcome", "Issue"), "outcome", {stop: name for stop, name in stop_names().items() if stop}),
+            rating=choose(t("Rating", "Note"), "rating", ratings),
+            live=None if st.toggle(t("With trials", "Avec les essais"), key="trials", persist_state="page") else True,
+        )
+
+
+def _line(run: RunSummary, *, with_theme: bool) -> None:
+    question, route, cost, when = st.columns([9, 5, 4, 3], vertical_alignment="center")
+    with question:
+        run_button(run.question, run.id, f"run_{run.id}")
+    rating = {True: ":green[:material/thumb_up:]", False: ":red[:material/thumb_down:]", None: ""}[run.good]
+    facts = [run.theme if with_theme else "", run.plan or run.strategy, "" if run.live else t("trial", "essai")]
+    plan = escape(" · ".join(filter(None, facts)))
+    route.markdown(f"{track_badge(run.track)} {stop_badge(run.stop)} {rating} :gray[:small[{plan}]]", wrap=False)
+    cost.caption(f"{model_calls(run.model_calls)} · {duration(run.wall_seconds)}", wrap=False)
+    when.caption(moment(run.started), text_alignment="right", wrap=False)

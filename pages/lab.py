@@ -1,0 +1,98 @@
+"""Lab: compare strategies, models and prompts on cases; tune a prompt; find questions worth a plan."""
+
+from functools import partial
+
+import streamlit as st
+
+from aiguillage.lab.cases import CASES_FILE, parse_cases, save_cases, theme_cases, uploaded_cases
+from aiguillage.learning.suggestions import suggest_plans
+from aiguillage.theme import Theme
+from aiguillage.ui import editor
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.frame import open_page
+from aiguillage.ui.lab.compare import compare, no_cases_yet
+from aiguillage.ui.lab.tuning import tune
+from aiguillage.ui.language import counted, duration, model_calls, t
+from aiguillage.ui.learn import review_plan
+from aiguillage.ui.navigation import trace_link
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import announce, empty_state, reported, row, sections, table
+
+
+def case_table(theme: Theme) -> None:
+    rows = [
+        {
+            t("Category", "Catégorie"): case.category,
+            "Question": " → ".join([*case.before, case.question]),
+            t("Expects", "Attend"): case.expectations,
+        }
+        for case in theme_cases(theme)
+    ]
+    if rows:
+        table(rows)
+    else:
+        no_cases_yet()
+
+
+def import_cases(theme: Theme) -> None:
+    with st.form("import_cases", clear_on_submit=True), reported():
+        label = t(
+            "Import cases: YAML, or a CSV or workbook with columns such as question, number, contains",
+            "Importer des cas : YAML, ou un CSV ou classeur avec des colonnes comme question, number, contains",
+        )
+        file = st.file_uploader(label, key="case_file")
+        if st.form_submit_button(t("Import", "Importer"), key="import") and file:
+            imported = uploaded_cases(file.name, file.getvalue())
+            save_cases(theme, imported)
+            announce(counted(len(imported), "case(s) imported.", "cas importé(s)."))
+
+
+def save_case_file(theme: Theme, text: str, *, note: str, expected: str | None) -> None:
+    parse_cases(text, CASES_FILE)
+    theme.save(CASES_FILE, text, note=note, expected=expected)
+
+
+def cases(bench: Bench) -> None:
+    with st.container(), reported():
+        case_table(bench.theme)
+    import_cases(bench.theme)
+    with st.expander(t("Edit cases.yaml", "Modifier cases.yaml"), icon=":material/edit:"):
+        draft = editor.open_draft(bench.theme, CASES_FILE)
+        editor.text_editor(draft)
+        editor.save_bar(draft, partial(save_case_file, bench.theme))
+
+
+def suggestions(bench: Bench) -> None:
+    with st.spinner():
+        found = suggest_plans(bench.engine.runs(), bench.engine.router)
+    if not found:
+        advice = t(
+            "When the model answers the same kind of question twice with the same tools, it is offered here as a plan.",
+            "Quand le modèle répond deux fois à un même type de question, un plan est proposé ici.",
+        )
+        empty_state("lightbulb", t("Nothing to suggest yet", "Rien à suggérer pour l'instant"), advice)
+    for one in found:
+        with st.container(border=True):
+            with row():
+                spent = f"× {one.count} · {model_calls(one.model_calls)} · {duration(one.model_seconds)}"
+                saved = f"{t('a plan would have saved about', 'un plan aurait gagné environ')} {duration(one.saved_seconds)}"
+                st.markdown(f"**{escape(one.question)}**  \n:gray[:small[{spent} · {saved}]]", width="stretch")
+                trace_link(one.run_id)
+                if st.button(t("Draft a plan", "Rédiger un plan"), f"draft_{one.run_id}"):
+                    st.session_state["drafting"] = one.run_id
+            if st.session_state.get("drafting") == one.run_id:
+                review_plan(bench, bench.store.get(one.run_id), one.name)
+
+
+purpose = t(
+    "Measure the assistant on your cases, then make it cheaper.",
+    "Mesurez l'assistant sur vos cas, puis réduisez son coût.",
+)
+with open_page("lab", purpose) as bench:
+    views = {
+        "compare": t("Compare", "Comparer"),
+        "cases": t("Cases", "Cas"),
+        "tuning": t("Tune a prompt", "Ajuster un prompt"),
+        "suggestions": t("Plan suggestions", "Plans suggérés"),
+    }
+    {"compare": compare, "cases": cases, "tuning": tune, "suggestions": suggestions}[sections(views)](bench)

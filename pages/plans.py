@@ -1,0 +1,155 @@
+"""Plans: edit one as a form or as YAML, see its steps, try it, and check it against the others."""
+
+from functools import partial
+
+import streamlit as st
+
+from aiguillage.errors import PlanError
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.ui import editor
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.frame import open_page
+from aiguillage.ui.language import t
+from aiguillage.ui.plans import outline
+from aiguillage.ui.plans.diagram import flowchart
+from aiguillage.ui.plans.form import plan_form
+from aiguillage.ui.plans.trials import show_conflicts, try_sentence
+from aiguillage.ui.run_view import track_badge
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param, reported, row, sections, set_param
+
+
+def plan_labels(bench: Bench) -> dict[str, str]:
+    """Every plan, the theme's own before those that it inherits."""
+    library = bench.engine.plans
+
+    def rank(name: str) -> tuple[bool, bool, str]:
+        path = bench.theme.find(library.file(name))
+        own = bool(path) and any(layer in path.parents for layer in (bench.theme.folder, bench.theme.writable_dir))
+        return not own, name not in library.plans, name
+
+    def label(name: str) -> str:
+        if name in library.problems:
+            return f"{name} — {t('FAULTY', 'EN ERREUR')}"
+        state = f" ({t('off', 'inactif')})" if name in library.inactive else ""
+        return f"{name}{state} — {library.parsed[name].description}"
+
+    return {name: label(name) for name in sorted({*library.parsed, *library.problems}, key=rank)}
+
+
+def create(library: PlanLibrary, name: str, text: str, note: str) -> None:
+    library.check_name(name)
+    if library.theme.find(library.file(name)):
+        raise PlanError(t(f"A plan is already named '{name}'.", f"Un plan s'appelle déjà « {name} »."))
+    library.save(name, text, note=note, expected=None)
+    set_param("plan", name)
+    announce(t(f"The plan {name} is created.", f"Le plan {name} est créé."))
+
+
+def new_plan(library: PlanLibrary) -> None:
+    with st.popover(t("New", "Nouveau"), icon=":material/add:"), st.form("new_plan", border=False), reported():
+        name = st.text_input(t("Name", "Nom"), placeholder="opening_hours", key="new_name").strip()
+        example = st.text_input(
+            t("A question that it should take", "Une question qu'il doit prendre"), key="new_example"
+        )
+        if st.form_submit_button(t("Create", "Créer"), type="primary", key="create"):
+            text = outline.write({"description": name, "kind": "react", "examples": [example] if example else []})
+            create(library, name, text, "created")
+
+
+def duplicate(library: PlanLibrary, name: str, draft: editor.Draft) -> None:
+    label = t("Duplicate", "Dupliquer")
+    with st.popover(label, icon=":material/content_copy:"), st.form("duplicate_plan", border=False), reported():
+        copy = st.text_input(t("Name of the copy", "Nom de la copie"), f"{name}_2", key=f"copy_of_{name}").strip()
+        st.caption(
+            t("It starts switched off, so the two do not compete.", "Elle démarre désactivée, pour éviter un conflit.")
+        )
+        if st.form_submit_button(label, type="primary", key="duplicate"):
+            library.check(name, draft.text)
+            create(library, copy, outline.put(draft.text, ["enabled"], False), f"copy of {name}")
+
+
+def delete(draft: editor.Draft) -> None:
+    warning = t(
+        "Its history is kept: create a plan of the same name to restore it.",
+        "Son historique est gardé : créez un plan du même nom pour le restaurer.",
+    )
+    if confirmed(t("Delete", "Supprimer"), warning, key="delete_plan"):
+        draft.theme.remove(draft.file)
+        draft.reload()
+        set_param("plan", None)
+        announce(t("Plan deleted.", "Plan supprimé."))
+
+
+def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
+    library, name = bench.engine.plans, param("plan", list(labels))
+    draft = editor.open_draft(bench.theme, library.file(name))
+    with row(vertical_alignment="bottom"):
+        change = partial(set_param, "plan")
+        bound(
+            st.selectbox,
+            f"Plan ({len(labels)})",
+            name,
+            change,
+            key="plan",
+            options=list(labels),
+            format_func=labels.get,
+        )
+        new_plan(library)
+        duplicate(library, name, draft)
+        delete(draft)
+    with st.container():
+        if others := [other for other in library.problems if other != name]:
+            st.warning(
+                f"{t('Faulty plans:', 'Plans en erreur :')} {escape(', '.join(others))}", icon=":material/warning:"
+            )
+    return name, draft
+
+
+def edit(bench: Bench, name: str, draft: editor.Draft) -> None:
+    library = bench.engine.plans
+    view = sections({"form": t("Form", "Formulaire"), "yaml": "YAML", "history": t("History", "Historique")})
+    if view == "history":
+        editor.history(draft, partial(library.save, name))
+    elif view == "yaml":
+        editor.text_editor(draft, height=620)
+    else:
+        tools = [tool.name for tool in bench.engine.toolbox.all() if tool.origin != "plan"]
+        plan_form(draft, tools, [other for other in library.parsed if other != name])
+
+
+def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
+    library = bench.engine.plans
+    editor.save_bar(draft, partial(library.save, name))
+    with st.container():
+        if not editor.show_verdict(partial(library.check, name, draft.text)):
+            return
+        if name in library.inactive and not draft.changed:
+            st.info(escape(library.inactive[name]), icon=":material/toggle_off:")
+    plan = library.check(name, draft.text)
+    conflicts = st.container()
+    with st.container(border=True), reported():
+        try_sentence(bench, name, draft.text, next(iter([*plan.tests.match, *plan.examples]), ""))
+    with st.container(border=True):
+        st.markdown(f"**{t('Steps', 'Étapes')}** {track_badge(plan.kind)}")
+        st.mermaid_chart(flowchart(plan), alt=plan.description)
+    with conflicts, reported():  # last, since it is the slowest
+        show_conflicts(bench, name, draft.text)
+
+
+purpose = t(
+    "Recipes that answer a kind of question with few model calls, or none.",
+    "Des recettes pour répondre avec peu d'appels au modèle, ou aucun.",
+)
+with open_page("plans", purpose) as bench:
+    if labels := plan_labels(bench):
+        name, draft = toolbar(bench, labels)
+        editing, inspecting = st.columns([6, 5], gap="medium")
+        with editing:
+            edit(bench, name, draft)
+        with inspecting:
+            inspect(bench, name, draft)
+    else:
+        advice = t("Every question goes to the agent.", "Toutes les questions vont à l'agent.")
+        empty_state("alt_route", t("No plans", "Aucun plan"), advice)
+        new_plan(bench.engine.plans)

@@ -1,0 +1,129 @@
+"""Prompts: edit each one, see exactly what the model is sent, compare versions."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from aiguillage.agents.preview import preview_messages
+from aiguillage.events import Strategy
+from aiguillage.text import estimate_tokens
+from aiguillage.theme.prompts import PROMPTS, Prompts, check_prompt, version_of
+from aiguillage.ui import editor
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.frame import open_page
+from aiguillage.ui.language import figure, t
+from aiguillage.ui.messages import show_messages
+from aiguillage.ui.run_view import side_by_side
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import pick, reported, row, sections
+
+PURPOSES_IN_FRENCH = {
+    "react_header": "Ouvre chaque appel aiguillé et pilote la boucle guidée.",
+    "classic_header": "Pilote la boucle Thought / Action / Observation.",
+    "native_header": "Ouvre les appels d'outils natifs du modèle.",
+    "next_step": "Demande une étape à la boucle guidée.",
+    "final_answer": "Demande sa réponse à la boucle guidée.",
+    "document_answer": "Demande une réponse à partir de passages.",
+    "route_choice": "Demande quel plan convient, si router.model_choice est activé.",
+    "rag_summary": "S'il n'est pas vide, rag_search s'en sert pour résumer.",
+}
+# The strategy that is sure to send each prompt: the router might answer with no model call.
+STRATEGY_THAT_SENDS: dict[str, Strategy] = {
+    "classic_header": "classic",
+    "native_header": "native",
+    "document_answer": "rag",
+    "route_choice": "routed",
+}
+
+
+def prompt_list() -> str:
+    purposes = {name: t(spec.purpose, PURPOSES_IN_FRENCH.get(name, spec.purpose)) for name, spec in PROMPTS.items()}
+    return pick("prompt", "Prompt", {name: escape(purpose) for name, purpose in purposes.items()})
+
+
+def edit(bench: Bench, name: str, draft: editor.Draft) -> bool:
+    editor.text_editor(draft, height=240)
+    spec = PROMPTS[name]
+    required = [f":primary-badge[{escape(f'{{{word}}}')}]" for word in spec.required]
+    optional = [f":gray-badge[{escape(f'{{{word}}}')}]" for word in spec.optional]
+    facts = [
+        required and f"{t('Needs', 'Exige')} {' '.join(required)}",
+        optional and f"{t('May use', 'Accepte')} {' '.join(optional)}",
+        t("Other braces are sent as typed", "Les autres accolades partent telles quelles"),
+        f"version {version_of(draft.text)}",
+    ]
+    with st.container():
+        st.caption(" · ".join(str(fact) for fact in facts if fact))
+        sound = editor.show_verdict(partial(check_prompt, name, draft.text))
+    editor.save_bar(draft, partial(bench.engine.prompts.save, name))
+    return sound
+
+
+def sample_question(bench: Bench) -> str:
+    samples = bench.theme.config.sample_questions or [t("What is 12 times 7?", "Combien font 12 fois 7 ?")]
+    return st.text_input("Question", samples[-1], key=f"question_{bench.theme.key}").strip() or samples[-1]
+
+
+def preview(bench: Bench, name: str, draft: editor.Draft) -> None:
+    assistant = replace(bench.engine.assistant, prompts=Prompts(bench.theme, {name: draft.text}))
+    question = sample_question(bench)
+    with st.spinner():
+        messages = preview_messages(assistant, name, question)
+    tokens = figure(sum(estimate_tokens(message.content) for message in messages))
+    st.markdown(t(f"**About {tokens} tokens** (an estimate)", f"**Environ {tokens} tokens** (estimation)"))
+    show_messages(messages)
+
+
+def compare(bench: Bench, name: str, draft: editor.Draft) -> None:
+    texts = {t("in use", "en vigueur"): bench.theme.read(draft.file) or ""} | editor.prompt_variants(bench.theme, name)
+    question = sample_question(bench)
+    if len(texts) == 1:
+        st.caption(
+            t("Edit the text above to have a second version.", "Modifiez le texte pour avoir une deuxième version.")
+        )
+        return
+    with row(vertical_alignment="bottom"):
+        chosen = {side: st.selectbox(side, list(texts), at, key=f"side_{side}_{name}") for at, side in enumerate("AB")}
+        running = st.button(
+            t("Run both", "Exécuter les deux"), "run_both", type="primary", icon=":material/play_arrow:"
+        )
+    key = f"compared_{bench.theme.key}_{name}"
+    if running:
+        engine_with = partial(bench.engine_for, STRATEGY_THAT_SENDS.get(name, "guided"), bench.model)
+        st.session_state[key] = {
+            f"{side} · {label}": engine_with({name: texts[label]}).start(question, live=False)
+            for side, label in chosen.items()
+        }
+    if key in st.session_state:
+        side_by_side(bench, st.session_state[key], "prompt")
+
+
+def prompt_panel(bench: Bench, name: str) -> None:
+    draft = editor.open_draft(bench.theme, bench.engine.prompts.file(name))
+    sound = edit(bench, name, draft)
+    views = {
+        "preview": t("What the model reads", "Ce que lit le modèle"),
+        "compare": t("Side by side", "Côte à côte"),
+        "history": t("History", "Historique"),
+    }
+    view = sections(views)
+    with st.container(border=True), reported():
+        if view == "history":
+            editor.history(draft, partial(bench.engine.prompts.save, name))
+        elif sound:
+            {"preview": preview, "compare": compare}[view](bench, name, draft)
+        else:
+            st.caption(t("Fix the prompt above first.", "Corrigez d'abord le prompt ci-dessus."))
+
+
+purpose = t(
+    "The words that the model is given. A save applies at once.",
+    "Les mots donnés au modèle. Tout changement vaut aussitôt.",
+)
+with open_page("prompts", purpose) as bench:
+    listing, panel = st.columns([1, 3], gap="medium")
+    with listing:
+        name = prompt_list()
+    with panel:
+        prompt_panel(bench, name)

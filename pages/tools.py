@@ -1,0 +1,69 @@
+"""Tools: every tool of the theme, its connections to services and MCP servers, and the theme itself."""
+
+import streamlit as st
+
+from aiguillage.records.overview import tool_usage
+from aiguillage.ui import theme_panels
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.frame import open_page
+from aiguillage.ui.language import t
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.tools import connections, detail
+from aiguillage.ui.widgets import pick, sections
+
+
+def tool_list(bench: Bench) -> None:
+    toolbox, usage = bench.engine.toolbox, tool_usage(bench.store, bench.theme.key)
+    with st.spinner():
+        tools = {tool.name: tool for tool in sorted(toolbox.all(), key=lambda tool: tool.origin == "web")}
+    with st.container():
+        for problem in toolbox.problems():
+            st.warning(escape(problem), icon=":material/warning:")
+    listing, panel = st.columns([1, 3], gap="medium")
+    with listing:
+        name = pick("tool", t("Tool", "Outil"), {key: detail.summary(tools[key], usage.get(key)) for key in tools})
+        total = sum(map(detail.prompt_tokens, tools.values()))
+        st.caption(t(f"About {total} prompt tokens in all.", f"Environ {total} tokens de prompt en tout."))
+    with panel:
+        detail.show_tool(bench, tools[name], usage.get(name))
+
+
+def connection_list(bench: Bench) -> None:
+    theme, config = bench.theme, bench.theme.config
+    theme_panels.web_search_switch(theme)
+    services, servers = st.columns(2, gap="medium")
+    with services:
+        st.subheader(t("Web services", "Services web"), anchor=False)
+        st.caption(
+            t("A URL read with GET becomes a tool, with no code.", "Une URL lue en GET devient un outil, sans code.")
+        )
+        connections.service_list(theme)
+        with st.expander(t("Add a web service", "Ajouter un service web"), not config.services, icon=":material/add:"):
+            connections.service_form(theme)
+    with servers:
+        st.subheader(t("MCP servers", "Serveurs MCP"), anchor=False)
+        st.caption(t("Their tools ask first, until you allow them.", "Leurs outils demandent votre accord par défaut."))
+        connections.server_list(theme)
+        with st.expander(t("Add an MCP server", "Ajouter un serveur MCP"), not config.mcp, icon=":material/add:"):
+            connections.server_form(theme)
+
+
+def theme_settings(bench: Bench) -> None:
+    current, others = st.columns([2, 1], gap="medium")
+    with current:
+        theme_panels.edit_settings(bench.theme)
+    with others:
+        theme_panels.new_theme()
+        theme_panels.open_folder()
+
+
+purpose = t(
+    "What the assistant can call, and on what terms.", "Ce que l'assistant peut appeler, et à quelles conditions."
+)
+with open_page("tools", purpose) as bench:
+    with st.container():
+        theme_panels.ask_for_trust(bench.theme, again=True)
+    view = sections(
+        {"tools": t("Tools", "Outils"), "connections": t("Connections", "Connexions"), "theme": t("Theme", "Thème")}
+    )
+    {"tools": tool_list, "connections": connection_list, "theme": theme_settings}[view](bench)

@@ -1,0 +1,130 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from aiguillage.errors import ToolError
+from aiguillage.theme import list_themes
+
+HEADER = "code_shop_prompts/react_header.txt"
+DOUBLE = """\
+# Kept by the form.
+description: Double a number.
+kind: direct
+slots: {n: number}
+patterns:
+  en: ["gimme twice {n}"]
+steps:
+  - {id: sum, tool: calcul_tool, with: {expression: "2 * {n}"}}
+answer:
+  en: "Twice is {sum.value}."
+"""
+
+
+def test_a_tool_is_tried_reworded_and_switched_off(visit, engine):
+    page = visit("tools", theme="shop", tool="tva_tool")
+    page["try_tva_tool_amount"].set_value("1 250,50")
+    assert '"total": 1500.6' in page.click("run_tool").text
+    page["try_tva_tool_amount"].set_value("lots")
+    assert "amount" in page.click("run_tool").app.error[0].value
+    page.set("description_tva_tool", "Adds the tax.").set("approval_tva_tool", "ask")
+    tool = engine.toolbox.get("tva_tool")
+    assert (tool.description, tool.approval) == ("Adds the tax.", "ask")
+    page.set("enabled_tva_tool", False)
+    with pytest.raises(ToolError, match="switched off"):
+        engine.call_tool("tva_tool", amount=1)
+
+
+def test_a_web_service_is_tested_then_added(visit, engine, model):
+    page = visit("tools", theme="shop", view="connections")
+    page.set("service_name", "server").set("service_description", "A server's version.").set("service_url", "nonsense")
+    assert "http://" in page.click("test_service").text
+    page.set("service_url", model.url + "/api/{what}").set("keep", "version").set("service_argument_what", "version")
+    assert "0.24.0" in page.click("test_service").text
+    page.click("add_service")
+    assert engine.call_tool("server", what="version")["value"] == "0.24.0"
+    assert "is taken" in page.click("add_service").text
+
+
+def test_an_mcp_server_is_tested_then_added(visit, shop):
+    server = Path(__file__).parents[1] / "connections" / "stock_server.py"
+    page = visit("tools", theme="shop", view="connections")
+    page.set("mcp_name", "stock").set("mcp_target", f'"{sys.executable}" "{server}"')
+    assert "Connected" in page.set("code_mcp_more", "connect_timeout: 100").click("test_mcp").text
+    page.click("add_mcp")
+    assert shop.config.mcp["stock"].approval == "ask"
+    page.click("remove_mcp_stock")
+    assert not shop.config.mcp
+
+
+def test_a_theme_is_created_and_opened(visit):
+    page = visit("tools", view="theme")
+    page["theme_name"].set_value("bakery")
+    assert page.click("create_theme")["theme"].value == "bakery"
+    assert "bakery" in list_themes()
+
+
+def test_a_prompt_is_checked_previewed_saved_and_restored(visit, engine):
+    page, original = visit("prompts", theme="shop"), engine.get_prompts()["react_header"]
+    assert "needs the placeholder {tool_desc}" in page.set(HEADER, "No tools.").click("save").text
+    assert engine.get_prompts()["react_header"] == original
+    text = 'Reply as {"a": 1}.\n{tool_desc}'
+    assert 'Reply as {"a": 1}.\n- calcul_tool(' in page.set(HEADER, text).text
+    page.click("save")
+    assert engine.get_prompts()["react_header"] == text
+    assert '+Reply as {"a": 1}.' in page.set("view", "history").text
+    page.click("restore")
+    assert engine.get_prompts()["react_header"] == original == page[HEADER].value
+
+
+def test_two_versions_of_a_prompt_run_side_by_side(visit, engine, model):
+    def reply(request):
+        voice = "pirate" if "pirate" in request["messages"][0]["content"] else "clerk"
+        return {"thought": "", "tool": "answer"} if request.get("format") else f"The {voice} replies."
+
+    model.says(*[reply] * 4)
+    page = visit("prompts", theme="shop", view="compare").set(HEADER, "Be a pirate.\n{tool_desc}").click("run_both")
+    page.until("The pirate replies.").until("The clerk replies.")
+    assert "pirate" not in engine.get_prompts()["react_header"]
+
+
+def test_the_form_and_the_yaml_edit_one_plan(visit, engine, shop):
+    shop.save("plans/double.yaml", DOUBLE)
+    page = visit("plans", theme="shop", plan="double")
+    page.set("plan_patterns_en", "gimme twice {n}\ngimme a pair of {n}").set("plan_answer_en", "A pair: {sum.value}")
+    assert "This plan takes it" in page.set("sentence", "gimme a pair of 21").text and "n=21" in page.text
+    assert "A pair: 42" in page.click("dry_run").text
+    assert shop.read("plans/double.yaml") == DOUBLE
+    assert "{nope}" in page.set("code_steps_0_with", 'expression: "{nope}"').text and page.app.error
+    page.set("code_steps_0_with", 'expression: "3 * {n}"').set("view", "yaml")
+    assert page["code_shop_plans/double.yaml"].value.startswith("# Kept by the form.")
+    page.click("save")
+    assert engine.ask("gimme a pair of 5").answer == "A pair: 15"
+
+
+def test_the_form_opens_every_bundled_plan_and_changes_none(visit, engine):
+    page = visit("plans", theme="shop")
+    for name in engine.plans.parsed:
+        assert "Not saved yet" not in page.set("plan", name).text and not page.app.error
+
+
+def test_a_save_never_overwrites_a_change_made_elsewhere(visit, shop):
+    shop.save("plans/double.yaml", DOUBLE)
+    page = visit("plans", theme="shop", plan="double").set("plan_description", "Mine.")
+    shop.save("plans/double.yaml", DOUBLE.replace("Double a number", "Theirs"))
+    assert "changed in another tab" in page.click("save").text
+    assert "Theirs" in shop.read("plans/double.yaml")
+    page.click("keep_mine").click("save")
+    assert "Mine." in shop.read("plans/double.yaml")
+
+
+def test_plans_are_created_duplicated_checked_for_conflicts_and_deleted(visit, engine, shop):
+    shop.save("plans/double.yaml", DOUBLE + "tests: {match: [gimme twice 4]}\n")
+    page = visit("plans", theme="shop", plan="double").click("duplicate")
+    assert "double_2" in engine.plans.inactive
+    assert "gimme twice 4" in page.set("plan_enabled", True).app.warning[0].value
+    page.click("delete_plan")
+    page["new_name"].set_value("hours")
+    page["new_example"].set_value("When are you open?")
+    assert page.click("create")["plan"].value == "hours"
+    assert "hours" in engine.plans.plans and "double_2" not in engine.plans.parsed

@@ -1,0 +1,104 @@
+import threading
+
+from aiguillage.lab.experiment import Experiment
+
+CASES = """\
+cases:
+  - {question: "What is 6 times 7?", number: 42}
+  - {question: "What is 2 plus 3?", number: 5}
+"""
+
+
+def run_buttons(page):
+    return [button for button in page.app.button if (button.key or "").startswith("run_")]
+
+
+def test_runs_are_paged_searched_and_filtered(visit, engine):
+    runs = [engine.ask(f"What is {number} times 3?") for number in range(100, 118)]
+    engine.store.rate(runs[0].id, False)
+    page = visit("traces", theme="shop")
+    assert len(run_buttons(page)) == 15 and "18 runs" in page.text
+    assert [button.key for button in run_buttons(page.set("search", "107"))] == [f"run_{runs[7].id}"]
+    assert "No run matches" in page.set("track", "react").text
+    page.set("search", "").set("track", "").set("rating", "bad").click(f"run_{runs[0].id}")
+    assert page.app.query_params["run"] == runs[0].id and "300" in page.text
+    assert {metric.label: metric.value for metric in visit("traces", view="overview").app.metric}["Questions"] == "18"
+
+
+def test_a_trace_shows_each_prompt_and_is_replayed_with_todays(visit, engine, model):
+    model.uses("shipping", kilos=3)
+    model.answers("The fee is 10.")
+    run = engine.ask("Shipping fee of a parcel of 3 kilos")
+    page = visit("traces", run=run.id)
+    assert model.requests[0]["messages"][0]["content"] in page.text
+    assert f"react_header@{engine.prompts.version('react_header')}" in page.text and '"fee": 10' in page.text
+    assert "shipping" in page.app.get("plotly_chart")[0].spec
+    engine.update_prompts({"react_header": "Be brief.\n{tool_desc}"})
+    model.answers("Ten.")
+    assert "+Be brief." in page.click("replay").until("2 model calls").text
+
+
+def test_documents_are_uploaded_searched_and_removed(visit, shop):
+    page = visit("documents", theme="shop")
+    page["upload_0"].upload("hours.md", b"# Hours\nWe close at noon on Saturday.").upload("broken.pdf", b"%PDF-1.4 no")
+    page.run().until("Index up to date")
+    assert "broken.pdf" in page.app.warning[0].value.replace("\\", "")
+    assert "noon on Saturday" in page.set("file", "hours.md").text
+    assert "<mark>We close at noon" in page.set("view", "search").set("query", "When do you close on Saturday?").html
+    page.set("view", "files").set("file", "hours.md").click("remove")
+    assert not shop.find("documents/hours.md")
+
+
+def test_an_address_that_is_no_site_is_named(visit, shop):
+    page = visit("documents", theme="shop")
+    page["url"].set_value("ftp://127.0.0.1/x")
+    assert "http" in page.click("fetch").until(lambda: page.app.error or page.app.warning).text
+
+
+def test_a_table_is_uploaded_and_answers_at_once(visit, engine):
+    page = visit("documents", theme="shop", view="tables")
+    page["tables_0"].upload("weights.csv", "name;weight\ncrank;1,5\nsaddle;0,4\n".encode("cp1252"))
+    page.run()
+    assert engine.call_tool("table_tool", table="weights", where={"name": "crank"})["rows"][0]["weight"] == 1.5
+
+
+def test_an_experiment_is_stopped_resumed_and_reported(visit, shop, model):
+    def reply(request):
+        gate.wait(120)
+        return {"thought": "", "tool": "answer"} if request.get("format") else "It is 42."
+
+    gate = threading.Event()
+    model.says(*[reply] * 8)
+    page = visit("lab", theme="shop", view="cases")
+    page["case_file"].upload("cases.yaml", CASES.encode())
+    page.click("import").set("view", "compare").set("strategies", ["routed", "guided"]).click("start")
+    page.until(lambda: model.requests).click("stop_experiment")
+    gate.set()
+    page.until("Stopped at 2 / 4").click("resume")
+    page.until(lambda: Experiment.load(shop).progress().state == "finished")
+    totals = page.app.dataframe[0].value
+    assert list(totals["Correct"]) == ["2 / 2", "1 / 2"]
+    assert "estimated" in totals["Energy"][0] and "Model calls saved: 4" in page.text
+
+
+def test_a_tuned_prompt_is_offered_then_saved(visit, engine, shop, model):
+    def reply(request):
+        if request.get("format"):
+            return {"thought": "", "tool": "answer"}
+        return "Blue." if "Say blue" in request["messages"][0]["content"] else "Red."
+
+    model.says(*[reply] * 40)
+    things = ("dragon", "unicorn", "goblin", "phoenix")
+    shop.save("cases.yaml", "cases:\n" + "".join(f"  - {{question: Imagine a {x}, contains: blue}}\n" for x in things))
+    page = visit("lab", theme="shop", view="tuning").set("code_variant_react_header", "Say blue.\n{tool_desc}")
+    page.click("tune").until("Held out").click("accept")
+    assert engine.get_prompts()["react_header"].startswith("Say blue.")
+
+
+def test_a_recurring_question_is_suggested_as_a_plan(visit, engine, model):
+    for kilos in (3, 5):
+        model.uses("shipping", kilos=kilos)
+        model.answers(f"The fee is {4 + 2 * kilos}.")
+        run = engine.ask(f"Shipping fee of a parcel of {kilos} kilos")
+    visit("lab", theme="shop", view="suggestions").click(f"draft_{run.id}").click(f"save_plan_{run.id}")
+    assert engine.ask("Shipping fee of a parcel of 9 kilos").cost.model_calls == 0
