@@ -63,6 +63,16 @@ def test_other_parameters_are_typed_and_go_in_the_query(web, read):
         read(1, {"q": "a", "raw": True, "n": "many"}, params=params)
 
 
+def test_choices_and_bounds_are_checked_before_any_request(web, read):
+    params = {"site": {"enum": ["Nord", 12]}, "days": {"type": "number", "maximum": 7, "default": 1}}
+    read(1, {"site": "nord"}, params=params)
+    read(1, {"site": 12, "days": 7}, params=params)
+    for arguments in ({"site": "Sud"}, {"site": "Nord", "days": 8}):
+        with pytest.raises(AiguillageError, match="cannot be"):
+            read(1, arguments, params=params)
+    assert [sent.query for sent in web.requests] == [{"days": "1", "site": "Nord"}, {"days": "7", "site": "12"}]
+
+
 def test_a_value_has_its_date_and_unit_in_the_language_of_the_question(read):
     reply = {"data": [{"h": 1250.5, "t": "2020-03-04", "u": "mm"}]}
     settings = {"keep": "data[0].h", "timestamp": "data.0.t", "unit_from": "data.-1.u", "max_age": "2 h"}
@@ -213,9 +223,9 @@ def test_commands_and_secrets_wait_for_trust(theme_with):
         "started": {"url": "/", "command": "python serve.py"},
     }
     theme = theme_with(services={name: {"description": "A.", **service} for name, service in services.items()})
-    held_back = service_tools(theme, run_theme_code=False).tools
-    assert {tool.name: tool.leaves_machine for tool in held_back} == {"plain": True, "local": False}
-    assert len(service_tools(theme).tools) == 4
+    untrusted = service_tools(theme, run_theme_code=False).tools
+    assert {tool.name: tool.leaves_machine for tool in untrusted if tool.enabled} == {"plain": True, "local": False}
+    assert all(tool.enabled for tool in service_tools(theme).tools)
 
 
 def test_an_unsaved_service_can_be_tried(web):

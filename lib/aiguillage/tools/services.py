@@ -1,8 +1,11 @@
 """The web services of theme.yaml, as tools."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, create_model
 
 from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError, ToolError
@@ -11,9 +14,9 @@ from aiguillage.network import is_loopback
 from aiguillage.run import events_of
 from aiguillage.text import Language
 from aiguillage.theme import Theme
-from aiguillage.theme.connections import VARIABLE, ServiceConfig
+from aiguillage.theme.connections import VARIABLE, ParamConfig, ServiceConfig
 from aiguillage.tools.gate import call_tool
-from aiguillage.tools.tool import Loaded, Tool
+from aiguillage.tools.tool import Loaded, Tool, inline_references
 
 # The request keeps to its own limit and says what was late; the gate's is a backstop, which leaves time to start.
 _GATE_MARGIN = 5
@@ -21,9 +24,12 @@ _DATED = {"as_of", "stale", "date_source"}
 
 
 def service_tools(theme: Theme, *, run_theme_code: bool = True) -> Loaded:
-    services = theme.config.services.items()
+    """A service that is held back is switched off, not left out, so that its plans are inactive rather than faulty."""
     return Loaded(
-        [_tool(theme, name, config) for name, config in services if run_theme_code or not needs_trust(config)]
+        [
+            replace(_tool(theme, name, config), enabled=run_theme_code or not needs_trust(config))
+            for name, config in theme.config.services.items()
+        ]
     )
 
 
@@ -52,27 +58,32 @@ def with_dates(answer: str, events: Iterable[Event]) -> str:
 def _tool(theme: Theme, name: str, config: ServiceConfig) -> Tool:
     from aiguillage.tools.service.process import START_SECONDS
 
-    properties = {
-        argument: param.model_dump(exclude={"required"}, exclude_defaults=True) | {"type": param.type}
-        for argument, param in config.params.items()
-    }
-    for schema in properties.values():
-        if schema["type"] == "string" and "enum" in schema:
-            schema["enum"] = [str(choice) for choice in schema["enum"]]
-    required = [argument for argument, param in config.params.items() if param.required and param.default is None]
+    fields: dict[str, Any] = {f"field_{n}": _field(*param) for n, param in enumerate(config.params.items())}
+    # With a model of its own, a call does not wait for the JSON schema library to load.
+    model = create_model("Arguments", __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **fields)
     chosen = theme.config.tools.get(name)
     if chosen and chosen.timeout:
         config = config.model_copy(update={"timeout": chosen.timeout})
     return Tool(
         name,
         config.description,
-        {"type": "object", "properties": properties, "required": required},
+        inline_references(model.model_json_schema()),
         partial(_call, theme, name, config),
         "service",
         timeout=config.timeout + _GATE_MARGIN + (START_SECONDS if config.command else 0),
         leaves_machine=not config.command and not is_loopback(config.url),
         needs_context=True,
+        argument_model=model,
     )
+
+
+def _field(name: str, param: ParamConfig) -> tuple[Any, Any]:
+    kind: Any = {"string": str, "number": float, "integer": int, "boolean": bool}[param.type]
+    if param.enum:
+        kind = Literal[tuple(map(str, param.enum) if kind is str else param.enum)]
+    default = ... if param.required and param.default is None else param.default
+    bounds: dict[str, Any] = {"ge": param.minimum, "le": param.maximum} if kind in (int, float) else {}
+    return kind, Field(default, alias=name, description=param.description or None, **bounds)
 
 
 def _call(theme: Theme, name: str, config: ServiceConfig, context: RunContext, /, **arguments: Any) -> dict[str, Any]:

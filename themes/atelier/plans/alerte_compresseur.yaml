@@ -18,6 +18,7 @@ answer:
     en: "Alert: the compressor is at {serie.text}, where {test.expected:.2f} {serie.unit} was expected."
   - fr: "Pas d'alerte : le compresseur est à {serie.text}, pour {test.expected:.2f} {serie.unit} attendus."
     en: "No alert: the compressor is at {serie.text}, where {test.expected:.2f} {serie.unit} was expected."
+value: "{serie.value}"
 answer_format: chart
 tests:
   match: ["Y a-t-il une alerte sur le compresseur ?", "Alerte compresseur ?", "Is there an alert on the compressor?"]

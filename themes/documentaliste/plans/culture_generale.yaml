@@ -1,6 +1,9 @@
 # Left to choose, a small model answers these from memory. This plan looks them up first.
 description: Answers a general knowledge question from Wikipedia.
 kind: tool
+keywords:
+  fr: [qui était, qui a écrit, qui a inventé, qui a découvert, en quelle année, où se trouve]
+  en: [who was, who wrote, who invented, who discovered, in what year]
 examples:
   fr:
     - Qui a construit le canal du Midi ?

@@ -1,6 +1,9 @@
 description: Searches the web for recent or outside facts, and summarises them with links.
 kind: tool
-keywords: [sur le web, sur internet, recherche web, on the web, on the internet, search the web, web search, search online]
+# Each names the act of searching: "sur internet" alone would also take "Peut-on commander sur internet ?".
+keywords:
+  fr: [cherche sur le web, cherche sur internet, recherche sur le web, recherche sur internet, recherche web]
+  en: [search the web, search the internet, search online, web search]
 examples:
   fr:
     - Cherche sur le web les nouvelles règles du bonus vélo
@@ -41,4 +44,4 @@ answer:
 as_tool: true
 tests:
   match: [Cherche sur le web les horaires de la marée à Brest, Search the web for reviews of cargo bikes]
-  reject: ["Salut !", Hello]
+  reject: ["Salut !", "Peut-on commander sur internet ?", "Can I book on the web?"]
