@@ -67,11 +67,11 @@ def score_others(engine: ChatEngine, data: Path, name: str, every: int) -> None:
     """Any direct answer that ran a tool is printed, to be read. A greeting runs none."""
     rows = [row for row in enumerate(read_jsonl(data / name), start=1) if row[1].get("intent") != "calculator"]
     figures = []
+    reader, default_language = engine.router.reader, engine.theme.config.language
     for line, row in rows:
         question = row.get("text") or row["question"]
         # Only the router's readers can give a direct route, and the later stages take most of the time.
-        language = detect_language(question, engine.theme.config.language)
-        if line % every and engine.router.reader.read(Sentence(question), language) is None:
+        if line % every and reader.read(Sentence(question), detect_language(question, default_language)) is None:
             continue
         route = engine.detect_tool_and_plan(question)
         if route.kind == "direct" and "clarification" not in route.slots and engine.plans.get(route.plan or "").steps:

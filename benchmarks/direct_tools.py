@@ -13,7 +13,7 @@ from aiguillage.theme import load_theme
 from aiguillage.tools.outliers import find_outliers, judge_last
 from aiguillage.tools.series import SeriesTools
 
-LENGTHS = (4, 5, 6, 7, 8, 9, 10, 12, 20, 40, 100)
+LENGTHS = (4, 5, 6, 8, 10, 12, 20, 50)
 CERTIFIED = {
     "mean": r"ybar:\s+(\S+)",
     "std": r"\bs:\s+(\S+)",

@@ -226,3 +226,9 @@ def test_a_table_column_is_a_series(make_theme):
     assert "2026-04" in outlier["label"]
     with pytest.raises(AiguillageError, match="units"):
         engine.call_tool("stats_tool", values="sales.unit_count")
+
+
+def test_rows_left_out_of_a_column_are_reported(make_theme):
+    engine = ChatEngine(make_theme({"tables/sales.csv": "month,units\n2026-01-01,4\n2026-02-01,\n2026-03-01,8\n"}))
+    result = engine.call_tool("stats_tool", values="sales.units")
+    assert (result["count"], result["mean"], len(result["notes"])) == (2, 6, 1)

@@ -12,7 +12,7 @@ from decimal import Decimal
 from statistics import median
 
 SHORTEST = 4
-_FALSE_ALARMS = 0.03
+_FALSE_ALARMS = 0.025
 _FALSE_ALARMS_IN_HISTORY = 0.003
 _ROBUST_SAMPLE = 40
 

@@ -1,6 +1,7 @@
 """The general tools that work on a series: statistics, an alert on the last value, and outliers."""
 
 import statistics
+from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 from typing import Any
 
@@ -13,6 +14,16 @@ from aiguillage.tools.outliers import SHORTEST, find_outliers, judge_last
 
 _LARGEST = 1e150
 _CHART_POINTS = 2000
+
+
+@dataclass(frozen=True)
+class _Given:
+    y: list[float]
+    x: list[Any]
+    title: str
+    """The table reference, if the values come from one."""
+    notes: list[str]
+    """What reading the table left out or assumed."""
 
 
 class SeriesTools:
@@ -36,7 +47,7 @@ class SeriesTools:
             figures = _describe([Decimal(repr(y)) for y in series.y], [Decimal(repr(at)) for at in positions])
         result = {name: json_number(Context(prec=30).plus(figure)) for name, figure in figures.items()}
         trend = [float(figures["intercept"]) + float(figures["slope"]) * position for position in positions]
-        return {**result, "chart": _chart(series, trend, [], positions if x else None)}
+        return {**result, **_extras(series, trend, [], positions if x else None)}
 
     def alerte_stats_tool(self, values: list[float] | str, threshold: float | None = None) -> dict[str, Any]:
         """Tell whether the last value of a series is abnormal.
@@ -51,7 +62,7 @@ class SeriesTools:
             "alert": bool(verdict.flagged),
             "last": _plain(series.y[-1]),
             "expected": _plain(verdict.trend[-1]),
-            "chart": _chart(series, verdict.trend, verdict.flagged),
+            **_extras(series, verdict.trend, verdict.flagged),
         }
 
     def stats_alert_tool(self, values: list[float] | str, threshold: float | None = None) -> dict[str, Any]:
@@ -67,11 +78,10 @@ class SeriesTools:
             {"index": index, "value": _plain(series.y[index])} | ({"label": series.x[index]} if series.title else {})
             for index in verdict.flagged
         ]
-        return {"outliers": outliers, "chart": _chart(series, verdict.trend, verdict.flagged)}
+        return {"outliers": outliers, **_extras(series, verdict.trend, verdict.flagged)}
 
-    def _read(self, given: list[float] | str | None, shortest: int) -> Chart:
-        """The values with their labels. The title is the table reference, if they come from one."""
-        title, labels, numbers = "", [], given or []
+    def _read(self, given: list[float] | str | None, shortest: int) -> _Given:
+        title, labels, notes, numbers = "", [], [], given or []
         if isinstance(numbers, str):
             if (listed := parse_number_list(numbers)) is not None:
                 numbers = [float(number) for number in listed]
@@ -79,14 +89,15 @@ class SeriesTools:
                 from aiguillage.knowledge.tables import Tables
 
                 title, column = numbers, Tables(self.theme).series(numbers)
-                labels, numbers = list(column.labels), [float(value) for value in column.values]
+                labels, notes = list(column.labels), list(column.notes)
+                numbers = [float(value) for value in column.values]
             else:
                 raise ToolError(f"Cannot tell the numbers apart in '{shorten(numbers, 40)}'. Give a list: [1.5, 2, 3].")
         if len(numbers) < shortest:
             raise ToolError(f"The series is too short: {len(numbers)} value(s). Give at least {shortest}.")
         if any(abs(number) > _LARGEST for number in numbers):
             raise ToolError(f"A value is too large (over {_LARGEST:g}). Use a larger unit.")
-        return Chart(title=title, x=labels or list(range(1, len(numbers) + 1)), y=numbers)
+        return _Given(numbers, labels or list(range(1, len(numbers) + 1)), title, notes)
 
 
 def _describe(values: list[Decimal], positions: list[Decimal]) -> dict[str, Decimal]:
@@ -121,15 +132,18 @@ def _plain(value: float) -> int | float:
     return json_number(Decimal(repr(value)))
 
 
-def _chart(series: Chart, trend: list[float], flagged: list[int], positions: list[Any] | None = None) -> dict[str, Any]:
-    """A long series is thinned, keeping its ends and what was flagged."""
+def _extras(
+    series: _Given, trend: list[float], flagged: list[int], positions: list[Any] | None = None
+) -> dict[str, Any]:
+    """The chart and any notes. A long series is thinned, keeping its ends and what was flagged."""
     count, marked = len(series.y), set(flagged)
     shown = sorted({*range(0, count, 1 + count // _CHART_POINTS), count - 1, *marked})
     labels = positions or series.x
-    return Chart(
+    chart = Chart(
         title=series.title,
         x=[labels[index] for index in shown],
         y=[series.y[index] for index in shown],
         trend=[trend[index] for index in shown],
         flagged=[place for place, index in enumerate(shown) if index in marked],
-    ).model_dump(mode="json")
+    )
+    return {"chart": chart.model_dump(mode="json")} | ({"notes": series.notes} if series.notes else {})

@@ -22,7 +22,8 @@ _NOUNS = {"difference", "total", "evolution", "variation", "change", "increase",
 def read_arithmetic(sentence: Sentence) -> Reading | None:
     if len(sentence.words) > MOST_WORDS or len(sentence.currencies) > 1:
         return None
-    grammar, at, cues = Grammar(sentence), 0, set()
+    grammar, at = Grammar(sentence), 0
+    cues: set[str] = set()
     try:
         # "How many" may open the question or the sum itself, so the sum is tried after each opening phrase.
         for _ in range(_MOST_OPENING_PHRASES):
