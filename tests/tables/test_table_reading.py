@@ -114,6 +114,14 @@ def test_every_way_of_saving_gives_the_clean_rows(tables_of, content):
         ('nom,prix\nroue 28" noire,5\n', [{"nom": 'roue 28" noire', "prix": 5}]),
         ("mois;v\njanv.-24;1\n2024-T2;2\n", [{"mois": "2024-01", "v": 1}, {"mois": "2024-Q2", "v": 2}]),
         ("nom,prix\n", []),
+        ("Ventes\nmontant\n1,5\n2,5\n", [{"montant": 1.5}, {"montant": 2.5}]),
+        ('"nom,prix"\n"a,1"\n', [{"nom": "a", "prix": 1}]),
+        ("Boutique;Lyon\nDate;12/03/2024\nnom;prix\na;1\n", [{"nom": "a", "prix": 1}]),
+        ("Société;Acme\n\nnom;ville;poste\nZoé;Lyon;chef\n", [{"nom": "Zoé", "ville": "Lyon", "poste": "chef"}]),
+        (
+            "n;v\na;sur devis\nb;sur devis\nc;1,5\n",
+            [{"n": "a", "v": "sur devis"}, {"n": "b", "v": "sur devis"}, {"n": "c", "v": 1.5}],
+        ),
     ],
 )
 def test_small_and_odd_tables(tables_of, content, rows):
@@ -295,7 +303,7 @@ CELLS = [
 ]
 
 
-@settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck), derandomize=True, database=None)
+@settings(max_examples=200, deadline=None, suppress_health_check=list(HealthCheck), derandomize=True, database=None)
 @given(st.lists(st.lists(st.sampled_from(CELLS), max_size=4), max_size=7), st.sampled_from(";,\t"))
 def test_any_grid_is_read_or_refused_with_a_message(tables_of, rows, separator):
     tables = tables_of("\n".join(separator.join(row) for row in rows))

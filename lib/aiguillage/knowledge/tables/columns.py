@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from aiguillage.knowledge.tables.dates import DateReadings, from_number, read_date
 from aiguillage.knowledge.tables.grids import Grid, RawCell
 from aiguillage.knowledge.tables.layout import Layout, as_text
-from aiguillage.knowledge.tables.numbers import Readings, is_blank, is_withheld, read_number
+from aiguillage.knowledge.tables.numbers import Readings, is_blank, is_withheld, read_number, replaces_a_number
 from aiguillage.knowledge.tables.table import Cell, Column, Table, name_words
 
 DATE_NAMES = frozenset({"date", "jour", "day", "mois", "month", "periode", "period", "echeance", "timestamp"})
@@ -73,7 +73,7 @@ def _draft(layout: Layout, index: int) -> _Draft:
     # A spread sample spares a long column of names from being tried, cell by cell, as numbers and as dates.
     if not any(read_number(cell) or read_date(cell) for cell in with_digits[:: len(with_digits) // 200 + 1]):
         return draft
-    present = sum(counts[cell] for cell in draft.lines if not is_withheld(cell))
+    present = sum(counts[cell] for cell in draft.lines if not (is_withheld(cell) or replaces_a_number(cell)))
     numbers = {cell: number for cell in with_digits if (number := read_number(cell))}
     dates = {cell: date for cell in with_digits if cell not in numbers and (date := read_date(cell))}
     words = name_words(name)

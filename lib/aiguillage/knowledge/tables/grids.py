@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -90,6 +90,11 @@ def read_text_grid(text: str, source: str) -> Grid:
         except csv.Error:
             place = f"{source}, line {lines[-1].number + 1 if lines else 1}"
             raise TableError(f'{place}: a quote (") opens a cell and is not closed. Close or remove it.') from None
+    # A spreadsheet that opened the file with the wrong separator saves each whole line as one quoted cell.
+    if not separator and all(line.startswith('"') for line in text.split("\n") if line):
+        inner = "\n".join(str(cell) for line in lines for cell in line.cells or [""])
+        if (found := _find_separator(inner)) and found in inner.partition("\n")[0]:
+            return read_text_grid(inner, source)
     return Grid(source, [Line(number, [_clean(cell) for cell in cells]) for number, cells in lines], "", separator)
 
 
@@ -104,7 +109,8 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[Line]:
 def _find_separator(text: str) -> str:
     """The separator, or "" for a single column. csv.Sniffer is misled by title rows and decimal commas."""
     sample = [line for line in text[:100_000].split("\n")[:200] if line.strip() and not line.startswith("# ")]
-    if sample and not re.search("[,;\t]", sample[0]) and all(read_number(line.strip()) for line in sample[1:]):
+    below_titles = list(dropwhile(lambda line: not re.search("[,;\t|]", line), sample))
+    if len(below_titles) < len(sample) and all(read_number(line.strip()) for line in below_titles):
         return ""
     widths = {
         separator: [len(line.cells) for line in islice(_split("\n".join(sample), separator, strict=False), 100)]

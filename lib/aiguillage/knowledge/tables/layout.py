@@ -8,14 +8,13 @@ from itertools import pairwise
 from aiguillage.errors import TableError
 from aiguillage.knowledge.tables.dates import read_date
 from aiguillage.knowledge.tables.grids import Grid, Line, RawCell
-from aiguillage.knowledge.tables.numbers import is_blank, is_withheld, read_number, tidy
+from aiguillage.knowledge.tables.numbers import is_blank, is_withheld, read_number, replaces_a_number, tidy
 from aiguillage.knowledge.tables.totals import without_totals
 from aiguillage.text import fold
 
 _MOST_TITLE_LINES = 40
 _EXPORT_DETAIL = re.compile(r"#.+|.*:|(?:exporte?|edite|genere|extrait|imprime|exported|generated|printed)(?: \w+)?")
 _FOOTNOTE = re.compile(r"[*#©]|\(\w{1,2}\)|(?:sources?|notes?|champ|lecture|nb|n\.b\.) ?:|\(?\d+ (?:rows|lignes)\b")
-_INSTEAD_OF_A_NUMBER = re.compile(r"devis|demande|gratuit|offert|epuise|rupture|inconnu|free|request|unknown|tb[ad]")
 _UNIT_LABEL = re.compile(r"[(\[].*[)\]]|(?:en|in) .+|unites?|units?|pcs")
 
 
@@ -96,8 +95,9 @@ def _count_titles(lines: list[Line]) -> int:
     """How many lines of titles and export details come before the header."""
     counts = [len(_filled(line)) for line in lines[:200]]
     if max(counts) == 1:
-        titled = len(lines) > 2 and lines[1].number > lines[0].number + 1 and _is_word(_filled(lines[1])[0])
-        return int(titled and _is_value(_filled(lines[2])[0]))
+        words = [_is_word(_filled(line)[0]) for line in lines[:200]]
+        depth = words.index(False) if False in words else 0
+        return depth - 1 if 0 < depth < 6 and not any(words[depth:]) else 0
     for index, (line, following) in enumerate(pairwise(lines[:_MOST_TITLE_LINES])):
         first = _filled(line)[0]
         if counts[index] == 1:
@@ -118,8 +118,10 @@ def _is_detail(label: RawCell, lines: list[Line], counts: list[int]) -> bool:
             narrower = counts[index] > max(counts[:index]) and (index > 1 or covered or not _is_heading(lines[0]))
             # A blank line inside a table of text is no sign of a header: one above numbers is.
             set_apart = line.number > above.number + 1 and index < 6 and not _is_data_under(lines[:index], line)
-            typed_below = bool(_typed_columns(lines[index + 1 :]))
-            if labelled or (typed_below and (narrower or set_apart)):
+            typed_below = _typed_columns(lines[index + 1 :])
+            # A date above a column of amounts is the day of the export, not one of the amounts.
+            dated = any(read_date(above.cells[at]) and not read_date(lines[-1].cells[at]) for at in typed_below)
+            if labelled or (narrower and set_apart) or (typed_below and (narrower or set_apart or dated)):
                 return True
     return False
 
@@ -162,7 +164,7 @@ def _header(lines: list[Line], start: int, typed: set[int]) -> tuple[list[str], 
     names, body = [as_text(cell) for cell in lines[start].cells], lines[start + 1 :]
     groups = lines[start - 1].cells if start and lines[start - 1].number + 1 == lines[start].number else []
     unnamed = any(not names[index] or names.count(names[index]) > 1 for index in typed)
-    if _may_be_header(body, typed) and (unnamed or len({body[0].cells[index] for index in typed}) > 1):
+    if _may_be_header(body, typed, unnamed) and (unnamed or len({body[0].cells[index] for index in typed}) > 1):
         groups, body = lines[start].cells, body[1:]
         names = [as_text(lower or upper) for upper, lower in zip(groups, lines[start + 1].cells, strict=True)]
     group, repeats = "", Counter(map(fold, names))
@@ -174,13 +176,16 @@ def _header(lines: list[Line], start: int, typed: set[int]) -> tuple[list[str], 
     return names, body
 
 
-def _may_be_header(body: list[Line], typed: set[int]) -> bool:
+def _may_be_header(body: list[Line], typed: set[int], expected: bool = False) -> bool:
     """Whether the first row has words where all the others have numbers or dates."""
     if len(body) < 2 or not typed or not _is_heading(body[0]) or _is_units(body[0], typed):
         return False
     labels = [fold(str(body[0].cells[index])) for index in typed]
+    # "environ 12" is a faulty number, whereas "T1" under a merged heading is a name.
+    if not expected and re.search(r"\d", "".join(labels)):
+        return False
     words_below = any(_is_word(line.cells[index]) for line in body[1:-1][:50] for index in typed)
-    return all(labels) and not words_below and not any(map(_INSTEAD_OF_A_NUMBER.search, labels))
+    return all(labels) and not words_below and not any(map(replaces_a_number, labels))
 
 
 def _is_units(line: Line, typed: set[int]) -> bool:
@@ -219,7 +224,7 @@ def _check_single_table(source: str, body: list[Line], typed: set[int]) -> None:
     for above, line in pairwise(body[:-1]):
         apart = line.number > above.number + 1 or (apart and len(_filled(above)) == 1)
         labels = [fold(str(line.cells[index])) for index in typed] if apart else []
-        if any(labels) and _is_heading(line) and not any(map(_INSTEAD_OF_A_NUMBER.search, labels)):
+        if any(labels) and _is_heading(line) and not any(map(replaces_a_number, labels)):
             raise TableError(
                 f"{source}, line {line.number} looks like the header of a second table. "
                 "Give each table its own file or sheet; if it is an ordinary row, remove the empty line above it."

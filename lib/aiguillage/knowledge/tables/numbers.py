@@ -27,6 +27,7 @@ _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‑": "-", "’": "'"})
 _NO_VALUE = re.compile(r"[-—_]*|#?n/a|#(?:div/0|value|valeur|ref|num|nombre|null?)!|#(?:name|nom)\?")
 # Codes that statistics offices and exports put in place of a number. In a column of text, "NA" or "S" is a value.
 _NO_NUMBER = re.compile(r"n[./]? ?[adcrs]\.?|\(?(?:s|nd|ns|nc|so)\)?|\(o\)|null|none|nan|nat|[.?/:x]{1,3}|- ?[€$£]")
+_INSTEAD_OF_A_NUMBER = re.compile(r"devis|demande|gratuit|offert|epuise|rupture|inconnu|free|request|unknown|tb[ad]")
 
 
 class Readings(NamedTuple):
@@ -83,6 +84,11 @@ def is_blank(cell: str | float) -> bool:
 def is_withheld(cell: str | float) -> bool:
     """Whether the cell stands for no value in a column of numbers or dates."""
     return is_blank(cell) or (isinstance(cell, str) and len(cell) < 6 and bool(_NO_NUMBER.fullmatch(fold(cell))))
+
+
+def replaces_a_number(cell: str | float) -> bool:
+    """Whether the cell is one of the phrases, such as "sur devis", that price lists put among their numbers."""
+    return isinstance(cell, str) and len(cell) < 25 and bool(_INSTEAD_OF_A_NUMBER.search(fold(cell)))
 
 
 def _plain(text: str) -> str:

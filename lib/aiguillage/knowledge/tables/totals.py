@@ -19,7 +19,8 @@ def without_totals(source: str, body: list[Line], typed: set[int]) -> tuple[list
     """The ordinary rows, and a warning for each row whose nature the figures do not settle."""
     texts = {index for line in body[:20] for index, cell in enumerate(line.cells) if cell != ""} - typed
     kept: list[Line] = []
-    warnings, section = [], 0
+    warnings: list[str] = []
+    section = 0
     for line in body:
         last = line is body[-1]
         place = _label_place(line)
