@@ -229,7 +229,7 @@ def test_a_crawl_keeps_to_its_depth_its_site_and_robots_txt(make_base, server, c
     assert server.asked == ["/", "/robots.txt", "/%C3%A9t%C3%A9", "/perdu"]
     assert list(added.problems) == [f"{server.url}/perdu"]
     best = knowledge.search("piscine")[0]
-    assert (best.url, best.text) == (f"{server.url}/%C3%A9t%C3%A9", "La piscine coûte 4 €. suite")
+    assert (best.url, best.text) == (f"{server.url}/été", "La piscine coûte 4 €. suite")
     assert "limit of 1 pages" in knowledge.add_site(server.url, depth=1, max_pages=1).problems[server.url]
     with pytest.raises(DocumentError, match="limit"):
         knowledge.add_site(server.url, depth=99)

@@ -211,3 +211,12 @@ def test_steps_as_headings_and_two_lists_under_one_heading():
     assert [(c.heading, c.procedure) for c in chunks("a.md", f"# Cuve\n\n{typed}\n")] == [("Cuve", typed)]
     lists = ["Pour ouvrir :\n\n1. Tournez.\n2. Tirez.", "Pour fermer :\n\n1. Poussez.\n2. Verrouillez."]
     assert [chunk.procedure for chunk in chunks("a.md", "\n\n".join(lists))] == lists
+
+
+def test_numbered_clauses_are_no_procedure():
+    (chunk,) = chunks("a.txt", "1. Objet\n\nLe bail porte sur un garage.\n\n2. Durée\n\nIl dure un an.")
+    assert chunk.procedure == ""
+
+
+def test_hard_spaces_colour_codes_and_nuls_change_nothing():
+    assert chunks("a.md", "#\xa0Titre\0\n\n\x1b[31mUn mot.\x1b[0m") == chunks("a.md", "# Titre\n\nUn mot.")

@@ -27,6 +27,7 @@ _ASKS_HOW = re.compile(
 )
 _ASKS_ONE_FACT = re.compile(r"\b(?:combien|how (?:many|much|long|often)|qui|who)\b")
 _ANNOUNCES_STEPS = re.compile(r"\b(?:procedure|etapes|steps|how to|comment|marche a suivre|instructions|demarche)\b")
+_TITLE = re.compile(r"\d[^\n]{1,60}[^.;!:]")
 _STARTS_WITH_ORDER = re.compile(
     r"(?:ne |n')?(?:\w{2,}(?:ez|er|ir|dre|ttre)|add|apply|ask|attach|call|check|choose|clean|click|close|connect|cut"
     r"|download|enter|fill|go|hold|insert|install|lift|log|loosen|make|open|place|plug|press|pull|push|put|remove"
@@ -75,7 +76,9 @@ def _has_steps(heading: str, blocks: Sequence[Block]) -> bool:
     items = [block for block in blocks if block.kind == "item"]
     if len(items) < 2:
         return False
-    if sum(item.step_number is not None for item in items) >= 2:
+    # "1. Objet", "2. Durée", each over its paragraphs, are the titles of a contract's clauses.
+    titles = [block for block, after in pairwise(blocks) if after.kind == "paragraph" and _TITLE.fullmatch(block.text)]
+    if sum(item.step_number is not None and item not in titles for item in items) >= 2:
         return True
     introduction = " ".join([heading, *(block.text for block in blocks if block.text.endswith(":"))])
     orders = sum(bool(_STARTS_WITH_ORDER.match(fold(LIST_MARKER.sub("", item.text, count=1)))) for item in items)

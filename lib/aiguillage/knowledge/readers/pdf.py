@@ -81,7 +81,7 @@ def _piece(line: LTTextLine) -> Piece | None:
     # Symbol fonts give their bullets as private or unmapped characters.
     text = re.sub(r"^(?:[\ue000-\uf8ff]|\(cid:\d+\)(?=\s|$))", "• ", line.get_text().strip())
     text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    text = re.sub(r"[ \t]+", " ", re.sub(r"\(cid:\d+\)", "", text)).strip()
+    text = re.sub(r"[ \t]+", " ", re.sub(r"\(cid:\d+\)|[\0\ud800-\udfff]", "", text)).strip()
     letters = [part for part in line if isinstance(part, LTChar) and part.get_text().strip()]
     if not text or not letters:
         return None

@@ -14,6 +14,9 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.{0,3000}?)\n---[ \t]*\
 _DECORATION = re.compile(
     r"(?<!\w)\*\*(?=\S)([^*\n]{1,300})\*\*|!\[([^\]\n]{0,300})\]\([^)\s]*\)|<!--.{0,3000}?-->", re.DOTALL
 )
+_LITTER = re.compile(r"[\0\x1a\ufeff]|\x1b\[[\d;]*m")
+# French keyboards slip a no-break space after "#" or "1.", where Markdown wants a plain one.
+_HARD_SPACE_AFTER_MARKER = re.compile(r"^([ \t]*(?:#{1,6}|[-*+]|\d{1,2}[.)]))[\xa0\u202f]", re.MULTILINE)
 _LOOKS_LIKE_TITLE = re.compile(r"[A-ZÀ-Þ\d][^\n:=|\t]{1,70}(?<![.,;!…])")
 
 
@@ -35,18 +38,18 @@ def read_plain_text(data: bytes) -> list[Block]:
 
 
 def decode_document(data: bytes) -> str:
-    text = decode_text(data).rstrip("\0\x1a").replace("\ufeff", "")
+    text = decode_text(data).rstrip("\0")
     check_text_size(len(text))
     head = text[:4000]
     if len(re.findall(r"[\x00-\x08\x0e-\x1a]", head)) > max(2, len(head) // 100):
         raise DocumentError("It holds binary data, not text. Give it the ending of its real format.")
-    return text
+    return _LITTER.sub("", text)
 
 
 def parse_markdown(text: str) -> list[Block]:
     from markdown_it import MarkdownIt
 
-    text = _FRONT_MATTER.sub(r"\1\n\n", text)
+    text = _HARD_SPACE_AFTER_MARKER.sub(r"\1 ", _FRONT_MATTER.sub(r"\1\n\n", text))
     lines = text.split("\n")
     # Only the block structure is wanted. Indented text is seldom code in people's notes.
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "html_block", "reference"])
