@@ -174,8 +174,12 @@ def test_a_second_app_shares_it(app, store):
 def test_it_ends_with_an_app_that_is_killed(app, store):
     app.process.kill()
     assert eventually(lambda: "not running" in phoenix.status(store).detail)
-    with socket.socket() as probe:
-        assert probe.connect_ex(("127.0.0.1", read_listing(app.home).port))
+
+    def port_is_closed():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", read_listing(app.home).port))
+
+    assert eventually(port_is_closed)
 
 
 def test_switched_off_it_starts_nothing(home):

@@ -14,7 +14,8 @@ _FORMS = (
     r"(?:no|not enough|insufficient) (?:\w+ ){0,2}(?:information|mention|data|details?|answer|results?)\b",
     rf"{_NOT}(?:mention|specify|say|state|indicate)\b",
     rf"(?:document|passage|context|source|result|text|information)s? (?:\w+ )?{_NOT}(?:contain|provide|include|answer)",
-    r"(?:not|isn't|wasn't) (?:\w+ly |be )?(?:mentioned|specified|stated|found|in the (?:\w+ )?documents)\b",
+    r"(?:not|isn't|wasn't) (?:\w+ly |be )?(?:mentioned|specified|stated|found|known)\b|unknown\W*$",
+    r"(?:no|not|isn't|pas|aucune?) (?:\S+ ){0,5}(?:in|dans) (?:the|les?) (?:\w+ )?(?:document|context|passage)",
     r"information (?:\w+ ){0,6}(?:not |isn't |un)(?:available|provided)",
     r"je ne (?:le )?(?:sais|connais|trouve|dispose|vois) (?:\w+ment )?(?:pas|rien|aucun|d'aucun)|j'ignore",
     r"je n'(?:en )?ai (?:\w+ment )?(?:pas|rien|aucune?) (?:pu|trouve|acces|idee|(?:\w+[ '])*?(?:inform|reponse))",
@@ -23,12 +24,14 @@ _FORMS = (
     r"(?:aucune? |pas d'|pas de )(?:information|mention|reponse|resultat|donnee|indication)",
     r"(?:ne (?:le )?(?:mentionn|precis|dis|dit|parl|figur)|n'indiqu|n'en parl)\w* (?:pas|rien)",
     r"(?:document|passage|contexte|source|texte)s? (?:\w+ )?ne (?:conti|donn|fourni|permet|repond)\w* (?:pas|rien|auc)",
-    r"(?:n'est|ne sont) pas (?:mentionne|precise|indique)|information n'est pas disponible",
+    r"(?:n'est|ne sont) pas (?:mentionne|precise|indique|connu)|information n'est pas disponible",
 )
 _ADMISSION = re.compile(rf"\b(?:{'|'.join(_FORMS)})")
 _TURN = re.compile(r"\b(?:but|however|mais|cependant|toutefois)\b")
 _GUESS = re.compile(r"\b(?:probabl|likely|i think|i guess|i believe|je pense|je crois|sans doute)")
-_APOLOGY = re.compile(r"\b(?:sorry|apolog|unfortunate|desole|malheureu|merci|thank|hello|bonjour|search|cherch)")
+_APOLOGY = re.compile(
+    r"\b(?:sorry|apolog|unfortunate|desole|malheureu|merci|thank|hello|bonjour|search|cherch|question)"
+)
 
 
 def says_it_does_not_know(answer: str, question: str) -> bool:

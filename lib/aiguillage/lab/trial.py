@@ -38,7 +38,8 @@ def every_variant(
     strategies: Sequence[Strategy] = (), models: Sequence[str] = (), prompts: Sequence[Mapping[str, str]] = ()
 ) -> list[Variant]:
     """Every combination, a model's variants together so that it loads once. In `prompts`, {} is today's texts."""
-    combinations = product(models or [None], strategies or ["routed"], prompts or [{}])
+    default = Variant()
+    combinations = product(models or [default.model], strategies or [default.strategy], prompts or [default.prompts])
     return [Variant(strategy=strategy, model=model, prompts=dict(texts)) for model, strategy, texts in combinations]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from aiguillage.events import Stop, Strategy, Track
 from aiguillage.records.store import RunStore
@@ -68,18 +68,23 @@ def search_runs(store: RunStore, wanted: RunFilter | None = None, *, page: int =
     page = min(max(page, 1), pages)
     rows = store.database.rows(
         f"""SELECT id, theme, conversation, started, question, answer, strategy, track, plan, stop, model_calls, tokens,
-            model_seconds, wall_seconds, measured_joules + estimated_joules, rating, live
+            model_seconds, wall_seconds, measured_joules + estimated_joules AS joules, rating AS good, live
         FROM runs JOIN texts ON run = number
         WHERE number IN (SELECT number FROM {tables} WHERE {where} ORDER BY number DESC LIMIT ? OFFSET ?)
         ORDER BY number DESC""",
         [*values, min(size, total), (page - 1) * size],
     )
-    flagged = [(*columns, None if rating is None else bool(rating), bool(live)) for *columns, rating, live in rows]
-    return RunPage([RunSummary(*columns) for columns in flagged], total, page, pages)
+    return RunPage([_summary(dict(row)) for row in rows], total, page, pages)
 
 
 def themes_with_runs(store: RunStore) -> list[str]:
     return [theme for (theme,) in store.database.rows("SELECT DISTINCT theme FROM runs ORDER BY theme")]
+
+
+def _summary(columns: dict[str, Any]) -> RunSummary:
+    for flag in ("good", "live"):
+        columns[flag] = None if columns[flag] is None else bool(columns[flag])
+    return RunSummary(**columns)
 
 
 def _conditions(wanted: RunFilter) -> tuple[str, list[object]]:

@@ -11,8 +11,6 @@ import psutil
 
 def main(app: int) -> None:
     threading.Thread(target=_end_with, args=(psutil.Process(app),), daemon=True).start()
-    if hasattr(os, "nice"):  # answers come first
-        os.nice(5)
 
     import phoenix.server.app
     import phoenix.server.main
