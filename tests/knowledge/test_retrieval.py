@@ -48,7 +48,7 @@ def test_a_search_indexes_on_first_use_and_says_where_it_found(knowledge):
     assert "trois mois" in knowledge.path(best.source).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("query", ["ELECTRICITE", "facture", "parkking", 'facture" OR (NEAR *'])
+@pytest.mark.parametrize("query", ["ELECTRICITE", "facture", "factuures", 'facture" OR (NEAR *'])
 def test_keywords_alone_forgive_accents_endings_slips_and_syntax(make_theme, query):
     theme = load_theme(make_theme({**DOCUMENTS, "theme.yaml": "retrieval: {embedder: none}"}))
     assert "électricité" in knowledge_base(theme).search(query)[0].text
