@@ -62,6 +62,7 @@ def test_another_cell_of_a_table(shop, questions, value):
         ["level at Orléans", "and for Monday?"],
         ["level at Orléans", "level of it"],
         ["2+2", "is that a prime number?"],
+        ["level at Orléans", "et moins 10 + 3 ?"],
     ],
 )
 def test_any_other_follow_up_gets_no_direct_answer(shop, questions):

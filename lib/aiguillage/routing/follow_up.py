@@ -3,6 +3,8 @@
 import re
 
 from aiguillage.events import Route
+from aiguillage.numerals import find_numbers
+from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.dates import MONTHS, WEEKDAYS, YEARS
 from aiguillage.routing.direct import TABLE_LOOKUP, Reader
 from aiguillage.routing.references import Leaning, shortened_fragments, with_pronoun_replaced
@@ -85,6 +87,8 @@ def read_alone(
         return None if route.plan == "calcul" and re.fullmatch(r"[\d\s/.,:x-]+", sentence.text) else route
     if lean is None or not route.slots:
         return route
+    if route.stage == "spoken" and _needs_earlier_value(sentence, lean):
+        return None
     # A pattern's own words may hold a pronoun; the other readers skip small words.
     dropped = route.plan == previous.route.plan and previous.route.slots.keys() - route.slots.keys()
     return None if dropped or (lean.points and route.stage == "table") else route
@@ -96,6 +100,14 @@ def is_reply(previous: Run, sentence: Sentence) -> bool:
     return previous.stop == "needs_input" and not asks
 
 
+def _needs_earlier_value(sentence: Sentence, lean: Leaning) -> bool:
+    """As in "et moins 10 + 3 ?" or "half of that", but not "12 fois 7, ça fait combien ?"."""
+    if re.match(r"(?i)[-−+]|(?:moins|plus|minus)\b", lean.rest):
+        return True
+    idiom = sentence.holds("ca fait") or sentence.holds("ca donne")
+    return lean.points and not (idiom and len(find_numbers(sentence.text)) > 1)
+
+
 def _was_read(run: Run) -> bool:
     return run.stop == "answered" and run.route.stage in _READ_WHOLE and bool(run.route.slots)
 
@@ -105,10 +117,10 @@ def _other_slot(reader: Reader, previous: Run, lean: Leaning, language: Language
     if not reader.library.is_active(name) or not (plan := reader.library.get(name)).patterns:
         return None
     # Doing something again to something else is for the user to ask in full.
-    if any(not (tool := reader.library.toolbox.find_local(step)) or tool.acts for step in plan.step_tools):
+    if _may_act(reader.library, name):
         return None
     fragment, earlier = Sentence(lean.rest), Sentence(previous.route.query or previous.question)
-    changes = {}
+    changes: dict[str, object] = {}
     for start in range(len(shortened_fragments(lean.rest))):
         for end in range(start + 1, len(fragment.words) + 1):
             for slot in plan.slots.keys() & slots.keys():
@@ -121,6 +133,13 @@ def _other_slot(reader: Reader, previous: Run, lean: Leaning, language: Language
     reason = f"A follow-up: the plan {name} again, with {slot} = {value}."
     query = _replaced(earlier, slots[slot], value) or f"{earlier.text} ({value})"
     return Route(kind=plan.kind, plan=name, stage=STAGE, reason=reason, score=1.0, slots=slots | changes, query=query)
+
+
+def _may_act(library: PlanLibrary, name: str) -> bool:
+    plan = library.get(name)
+    tools = map(library.toolbox.find_local, plan.step_tools)
+    nested = (step.plan for step in plan.steps if step.plan)
+    return any(tool is None or tool.acts for tool in tools) or any(_may_act(library, other) for other in nested)
 
 
 def _fits_around(fragment: Sentence, start: int, end: int, earlier: Sentence, old: object) -> bool:
