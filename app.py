@@ -61,7 +61,7 @@ def welcome(bench: Bench, conversation: str) -> None:
     tracks = {
         "direct": t("A plan and its tools, with no model call.", "Un plan et ses outils, sans appel au modèle."),
         "tool": t("Fixed steps; the model words the answer.", "Des étapes fixes ; le modèle rédige la réponse."),
-        "react": t("The model chooses its tools, step by step.", "Le modèle choisit ses outils, pas à pas."),
+        "react": t("The model picks its own tools.", "Le modèle choisit ses outils."),
     }
     for column, (track, meaning) in zip(st.columns(3, border=True), tracks.items(), strict=True):
         column.markdown(f"{track_badge(track)}  \n:gray[:small[{meaning}]]")

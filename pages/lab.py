@@ -75,7 +75,8 @@ def suggestions(bench: Bench) -> None:
         with st.container(border=True):
             with row():
                 spent = f"× {one.count} · {model_calls(one.model_calls)} · {duration(one.model_seconds)}"
-                saved = f"{t('a plan would have saved about', 'un plan aurait gagné environ')} {duration(one.saved_seconds)}"
+                gain = duration(one.saved_seconds)
+                saved = t(f"a plan would have saved about {gain}", f"un plan aurait gagné environ {gain}")
                 st.markdown(f"**{escape(one.question)}**  \n:gray[:small[{spent} · {saved}]]", width="stretch")
                 trace_link(one.run_id)
                 if st.button(t("Draft a plan", "Rédiger un plan"), f"draft_{one.run_id}"):

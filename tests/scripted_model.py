@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL = "scripted:latest"
+_ANSWER_STEP = {"thought": "I can answer.", "tool": "answer"}
 
 
 @dataclass
@@ -42,7 +43,11 @@ class ScriptedModel:
 
     def answers(self, text, **options):
         """Queue the end of the guided loop: the step that chooses to answer, then the answer."""
-        self.says({"thought": "I can answer.", "tool": "answer"}, Reply(text, **options))
+        self.says(_ANSWER_STEP, Reply(text, **options))
+
+    def keeps_answering(self, text):
+        """For a test that cannot know how many calls there will be, such as a notebook's."""
+        self.says(*[lambda request: _ANSWER_STEP if "format" in request else text] * 500)
 
     def prompt(self, index=-1):
         return "\n".join(message.get("content") or "" for message in self.requests[index]["messages"])
@@ -53,6 +58,8 @@ class ScriptedModel:
 
     def next_reply(self, request):
         self.requests.append(request)
+        if self.script and self.script[0] is _ANSWER_STEP and not {"format", "response_format"} & request.keys():
+            self.script.pop(0)  # with no tool of any use, the loop goes straight to the answer
         if not self.script:
             self.overruns.append(request)
             return Reply(error="the script ran out")

@@ -17,6 +17,13 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+class RequestedCall(Frozen):
+    """A call that a model, or the router, asks for."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+
 class Route(Frozen):
     kind: Track
     plan: str | None = None
@@ -31,6 +38,10 @@ class Route(Frozen):
     """For a follow-up: the question with what it refers to filled in."""
     retrieve_first: bool = False
     """On the react track: search the documents before the first step."""
+    first_calls: list[RequestedCall] = []
+    """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
+    first_tools: list[str] = []
+    """On the react track: the tools that the question points to. The first step chooses among them."""
 
 
 class Passage(Frozen):
@@ -66,13 +77,6 @@ class Chart(Frozen):
 
 
 Display = Annotated[Table | Chart, Field(discriminator="type")]
-
-
-class RequestedCall(Frozen):
-    """A call that a model asked for through its native tool calling."""
-
-    tool: str
-    arguments: dict[str, Any]
 
 
 class Message(Frozen):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from aiguillage.agents.answer_check import checked
 from aiguillage.agents.observations import findings
+from aiguillage.agents.steering import Steering
 from aiguillage.assembly import Parts
 from aiguillage.context import Answer, RunContext, RunStopped
 from aiguillage.errors import AiguillageError, ModelError
@@ -58,4 +59,6 @@ def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
         return parts.runner.run(context, route)
     if strategy == "rag":
         return parts.assistant.answer_from_passages(context, parts.assistant.retrieve(context))
-    return parts.assistant.run_loop(context, strategy)
+    # Left to choose, a small model skips the search and invents.
+    retrieve_first = strategy == "guided" and parts.toolbox.theme.has_files("documents")
+    return parts.assistant.run_loop(context, strategy, Steering(retrieve_first=retrieve_first))

@@ -65,6 +65,14 @@ def test_values_of_the_question_become_slots(engine, taught, question, step, ans
     assert "bargain" not in run.answer
 
 
+def test_a_partial_name_and_a_numbered_list_do_not_stand_in_the_way(engine, taught, shop):
+    (shop / "documents/vente.md").write_text("# Vente\n\n2. Peser le vélo.\n3. Facturer la vente du vélo.\n", "utf-8")
+    search = ("rag_search", {"query": "facturer la vente du vélo"})
+    price = ("table_tool", {"table": "catalogue", "where": {"nom": "Aubrac"}, "columns": ["prix_ht"]})
+    engine.learn_plan(taught("Facture pour trois vélos Aubrac ?", search, price, calc("1290*3"), "3870 €").id, "lot")
+    assert engine.ask("Facture pour 2 vélos Causse ?").value == 1080
+
+
 def test_a_verdict_is_never_frozen(engine, taught, model):
     run = taught("Are there 12 casque in stock?", row("casque"), "Yes, there are 18 in stock.")
     assert "Yes" not in engine.learn_plan(run.id, "stock").text

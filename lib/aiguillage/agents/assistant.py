@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from aiguillage.agents.observations import passages_in, passages_text
+from aiguillage.agents.observations import material_text, passages_in, passages_text
 from aiguillage.agents.steering import Steering
 from aiguillage.agents.wording import Wording
 from aiguillage.context import Answer, RunContext
 from aiguillage.errors import ModelUnavailable, ToolError
-from aiguillage.events import Message, Notice, Passage, Thought
+from aiguillage.events import Message, Notice, Passage, RequestedCall, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool
@@ -45,16 +45,18 @@ class Assistant:
         from aiguillage.agents.native import NativeLoop
         from aiguillage.agents.workflow import drive
 
-        passages = []
-        if steering.retrieve_first:
-            with suppress(ToolError):
-                passages = self.retrieve(context, steering.query)
+        search = RequestedCall(tool="rag_search", arguments={"query": steering.query or context.question})
+        fetched = []
+        for call in [*([search] if steering.retrieve_first else []), *steering.first_calls]:
+            with suppress(ToolError):  # the agent may still find it by itself
+                fetched.append(self.toolbox.call(context, call.tool, call.arguments))
+        passages = [passage for result in fetched for passage in passages_in(result)]
         if steering.thought:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
         kind = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}[loop]
         try:
-            return drive(kind(self.caller(context), self.wording, tools, steering))
+            return drive(kind(self.caller(context), self.wording, tools, steering, material_text(fetched)))
         except ModelUnavailable as error:
             if not passages:
                 raise

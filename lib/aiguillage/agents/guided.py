@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aiguillage.agents.loop import Loop, Observed
+from aiguillage.agents.offer import first_choice, of_use
 from aiguillage.agents.reply_text import AnswerStream, without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.agents.wording import ANSWER_IN
@@ -13,6 +14,7 @@ from aiguillage.errors import ModelError
 from aiguillage.events import Message, Notice, RequestedCall, Thought
 from aiguillage.knowledge.tables import Tables
 from aiguillage.text import shorten
+from aiguillage.tools.tool import Tool
 
 STEP_TOKENS = 300
 
@@ -23,19 +25,21 @@ class GuidedLoop(Loop):
     patience = 0
 
     def opening(self) -> str:
-        narrowed = f"Use only: {', '.join(self.tools)}." if self.steering.tools else ""
+        named = [tool.name for tool in first_choice(list(self.tools.values()), self.steering)]
+        named = named or (list(self.tools) if self.steering.tools else [])
+        narrowed = f"Use {' or '.join(named)}." if named else ""
         thought = self.steering.thought and f"Hint: {self.steering.thought}"
         cue = self.wording.prompts.render("next_step")
         return "\n".join(filter(None, [f"Question: {self.context.question}", narrowed, thought, cue]))
 
     def step(self) -> list[RequestedCall] | Answer:
-        if not self.tools:
-            return self._answer()
         if self.repeated:
             stuck = self.repeated.failed or self.repeated.call.tool == "rag_search"
             # Asking again for a result that it has is how a small model says that it is done.
             return self._answer_early(self.repeat_limit(self.repeated.call.tool)) if stuck else self._answer()
-        reply, thought, call = self._choose()
+        if not (offered := self._offered()):
+            return self._answer()
+        reply, thought, call = self._choose(offered)
         if thought:
             self.context.emit(Thought(text=thought))
         if call.tool == ANSWER:
@@ -53,9 +57,14 @@ class GuidedLoop(Loop):
     def out_of_steps(self) -> Answer:
         return self._answer_early(self.step_limit())
 
-    def _choose(self) -> tuple[str, str, RequestedCall]:
+    def _offered(self) -> list[Tool]:
+        tools = list(self.tools.values())
+        pointed_to = first_choice(tools, self.steering) if self.steps_taken <= 1 else []
+        return pointed_to or of_use(tools, self.context, self.steering, self.wording.toolbox.theme)
+
+    def _choose(self, offered: Sequence[Tool]) -> tuple[str, str, RequestedCall]:
         series = Tables(self.wording.toolbox.theme).series_references()
-        schema = step_schema(list(self.tools.values()), self.known().numbers(), series=series)
+        schema = step_schema(offered, self.known().numbers(), series=series)
         versions = self.wording.versions(self.header_name, "next_step")
         correction: list[Message] = []
         # Some servers leave a thinking model unconstrained, so the reply is checked all the same.

@@ -9,7 +9,7 @@ from datetime import date
 
 from aiguillage.agents.calls import Caller
 from aiguillage.agents.grounding import Known
-from aiguillage.agents.observations import observation, passages_seen, passages_text
+from aiguillage.agents.observations import observation
 from aiguillage.agents.steering import Steering
 from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import Wording
@@ -39,20 +39,20 @@ class Loop(ABC):
     patience = 1
     """How often a model is told that it repeats itself, or lacks a value, before the run ends."""
 
-    def __init__(self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering) -> None:
+    def __init__(self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering, material: str = "") -> None:
+        """`material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
         self.tools = {tool.name: tool for tool in tools}
         self.steps_taken = 0
         self.repeated: Observed | None = None
         self._outcomes: dict[str, Observed] = {}
         self._strikes: Counter[str] = Counter()
-        passages = passages_seen(self.context.events)
         self.transcript = Transcript(
             self.context,
             header=wording.header(self.header_name),
             question="\n".join(filter(None, [self._today(), steering.prompt, self.opening()])),
             history=earlier_turns(self.context),
-            material=f"Documents:\n{passages_text(passages)}" if passages else "",
+            material=material,
         )
 
     @abstractmethod

@@ -45,6 +45,12 @@ def observation(result: dict[str, Any]) -> str:
     return text if len(text) <= OBSERVATION_CHARACTERS else f"{text[:OBSERVATION_CHARACTERS]}… (cut: too long)"
 
 
+def material_text(results: Sequence[dict[str, Any]]) -> str:
+    """What was fetched for the model before its first step."""
+    found = [result for result in results if result.get("passages") != []]
+    return "\n\n".join(f"{'Documents' if 'passages' in result else 'Data'}:\n{observation(result)}" for result in found)
+
+
 def findings(context: RunContext) -> str:
     """What the run's tools have given so far, or nothing."""
     calls = [call for call in events_of(context.events, ToolFinished) if call.result]

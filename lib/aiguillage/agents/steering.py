@@ -1,6 +1,9 @@
 """How a plan or the router narrows the loop."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+from aiguillage.events import RequestedCall
 
 
 @dataclass(frozen=True)
@@ -14,3 +17,5 @@ class Steering:
     query: str | None = None
     """For a follow-up: the question with what it refers to filled in."""
     retrieve_first: bool = False
+    first_calls: Sequence[RequestedCall] = ()
+    first_tools: Sequence[str] = ()

@@ -33,6 +33,8 @@ def main(ctx: click.Context, port: int, no_browser: bool) -> None:
     """A local assistant that sends each question down the cheapest track. With no command, opens the workbench."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not lose the answer
+    # jsonschema loads this extra of Jupyter's if it is there, which takes seconds, for a check that nothing here uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if ctx.invoked_subcommand is None:
         from aiguillage.cli._workbench import open_workbench
 

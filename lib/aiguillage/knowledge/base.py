@@ -32,7 +32,8 @@ def knowledge_base(theme: Theme) -> KnowledgeBase:
     """The same object for every caller in the process, so that vectors are loaded once."""
     key = (theme.folder, theme.home)
     with _open_lock:
-        _open[key] = _open.pop(key, None) or KnowledgeBase(theme)
+        _open.setdefault(key, KnowledgeBase(theme))
+        _open.move_to_end(key)
         if len(_open) > _MOST_OPEN:
             _open.popitem(last=False)
         return _open[key]

@@ -1,5 +1,7 @@
 """The knowledge base as LlamaIndex sees it: a retriever, a query engine over it, and that engine as a tool."""
 
+# The package first: two threads that each start from one of its submodules can deadlock on its circular imports.
+import llama_index.core  # noqa: F401
 from llama_index.core.base.response.schema import Response
 from llama_index.core.query_engine import CustomQueryEngine
 from llama_index.core.retrievers import BaseRetriever

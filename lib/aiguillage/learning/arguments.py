@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from aiguillage.errors import TableError
+from aiguillage.knowledge.tables import Tables
 from aiguillage.learning.calls import SEARCH, TABLE, Call, CannotLearn, Leaf
 from aiguillage.learning.origins import Origins, is_percentage
 from aiguillage.learning.question import Place, Question, places_of
@@ -15,9 +17,11 @@ from aiguillage.plans.templates import is_number
 from aiguillage.routing.sentence import Sentence, plain
 from aiguillage.routing.words import singular
 from aiguillage.text import fold, shorten
+from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool, alternatives
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_ZERO_FIRST = re.compile(r"0\d")  # a code such as 0101, and no number
 _COLUMN_REFERENCE = re.compile(r"[^.]*[^\W\d][^.]*\.[^.]+")
 
 
@@ -25,6 +29,7 @@ _COLUMN_REFERENCE = re.compile(r"[^.]*[^\W\d][^.]*\.[^.]+")
 class Arguments:
     call: Call
     tool: Tool
+    theme: Theme
     earlier: Sequence[Call]
     origins: Origins
     names_vary: bool
@@ -76,13 +81,19 @@ class Arguments:
     def _condition(self, column: str, wanted: Any) -> Any:
         if not isinstance(wanted, str):
             return self._value(column, wanted)
-        rows = self.call.result.get("rows", [])
-        cells = {cell for row in rows for key, cell in row.items() if fold(key) == fold(column)}
         source = f"{self.call.event.arguments.get('table')}.{column}"
-        cell = cells.pop() if len(cells) == 1 else wanted if _has_a_letter(wanted) else None
-        if isinstance(cell, str) and fold(wanted) in fold(cell) and self.question.find(cell):
+        # The model may have asked for "Aubrac" where the question and the table have "vélo Aubrac".
+        cells = [cell for cell in self._cells(source) if fold(wanted) in fold(cell) and self.question.find(cell)]
+        if cells and (parse_number(wanted) is None or _ZERO_FIRST.match(wanted)):
+            cell = max(cells, key=len)
             return self._named(column, cell, type="choice", **{"from": source}) or as_literal(wanted)
         return self._value(column, wanted)
+
+    def _cells(self, source: str) -> list[str]:
+        try:
+            return Tables(self.theme).values(source)
+        except TableError as error:
+            raise CannotLearn(f"its table has changed since. {error}") from error
 
     def _value(self, name: str, value: Any) -> Any:
         if is_number(value):
@@ -114,7 +125,7 @@ class Arguments:
             return "{question}"
         if _ISO_DATE.fullmatch(text) and (place := self.question.find_date(text)):
             return self._slot(place, name, type="date")
-        is_a_number = parse_number(text) is not None and not re.match(r"0\d", text)
+        is_a_number = parse_number(text) is not None and not _ZERO_FIRST.match(text)
         if not is_a_number and self.question.find(text):
             return self._named(name, text, type="text") or as_literal(text)
         if leaves := self._leaves_equal_to(text):
@@ -167,7 +178,3 @@ class Arguments:
     def _words_not_asked(self, text: str) -> list[str]:
         asked = set(map(singular, self.question.sentence.words))
         return [word for word in Sentence(text).words if word.isalpha() and singular(word) not in asked]
-
-
-def _has_a_letter(text: str) -> bool:
-    return any(character.isalpha() for character in text)

@@ -104,7 +104,7 @@ def _check_no_threshold(question: Question, calls: list[Call]) -> None:
 
 def _step(call: Call, earlier: list[Call], origins: Origins, library: PlanLibrary, names_vary: bool) -> dict[str, Any]:
     tool = _tool(library, call.tool)
-    arguments = Arguments(call, tool, earlier, origins, names_vary).generalised()
+    arguments = Arguments(call, tool, library.theme, earlier, origins, names_vary).generalised()
     step = {"id": call.id, "plan" if tool.origin == "plan" else "tool": tool.name}
     return {**step, "with": arguments} if arguments else step
 

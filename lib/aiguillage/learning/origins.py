@@ -156,6 +156,7 @@ class Origins:
                     str(each): each
                     for reference, prose in call.prose
                     for m in find_numbers(prose)
+                    if not _numbers_a_list(prose, m)
                     for each in forms(Prose(reference, prose, m), m.readings, is_percentage(prose, m))
                 }
                 in_call = list(read.values())
@@ -177,6 +178,11 @@ class Origins:
 
 def is_percentage(text: str, mention: Mention) -> bool:
     return bool(re.match(rf"\s*(?:{_PERCENT})", text[mention.end : mention.end + 12]))
+
+
+def _numbers_a_list(text: str, mention: Mention) -> bool:
+    opens_the_line = not text[: mention.start].rpartition("\n")[2].strip()
+    return opens_the_line and text.startswith((". ", ") ", ".\n"), mention.end)
 
 
 def _as_percentages(value: Decimal) -> list[tuple[str, Decimal]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import httpx
 import ollama
+import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 from llama_index.core.llms import LLM
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
 from llama_index.core.base.llms.types import ToolCallBlock
 
 from aiguillage.errors import ModelError, ModelUnavailable

@@ -52,9 +52,10 @@ def _download(repository: str) -> dict[str, Path]:
 def _convert(repository: str, files: dict[str, Path], folder: Path) -> None:
     from safetensors import safe_open
 
-    config, reading, pooling = (
-        json.loads(files[name].read_bytes()) if name in files else {} for name in ("config.json", *_OPTIONAL)
-    )
+    def read_json(name: str) -> dict[str, Any]:
+        return json.loads(files[name].read_bytes()) if name in files else {}
+
+    config, reading, pooling = map(read_json, ("config.json", *_OPTIONAL))
     if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
         raise ModelError(
             f"'{repository}' is not a BERT model, the only kind that runs in process. Use it through Ollama instead."

@@ -15,8 +15,8 @@ from aiguillage.text import shorten
 
 PREFIX = "hf:"
 _WANTED = re.compile(r"[^/]+\.(safetensors|json)|tokenizer\.model")
-# Below this size, 4-bit weights cost more quality than they save time.
-_SMALL_MODEL_BYTES = 1_000_000_000
+# Up to about two billion weights, 8 bits fit any laptop, keep more quality, and read prompts faster than 4 on a CPU.
+_SMALL_MODEL_BYTES = 4_500_000_000
 Report = Callable[[str, float | None], None]
 
 

@@ -87,6 +87,11 @@ class Theme:
             found |= listed
         return found
 
+    def has_files(self, part: str) -> bool:
+        """Stops at the first file, however many there are."""
+        names = (name for layer in self.layers(part) for name, _ in walk_files(str(layer / part)))
+        return any(self.find(f"{part}/{name.removesuffix(REMOVED)}") for name in names)
+
     def files(self, part: str) -> dict[str, Path]:
         """Every file of documents, tables, plans or prompts, by its path under that folder."""
         return {name: Path(entry.path) for name, entry in sorted(self.entries(part).items())}

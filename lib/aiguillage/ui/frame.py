@@ -67,7 +67,7 @@ def _sidebar(theme: Theme) -> Bench:
             st.image(_LOGO, width=26)
             st.markdown("**Aiguillage**", width="stretch")
             _language_switch()
-        with st.container(gap="xxsmall"):
+        with st.container(gap="xsmall"):
             for page in pages():
                 link(page, width="stretch")
         chosen = recall("theme")

@@ -1,0 +1,82 @@
+"""A real Ollama, installed, started and fed by the product. The model is tiny: only our guarantees are asserted."""
+
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from aiguillage import ChatEngine
+from aiguillage.errors import ModelError
+from aiguillage.events import AnswerDelta, Message, ModelCalled, Notice
+from aiguillage.models import ollama_server, provision
+from aiguillage.models.adapters import Request
+from aiguillage.models.chat import Completion, complete
+from aiguillage.settings import cache_dir
+
+TINY = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+SHORT = {"theme.yaml": "limits: {steps: 2, answer_tokens: 40}"}
+
+
+@pytest.fixture(scope="module")
+def own_cache():
+    """Apart from the user's own server, and kept between test runs."""
+    cache = cache_dir() / "tests"
+    yield cache
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AIGUILLAGE_CACHE", str(cache))
+        ollama_server.stop_server()
+
+
+@pytest.fixture(autouse=True)
+def managed_ollama(home, own_cache, monkeypatch, closed_port):
+    monkeypatch.delenv("OLLAMA_HOST")
+    monkeypatch.setattr(ollama_server, "DEFAULT_PORT", closed_port)
+    monkeypatch.setenv("AIGUILLAGE_CACHE", str(own_cache))
+    monkeypatch.setenv("OLLAMA_MODELS", str(own_cache / "models"))
+    monkeypatch.setenv("AIGUILLAGE_MODEL", TINY)
+    monkeypatch.setenv("AIGUILLAGE_THREADS", "1")
+
+
+@pytest.mark.parametrize("strategy", ["guided", "classic", "native"])
+def test_each_loop_ends_with_a_reason_and_a_cost(make_theme, strategy):
+    run = ChatEngine(make_theme(SHORT), strategy=strategy).ask("I have 37 boxes of 41 nails. How many nails?")
+    assert run.stop in ("answered", "limit", "needs_input", "not_found"), run.answer
+    assert run.cost.prompt_tokens > 100 and run.cost.output_tokens > 0 and run.cost.model_seconds > 0
+    if strategy == "guided":
+        assert "tool" in json.loads(run.of_type(ModelCalled)[0].reply)
+        assert not [notice for notice in run.of_type(Notice) if "Unreadable" in notice.text]
+
+
+def test_a_document_is_answered_in_one_call(make_theme):
+    settings = SHORT["theme.yaml"] + "\nretrieval: {embedder: none}"
+    theme = make_theme({"theme.yaml": settings, "documents/lease.md": "The notice period of the lease is three months."})
+    run = ChatEngine(theme, strategy="rag").ask("What is the notice period of the lease?")
+    (call,) = run.of_type(ModelCalled)
+    assert "three months" in call.messages[-1].content and run.of_type(AnswerDelta)
+
+
+def test_the_server_refuses_a_long_prompt_rather_than_cut_it(make_theme):
+    ChatEngine(make_theme(SHORT)).assistant.warm()
+    request = Request([Message(role="user", content="filler " * 9000)], max_tokens=5, context_tokens=4096)
+    with pytest.raises(ModelError, match="does not fit the context"):
+        complete(provision.find_model(TINY), request, Completion(), lambda: None)
+
+
+def test_the_server_is_on_loopback_shared_and_stops_on_request():
+    url = ollama_server.server_url()
+    keeper, _ = ollama_server.managed_server()
+    family = keeper.children(recursive=True)
+    sockets = [link for process in family for link in process.net_connections() if link.status == psutil.CONN_LISTEN]
+    assert {link.laddr.ip for link in sockets} == {"127.0.0.1"} and ollama_server.server_url() == url
+    subprocess.run([sys.executable, "-m", "aiguillage", "model", "stop"], check=True)
+    assert not ollama_server.answers(url) and ollama_server.managed_server() is None
+
+
+def test_an_idle_server_stops_by_itself(monkeypatch):
+    ollama_server.stop_server()
+    monkeypatch.setenv("AIGUILLAGE_IDLE_MINUTES", "0.05")
+    url = ollama_server.server_url()
+    ollama_server.managed_server()[0].wait(timeout=60)
+    assert not ollama_server.answers(url)
