@@ -1,8 +1,8 @@
-"""Runs a set of cases through Aiguillage or a stock agent, on the real model, and reports. Results are saved as they come.
+"""Runs a set of cases through Aiguillage or a stock agent, on the real model. Results are saved as they come.
 
-    python benchmarks/agents.py run DATA WORK held_out routed
-    python benchmarks/agents.py run DATA WORK held_out langgraph --peers PEERS/bin/python
-    python benchmarks/agents.py report DATA WORK held_out
+python benchmarks/agents.py run DATA WORK held_out routed
+python benchmarks/agents.py run DATA WORK held_out langgraph --peers PEERS/bin/python
+python benchmarks/agents.py report DATA WORK held_out
 """
 
 import argparse
@@ -118,7 +118,11 @@ def report(options: argparse.Namespace) -> None:
     cases = {case.name: case for _, case in read_set(options.set, options.data)}
     saved = {path.suffixes[-2][1:]: read_jsonl(path) for path in sorted(options.work.glob(f"{options.set}.*.jsonl"))}
     kept = {row["case"] for row in saved[options.label]} if options.label else set(cases)
-    print("| Agent | Cases | Right | Wrong direct | Unreadable steps | Calls | Tokens | Model seconds |\n" + "|---" * 8 + "|")
+    print(
+        "| Agent | Cases | Right | Wrong direct | Unreadable steps | Calls | Tokens | Model seconds |\n"
+        + "|---" * 8
+        + "|"
+    )
     for agent, all_rows in saved.items():
         rows = [row for row in all_rows if row["case"] in kept]
         groups = {"all": rows}

@@ -60,7 +60,9 @@ def _lost_versions(engine: ChatEngine, finished: list[str]) -> list[str]:
 def _lost_results(engine: ChatEngine, finished: list[str]) -> list[str]:
     (experiment,) = Experiment.all(engine.theme)
     progress = experiment.progress()
-    lost = ["results are gone"] * (progress.done < int(finished[-1])) + ["still running"] * (progress.state == "running")
+    lost = ["results are gone"] * (progress.done < int(finished[-1])) + ["still running"] * (
+        progress.state == "running"
+    )
     experiment.run()
     return lost + ["the resumed run is not complete"] * (build_report(experiment).totals[0].correct != CASES)
 

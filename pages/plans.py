@@ -25,7 +25,9 @@ def plan_labels(bench: Bench) -> dict[str, str]:
 
     def rank(name: str) -> tuple[bool, bool, str]:
         path = bench.theme.find(library.file(name))
-        own = bool(path) and any(layer in path.parents for layer in (bench.theme.folder, bench.theme.writable_dir))
+        own = path is not None and any(
+            layer in path.parents for layer in (bench.theme.folder, bench.theme.writable_dir)
+        )
         return not own, name not in library.plans, name
 
     def label(name: str) -> str:

@@ -40,8 +40,10 @@ class Route(Frozen):
     """On the react track: search the documents before the first step."""
     first_calls: list[RequestedCall] = []
     """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
-    first_tools: list[str] = []
-    """On the react track: the tools that the question points to. The first step chooses among them."""
+    leads: list[str] | None = None
+    """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
+    tables: list[str] = []
+    """On the react track: the tables that the question is about."""
 
 
 class Passage(Frozen):
@@ -58,8 +60,10 @@ class Passage(Frozen):
     """The sentences of `text` that the model is given, joined by line breaks."""
     procedure: bool = False
     """A list of steps that answers a "how do I" question: `text` is the whole section, to be given word for word."""
+    unknown: list[str] = []
+    """On the best passage of a doubtful search: the question's nouns that are in no document."""
     support: str = ""
-    """On a cited passage: the sentence of `text` that best supports the answer."""
+    """The sentence of `text` likeliest to hold the answer; on a cited passage, the one that best supports it."""
 
 
 class Table(Frozen):

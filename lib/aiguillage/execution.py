@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from aiguillage.agents.answer_check import checked
+from aiguillage.agents.document_answer import is_about_the_theme, not_found
 from aiguillage.agents.observations import findings
 from aiguillage.agents.steering import Steering
 from aiguillage.assembly import Parts
@@ -28,9 +29,7 @@ def execute(current_parts: Callable[[], Parts], context: RunContext, strategy: S
         answer = _follow(parts, context, strategy, _route(parts, context, strategy))
         if not answer.text.strip() and answer.stop == "answered":
             raise ModelError("The model's answer was empty. Ask again in other words, or choose another model.")
-        ending = checked(context, answer, [parts.toolbox.config.persona, parts.toolbox.theme.title])
-        if ending.stop == "answered":
-            ending = ending.model_copy(update={"answer": with_dates(ending.answer, context.events)})
+        ending = _checked(parts, context, answer)
     except RunStopped as stopped:
         found = findings(context) if stopped.stop == "limit" else ""
         ending = Finished(stop=stopped.stop, answer=f"{stopped}\n\n{found}".strip())
@@ -43,6 +42,17 @@ def execute(current_parts: Callable[[], Parts], context: RunContext, strategy: S
         context.emit(Finished(stop="error", answer=redact(f"Aiguillage hit a bug: {bug!r}")))
         raise
     context.emit(ending.model_copy(update={"answer": redact(ending.answer)}))
+
+
+def _checked(parts: Parts, context: RunContext, answer: Answer) -> Finished:
+    theme = parts.toolbox.theme
+    names = [parts.toolbox.config.persona, theme.title]
+    ending = checked(context, answer, names)
+    if ending.stop != "answered":
+        return ending
+    if ending.from_model_knowledge and theme.has_files("documents") and is_about_the_theme(context.question, names):
+        return checked(context, not_found(context))
+    return ending.model_copy(update={"answer": with_dates(ending.answer, context.events)})
 
 
 def _route(parts: Parts, context: RunContext, strategy: Strategy) -> Route:

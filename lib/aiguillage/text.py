@@ -6,6 +6,9 @@ from typing import Literal
 
 Language = Literal["fr", "en"]
 
+CELL_BREAK = " | "
+"""Between the cells of a table's row, in a passage."""
+
 _PLAIN_FORMS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "œ": "oe", "æ": "ae", "−": "-", "–": "-", "‑": "-"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FRENCH_WORDS = frozenset(

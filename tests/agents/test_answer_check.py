@@ -4,7 +4,9 @@ from aiguillage.agents.answer_check import checked
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Passage, ToolFinished
 
-LEASE = Passage(source="bail.md", text="Mme Kerbrat a signé le 3 mars 2021. Le loyer est de 1 250,50 €. Ouvert le jeudi.")
+LEASE = Passage(
+    source="bail.md", text="Mme Kerbrat a signé le 3 mars 2021. Le loyer est de 1 250,50 €. Ouvert le jeudi."
+)
 OTHER = Passage(source="autre.md", text="Le parking compte 40 places.")
 
 

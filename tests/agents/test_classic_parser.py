@@ -8,7 +8,11 @@ from aiguillage.agents.classic_parser import answer_so_far, parse_step
 @pytest.mark.parametrize(
     ("reply", "tool", "arguments"),
     [
-        ('Thought: x\nAction: calcul_tool\nAction Input: {"expression": "37*41"}\nObservation: 1400\nAnswer: 1400', "calcul_tool", {"expression": "37*41"}),
+        (
+            'Thought: x\nAction: calcul_tool\nAction Input: {"expression": "37*41"}\nObservation: 1400\nAnswer: 1400',
+            "calcul_tool",
+            {"expression": "37*41"},
+        ),
         ('Action: tva_tool ({"amount": 80})', "tva_tool", {"amount": 80}),
         ("Action: tva_tool(amount=80, rate=5.5)", "tva_tool", {"amount": 80, "rate": 5.5}),
         ('Action: tva_tool Action Input: {"amount": 80}', "tva_tool", {"amount": 80}),
@@ -16,14 +20,22 @@ from aiguillage.agents.classic_parser import answer_so_far, parse_step
         ('Pensée\u00a0: x\nAction\u00a0: `tva_tool`\nEntrée : {"amount": 80}', "tva_tool", {"amount": 80}),
         ('**Thought:** x\n**Action:** tva_tool\n**Action Input**: {"amount": 80}', "tva_tool", {"amount": 80}),
         ("Action: s\nAction Input: {'query': 'l'eau', 'k': 3}", "s", {"query": "l'eau", "k": 3}),
-        ("Action: s\nAction Input: {'query': 'eau, note: froide', 'k': 3}", "s", {"query": "eau, note: froide", "k": 3}),
+        (
+            "Action: s\nAction Input: {'query': 'eau, note: froide', 'k': 3}",
+            "s",
+            {"query": "eau, note: froide", "k": 3},
+        ),
         ('Action: s\nAction Input: {"amount": 2,5}', "s", {"amount": 2.5}),
-        ("Action: s\nAction Input: {'where': {'a': 1, 'b': 2}, 'on': True,}", "s", {"where": {"a": 1, "b": 2}, "on": True}),
+        (
+            "Action: s\nAction Input: {'where': {'a': 1, 'b': 2}, 'on': True,}",
+            "s",
+            {"where": {"a": 1, "b": 2}, "on": True},
+        ),
         ('```\nThought: x\nAction: s\nAction Input: {"a": 1}\n```', "s", {"a": 1}),
         ('Action: s\nAction Input:\n```json\n{"a": 1}\n```\nThen I will answer.', "s", {"a": 1}),
         ("Action: now", "now", {}),
     ],
-)  # fmt: skip
+)
 def test_a_call_is_recovered(reply, tool, arguments):
     step = parse_step(reply)
     assert (step.call.tool, step.call.arguments, step.answer) == (tool, arguments, None)
@@ -61,7 +73,27 @@ def test_nothing_of_a_step_streams():
     assert {answer_so_far(reply[:end]) for end in range(len(reply) + 1)} == {""}
 
 
-PIECES = ["Thought:", "Action :", "Action Input:", "Answer:", "\n", "{", "}", "'", '"', ",", "a", ":", "2,5", "```", "</think>", "(", ")", "[", "="]  # fmt: skip
+PIECES = [
+    "Thought:",
+    "Action :",
+    "Action Input:",
+    "Answer:",
+    "\n",
+    "{",
+    "}",
+    "'",
+    '"',
+    ",",
+    "a",
+    ":",
+    "2,5",
+    "```",
+    "</think>",
+    "(",
+    ")",
+    "[",
+    "=",
+]
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

@@ -12,7 +12,7 @@ def allows(model):
         model.answers("Done.")
         ChatEngine(theme, strategy="guided").ask(question)
         validator = Draft202012Validator(model.requests[0]["format"])
-        return lambda tool, **arguments: validator.is_valid({"thought": "", "tool": tool, "arguments": arguments})
+        return lambda tool, **arguments: validator.is_valid({"thought": "Go.", "tool": tool, "arguments": arguments})
 
     return for_question
 
@@ -38,7 +38,9 @@ def test_a_tool_with_nothing_to_work_on_is_not_offered(allows):
 
 
 def test_a_column_stands_for_its_series(allows, make_theme):
-    step = allows("What is the trend of sales?", make_theme({"tables/sales.csv": "month,units\n2025-01,4\n2025-02,6\n"}))
+    step = allows(
+        "What is the trend of sales?", make_theme({"tables/sales.csv": "month,units\n2025-01,4\n2025-02,6\n"})
+    )
     assert step("stats_tool", values="sales.units") and not step("stats_tool", values="sales.profit")
 
 

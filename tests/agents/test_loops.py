@@ -202,6 +202,8 @@ def test_native_names_a_model_that_lacks_tool_calling(model):
 
 
 def test_classic_sends_a_stop_sequence_and_ignores_an_invented_result(model):
-    model.says('Action: calcul_tool\nAction Input: {"expression": "37*41"}\nObservation: 1400\nAnswer: 1400', "Answer: 1517")
+    model.says(
+        'Action: calcul_tool\nAction Input: {"expression": "37*41"}\nObservation: 1400\nAnswer: 1400', "Answer: 1517"
+    )
     assert ChatEngine(strategy="classic").ask("37 by 41?").answer == "1517"
     assert "1400" not in model.prompt() and "\nObservation:" in model.requests[0]["options"]["stop"]

@@ -104,7 +104,9 @@ def test_a_second_call_of_one_native_step_waits_for_the_first(theme, model):
 
 def test_a_call_that_dies_midway_is_never_retried(theme):
     paused = ChatEngine(theme).ask("order 13 parts")
-    subprocess.run([sys.executable, "-m", "aiguillage", "resume", paused.id, "--theme", theme, "--approve"], check=False)
+    subprocess.run(
+        [sys.executable, "-m", "aiguillage", "resume", paused.id, "--theme", theme, "--approve"], check=False
+    )
     engine = ChatEngine(theme)
     assert "outcome unknown" in engine.get_run(paused.id).answer.lower()
     with pytest.raises(AiguillageError, match="not waiting"):

@@ -23,7 +23,11 @@ def test_a_save_keeps_versions_and_never_overwrites_another_edit():
     with pytest.raises(EditConflict):
         theme.save("prompts/native_header.txt", "two", expected="one")
     theme.save("prompts/native_header.txt", "two", expected="from an editor")
-    assert [version.text for version in theme.versions("prompts/native_header.txt")][1:] == ["one", "from an editor", "two"]
+    assert [version.text for version in theme.versions("prompts/native_header.txt")][1:] == [
+        "one",
+        "from an editor",
+        "two",
+    ]
     assert "mine" in list_themes() and theme.trusted
 
 

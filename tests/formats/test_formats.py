@@ -1,4 +1,4 @@
-"""A home as format 1 wrote it. Never edit it: migrate. The run store's and the index's fixtures are beside their tests."""
+"""A home as format 1 wrote it. Never edit it: migrate. The databases' fixtures are beside their tests."""
 
 import shutil
 from pathlib import Path

@@ -40,7 +40,10 @@ def test_it_answers_from_its_own_themes(installed):
     listing = start(installed, "-m", "aiguillage", "theme", "list", stdout=subprocess.PIPE).communicate()[0]
     assert str(installed) in listing and str(ROOT) not in listing
     words = ["ask", "--theme", "atelier", "--json", "Prix TTC du vélo Aubrac ?"]
-    assert json.loads(start(installed, "-m", "aiguillage", *words, stdout=subprocess.PIPE).communicate()[0])["value"] == 1290
+    assert (
+        json.loads(start(installed, "-m", "aiguillage", *words, stdout=subprocess.PIPE).communicate()[0])["value"]
+        == 1290
+    )
 
 
 def test_it_opens_the_app_on_loopback(installed):

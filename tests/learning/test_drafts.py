@@ -67,9 +67,8 @@ def test_values_of_the_question_become_slots(engine, taught, question, step, ans
 
 def test_a_partial_name_and_a_numbered_list_do_not_stand_in_the_way(engine, taught, shop):
     (shop / "documents/vente.md").write_text("# Vente\n\n2. Peser le vélo.\n3. Facturer la vente du vélo.\n", "utf-8")
-    search = ("rag_search", {"query": "facturer la vente du vélo"})
     price = ("table_tool", {"table": "catalogue", "where": {"nom": "Aubrac"}, "columns": ["prix_ht"]})
-    engine.learn_plan(taught("Facture pour trois vélos Aubrac ?", search, price, calc("1290*3"), "3870 €").id, "lot")
+    engine.learn_plan(taught("Facture pour trois vélos Aubrac ?", price, calc("1290*3"), "3870 €").id, "lot")
     assert engine.ask("Facture pour 2 vélos Causse ?").value == 1080
 
 

@@ -1,7 +1,7 @@
 """The manual fails when it is wrong.
 
-In each page, in order: a block whose first line is a comment naming a file is saved there; any other `python` block runs;
-in a `console` block, each `$` command runs and prints the lines that follow it.
+In each page, in order: a block whose first line is a comment naming a file is saved there; any other `python` block
+runs; in a `console` block, each `$` command runs and prints the lines that follow it.
 """
 
 import re
@@ -46,7 +46,10 @@ def test_a_pages_examples_work(page, model, tmp_path, monkeypatch):
 
 def test_the_settings_shown_as_defaults_are_the_defaults(make_theme):
     ((_, code),) = BLOCK.findall((ROOT / "docs" / "themes.md").read_text("utf-8"))
-    shown, default = ChatEngine(make_theme({"theme.yaml": code})).theme.config, ChatEngine(make_theme(name="bare")).theme.config
+    shown, default = (
+        ChatEngine(make_theme({"theme.yaml": code})).theme.config,
+        ChatEngine(make_theme(name="bare")).theme.config,
+    )
     assert (shown.limits, shown.retrieval, shown.router) == (default.limits, default.retrieval, default.router)
 
 

@@ -51,7 +51,9 @@ def test_each_loop_ends_with_a_reason_and_a_cost(make_theme, strategy):
 
 def test_a_document_is_answered_in_one_call(make_theme):
     settings = SHORT["theme.yaml"] + "\nretrieval: {embedder: none}"
-    theme = make_theme({"theme.yaml": settings, "documents/lease.md": "The notice period of the lease is three months."})
+    theme = make_theme(
+        {"theme.yaml": settings, "documents/lease.md": "The notice period of the lease is three months."}
+    )
     run = ChatEngine(theme, strategy="rag").ask("What is the notice period of the lease?")
     (call,) = run.of_type(ModelCalled)
     assert "three months" in call.messages[-1].content and run.of_type(AnswerDelta)

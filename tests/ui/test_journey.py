@@ -1,5 +1,6 @@
 """The whole round in a real browser: ask, open the trace, edit the header, edit a plan, ask again, reload."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -13,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 GREETING = "description: Greets.\nkind: direct\npatterns: [ahoy shop]\nanswer: {answer}\n"
 
 
@@ -89,7 +90,8 @@ def test_the_whole_journey(workbench, page, shop, model, closed_port):
     page.get_by_test_id("stChatMessage").get_by_role("link", name="Trace").click()
     expect(page.get_by_text("Where the time went")).to_be_visible()
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
-    expect(page.locator("strong").filter(has_text="Tell me a story")).to_contain_text("$y$ :material/home:")
+    title = page.locator("strong").filter(has_text="Tell me a story")
+    expect(title).to_contain_text(re.compile(r"\$y\$ :\W?material/home:"))
 
     go_to(page, "Prompts")
     rewrite(page, "react_header", "You are a lighthouse keeper.\n{tool_desc}")

@@ -13,7 +13,7 @@ sample_questions:
   - Comment réparer une crevaison ?
   - How much is the deposit to rent an electric bike?
   - Fais un devis pour 50 minutes de travail et 38 € HT de pièces.
-  - Which bike in the catalogue is the lightest?
+  - How much heavier is the vélo Morvan than the vélo Luberon?
 services:
   capteur:
     description: Current compressor pressure or workshop temperature.

@@ -6,26 +6,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.agents.claims import Claim, DateClaim, NumberClaim, claims_in, take_dates, words_of
+from aiguillage.agents.document_answer import made_up
 from aiguillage.agents.grounding import leaves, numbers_in, stems
 from aiguillage.agents.observations import passages_in, passages_seen
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Finished, Passage, ToolFinished
 from aiguillage.run import events_of
-from aiguillage.text import fold
 
 _NAME_STEM_LETTERS = 5
-_ADMITS_IGNORANCE = re.compile(
-    r"^\W*not.found\b|\bi (do not|don't|cannot|can't|could not|couldn't|did not|didn't) "
-    r"(know|find|answer|have (the|any|that|enough))"
-    r"|\b(documents?|texts?|passages?|context)( provided)? (do|does|did)(n't| not) (\w+ )?"
-    r"(say|mention|contain|provide|specify|state|include|hold|give)"
-    r"|\bno (information|mention)\b|\bnot (\w+ )?(mentioned|specified|stated|provided) in\b"
-    r"|\bje ne (sais|trouve|peux) pas\b|\bje n'ai pas (trouve|d'information|cette)|\baucune (information|mention)\b"
-    r"|\b(documents?|textes?) (fournis? )?n(e |')(le )?"
-    r"(dit|disent|mentionn|precis|contien|indiqu|fourni|donn)\w* (pas|rien)"
-    r"|\bn'est pas (mentionne|precise|indique)e? dans\b"
-)
 
 
 class Evidence:
@@ -66,10 +56,6 @@ class _Cited:
     overlap: int
 
 
-def admits_ignorance(text: str) -> bool:
-    return bool(_ADMITS_IGNORANCE.search(fold(re.split(r"(?<=[.!?])\s", text, maxsplit=1)[0])))
-
-
 def checked(context: RunContext, answer: Answer, background: Sequence[str] = ()) -> Finished:
     """The run's last event. `background` is what else the model was told, such as its persona."""
     found: dict[str, Any] = {"sources": list(answer.sources)}
@@ -81,7 +67,8 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
         given = Evidence([context.question, list(background), _conversation(context), [c.result for c in results]])
         claims = claims_in(text, context.language)
         open_claims = [claim for claim in claims if not given.supports(claim)]
-        if stop == "answered" and admits_ignorance(text) and not any(isinstance(c, NumberClaim) for c in open_claims):
+        no_figure = not any(isinstance(claim, NumberClaim) for claim in open_claims)
+        if stop == "answered" and no_figure and says_it_does_not_know(text, context.question):
             stop = "not_found"
         else:
             cited = _cite(context, text, passages, open_claims, [call.arguments for call in results])
@@ -92,6 +79,9 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
                 "unverified": list(dict.fromkeys(unsupported)),
                 "from_model_knowledge": not (results or cited or from_conversation),
             }
+            figures = [claim.text for claim in open_claims if isinstance(claim, NumberClaim)]
+            if stop == "answered" and passages and not results and figures and set(figures) <= set(unsupported):
+                stop, text, found["sources"] = "not_found", made_up(context, text).text, []
     elif not answer.sources and stop == "answered":
         # A plan's template may quote what it retrieved.
         seen = (p for call in events_of(context.events, ToolFinished) for p in passages_in(call.result))

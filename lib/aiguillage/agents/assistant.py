@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from aiguillage.agents.observations import material_text, passages_in, passages_text
+from aiguillage.agents.document_answer import from_documents, never_mentioned, not_found
+from aiguillage.agents.observations import material_text, passages_in
 from aiguillage.agents.steering import Steering
+from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.context import Answer, RunContext
 from aiguillage.errors import ModelUnavailable, ToolError
-from aiguillage.events import Message, Notice, Passage, RequestedCall, Thought
+from aiguillage.events import Notice, Passage, RequestedCall, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool
@@ -42,10 +44,11 @@ class Assistant:
     def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Answer:
         from aiguillage.agents.classic import ClassicLoop
         from aiguillage.agents.guided import GuidedLoop
+        from aiguillage.agents.loop import Loop
         from aiguillage.agents.native import NativeLoop
         from aiguillage.agents.workflow import drive
 
-        search = RequestedCall(tool="rag_search", arguments={"query": steering.query or context.question})
+        search = RequestedCall(tool="rag_search", arguments={"query": steering.search_for(context.question)})
         fetched = []
         for call in [*([search] if steering.retrieve_first else []), *steering.first_calls]:
             with suppress(ToolError):  # the agent may still find it by itself
@@ -54,9 +57,9 @@ class Assistant:
         if steering.thought:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
-        kind = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}[loop]
+        kinds: dict[str, type[Loop]] = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}
         try:
-            return drive(kind(self.caller(context), self.wording, tools, steering, material_text(fetched)))
+            return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
         except ModelUnavailable as error:
             if not passages:
                 raise
@@ -70,8 +73,9 @@ class Assistant:
     ) -> Answer:
         """`question` is what was searched for, when that is not the question as asked."""
         if not passages:
-            fr, en = "Je n'ai pas trouvé la réponse dans les documents.", "I did not find the answer in the documents."
-            return Answer(context.say(fr=fr, en=en), stop="not_found")
+            return not_found(context)
+        if passages[0].unknown:
+            return never_mentioned(context, passages[0])
         if passages[0].procedure:
             title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
             return Answer(title + passages[0].text, sources=passages[:1])
@@ -80,7 +84,7 @@ class Assistant:
             text = self._single(context).from_passages("document_answer", passages, instructions, follow_up=follow_up)
         except ModelUnavailable as error:
             return _passages_alone(context, passages, error)
-        return Answer(text, by_model=True)
+        return from_documents(context, text, passages)
 
     def write(
         self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None, stream: bool = False
@@ -108,8 +112,9 @@ class Assistant:
 
     def warm(self) -> None:
         """Load the model and have the server cache the head, so that the first question does not pay for them."""
-        head = [Message(role="system", content=self.wording.header()), Message(role="user", content="?")]
-        self.caller(RunContext("", live=False)).call("warm", head, versions={}, max_tokens=1)
+        caller = self.caller(RunContext("", live=False))
+        head = Transcript(caller.context, self.wording.header(), "?", self.wording.examples())
+        caller.call("warm", head.messages(caller.prompt_budget), versions={}, max_tokens=1)
 
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
         from aiguillage.agents.calls import Caller
@@ -128,5 +133,5 @@ def _passages_alone(context: RunContext, passages: Sequence[Passage], why: Model
         fr="Aucun modèle n'est disponible pour rédiger la réponse. Voici les passages les plus proches :",
         en="No model is available to word an answer. These are the closest passages:",
     )
-    quoted = passages_text([passage.model_copy(update={"heading": ""}) for passage in passages])
+    quoted = "\n\n".join(passage.excerpt or passage.text for passage in passages)
     return Answer(f"{opening}\n\n{quoted}", sources=passages, note=str(why))

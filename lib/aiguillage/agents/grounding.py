@@ -7,7 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Self
 
-from aiguillage.agents.observations import passages_in, passages_text
+from aiguillage.agents.observations import passages_in
+from aiguillage.agents.reading import passages_text
 from aiguillage.context import RunContext
 from aiguillage.events import ToolFinished
 from aiguillage.numerals import find_numbers

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aiguillage.agents.loop import Loop, Observed
-from aiguillage.agents.offer import first_choice, of_use
-from aiguillage.agents.reply_text import AnswerStream, without_thinking
+from aiguillage.agents.offer import among_leads, on_offer
+from aiguillage.agents.reply_text import ANSWER_STOP, AnswerStream, without_echo, without_thinking
+from aiguillage.agents.steering import CALCULATOR
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.context import Answer, RunStopped
@@ -25,7 +26,7 @@ class GuidedLoop(Loop):
     patience = 0
 
     def opening(self) -> str:
-        named = [tool.name for tool in first_choice(list(self.tools.values()), self.steering)]
+        named = [tool.name for tool in among_leads(list(self.tools.values()), self.steering.leads or ())]
         named = named or (list(self.tools) if self.steering.tools else [])
         narrowed = f"Use {' or '.join(named)}." if named else ""
         thought = self.steering.thought and f"Hint: {self.steering.thought}"
@@ -58,13 +59,15 @@ class GuidedLoop(Loop):
         return self._answer_early(self.step_limit())
 
     def _offered(self) -> list[Tool]:
-        tools = list(self.tools.values())
-        pointed_to = first_choice(tools, self.steering) if self.steps_taken <= 1 else []
-        return pointed_to or of_use(tools, self.context, self.steering, self.wording.toolbox.theme)
+        return on_offer(list(self.tools.values()), self.context, self.steering, self.wording.toolbox.theme)
 
     def _choose(self, offered: Sequence[Tool]) -> tuple[str, str, RequestedCall]:
         series = Tables(self.wording.toolbox.theme).series_references()
-        schema = step_schema(offered, self.known().numbers(), series=series)
+        series = [name for name in series if name.startswith(tuple(self.steering.tables))] or series
+        # Before a calculation that is needed, or with nothing in hand, an answer could only be made up.
+        leads = self.steering.leads or ()
+        must_call = bool(leads) and not self.transcript.steps and (CALCULATOR in leads or not self.transcript.material)
+        schema = step_schema(offered, self.known().numbers(), series=series, may_answer=not must_call)
         versions = self.wording.versions(self.header_name, "next_step")
         correction: list[Message] = []
         # Some servers leave a thinking model unconstrained, so the reply is checked all the same.
@@ -103,8 +106,9 @@ class GuidedLoop(Loop):
             self.transcript.messages(self.caller.prompt_budget),
             versions=self.wording.versions(self.header_name, "final_answer"),
             on_text=AnswerStream(self.context).update,
+            stop=ANSWER_STOP,
         )
-        return Answer(without_thinking(reply.reply), by_model=True)
+        return Answer(without_echo(without_thinking(reply.reply), self.context.question), by_model=True)
 
     def _answer_early(self, why: RunStopped) -> Answer:
         answer = self._answer()

@@ -10,6 +10,7 @@ from datetime import date
 from aiguillage.agents.calls import Caller
 from aiguillage.agents.grounding import Known
 from aiguillage.agents.observations import observation
+from aiguillage.agents.offer import among_leads
 from aiguillage.agents.steering import Steering
 from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import Wording
@@ -39,7 +40,9 @@ class Loop(ABC):
     patience = 1
     """How often a model is told that it repeats itself, or lacks a value, before the run ends."""
 
-    def __init__(self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering, material: str = "") -> None:
+    def __init__(
+        self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering, material: str = ""
+    ) -> None:
         """`material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
         self.tools = {tool.name: tool for tool in tools}
@@ -51,6 +54,7 @@ class Loop(ABC):
             self.context,
             header=wording.header(self.header_name),
             question="\n".join(filter(None, [self._today(), steering.prompt, self.opening()])),
+            examples=wording.examples(self.header_name),
             history=earlier_turns(self.context),
             material=material,
         )
@@ -147,6 +151,8 @@ class Loop(ABC):
 
     def _today(self) -> str:
         """Only where a tool takes a date and the question may give it in words."""
-        names = " ".join(name for tool in self.tools.values() for name in tool.parameters.get("properties", {}))
+        tools = [*self.tools.values()]
+        tools = tools if self.steering.leads is None else among_leads(tools, self.steering.leads)
+        names = " ".join(name for tool in tools for name in tool.parameters.get("properties", {}))
         dated = any(word in names for word in _DATE_WORDS) and self.wording.mentions_a_day(self.context.question)
         return f"Today is {date.today():%A %Y-%m-%d}." if dated else ""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from aiguillage.agents.reading import passages_text
 from aiguillage.context import RunContext
 from aiguillage.events import Event, Passage, ToolFinished
 from aiguillage.run import events_of
@@ -25,14 +26,6 @@ def passages_in(result: dict[str, Any] | None) -> list[Passage]:
 
 def passages_seen(events: Sequence[Event]) -> list[Passage]:
     return [passage for call in events_of(events, ToolFinished) for passage in passages_in(call.result)]
-
-
-def passages_text(passages: Sequence[Passage]) -> str:
-    blocks = []
-    for passage in passages:
-        body = passage.excerpt or passage.text
-        blocks.append(f"## {passage.heading}\n{body}" if passage.heading else body)
-    return "\n\n".join(blocks)
 
 
 def observation(result: dict[str, Any]) -> str:
@@ -62,7 +55,9 @@ def findings(context: RunContext) -> str:
 
 def _compact(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _compact(item) for key, item in value.items() if item is not None}
+        # Beside a label, a position would be read as a date or a rank.
+        idle = ("index",) if "label" in value else ()
+        return {key: _compact(item) for key, item in value.items() if item is not None and key not in idle}
     if isinstance(value, list):
         more = [f"… {len(value) - _LONGEST_LIST} more not shown"] if len(value) > _LONGEST_LIST else []
         return [*map(_compact, value[:_LONGEST_LIST]), *more]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from aiguillage.agents.grounding import numbers_in
-from aiguillage.agents.steering import Steering
+from aiguillage.agents.steering import CALCULATOR, Steering
 from aiguillage.context import RunContext
 from aiguillage.events import ToolFinished
 from aiguillage.run import events_of
@@ -16,6 +16,7 @@ _COMBINES = re.compile(
     r"\b(total\w*|en tout|ensemble|together|combined|sum|somme|difference|ecart|gap|than|(plus|moins)( \w+)? que?"
     r"|double|twice|triple|half|moitie|ratio|percentage|pourcentage|calcul\w*|compute|average|moyenne)\b"
 )
+_ADDS_A_PART = re.compile(r"\b(et|and|plus|avec|with|puis|then)\b")
 _TAX = re.compile(r"\b(tva|vat|ht|ttc|tax\w*|net|gross)\b")
 _STATISTICS = re.compile(
     r"\b(stat\w*|moyen\w*|mean|average|median\w*|ecart|deviation|varian\w*|dispersion|spread|tendance|trend\w*|pente"
@@ -25,36 +26,60 @@ _ANOMALY = re.compile(
     r"\b(aberran\w*|outliers?|a?b?normal\w*|anomal\w*|alert\w*|in?habituel\w*|u?n?usual\w*|odd|strange|bizarre"
     r"|suspect\w*|suspicious|atypi\w+|spikes?|pics?|etrange|wrong|worr\w+|inquiet\w+|stands? out|sort\w* du lot)\b"
 )
-_NEEDS_WORDS = {"tva_tool": _TAX, "stats_tool": _STATISTICS, "alerte_stats_tool": _ANOMALY, "stats_alert_tool": _ANOMALY}
+_NEEDS_WORDS = {
+    "tva_tool": _TAX,
+    "stats_tool": _STATISTICS,
+    "stats_alert_tool": _ANOMALY,
+    "alerte_stats_tool": _ANOMALY,
+}
 _NEEDS_FILES = {"rag_search": "documents", "table_tool": "tables"}
 
 
-def first_choice(tools: Sequence[Tool], steering: Steering) -> list[Tool]:
-    """The tools that the router saw the question point to. A server's name stands for all of its tools."""
-    prefixes = tuple(f"{name}_" for name in steering.first_tools)
-    return [
-        tool
-        for tool in tools
-        if tool.name in steering.first_tools or (tool.origin == "mcp" and tool.name.startswith(prefixes))
-    ]
+def called_for(question: str) -> list[str]:
+    """The general tools whose subject the question speaks of."""
+    words = fold(question)
+    names = [name for name, wanted in _NEEDS_WORDS.items() if wanted.search(words)]
+    return [*names, *([CALCULATOR] if _COMBINES.search(words) else [])]
 
 
-def of_use(tools: Sequence[Tool], context: RunContext, steering: Steering, theme: Theme) -> list[Tool]:
-    """Leaves out the built-in tools that have nothing to work on. A theme's own, or a plan's, are always offered."""
+def among_leads(tools: Sequence[Tool], leads: Sequence[str]) -> list[Tool]:
+    """A server's name stands for all of its tools."""
+    prefixes = tuple(f"{name}_" for name in leads)
+    return [tool for tool in tools if tool.name in leads or (tool.origin == "mcp" and tool.name.startswith(prefixes))]
+
+
+def on_offer(tools: Sequence[Tool], context: RunContext, steering: Steering, theme: Theme) -> list[Tool]:
+    calls = events_of(context.events, ToolFinished)
+    # A call that failed or found nothing shows that the router's view was too narrow.
+    if steering.leads is not None and all(call.result and call.result.get("rows") != [] for call in calls):
+        return _still_needed(tools, steering.leads, steering.query or context.question, calls)
     if steering.tools is not None:
         return list(tools)
     asked = " ".join([context.question, steering.query or "", *(run.question for run in context.history[-1:])])
-    words = fold(asked)
-    results = [call.result for call in events_of(context.events, ToolFinished) if call.result]
-    has_figures = bool(numbers_in(asked))
+    wanted = called_for(asked)
 
-    def useful(tool: Tool) -> bool:
-        if tool.name in steering.first_tools:
-            return True
+    def has_work(tool: Tool) -> bool:
         if tool.name in _NEEDS_FILES:
             return theme.has_files(_NEEDS_FILES[tool.name])
-        if tool.name == "calcul_tool":
-            return has_figures or bool((results or context.history) and _COMBINES.search(words))
-        return tool.name not in _NEEDS_WORDS or bool(_NEEDS_WORDS[tool.name].search(words))
+        if tool.name == CALCULATOR:
+            return bool(numbers_in(asked) or ((calls or context.history) and CALCULATOR in wanted))
+        return tool.name not in _NEEDS_WORDS or tool.name in wanted
 
-    return [tool for tool in tools if useful(tool)]
+    return [tool for tool in tools if has_work(tool)]
+
+
+def _still_needed(tools: Sequence[Tool], leads: Sequence[str], asked: str, calls: Sequence[ToolFinished]) -> list[Tool]:
+    """The leads until one is used; then, while a part of the question or one of its figures is left, those again."""
+    led = among_leads(tools, leads)
+    made = [call for call in calls if call.tool in {tool.name for tool in led}]
+    if not made:
+        return led
+    used = set(numbers_in([call.arguments for call in calls if call.tool != "rag_search"]))
+    figures = set(numbers_in(asked))
+    left = [number for number in figures if used.isdisjoint({number, number / 100})]
+    parts = 1 + len(_ADDS_A_PART.findall(fold(asked)))
+    # Two figures that went into one call were joined by an "and" that asks for nothing more.
+    unfinished = parts > max(len(made), len(figures)) or (left and len(made) <= len(figures))
+    if unfinished or any(tool.origin == "mcp" for tool in led):
+        return [tool for tool in tools if tool in led or tool.name == CALCULATOR]
+    return [tool for tool in led if tool.origin != "general" and all(call.tool != tool.name for call in made)]

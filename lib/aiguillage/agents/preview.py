@@ -23,7 +23,7 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
     if name == "route_choice":
         plans = "(the nearest plans, one a line)"
         prompt = wording.prompts.render(name, plans=plans, question=context.question)
-        return Transcript(context, wording.header(), prompt)
+        return Transcript(context, wording.header(), prompt, wording.examples())
     kinds = {"classic_header": ClassicLoop, "native_header": NativeLoop}
     loop = kinds.get(name, GuidedLoop)(caller, wording, assistant.toolbox.offered(), Steering())
     if name == "final_answer" and isinstance(loop, GuidedLoop):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.agents.calls import Caller
-from aiguillage.agents.observations import passages_text
-from aiguillage.agents.reply_text import AnswerStream, without_thinking
+from aiguillage.agents.reading import passages_text
+from aiguillage.agents.reply_text import ANSWER_STOP, AnswerStream, without_echo, without_thinking
 from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import ModelError
@@ -43,7 +43,8 @@ class SingleCall:
     def from_passages(self, name: str, passages: Sequence[Passage], instructions: str = "", *, follow_up: bool) -> str:
         transcript = self.passage_transcript(name, passages, instructions)
         transcript.history = earlier_turns(self.caller.context)[-4:] if follow_up else []
-        return self._send(transcript, name, name, stream=name == "document_answer")
+        reply = self._send(transcript, name, name, stream=name == "document_answer", stop=ANSWER_STOP)
+        return without_echo(reply, self.caller.context.question)
 
     def passage_transcript(self, name: str, passages: Sequence[Passage], instructions: str = "") -> Transcript:
         context = self.caller.context
@@ -60,7 +61,7 @@ class SingleCall:
         return transcript
 
     def _transcript(self, prompt: str) -> Transcript:
-        return Transcript(self.caller.context, self.wording.header(), prompt)
+        return Transcript(self.caller.context, self.wording.header(), prompt, self.wording.examples())
 
     def _send(self, transcript: Transcript, purpose: str, *used: str, stream: bool = False, **options: Any) -> str:
         if stream:

@@ -1,9 +1,13 @@
 """How a plan or the router narrows the loop."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from aiguillage.events import RequestedCall
+from aiguillage.events import RequestedCall, Route
+
+CALCULATOR = "calcul_tool"
 
 
 @dataclass(frozen=True)
@@ -18,4 +22,21 @@ class Steering:
     """For a follow-up: the question with what it refers to filled in."""
     retrieve_first: bool = False
     first_calls: Sequence[RequestedCall] = ()
-    first_tools: Sequence[str] = ()
+    leads: Sequence[str] | None = None
+    """The tools that the question needs, when the router could tell."""
+    tables: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, route: Route) -> Self:
+        return cls(
+            query=route.query,
+            retrieve_first=route.retrieve_first,
+            first_calls=route.first_calls,
+            leads=route.leads,
+            tables=route.tables,
+        )
+
+    def search_for(self, question: str) -> str:
+        """The figures that a user brings to a calculation are in no passage, or only by chance."""
+        query = self.query or question
+        return re.sub(r"(?<!\w)\d[\d\s.,]*(?<![.,])(?!\w)\s?", "", query) if CALCULATOR in (self.leads or ()) else query

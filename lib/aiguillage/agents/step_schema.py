@@ -16,12 +16,15 @@ _MOST_TERMS = 8
 _MOST_ITEMS = 60
 
 
-def step_schema(tools: Sequence[Tool], numbers: Sequence[Decimal], *, series: Sequence[str] = ()) -> dict[str, Any]:
+def step_schema(
+    tools: Sequence[Tool], numbers: Sequence[Decimal], *, series: Sequence[str] = (), may_answer: bool = True
+) -> dict[str, Any]:
     """`series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
     # Keys are in the order that they are written: the thought comes before the choice.
-    thought = {"type": "string", "maxLength": THOUGHT_CHARACTERS}
-    branches = [_object({"thought": thought, "tool": {"const": ANSWER}})]
+    # It opens on a word: from a quote or a brace, a small model goes on to copy or to write code.
+    thought = {"type": "string", "pattern": f'^[A-Za-z0-9][^"\\\\\\n{{}}]{{0,{THOUGHT_CHARACTERS}}}$'}
+    branches = [_object({"thought": thought, "tool": {"const": ANSWER}})] if may_answer else []
     for tool in tools:
         arguments = _arguments(tool, known, series)
         branches.append(_object({"thought": thought, "tool": {"const": tool.name}, "arguments": arguments}))
@@ -40,8 +43,8 @@ def _arguments(tool: Tool, known: list[int | float], series: Sequence[str]) -> d
         options = [_narrow(option, known, schema.get("default")) for option in alternatives(schema)]
         if (tool.name, name) == ("calcul_tool", "expression"):
             options = [{"type": "string", "pattern": _expression_pattern(known)}]
-        elif tool.origin == "general" and any(option and option.get("type") == "array" for option in options):
-            options = [option for option in options if option and option["type"] == "array"]
+        elif tool.origin == "general" and any(option.get("type") == "array" for option in alternatives(schema)):
+            options = [option for option in options if option and option.get("type") == "array"]
             options += [{"enum": list(series)}] if series else []
         usable = [option for option in options if option is not None]
         # null is how the model says that only the user has a value.

@@ -31,6 +31,7 @@ class Transcript:
     context: RunContext
     header: str
     question: str
+    examples: list[Message] = field(default_factory=list)
     history: list[Message] = field(default_factory=list)
     material: str = ""
     """Passages, which go before the question and may be trimmed."""
@@ -40,7 +41,8 @@ class Transcript:
         trimmed = False
         while True:
             opening = Message(role="user", content=f"{self.material}\n\n{self.question}".strip())
-            messages = [Message(role="system", content=self.header), *self.history, opening, *self.steps, *last]
+            head = [Message(role="system", content=self.header), *self.examples]
+            messages = [*head, *self.history, opening, *self.steps, *last]
             size = sum(estimate_tokens(message.content) + _MESSAGE_OVERHEAD_TOKENS for message in messages)
             if size <= budget:
                 break
@@ -49,14 +51,17 @@ class Transcript:
             trimmed = True
         if trimmed:
             text = self.context.say(
-                fr="Les échanges anciens ou les résultats longs ont été raccourcis pour tenir dans le contexte.",
-                en="Earlier turns or long results were shortened to fit the model's context.",
+                fr="Exemples, échanges anciens ou résultats longs ont été raccourcis pour tenir dans le contexte.",
+                en="Examples, earlier turns or long results were shortened to fit the model's context.",
             )
             self.context.emit(Notice(topic="trimmed", text=text))
         return messages
 
     def _trim(self) -> bool:
-        """Drop the oldest turn; with none left, halve the longest result."""
+        """Drop the examples, then the oldest turn; with none left, halve the longest result."""
+        if self.examples:
+            self.examples = []
+            return True
         if self.history:
             del self.history[:2]
             return True

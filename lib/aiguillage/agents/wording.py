@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from aiguillage.events import Message
 from aiguillage.text import Language, fold
-from aiguillage.theme.prompts import Prompts, fill
+from aiguillage.theme.prompts import Prompts, fill, turns
 from aiguillage.tools.toolbox import Toolbox
 
 # Said in the language itself: a small model follows that where it ignores "in French".
@@ -33,8 +34,13 @@ class Wording:
             tool_names=", ".join(tool.name for tool in tools),
         ).strip()
 
+    def examples(self, header: str = "react_header") -> list[Message]:
+        """Sent as turns: a small model imitates those, where it recites examples written into the header."""
+        return turns(self.prompts.get("examples")) if header == "react_header" else []
+
     def versions(self, *names: str) -> dict[str, str]:
-        return {name: self.prompts.version(name) for name in names}
+        used = [*names, *(["examples"] if "react_header" in names else [])]
+        return {name: self.prompts.version(name) for name in used}
 
     @staticmethod
     def mentions_a_day(question: str) -> bool:

@@ -57,7 +57,7 @@ class Terminal:
         continues = run.answer.startswith(self._streamed)
         click.echo(plain(run.answer.removeprefix(self._streamed) if continues else f"\n{run.answer}"))
         for table in (display for display in run.displays if isinstance(display, Table) and display.rows):
-            for cells in (table.rows[0].keys(), *(row.values() for row in table.rows)):
+            for cells in (list(table.rows[0]), *(list(row.values()) for row in table.rows)):
                 click.echo(plain(" | ".join("" if cell is None else str(cell) for cell in cells)))
         for source in run.sources:
             place = f"p. {source.page}" if source.page else source.heading

@@ -103,7 +103,7 @@ class KnowledgeBase:
 
     def retrieve(self, query: str, budget_tokens: int | None = None) -> list[Passage]:
         """What to answer from: excerpts within the budget, or one procedure, or nothing if the documents are silent."""
-        from aiguillage.knowledge.evidence import HOPELESS, weigh_evidence
+        from aiguillage.knowledge.evidence import HOPELESS, unknown_nouns, weigh_evidence
         from aiguillage.knowledge.excerpts import choose_excerpts
         from aiguillage.knowledge.procedures import asks_how
 
@@ -116,7 +116,8 @@ class KnowledgeBase:
             whole = {"text": steps, "excerpt": steps, "procedure": True}
             return [_passage(hits[0].passage, hits[0].score).model_copy(update=whole)]
         chosen = choose_excerpts(parsed, hits, budget_tokens or self.theme.config.retrieval.budget_tokens)
-        return [_passage(hit.passage, hit.score, excerpt) for hit, excerpt in chosen]
+        best, *others = (_passage(hit.passage, hit.score, excerpt, key) for hit, excerpt, key in chosen)
+        return [best.model_copy(update={"unknown": unknown_nouns(parsed, hits[0], evidence)}), *others]
 
     def files(self) -> list[FileState]:
         """The state of each file of documents/, without reading any."""
@@ -179,7 +180,7 @@ class KnowledgeBase:
         return Searcher(self.theme)
 
 
-def _passage(stored: StoredPassage, score: float = 0.0, excerpt: str = "") -> Passage:
+def _passage(stored: StoredPassage, score: float = 0.0, excerpt: str = "", support: str = "") -> Passage:
     chunk, file = stored.chunk, stored.file
     return Passage(
         source=file.source,
@@ -190,4 +191,5 @@ def _passage(stored: StoredPassage, score: float = 0.0, excerpt: str = "") -> Pa
         date=file.date,
         url=file.url,
         excerpt=excerpt,
+        support=support,
     )

@@ -1,11 +1,14 @@
 """Whether the documents speak of what a question asks, judged from its best passage with no model."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted
+from aiguillage.knowledge.words import stem
+from aiguillage.text import fold
 
 # Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
 EVIDENCE_WEIGHTS = {
@@ -21,6 +24,9 @@ KEYWORD_EVIDENCE_WEIGHTS = {"bias": -1.9, "words_in_passage": 6.4, "theme_size":
 RELEVANT = 0.5
 # Between the two, the passages are worth showing to the model, but are no reason to choose the documents' track.
 HOPELESS = 0.1
+# From here on, a noun that no document holds is more likely a synonym than a missing subject.
+SURE = 0.9
+_NOUN = re.compile(r"\b(?:(?:le|la|les|une?|des?|du|vos|votre|the|an?|your) +|[ld]['’])([^\W\d_]{4,})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,3 +58,11 @@ def weigh_evidence(query: Query, hits: Sequence[Hit]) -> Evidence:
         found += f" and a sentence {best.signals['meaning_of_sentence']:.2f} alike in meaning"
     relevant = score >= RELEVANT
     return Evidence(relevant, round(score, 3), found if relevant else f"at best, {found}", best.passage.file.source)
+
+
+def unknown_nouns(query: Query, best: Hit, evidence: Evidence) -> list[str]:
+    """The things asked about that no document names. Across languages, every word would be one."""
+    if evidence.score >= SURE or query.language != best.passage.language:
+        return []
+    absent = {term for word in query.words if not word.frequency for term in word.terms}
+    return [noun for noun in _NOUN.findall(query.text) if stem(fold(noun), best.passage.language) in absent]

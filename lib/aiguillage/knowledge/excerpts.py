@@ -8,7 +8,8 @@ import numpy as np
 
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted, word_shares
-from aiguillage.text import estimate_tokens, fold
+from aiguillage.knowledge.words import words_of
+from aiguillage.text import CELL_BREAK, estimate_tokens, fold
 
 MOST_PASSAGES = 5
 # As for passages, a score is a log of odds, and benchmarks/retrieval_fit.py fits the weights.
@@ -22,7 +23,9 @@ SENTENCE_WEIGHTS = {
     "length": 0.3,
 }
 # A sentence less likely than this is a distraction, even when there is room for it.
-LEAST_CHANCE = 0.008
+LEAST_CHANCE = 0.02
+# Pointed to a sentence, a small model looks no further: it must be likelier than all the others together.
+KEY_CHANCE = 0.6
 _ASKS_FIGURE = re.compile(
     r"\b(?:combien|quand|date|annee|age|prix|montant|taux|pourcentage|nombre|duree|delai|heures?|horaires?|tarif"
     r"|when|how (?:many|much|long|old|far|often)|year|percent(?:age)?|price|cost|rate|number|hours|time)\b"
@@ -32,13 +35,14 @@ _HAS_FIGURE = re.compile(
     r"|two|three|four|five|seven|eight|nine|ten|twelve|twenty|thirty|hundred|thousand|century)\b",
     re.IGNORECASE,
 )
+_COMPARES = re.compile(r"\b(?:plus|moins|autres?|et|ou|than|most|least|others?|and|or|compar\w+)\b")
 _POINTS_BACK = re.compile(
     r"(?:ils?|elles?|celui|celle|ceux|cela|ce|cet|cette|ces|it|they|he|she|this|these|his|her|their|its)\b",
     re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sentence:
     rank: int
     """Of its passage."""
@@ -73,9 +77,9 @@ def candidate_sentences(query: Query, hits: Sequence[Hit]) -> list[Sentence]:
     return found
 
 
-def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> list[tuple[Hit, str]]:
-    """The passages worth sending, best first, each with its chosen sentences in their own order."""
-    sentences = candidate_sentences(query, hits)
+def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> list[tuple[Hit, str, str]]:
+    """The passages worth sending, best first: each with its chosen sentences, and the likeliest if it has it."""
+    sentences = _without_other_rows(query, candidate_sentences(query, hits))
     scores = np.array([weighted(sentence.signals, SENTENCE_WEIGHTS) for sentence in sentences])
     chances = np.exp(scores - scores.max())
     chances /= chances.sum()
@@ -108,10 +112,26 @@ def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> li
         if not take(sentence.rank, sentence.position) and not chosen:
             hit = hits[sentence.rank]
             room = max(budget_tokens - estimate_tokens(hit.passage.chunk.heading), budget_tokens // 2)
-            return [(hit, _clipped(sentence.text, room))]
+            return [(hit, _clipped(sentence.text, room), "")]
         if len(seen) == 1 and sentence.position and _POINTS_BACK.match(sentence.text):
             take(sentence.rank, sentence.position - 1)
-    return [(hits[rank], "\n".join(text for _, text in sorted(taken.items()))) for rank, taken in chosen.items()]
+    best = sentences[int(chances.argmax())]
+    key = best.text if chances.max() >= KEY_CHANCE else ""
+    return [
+        (hits[rank], "\n".join(text for _, text in sorted(taken.items())), key if rank == best.rank else "")
+        for rank, taken in chosen.items()
+    ]
+
+
+def _without_other_rows(query: Query, sentences: list[Sentence]) -> list[Sentence]:
+    """When the question names a row of a table, the figures of its neighbours are there only to be taken by mistake."""
+    if _COMPARES.search(fold(query.text)):
+        return sentences
+    asked = set(words_of(query.text))
+    rows = {each: set(words_of(each.text.partition(CELL_BREAK)[0])) for each in sentences if CELL_BREAK in each.text}
+    named = {row for row, label in rows.items() if label and label <= asked and row.position}
+    narrowed = {row.rank for row in named}
+    return [each for each in sentences if each in named or each not in rows or each.rank not in narrowed]
 
 
 def _clipped(text: str, budget_tokens: int) -> str:

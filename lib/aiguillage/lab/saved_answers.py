@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from aiguillage.lab.abstention import says_it_does_not_know
+from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.scoring import Response, score
 from aiguillage.lab.stated_number import stated_number

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Self
 
+from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.events import Frozen, Stop, ToolFinished
-from aiguillage.lab.abstention import says_it_does_not_know
 from aiguillage.lab.cases import Case
 from aiguillage.lab.stated_number import stated_number
 from aiguillage.numerals import find_numbers

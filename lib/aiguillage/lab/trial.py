@@ -39,7 +39,8 @@ def every_variant(
 ) -> list[Variant]:
     """Every combination, a model's variants together so that it loads once. In `prompts`, {} is today's texts."""
     default = Variant()
-    combinations = product(models or [default.model], strategies or [default.strategy], prompts or [default.prompts])
+    named: Sequence[str | None] = models
+    combinations = product(named or [default.model], strategies or [default.strategy], prompts or [default.prompts])
     return [Variant(strategy=strategy, model=model, prompts=dict(texts)) for model, strategy, texts in combinations]
 
 

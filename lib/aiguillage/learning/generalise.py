@@ -83,7 +83,7 @@ def _check_learnable(run: Run) -> None:
         raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
     if run.route.kind == "direct":
         raise CannotLearn(f"the plan {run.route.plan} already answers it with no model call.")
-    if not any(call.result is not None for call in run.of_type(ToolFinished)):
+    if not any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished)):
         raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
     if run.unverified:
         raise CannotLearn(f"nothing supports '{shorten(run.unverified[0], 60)}' in its answer. Learn from a good run.")

@@ -159,7 +159,8 @@ class Origins:
                     if not _numbers_a_list(prose, m)
                     for each in forms(Prose(reference, prose, m), m.readings, is_percentage(prose, m))
                 }
-                in_call = list(read.values())
+                # Two searches that find the same sentence are one origin.
+                in_call = [each for blank, each in read.items() if blank not in map(str, found)]
             found += in_call
         return found
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
-import ollama
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
+import ollama
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 from llama_index.core.llms import LLM
 
@@ -34,7 +34,7 @@ class Request:
 class _WholePromptClient(ollama.AsyncClient):
     """By default Ollama drops the oldest messages of a long prompt, the question first. This makes it refuse."""
 
-    async def _request(self, *args: Any, **options: Any) -> Any:  # type: ignore[override]
+    async def _request(self, *args: Any, **options: Any) -> Any:
         options["json"] |= {"truncate": False, "shift": False}
         return await super()._request(*args, **options)
 

@@ -133,6 +133,8 @@ def _start(report: Callable[[str], None]) -> str:
             report("Installing Ollama from conda-forge (about 80 MB)")
             program = install_ollama(server_dir())
         environment.setdefault("OLLAMA_MODELS", str(server_dir() / "models"))
+        # This build runs on the CPU, where flash attention reads a short prompt more slowly.
+        environment.setdefault("OLLAMA_FLASH_ATTENTION", "0")
         environment["HOME"] = str(server_dir())
     report("Starting Ollama")
     log = server_dir() / "server.log"

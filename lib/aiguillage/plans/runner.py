@@ -91,12 +91,12 @@ class PlanRunner:
         return Scope(Values(built_in | slots, partial(tool_list, self.toolbox, context.language)), context.language)
 
     def _steer(self, context: RunContext, plan: Plan, route: Route, scope: Scope) -> Answer:
-        steering = Steering(
+        steering = replace(
+            Steering.of(route),
             tools=self._tools_for(context, plan, route),
             prompt=_if_known(scope, plan.prompt),
             thought=_if_known(scope, plan.thought),
             format=INSTRUCTIONS[plan.answer_format],
-            query=route.query,
             retrieve_first=route.retrieve_first or plan.retrieve_first,
         )
         answer = self.assistant.run_loop(context, steering=steering)
@@ -115,6 +115,8 @@ class PlanRunner:
     def _tools_for(self, context: RunContext, plan: Plan, route: Route) -> list[str] | None:
         wanted = plan.tools
         if plan.kind != "react":
+            if route.leads is not None:
+                return None
             needs_numbers = any(slot.required and slot.type in ("number", "numbers") for slot in plan.slots.values())
             if needs_numbers and not find_numbers(route.query or context.question):
                 return None  # the numbers must be fetched, and any tool may hold them
@@ -137,8 +139,7 @@ class PlanRunner:
         if route.kind == "tool":
             passages = self.assistant.retrieve(context, route.query)
             return self.assistant.answer_from_passages(context, passages, question=route.query)
-        steering = Steering(query=route.query, retrieve_first=route.retrieve_first)
-        return self.assistant.run_loop(context, steering=steering)
+        return self.assistant.run_loop(context, steering=Steering.of(route))
 
     @staticmethod
     def _may_change_track(context: RunContext, plan: Plan, route: Route, error: AiguillageError) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from aiguillage.knowledge.tables import Cell, Column, Table
 from aiguillage.knowledge.tables.dates import read_date
 from aiguillage.routing.table_wording import ARTICLES, LINKS, QUALIFIERS, Words, column_words, words_of
+from aiguillage.routing.words import FUNCTION_WORDS
 
 MOST_OFFERED = 5
 _MOST_WORDS_IN_A_NAME = 14
@@ -83,6 +84,17 @@ class RowIndex:
         )
         return (keys, rows) if ends_well else None
 
+    def named_in(self, words: Words) -> list[Key]:
+        """The cells that the words mention, among others. A bare number is taken for a quantity."""
+        keys: list[Key] = []
+        start = 0
+        while start < len(words):
+            end, found = self._longest(words, start, None)
+            if not FUNCTION_WORDS.issuperset(words[start:end]):
+                keys += [key for key in found if self._introduces({*words[:start][-1:]} & self.own_nouns, key)]
+            start = max(end, start + 1)
+        return list(dict.fromkeys(keys))
+
     def _introduces(self, nouns: set[str], key: Key) -> bool:
         # A bare 2 is more likely a quantity than an identifier, unless a noun brings it: "facture 2".
         needs_noun = key.column.role == "measure" or re.fullmatch(r"[1-9]\d{0,2}", str(key.value))
@@ -96,7 +108,7 @@ class RowIndex:
         """Whether people call a row by this cell. In a table of countries, "Paris" does not stand for France."""
         return key.column == self.name_column or key.column in self.codes
 
-    def _longest(self, words: Words, start: int, asked: Column) -> tuple[int, dict[Key, set[int]]]:
+    def _longest(self, words: Words, start: int, asked: Column | None) -> tuple[int, dict[Key, set[int]]]:
         for end in range(min(len(words), start + _MOST_WORDS_IN_A_NAME), start, -1):
             span = words[start:end]
             # "la" or "a" is a link, not the code LA or A, unless it ends the question.

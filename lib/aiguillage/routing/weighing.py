@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from aiguillage.agents.steering import CALCULATOR
 from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError
 from aiguillage.events import Notice, Route, Track
@@ -11,6 +12,7 @@ from aiguillage.plans.format import Plan
 from aiguillage.routing.calculation import quantities, why_calculation
 from aiguillage.routing.direct import FALLBACK, RAG, TABLE_LOOKUP, Reader, is_general
 from aiguillage.routing.free_text import holds_second_request
+from aiguillage.routing.leads import with_leads
 from aiguillage.routing.resemblance import Resemblance, Resemblances
 from aiguillage.routing.resources import Resources
 from aiguillage.routing.sentence import Sentence, Span
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 # What a long message is about shows at its two ends, and judging no more keeps these stages' time bounded.
 _MOST_CHARACTERS = 2000
 _PASSAGES_READ = 2
+_PERHAPS = 0.25
 _MOST_PLANS_FOR_THE_MODEL = 8
 
 
@@ -37,6 +40,18 @@ class Weigher:
 
     def weigh(self, context: RunContext, sentence: Sentence, *, may_ask_model: bool = True) -> Route:
         sentence = _ends_of(sentence)
+        return self._with_leads(self._choose(context, sentence, may_ask_model), sentence)
+
+    def _with_leads(self, route: Route, sentence: Sentence) -> Route:
+        """A plan of the theme steers the agent by itself, unless it is only resembled and the rows are known."""
+        plan = self.library.plans.get(route.plan or FALLBACK)
+        own = plan is not None and not is_general(self.library, plan.name)
+        if route.kind != "react" or (plan and own and plan.kind == "react"):
+            return route
+        led = with_leads(route, sentence, self.resources)
+        return route if own and not led.first_calls else led
+
+    def _choose(self, context: RunContext, sentence: Sentence, may_ask_model: bool) -> Route:
         near = self.resemblances.nearest(sentence)
         to_plan = self._to_plan(context, sentence, near)
         if to_plan and near.sure and near.plan and (near.plan.kind != "direct" or near.stage == "example"):
@@ -54,7 +69,10 @@ class Weigher:
             if route := self._to_plan(context, sentence, chosen):
                 return route
             reasons.append(chosen.reason)
-        return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near)
+        # Too little to choose the documents' track, but left without passages the agent would invent.
+        perhaps = bool(evidence and evidence.score >= _PERHAPS and not quantities(sentence.text, context.language))
+        reasons.append("The agent is given the closest passages all the same." if perhaps else "")
+        return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near, retrieve_first=perhaps)
 
     def weigh_follow_up(self, context: RunContext, query: str, previous: Run, *, continues: bool) -> Route:
         """`continues`: the message only completes or varies the previous question, so it stays on that one's track."""
@@ -74,7 +92,7 @@ class Weigher:
         route = route or Route(kind="react", plan=FALLBACK, reason="The agent reads it with the conversation.")
         retrieve_first = route.retrieve_first or (route.kind == "react" and continues and earlier.retrieve_first)
         changes = {"stage": "follow-up", "reason": f"A follow-up. {route.reason}", "retrieve_first": retrieve_first}
-        return route.model_copy(update={**changes, "query": query})
+        return self._with_leads(route.model_copy(update={**changes, "query": query}), _ends_of(whole))
 
     def _to_plan(self, context: RunContext, sentence: Sentence, near: Resemblance) -> Route | None:
         """The route to a plan that was only resembled, or None if following it would do harm."""
@@ -134,16 +152,14 @@ class Weigher:
             found = knowledge.search(sentence.text, k=_PASSAGES_READ) if knowledge else []
             return "\n".join(passage.text for passage in found)
 
-        need = (
-            self.resources.why_tool(sentence)
-            or self.resources.why_table(sentence)
-            or why_calculation(sentence.text, context.language, passages)
-        )
+        calculation = why_calculation(sentence.text, context.language, passages)
+        need = self.resources.why_tool(sentence) or self.resources.why_table(sentence) or calculation
         near = near or Resemblance()
         reason = f"The documents {'speak' if evidence.relevant else 'may speak'} of it: {evidence.reason}."
         if need:
             reason = f"{reason} The agent starts from the passages, as {need}."
-            return _route("react", FALLBACK, "documents", reason, near, score=evidence.score, retrieve_first=True)
+            more = {"retrieve_first": True, "leads": [CALCULATOR] if calculation else None}
+            return _route("react", FALLBACK, "documents", reason, near, score=evidence.score, **more)
         return _route("tool", RAG, "documents", reason, near, score=evidence.score)
 
     def _knowledge(self) -> "KnowledgeBase | None":

@@ -16,20 +16,20 @@ class ToolConfig(Strict):
     approval: Approval | None = None
     description: str | None = None
     defaults: dict[str, Any] = {}
-    timeout: float | None = Field(None, gt=0)
+    timeout: float | None = Field(default=None, gt=0)
 
 
 class Limits(Strict):
-    steps: int = Field(5, ge=1)
-    seconds: float = Field(300, gt=0)
-    tokens: int = Field(20_000, ge=1)
-    answer_tokens: int = Field(400, ge=8)
-    context_tokens: int = Field(4096, ge=256)
+    steps: int = Field(default=5, ge=1)
+    seconds: float = Field(default=300, gt=0)
+    tokens: int = Field(default=20_000, ge=1)
+    answer_tokens: int = Field(default=400, ge=8)
+    context_tokens: int = Field(default=4096, ge=256)
 
 
 class RetrievalConfig(Strict):
     embedder: str | None = None
-    budget_tokens: int = Field(250, ge=20)
+    budget_tokens: int = Field(default=280, ge=20)
 
 
 class RouterConfig(Strict):

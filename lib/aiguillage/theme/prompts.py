@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from aiguillage.errors import PromptError, did_you_mean
+from aiguillage.events import Message
 from aiguillage.theme.folder import UNCHECKED, Theme
 
 # Only {a_plain_name} is a placeholder, so JSON examples need no escaping.
@@ -22,6 +23,7 @@ class PromptSpec:
 _HEADER_EXTRAS = ("tool_names", "context")
 PROMPTS = {
     "react_header": PromptSpec("Opens every routed call, and drives the guided loop.", ("tool_desc",), _HEADER_EXTRAS),
+    "examples": PromptSpec("Worked examples after react_header, as turns that start with User: or Assistant:."),
     "classic_header": PromptSpec("Drives the Thought / Action / Observation loop.", ("tool_desc",), _HEADER_EXTRAS),
     "native_header": PromptSpec("Opens the model's own tool calling.", (), ("context",)),
     "next_step": PromptSpec("Asks the guided loop for a step."),
@@ -30,7 +32,8 @@ PROMPTS = {
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary",)
+_MAY_BE_EMPTY = ("rag_summary", "examples")
+_TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)
 
 
 def fill(template: str, **values: str) -> str:
@@ -42,11 +45,22 @@ def check_prompt(name: str, text: str) -> None:
     spec = _spec(name)
     if name in _MAY_BE_EMPTY and not text.strip():
         return
+    if name == "examples":
+        turns(text)
     used, known = set(_PLACEHOLDER.findall(text)), spec.required + spec.optional
     for missing in (placeholder for placeholder in spec.required if placeholder not in used):
         unknown = ", ".join(f"{{{word}}}" for word in sorted(used.difference(known)))
         hint = f" It has {unknown}, which would be sent as typed." if unknown else ""
         raise PromptError(f"The prompt '{name}' needs the placeholder {{{missing}}}. Add it.{hint}")
+
+
+def turns(text: str) -> list[Message]:
+    """The messages of the `examples` prompt."""
+    opening, *parts = _TURN.split(text)
+    speakers, said = parts[::2], parts[1::2]
+    if opening.strip() or speakers != ["User", "Assistant"] * (len(speakers) // 2):
+        raise PromptError("The prompt 'examples' must be pairs of turns that start with 'User:', then 'Assistant:'.")
+    return [Message(role=speaker.lower(), content=words.strip()) for speaker, words in zip(speakers, said, strict=True)]
 
 
 def prompt_file(name: str) -> str:

@@ -74,7 +74,9 @@ def _as_meant(value: Any, schema: dict[str, Any]) -> Any:
     options = alternatives(schema) if isinstance(schema, dict) else []
     types = {option.get("type") for option in options}
     if isinstance(value, list):
-        items = next((option.get("items", {}) for option in options if option.get("type") == "array"), {})
+        items: dict[str, Any] = next(
+            (option.get("items", {}) for option in options if option.get("type") == "array"), {}
+        )
         return [_as_meant(item, items) for item in value]
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value) if types == {"string"} else value

@@ -46,7 +46,8 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
+    lines: list[list[Any]] = [columns, *([row.get(column) for column in columns] for row in rows)]
+    for cells in lines:
         writer.writerow(
             f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]", cell) else cell for cell in cells
         )

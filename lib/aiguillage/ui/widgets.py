@@ -74,8 +74,8 @@ def pick(name: str, label: str, captions: Mapping[str, str]) -> str:
     choose = partial(bound, label=label, value=param(name, list(captions)), change=partial(set_param, name), key=name)
     if len(captions) > _MOST_IN_A_LIST:
         return choose(st.selectbox, options=list(captions))
-    shown = {"captions": list(captions.values()), "format_func": escape, "label_visibility": "collapsed"}
-    return choose(st.radio, options=list(captions), **shown)
+    notes = list(captions.values())
+    return choose(st.radio, options=list(captions), captions=notes, format_func=escape, label_visibility="collapsed")
 
 
 def row(**options: Any) -> Any:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from aiguillage.text import CELL_BREAK
+
 LIST_MARKER = re.compile(
     r"\s*(?:(?:\**(?:[ée]tape|step)\s+(?P<named>\d{1,2})\b)"
     r"|(?P<number>\d{1,2})(?:\s?[.)/°]|\s[-–])(?:\s|(?=[^\W\d]{2}))|[-*+•◦▪●–]\s)",
@@ -43,7 +45,7 @@ def table_blocks(rows: Iterable[Iterable[str]], page: int | None = None) -> Iter
     for row in rows:
         cells = [" ".join(cell.replace("|", "/").split()) for cell in row]
         filled = [cell for cell in cells if cell]
-        line = " | ".join(cells).rstrip(" |")
+        line = CELL_BREAK.join(cells).rstrip(" |")
         if header and filled:
             has_rows = True
             yield Block("row", line, page=page, header=header)

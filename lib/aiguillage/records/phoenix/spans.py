@@ -54,9 +54,9 @@ def as_otlp(run: Run) -> bytes:
             start_time_unix_nano=int(span.start * 1e9),
             end_time_unix_nano=int(max(span.start, span.end) * 1e9),
             attributes=_encoded({"openinference.span.kind": span.kind} | session | span.attributes),
-            status=Status(code="STATUS_CODE_ERROR", message=span.error)
-            if span.error
-            else Status(code="STATUS_CODE_OK"),
+            status=Status(
+                code=Status.STATUS_CODE_ERROR if span.error else Status.STATUS_CODE_OK, message=span.error or ""
+            ),
         )
         for note in span.notes:
             encoded.events.add(

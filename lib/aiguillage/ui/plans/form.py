@@ -164,7 +164,7 @@ def _answer(fields: _Fields) -> None:
             continue
         if len(places) > 1:
             condition = " ".join(
-                f"{key} {wording[key]}" for key in ("when", "equals", "unless") if key in (wording or ())
+                f"{key} {test}" for key, test in (wording or {}).items() if key in ("when", "equals", "unless")
             )
             st.caption(escape(condition) or t("otherwise", "sinon"))
         for code, name in _LANGUAGES.items():

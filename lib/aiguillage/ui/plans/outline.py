@@ -34,14 +34,15 @@ def get(data: Any, place: Place) -> Any:
 
 def put(text: str, place: Place, value: Any) -> str:
     """`text` with `value` at that place. An empty value removes the key, or the item."""
-    holder = data = read(text) or {}
+    data = read(text) or {}
+    holder: Any = data
     for key in place[:-1]:
         if get(holder, [key]) is None:
             holder[key] = {}
         holder = holder[key]
     if value not in (None, "", [], {}):
         holder[place[-1]] = value
-    elif isinstance(holder, list) or place[-1] in holder:
+    elif not isinstance(holder, dict) or place[-1] in holder:
         del holder[place[-1]]
     return write(data)
 

@@ -9,7 +9,7 @@ _NOT = r"(?:do|does|did)(?: not|n't) (?:\w+ly )?"
 _CANNOT = r"(?:cannot|can't|can not|could not|couldn't|unable to|not able to|wasn't able to)"
 _FORMS = (
     rf"i (?:\w+ly )?{_NOT}(?:know|have|see|find)\b",
-    rf"{_CANNOT} (?:\w+ )?(?:answer|find|tell|say|determine|provide|locate|help|give|confirm|access)",
+    rf"{_CANNOT} (?:\w+ )?(?:answer|find|tell|say|determine|provide|locate|help|assist|give|confirm|access)",
     r"i(?:'m| am) not (?:sure|aware)|i (?:have|found) no(?:thing)?\b",
     r"(?:no|not enough|insufficient) (?:\w+ ){0,2}(?:information|mention|data|details?|answer|results?)\b",
     rf"{_NOT}(?:mention|specify|say|state|indicate)\b",

@@ -1,0 +1,33 @@
+"""Passages as a model is shown them."""
+
+import re
+from collections.abc import Sequence
+
+from aiguillage.events import Passage
+from aiguillage.text import CELL_BREAK
+
+
+def passages_text(passages: Sequence[Passage]) -> str:
+    """The best goes last, and its likeliest sentence after it: a small model answers from what it has just read."""
+    blocks, key, count = [], "", 0
+    for passage in reversed(passages):
+        lines = _labelled((passage.excerpt or passage.text).splitlines())
+        blocks.append("\n".join([*([f"## {passage.heading}"] if passage.heading else []), *lines.values()]))
+        key, count = lines.get(passage.support, key), count + len(lines)
+    return "\n\n".join([*blocks, *([f"Key sentence: {key}"] if key and count > 1 else [])])
+
+
+def _labelled(lines: Sequence[str]) -> dict[str, str]:
+    """Each line as it is shown. A table's row carries its column names, since counting cells goes wrong."""
+    shown: dict[str, str] = {}
+    names: list[str] = []
+    for position, line in enumerate(lines):
+        cells, following = line.split(CELL_BREAK), "".join(lines[position + 1 : position + 2])
+        if len(cells) > 2 and len(cells) == len(names):
+            pairs = (f"{name} {cell}" for name, cell in zip(names[1:], cells[1:], strict=True))
+            shown[line] = f"{cells[0]}: {', '.join(pairs)}"
+        elif len(cells) > 2 and following.count(CELL_BREAK) == len(cells) - 1 and not re.search(r"\d", line):
+            names = cells
+        else:
+            shown[line], names = line, []
+    return shown

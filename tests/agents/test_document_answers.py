@@ -1,0 +1,77 @@
+"""What the model is shown of the documents, and what becomes of a reply that they do not support."""
+
+import pytest
+
+from aiguillage import AiguillageError, ChatEngine
+
+CLUB = {
+    "theme.yaml": "persona: You are the assistant of a rowing club.",
+    "documents/tarifs.md": """
+        # Tarifs de location
+
+        | Bateau | Heure | Journée |
+        |---|---|---|
+        | Canoë | 9 € | 31 € |
+        | Skiff | 14 € | 52 € |
+        """,
+    "documents/equipe.md": "# Équipe\n\nLise Marin a fondé le club. Le trésorier du club est Omar Diallo.",
+}
+
+
+@pytest.fixture
+def engine(make_theme):
+    return ChatEngine(make_theme(CLUB))
+
+
+def test_the_row_asked_for_is_shown_alone_with_its_column_names(engine, model):
+    model.says("Le skiff coûte 52 € la journée.")
+    assert engine.ask("Quel est le tarif de location du skiff à la journée ?").stop == "answered"
+    assert "Skiff: Heure 14 €, Journée 52 €" in model.prompt() and "31 €" not in model.prompt()
+
+
+def test_a_calculation_on_a_passage_is_one_step_then_the_answer(engine, model):
+    model.uses("calcul_tool", expression="3 * 52")
+    model.says("156 €.")
+    run = engine.ask("Combien coûte la location du skiff pendant 3 journées ?")
+    assert (run.answer, run.cost.model_calls, run.sources[0].source) == ("156 €.", 2, "tarifs.md")
+
+
+@pytest.mark.parametrize("reply", ["Qui a fondé le club ?", "Elle a fondé le club.", ""])
+def test_a_reply_that_adds_nothing_gives_way_to_the_passage(engine, model, reply):
+    model.says(reply)
+    run = engine.ask("Qui a fondé le club ?")
+    assert "Lise Marin a fondé le club." in run.answer and run.sources[0].source == "equipe.md"
+
+
+def test_an_echo_of_the_question_is_left_out(engine, model):
+    model.says("Qui a fondé le club ?\nAnswer: Lise Marin.")
+    assert engine.ask("Qui a fondé le club ?").answer == "Lise Marin."
+
+
+def test_an_answer_whose_only_figure_is_made_up_is_not_given_as_one(engine, model):
+    model.says("Lise Marin a fondé le club en 1974.")
+    run = engine.ask("Quand Lise Marin a-t-elle fondé le club ?")
+    assert (run.stop, run.unverified, run.sources) == ("not_found", ["1974"], [])
+
+
+def test_a_subject_that_no_document_names_costs_no_call(model):
+    run = ChatEngine("atelier").ask("Quel est le salaire du chef mécanicien ?")
+    assert (run.stop, run.cost.model_calls) == ("not_found", 0) and "« salaire »" in run.answer
+
+
+def test_the_model_cannot_know_the_club_by_itself(make_theme, model):
+    model.answers("It is blue.")
+    run = ChatEngine(make_theme(CLUB), strategy="guided").ask("Is the rowing shed painted blue or green?")
+    assert run.stop == "not_found"
+
+
+def test_examples_are_sent_as_turns_and_checked_on_saving(engine, model):
+    with pytest.raises(AiguillageError, match="pairs of turns"):
+        engine.update_prompts({"examples": "User: Hello"})
+    engine.update_prompts({"examples": "User: Ping\nAssistant: Pong"})
+    model.says("Lise Marin.")
+    engine.ask("Qui a fondé le club ?")
+    assert [(turn["role"], turn["content"]) for turn in model.requests[0]["messages"][1:3]] == [
+        ("user", "Ping"),
+        ("assistant", "Pong"),
+    ]
