@@ -67,6 +67,11 @@ class Known:
     def numbers(self) -> list[Decimal]:
         return list(dict.fromkeys(numbers_in(self.material)))
 
+    def constants(self) -> list[str]:
+        """What a calculation may use besides. Offered for no reason, 100 stands in for any price that is missing."""
+        told = fold(" ".join(map(str, leaves(self.material))))
+        return ["1", "2", *(["100"] if re.search(r"%|cent|\b(?:tva|vat|taux|rate|ttc)\b", told) else [])]
+
     def guessed_argument(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
         """The first required argument whose value comes from nowhere."""
         for name in tool.parameters.get("required", ()):

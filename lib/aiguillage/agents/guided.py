@@ -67,7 +67,10 @@ class GuidedLoop(Loop):
         # Before a calculation that is needed, or with nothing in hand, an answer could only be made up.
         leads = self.steering.leads or ()
         must_call = bool(leads) and not self.transcript.steps and (CALCULATOR in leads or not self.transcript.material)
-        schema = step_schema(offered, self.known().numbers(), series=series, may_answer=not must_call)
+        known = self.known()
+        schema = step_schema(
+            offered, known.numbers(), constants=known.constants(), series=series, may_answer=not must_call
+        )
         versions = self.wording.versions(self.header_name, "next_step")
         correction: list[Message] = []
         # Some servers leave a thinking model unconstrained, so the reply is checked all the same.

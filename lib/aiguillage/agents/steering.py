@@ -8,6 +8,11 @@ from typing import Self
 from aiguillage.events import RequestedCall, Route
 
 CALCULATOR = "calcul_tool"
+_QUANTITY = re.compile(
+    r"(?:\b(?:pendant|durant|pour|for) )?(?<!\w)\d[\d\s.,]*(?<![.,])(?!\w)\s?"
+    r"(?:(?:jours?|journées?|semaines?|mois|ans?|années?|days?|weeks?|months?|years?)\b)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,6 @@ class Steering:
         )
 
     def search_for(self, question: str) -> str:
-        """The figures that a user brings to a calculation are in no passage, or only by chance."""
+        """The figures and durations that a user brings to a calculation match a passage only by chance."""
         query = self.query or question
-        return re.sub(r"(?<!\w)\d[\d\s.,]*(?<![.,])(?!\w)\s?", "", query) if CALCULATOR in (self.leads or ()) else query
+        return _QUANTITY.sub("", query) if CALCULATOR in (self.leads or ()) else query

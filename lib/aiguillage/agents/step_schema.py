@@ -9,7 +9,6 @@ from aiguillage.tools.tool import Tool, alternatives
 
 ANSWER = "answer"
 THOUGHT_CHARACTERS = 160
-CONSTANTS = ("1", "2", "100")
 _MOST_NUMBERS = 60
 _TEXT_CHARACTERS = 200
 _MOST_TERMS = 8
@@ -17,7 +16,12 @@ _MOST_ITEMS = 60
 
 
 def step_schema(
-    tools: Sequence[Tool], numbers: Sequence[Decimal], *, series: Sequence[str] = (), may_answer: bool = True
+    tools: Sequence[Tool],
+    numbers: Sequence[Decimal],
+    *,
+    constants: Sequence[str] = (),
+    series: Sequence[str] = (),
+    may_answer: bool = True,
 ) -> dict[str, Any]:
     """`series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
@@ -26,7 +30,7 @@ def step_schema(
     thought = {"type": "string", "pattern": f'^[A-Za-z0-9][^"\\\\\\n{{}}]{{0,{THOUGHT_CHARACTERS}}}$'}
     branches = [_object({"thought": thought, "tool": {"const": ANSWER}})] if may_answer else []
     for tool in tools:
-        arguments = _arguments(tool, known, series)
+        arguments = _arguments(tool, known, series, constants)
         branches.append(_object({"thought": thought, "tool": {"const": tool.name}, "arguments": arguments}))
     return {"anyOf": branches}
 
@@ -36,13 +40,13 @@ def _object(properties: dict[str, Any], required: Sequence[str] | None = None) -
     return {"type": "object", "properties": properties, "required": needed, "additionalProperties": False}
 
 
-def _arguments(tool: Tool, known: list[int | float], series: Sequence[str]) -> dict[str, Any]:
+def _arguments(tool: Tool, known: list[int | float], series: Sequence[str], constants: Sequence[str]) -> dict[str, Any]:
     required = tool.parameters.get("required", ())
     properties = {}
     for name, schema in tool.parameters.get("properties", {}).items():
         options = [_narrow(option, known, schema.get("default")) for option in alternatives(schema)]
         if (tool.name, name) == ("calcul_tool", "expression"):
-            options = [{"type": "string", "pattern": _expression_pattern(known)}]
+            options = [{"type": "string", "pattern": _expression_pattern(known, constants)}]
         elif tool.origin == "general" and any(option.get("type") == "array" for option in alternatives(schema)):
             options = [option for option in options if option and option.get("type") == "array"]
             options += [{"enum": list(series)}] if series else []
@@ -84,8 +88,8 @@ def _any_of(schema: Any, known: list[int | float]) -> dict[str, Any] | None:
     return None if not usable else usable[0] if len(usable) == 1 else {"anyOf": usable}
 
 
-def _expression_pattern(known: list[int | float]) -> str:
-    written = dict.fromkeys([*(f"{Decimal(str(abs(number))):f}" for number in known), *CONSTANTS])
+def _expression_pattern(known: list[int | float], constants: Sequence[str]) -> str:
+    written = dict.fromkeys([*(f"{Decimal(str(abs(number))):f}" for number in known), *constants])
     number = "(" + "|".join(re.sub(r"\.", "[.]", text) for text in written) + ")%?"
     operator = " ?[-+*/^] ?"
     group = f"(sqrt)?[(]-?{number}({operator}{number}){{0,{_MOST_TERMS}}}[)]"

@@ -8,7 +8,7 @@ import numpy as np
 
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted, word_shares
-from aiguillage.knowledge.words import words_of
+from aiguillage.knowledge.words import terms_of
 from aiguillage.text import CELL_BREAK, estimate_tokens, fold
 
 MOST_PASSAGES = 5
@@ -35,6 +35,11 @@ _HAS_FIGURE = re.compile(
     r"|two|three|four|five|seven|eight|nine|ten|twelve|twenty|thirty|hundred|thousand|century)\b",
     re.IGNORECASE,
 )
+_ASKS_PRICE = re.compile(
+    r"\b(?:combien (?:\S+ ){0,3}(?:coute|pa[iy]e|revien)\w*|quel\w* (?:est |sont )?(?:les? )?(?:prix|cout|tarif|frais)"
+    r"|how much (?:is|are|was|were)|(?:how much|what) .{0,80}\b(?:costs?|price|fees?|pay))\b"
+)
+_HAS_AMOUNT = re.compile(r"[€$£%]|\b(?:euros?|dollars?|francs?|pounds?|CHF|gratuite?s?|free)\b", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(?:plus|moins|autres?|et|ou|than|most|least|others?|and|or|compar\w+)\b")
 _POINTS_BACK = re.compile(
     r"(?:ils?|elles?|celui|celle|ceux|cela|ce|cet|cette|ces|it|they|he|she|this|these|his|her|their|its)\b",
@@ -79,7 +84,7 @@ def candidate_sentences(query: Query, hits: Sequence[Hit]) -> list[Sentence]:
 
 def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> list[tuple[Hit, str, str]]:
     """The passages worth sending, best first: each with its chosen sentences, and the likeliest if it has it."""
-    sentences = _without_other_rows(query, candidate_sentences(query, hits))
+    sentences = _with_amounts(query, _without_other_rows(query, candidate_sentences(query, hits)))
     scores = np.array([weighted(sentence.signals, SENTENCE_WEIGHTS) for sentence in sentences])
     chances = np.exp(scores - scores.max())
     chances /= chances.sum()
@@ -127,11 +132,19 @@ def _without_other_rows(query: Query, sentences: list[Sentence]) -> list[Sentenc
     """When the question names a row of a table, the figures of its neighbours are there only to be taken by mistake."""
     if _COMPARES.search(fold(query.text)):
         return sentences
-    asked = set(words_of(query.text))
-    rows = {each: set(words_of(each.text.partition(CELL_BREAK)[0])) for each in sentences if CELL_BREAK in each.text}
+    language = query.language or "fr"
+    asked = set(terms_of(query.text, language))
+    labels = {each: each.text.partition(CELL_BREAK)[0] for each in sentences if CELL_BREAK in each.text}
+    rows = {row: set(terms_of(label, language)) for row, label in labels.items()}
     named = {row for row, label in rows.items() if label and label <= asked and row.position}
     narrowed = {row.rank for row in named}
     return [each for each in sentences if each in named or each not in rows or each.rank not in narrowed]
+
+
+def _with_amounts(query: Query, sentences: list[Sentence]) -> list[Sentence]:
+    """A price is in a sentence that states one, provided that the two best passages have any."""
+    priced = [each for each in sentences if _HAS_AMOUNT.search(each.text)]
+    return priced if _ASKS_PRICE.search(fold(query.text)) and any(each.rank < 2 for each in priced) else sentences
 
 
 def _clipped(text: str, budget_tokens: int) -> str:

@@ -35,6 +35,10 @@ class Resources:
         names = self.tools_meant(sentence)
         return f"it may also need the tool {names[0]}" if names else None
 
+    @property
+    def has_own_tools(self) -> bool:
+        return bool(self._tools) or self.toolbox.config.web_search.enabled
+
     def table_leads(self, sentence: Sentence) -> list[TableLead]:
         leads = (TableLead(sentence, table) for table in Tables(self.theme).all())
         return [lead for lead in leads if lead.is_about]

@@ -70,9 +70,11 @@ class Weigher:
                 return route
             reasons.append(chosen.reason)
         # Too little to choose the documents' track, but left without passages the agent would invent.
-        perhaps = bool(evidence and evidence.score >= _PERHAPS and not quantities(sentence.text, context.language))
+        perhaps = bool(evidence and evidence.score >= _PERHAPS and not _is_word_problem(sentence, context))
         reasons.append("The agent is given the closest passages all the same." if perhaps else "")
-        return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near, retrieve_first=perhaps)
+        reads_only = perhaps and not self.resources.has_own_tools and not quantities(sentence.text, context.language)
+        more = {"retrieve_first": perhaps, "leads": [] if reads_only else None}
+        return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near, **more)
 
     def weigh_follow_up(self, context: RunContext, query: str, previous: Run, *, continues: bool) -> Route:
         """`continues`: the message only completes or varies the previous question, so it stays on that one's track."""
@@ -195,6 +197,11 @@ def _route(kind: Track, plan: str, stage: str, reason: str, near: Resemblance, *
     score = near.score if near.plan and near.plan.name == plan else None
     fields = {"score": score, "runner_up": runner_up, "scores": near.scores, **more}
     return Route(kind=kind, plan=plan, stage=stage, reason=reason, **fields)
+
+
+def _is_word_problem(sentence: Sentence, context: RunContext) -> bool:
+    """With several figures of its own, it needs none from the documents."""
+    return len(quantities(sentence.text, context.language)) > 1
 
 
 def _ends_of(sentence: Sentence) -> Sentence:
