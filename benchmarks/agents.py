@@ -102,6 +102,7 @@ def run_set(options: argparse.Namespace) -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     done = {row["case"] for row in read_jsonl(path)} if path.exists() else set()
     cases = [(theme, case) for theme, case in read_set(options.set, options.data) if options.theme in (None, theme)]
+    cases = cases[: options.first]
     # Sorted by category, every nth case is a stratified sample. It runs in the file's order, theme by theme.
     sample = {case.name for _, case in sorted(cases, key=lambda pair: pair[1].category)[:: options.every]}
     for theme, case in cases:
@@ -146,6 +147,7 @@ def main() -> None:
     parser.add_argument("agent", nargs="?", default="routed", help="a strategy, langgraph or llamaindex")
     parser.add_argument("--peers", help="the Python of the peers' environment")
     parser.add_argument("--theme", help="only this theme's cases")
+    parser.add_argument("--first", type=int, help="only so many of the cases, from the start")
     parser.add_argument("--every", type=int, default=1, help="only one case in so many, from each category")
     parser.add_argument("--label", help="run: save under this name; report: only the cases saved under this name")
     options = parser.parse_args()

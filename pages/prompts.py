@@ -20,6 +20,7 @@ from aiguillage.ui.widgets import pick, reported, row, sections
 
 PURPOSES_IN_FRENCH = {
     "react_header": "Ouvre chaque appel aiguillé et pilote la boucle guidée.",
+    "examples": "Exemples résolus après react_header, en tours qui commencent par User: ou Assistant:.",
     "classic_header": "Pilote la boucle Thought / Action / Observation.",
     "native_header": "Ouvre les appels d'outils natifs du modèle.",
     "next_step": "Demande une étape à la boucle guidée.",

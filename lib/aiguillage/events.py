@@ -42,8 +42,8 @@ class Route(Frozen):
     """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
     leads: list[str] | None = None
     """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
-    tables: list[str] = []
-    """On the react track: the tables that the question is about."""
+    tables: list[str] | None = None
+    """On the react track: the tables of which the question names anything; None if the router did not look."""
 
 
 class Passage(Frozen):

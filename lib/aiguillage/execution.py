@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from aiguillage.agents.answer_check import checked
 from aiguillage.agents.document_answer import is_about_the_theme, not_found
@@ -48,10 +49,10 @@ def _checked(parts: Parts, context: RunContext, answer: Answer) -> Finished:
     theme = parts.toolbox.theme
     names = [parts.toolbox.config.persona, theme.title]
     ending = checked(context, answer, names)
+    if ending.from_model_knowledge and theme.has_files("documents") and is_about_the_theme(context.question, names):
+        return checked(context, replace(not_found(context), note=answer.note))
     if ending.stop != "answered":
         return ending
-    if ending.from_model_knowledge and theme.has_files("documents") and is_about_the_theme(context.question, names):
-        return checked(context, not_found(context))
     return ending.model_copy(update={"answer": with_dates(ending.answer, context.events)})
 
 

@@ -23,10 +23,10 @@ def engine(make_theme):
     return ChatEngine(make_theme(CLUB))
 
 
-def test_the_row_asked_for_is_shown_alone_with_its_column_names(engine, model):
+def test_the_row_asked_for_is_shown_alone_with_the_rate_asked_for(engine, model):
     model.says("Le skiff coûte 52 € la journée.")
     assert engine.ask("Quel est le tarif de location du skiff à la journée ?").stop == "answered"
-    assert "Skiff: Heure 14 €, Journée 52 €" in model.prompt() and "31 €" not in model.prompt()
+    assert "Skiff: Journée 52 €" in model.prompt() and "31 €" not in model.prompt()
 
 
 def test_a_calculation_on_a_passage_is_one_step_then_the_answer(engine, model):
@@ -75,3 +75,10 @@ def test_examples_are_sent_as_turns_and_checked_on_saving(engine, model):
         ("user", "Ping"),
         ("assistant", "Pong"),
     ]
+
+
+def test_a_price_from_nowhere_is_not_given_and_unrelated_tables_are_not_offered(model):
+    model.answers("Elle coûte 100 €.")
+    run = ChatEngine("atelier").ask("Combien coûte une montgolfière ?")
+    assert (run.stop, "100" in run.answer) == ("not_found", False)
+    assert "table_tool" not in str(model.requests[0].get("format"))

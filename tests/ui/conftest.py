@@ -88,7 +88,7 @@ class Browser:
         return "\n".join(element.value for element in self.app.html if not element.value.startswith("<style"))
 
     def until(self, wanted):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 45
         while not (wanted() if callable(wanted) else wanted in self.text):
             assert time.monotonic() < deadline, self.text
             time.sleep(0.2)

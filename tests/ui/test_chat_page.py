@@ -44,7 +44,7 @@ def test_rating_and_changing_page_lose_nothing_of_an_answer_under_way(chat, mode
     chat.ask("2+2").until("Direct")
     first, gate = latest(engine), threading.Event()
     model.uses("shipping", kilos=3)
-    model.says(held_until(gate, ANSWER_STEP), "It comes to 10.")
+    model.says(held_until(gate, "It comes to 10."))
     chat.ask("Shipping fee of a parcel of 3 kilos, please").until("fee=10")
     chat.set(f"rating_{first.id}", 0).set(f"correction_{first.id}", "5")
     chat.app.switch_page("pages/traces.py")
@@ -125,7 +125,7 @@ def test_a_route_is_corrected(chat, model, engine):
 def test_a_run_becomes_a_plan_only_once_its_draft_is_accepted(chat, model, engine, shop):
     model.uses("shipping", kilos=3)
     model.answers("The fee is 10.")
-    chat.ask("Shipping fee of a parcel of 3 kilos").until("3 model calls")
+    chat.ask("Shipping fee of a parcel of 3 kilos").until("2 model calls")
     run = latest(engine)
     chat.improve(run, "plan").set(f"plan_name_{run.id}", "fee")
     assert "tool: shipping" in chat[f"code_learn_{run.id}"].value and not shop.find("plans/fee.yaml")

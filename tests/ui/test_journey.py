@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 GREETING = "description: Greets.\nkind: direct\npatterns: [ahoy shop]\nanswer: {answer}\n"
 
 
@@ -94,6 +94,7 @@ def test_the_whole_journey(workbench, page, shop, model, closed_port):
     expect(title).to_contain_text(re.compile(r"\$y\$ :\W?material/home:"))
 
     go_to(page, "Prompts")
+    expect(page.get_by_role("combobox", name="Theme")).to_have_value("shop")
     rewrite(page, "react_header", "You are a lighthouse keeper.\n{tool_desc}")
 
     go_to(page, "Plans")

@@ -34,8 +34,9 @@ def test_a_trace_shows_each_prompt_and_is_replayed_with_todays(visit, engine, mo
     assert f"react_header@{engine.prompts.version('react_header')}" in page.text and '"fee": 10' in page.text
     assert "shipping" in page.app.get("plotly_chart")[0].spec
     engine.update_prompts({"react_header": "Be brief.\n{tool_desc}"})
+    model.uses("shipping", kilos=3)
     model.answers("Ten.")
-    assert "+Be brief." in page.click("replay").until("2 model calls").text
+    assert "+Be brief." in page.click("replay").until("+Be brief.").text
 
 
 def test_documents_are_uploaded_searched_and_removed(visit, shop):
@@ -77,7 +78,7 @@ def test_an_experiment_is_stopped_resumed_and_reported(visit, shop, model):
     page.until("Stopped at 2 / 4").click("resume")
     page.until(lambda: Experiment.load(shop).progress().state == "finished")
     totals = page.app.dataframe[0].value
-    assert list(totals["Correct"]) == ["2 / 2", "1 / 2"]
+    assert list(totals["Correct"]) == ["2 / 2", "0 / 2"]
     assert "estimated" in totals["Energy"][0] and "Model calls saved: 4" in page.text
 
 

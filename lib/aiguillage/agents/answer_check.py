@@ -80,7 +80,8 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
                 "from_model_knowledge": not (results or cited or from_conversation),
             }
             figures = [claim.text for claim in open_claims if isinstance(claim, NumberClaim)]
-            if stop == "answered" and passages and not results and figures and set(figures) <= set(unsupported):
+            only_read = bool(passages or results) and all((call.result or {}).get("rows") == [] for call in results)
+            if stop == "answered" and only_read and figures and set(figures) <= set(unsupported):
                 stop, text, found["sources"] = "not_found", made_up(context, text).text, []
     elif not answer.sources and stop == "answered":
         # A plan's template may quote what it retrieved.

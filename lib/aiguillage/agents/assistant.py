@@ -50,7 +50,7 @@ class Assistant:
 
         search = RequestedCall(tool="rag_search", arguments={"query": steering.search_for(context.question)})
         fetched = []
-        for call in [*([search] if steering.retrieve_first else []), *steering.first_calls]:
+        for call in [*steering.first_calls, *([search] if steering.retrieve_first else [])]:
             with suppress(ToolError):  # the agent may still find it by itself
                 fetched.append(self.toolbox.call(context, call.tool, call.arguments))
         passages = [passage for result in fetched for passage in passages_in(result)]
@@ -59,7 +59,11 @@ class Assistant:
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
         kinds: dict[str, type[Loop]] = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}
         try:
-            return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
+            return drive(
+                kinds[loop](
+                    self.caller(context), self.wording, tools, steering, material_text(fetched, context.question)
+                )
+            )
         except ModelUnavailable as error:
             if not passages:
                 raise

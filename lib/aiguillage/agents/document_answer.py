@@ -13,6 +13,7 @@ _ASKS = frozenset({"qui", "quel", "quoi", "comb", "comm", "quan", "who", "what",
 _OFFERS_A_CHOICE = frozenset({"or", "ou"})
 _FILLER = frozenset({"il", "elle", "c", "est", "sont", "le", "la", "les", "l", "it", "he", "she", "is", "was", "the"})
 _DEFINITE = re.compile(r"\b(?:(?:the|your|this|le|la|du|votre|cet?|cette) |l')(\w+)")
+_COST = re.compile(r"\bcombien (?:ca )?coute|\bquel est le (?:prix|tarif) d|\bhow much .*\bcost|\bthe price of\b")
 _IN_ANY_PERSONA = frozenset(
     {"assistant", "assistante", "french", "english", "francais", "anglais", "question", "answer"}
 )
@@ -37,9 +38,10 @@ def made_up(context: RunContext, reply: str) -> Answer:
 
 
 def is_about_the_theme(question: str, names: Sequence[str]) -> bool:
-    """Whether it speaks of "the workshop" or "votre atelier", of which a model knows nothing by itself."""
+    """Whether it asks of "the workshop", or what something costs, of which a model knows nothing by itself."""
     own = set(re.findall(r"\w{4,}", fold(" ".join(names)))) - _IN_ANY_PERSONA
-    return not own.isdisjoint(_DEFINITE.findall(fold(question)))
+    asked = fold(question)
+    return not own.isdisjoint(_DEFINITE.findall(asked)) or bool(_COST.search(asked) and not re.search(r"\d", asked))
 
 
 def from_documents(context: RunContext, reply: str, passages: Sequence[Passage]) -> Answer:

@@ -63,7 +63,7 @@ class GuidedLoop(Loop):
 
     def _choose(self, offered: Sequence[Tool]) -> tuple[str, str, RequestedCall]:
         series = Tables(self.wording.toolbox.theme).series_references()
-        series = [name for name in series if name.startswith(tuple(self.steering.tables))] or series
+        series = [name for name in series if name.startswith(tuple(self.steering.tables or ()))] or series
         # Before a calculation that is needed, or with nothing in hand, an answer could only be made up.
         leads = self.steering.leads or ()
         must_call = bool(leads) and not self.transcript.steps and (CALCULATOR in leads or not self.transcript.material)

@@ -16,8 +16,9 @@ _COMBINES = re.compile(
     r"\b(total\w*|en tout|ensemble|together|combined|sum|somme|difference|ecart|gap|than|(plus|moins)( \w+)? que?"
     r"|double|twice|triple|half|moitie|ratio|percentage|pourcentage|calcul\w*|compute|average|moyenne)\b"
 )
+_YEAR = re.compile(r"\b(?:in|en|of|de|since|depuis) (?:1[89]|20)\d\d\b(?= ?[?.,]|$)")
 _ADDS_A_PART = re.compile(r"\b(et|and|plus|avec|with|puis|then)\b")
-_TAX = re.compile(r"\b(tva|vat|ht|ttc|tax\w*|net|gross)\b")
+_TAX = re.compile(r"\b(tva|vat|ht|ttc|tax\w*|(net|gross) (price|amount))\b")
 _STATISTICS = re.compile(
     r"\b(stat\w*|moyen\w*|mean|average|median\w*|ecart|deviation|varian\w*|dispersion|spread|tendance|trend\w*|pente"
     r"|slope|regression|evolu\w*|min\w{0,4}|max\w{0,4}|seri\w+|analy\w+|summar\w+|resum\w+|descri\w+)\b"
@@ -59,10 +60,12 @@ def on_offer(tools: Sequence[Tool], context: RunContext, steering: Steering, the
     wanted = called_for(asked)
 
     def has_work(tool: Tool) -> bool:
+        if tool.name == "table_tool" and steering.tables == [] and not context.history:
+            return False
         if tool.name in _NEEDS_FILES:
             return theme.has_files(_NEEDS_FILES[tool.name])
         if tool.name == CALCULATOR:
-            return bool(numbers_in(asked) or ((calls or context.history) and CALCULATOR in wanted))
+            return bool(numbers_in(_YEAR.sub("", asked)) or ((calls or context.history) and CALCULATOR in wanted))
         return tool.name not in _NEEDS_WORDS or tool.name in wanted
 
     return [tool for tool in tools if has_work(tool)]

@@ -4,30 +4,50 @@ import re
 from collections.abc import Sequence
 
 from aiguillage.events import Passage
-from aiguillage.text import CELL_BREAK
+from aiguillage.text import CELL_BREAK, fold
+
+_PERIODS = [
+    re.compile(rf"(?<![\w-])(?<!half )(?:{words})\b")
+    for words in (
+        "heures?|horaire|hours?|hourly",
+        "jours?|journees?|days?|daily",
+        "semaines?|weeks?|weekly",
+        "mois|mensuel|months?|monthly",
+        "ans|annees?|annuel|years?|yearly",
+    )
+]
 
 
-def passages_text(passages: Sequence[Passage]) -> str:
+def passages_text(passages: Sequence[Passage], question: str = "") -> str:
     """The best goes last, and its likeliest sentence after it: a small model answers from what it has just read."""
     blocks, key, count = [], "", 0
     for passage in reversed(passages):
-        lines = _labelled((passage.excerpt or passage.text).splitlines())
+        lines = _labelled((passage.excerpt or passage.text).splitlines(), question)
         blocks.append("\n".join([*([f"## {passage.heading}"] if passage.heading else []), *lines.values()]))
         key, count = lines.get(passage.support, key), count + len(lines)
     return "\n\n".join([*blocks, *([f"Key sentence: {key}"] if key and count > 1 else [])])
 
 
-def _labelled(lines: Sequence[str]) -> dict[str, str]:
+def _labelled(lines: Sequence[str], question: str) -> dict[str, str]:
     """Each line as it is shown. A table's row carries its column names, since counting cells goes wrong."""
     shown: dict[str, str] = {}
     names: list[str] = []
     for position, line in enumerate(lines):
         cells, following = line.split(CELL_BREAK), "".join(lines[position + 1 : position + 2])
         if len(cells) > 2 and len(cells) == len(names):
-            pairs = (f"{name} {cell}" for name, cell in zip(names[1:], cells[1:], strict=True))
+            row = dict(zip(names[1:], cells[1:], strict=True))
+            pairs = (f"{name} {row[name]}" for name in _periods_asked(names[1:], question) or row)
             shown[line] = f"{cells[0]}: {', '.join(pairs)}"
         elif len(cells) > 2 and following.count(CELL_BREAK) == len(cells) - 1 and not re.search(r"\d", line):
             names = cells
         else:
             shown[line], names = line, []
     return shown
+
+
+def _periods_asked(names: Sequence[str], question: str) -> list[str]:
+    """Of a table's rates by day, week or month, those for the periods that the question speaks of."""
+    periods = [period for period in _PERIODS if period.search(fold(question))]
+    by_period = [name for name in names if any(period.search(fold(name)) for period in _PERIODS)]
+    asked = [name for name in by_period if any(period.search(fold(name)) for period in periods)]
+    return asked if len(by_period) > 1 and not re.search(r"\b(?:demi|half)", fold(question)) else []

@@ -57,7 +57,7 @@ class SingleCall:
         )
         before, _, after = text.partition(_PASSAGES)
         transcript = self._transcript(after.replace(_PASSAGES, "").strip())
-        transcript.material = before + passages_text(passages)
+        transcript.material = before + passages_text(passages, context.question)
         return transcript
 
     def _transcript(self, prompt: str) -> Transcript:

@@ -29,7 +29,7 @@ class Steering:
     first_calls: Sequence[RequestedCall] = ()
     leads: Sequence[str] | None = None
     """The tools that the question needs, when the router could tell."""
-    tables: Sequence[str] = ()
+    tables: Sequence[str] | None = None
 
     @classmethod
     def of(cls, route: Route) -> Self:

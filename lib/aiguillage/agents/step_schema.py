@@ -94,7 +94,8 @@ def _expression_pattern(known: list[int | float], constants: Sequence[str]) -> s
     operator = " ?[-+*/^] ?"
     group = f"(sqrt)?[(]-?{number}({operator}{number}){{0,{_MOST_TERMS}}}[)]"
     term = f"({number}|{group})"
-    return f"^-?{term}({operator}{term}){{0,{_MOST_TERMS}}}$"
+    # A lone number is no calculation.
+    return f"^-?({group}|{term}({operator}{term}){{1,{_MOST_TERMS}}})$"
 
 
 def _plain(number: Decimal) -> int | float:

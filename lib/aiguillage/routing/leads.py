@@ -41,7 +41,7 @@ def with_leads(route: Route, sentence: Sentence, resources: Resources) -> Route:
         update={
             "first_calls": [RequestedCall(tool="table_tool", arguments=query) for query in queries],
             "leads": leads,
-            "tables": [lead.table.name for lead in tables],
+            "tables": [lead.table.name for lead in tables] or resources.tables_touched(sentence),
             "retrieve_first": route.retrieve_first and not (elsewhere and leads is not None),
         }
     )

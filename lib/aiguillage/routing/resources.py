@@ -43,6 +43,10 @@ class Resources:
         leads = (TableLead(sentence, table) for table in Tables(self.theme).all())
         return [lead for lead in leads if lead.is_about]
 
+    def tables_touched(self, sentence: Sentence) -> list[str]:
+        leads = (TableLead(sentence, table) for table in Tables(self.theme).all())
+        return [lead.table.name for lead in leads if lead.is_touched]
+
     def tools_meant(self, sentence: Sentence) -> list[str]:
         if any(map(sentence.holds, _EXPLANATIONS)):
             return []

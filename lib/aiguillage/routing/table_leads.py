@@ -64,6 +64,13 @@ class TableLead:
         return (bool(self.columns) and row) or (measured and (bool(self._years) or summed_up))
 
     @property
+    def is_touched(self) -> bool:
+        """Enough to let the agent query it: its name, one of its cells, a column in so many words, or an aggregate."""
+        said = set(map(meaning, words_of(self.sentence.text)))
+        named_column = any(_meanings(column.name) & said for column in self.columns)
+        return self.is_named or bool(self.keys) or named_column or self._says(_AGGREGATES)
+
+    @property
     def is_named(self) -> bool:
         name = _meanings(self.table.name)
         return bool(name) and name <= self._meant

@@ -72,8 +72,12 @@ class Weigher:
         # Too little to choose the documents' track, but left without passages the agent would invent.
         perhaps = bool(evidence and evidence.score >= _PERHAPS and not _is_word_problem(sentence, context))
         reasons.append("The agent is given the closest passages all the same." if perhaps else "")
-        reads_only = perhaps and not self.resources.has_own_tools and not quantities(sentence.text, context.language)
-        more = {"retrieve_first": perhaps, "leads": [] if reads_only else None}
+        leads: list[str] | None = None
+        if perhaps and why_calculation(sentence.text, context.language, lambda: ""):
+            leads = [CALCULATOR]
+        elif perhaps and not self.resources.has_own_tools:
+            leads = []
+        more = {"retrieve_first": perhaps, "leads": leads}
         return _route("react", FALLBACK, "fallback", " ".join(filter(None, reasons)), near, **more)
 
     def weigh_follow_up(self, context: RunContext, query: str, previous: Run, *, continues: bool) -> Route:

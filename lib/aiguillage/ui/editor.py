@@ -61,7 +61,8 @@ def prompt_variants(theme: Theme, name: str) -> dict[str, str]:
 
 def text_editor(draft: Draft, height: int = 380) -> None:
     key = f"code_{draft.key}"
-    bound(st.text_area, escape(draft.file), draft.text, draft.edit, key=key, height=height)
+    # As code rather than escaped: a screen reader is given the label as it is written.
+    bound(st.text_area, f"`{draft.file.replace('`', '')}`", draft.text, draft.edit, key=key, height=height)
 
 
 def show_verdict(check: Callable[[], object]) -> bool:

@@ -31,6 +31,7 @@ _LOGO = str(_HERE / "logo.svg")
 def open_page(name: str, purpose: str = "") -> Iterator[Bench]:
     """Draws the sidebar and, if the page states its `purpose`, a heading. An AiguillageError ends the page politely."""
     title = pages()[name].title
+    st.session_state["page_on_show"] = name
     st.set_page_config(f"{title} · Aiguillage", _LOGO, layout="wide")
     st.html(_HERE / "style.css")
     if message := st.session_state.pop("announcement", None):

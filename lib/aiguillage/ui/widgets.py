@@ -31,8 +31,10 @@ def announce(message: str) -> NoReturn:
 
 def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], *, key: str, **options: Any) -> Any:
     """A widget that mirrors a value kept elsewhere (a file, the store, the URL) and hands each edit to `change`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On another page the key keeps its value, but the browser draws a new widget, at its default until told.
+    page, drawn_on = st.session_state.get("page_on_show"), st.session_state.setdefault("drawn_on", {})
+    if key not in st.session_state or st.session_state[key] != value or drawn_on.get(key) != page:
+        st.session_state[key], drawn_on[key] = value, page
 
     def on_change() -> None:
         with reported():
