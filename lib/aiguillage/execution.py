@@ -71,5 +71,5 @@ def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
     if strategy == "rag":
         return parts.assistant.answer_from_passages(context, parts.assistant.retrieve(context))
     # Left to choose, a small model skips the search and invents.
-    retrieve_first = strategy == "guided" and parts.toolbox.theme.has_files("documents")
+    retrieve_first = strategy == "guided" and parts.router.weigher.documents_speak_of(context)
     return parts.assistant.run_loop(context, strategy, Steering(retrieve_first=retrieve_first))

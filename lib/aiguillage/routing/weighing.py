@@ -100,6 +100,10 @@ class Weigher:
         changes = {"stage": "follow-up", "reason": f"A follow-up. {route.reason}", "retrieve_first": retrieve_first}
         return self._with_leads(route.model_copy(update={**changes, "query": query}), _ends_of(whole))
 
+    def documents_speak_of(self, context: RunContext) -> bool:
+        evidence = self._evidence(context, context.question)
+        return bool(evidence and evidence.relevant)
+
     def _to_plan(self, context: RunContext, sentence: Sentence, near: Resemblance) -> Route | None:
         """The route to a plan that was only resembled, or None if following it would do harm."""
         plan = near.plan
