@@ -55,3 +55,11 @@ def test_an_unconstrained_server_gets_one_more_try(model):
     model.says("I think so.", "Still no JSON.")
     run = ChatEngine(strategy="guided").ask("I have 3 boxes of 14 nails")
     assert run.stop == "error" and "JSON schema" in run.answer
+
+
+def test_a_text_does_not_open_on_a_quote_or_a_brace(allows, make_theme):
+    step = allows("Otter?", make_theme({"tables/boats.csv": "name,seats\nOtter,2\n"}))
+    allowed = [
+        step("table_tool", table="boats", where={"name": name}) for name in ("Otter", "l'Étang", "'Otter'", "{a}")
+    ]
+    assert allowed == [True, True, False, False]

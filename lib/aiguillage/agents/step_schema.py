@@ -26,8 +26,7 @@ def step_schema(
     """`series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
     # Keys are in the order that they are written: the thought comes before the choice.
-    # It opens on a word: from a quote or a brace, a small model goes on to copy or to write code.
-    thought = {"type": "string", "pattern": f'^[A-Za-z0-9][^"\\\\\\n{{}}]{{0,{THOUGHT_CHARACTERS}}}$'}
+    thought = _text("[A-Za-z0-9]", THOUGHT_CHARACTERS)
     branches = [_object({"thought": thought, "tool": {"const": ANSWER}})] if may_answer else []
     for tool in tools:
         arguments = _arguments(tool, known, series, constants)
@@ -79,7 +78,12 @@ def _narrow(schema: dict[str, Any], known: list[int | float], default: Any = Non
             return {"type": "object", "additionalProperties": inner or True}
         usable = {name: field for name, field in fields.items() if field}
         return _object(usable, [name for name in schema.get("required", ()) if name in usable])
-    return {"type": "string", "maxLength": _TEXT_CHARACTERS} if kind == "string" else {"type": kind}
+    return _text("[^\"'{\\\\\\n]", _TEXT_CHARACTERS) if kind == "string" else {"type": kind}
+
+
+def _text(opening: str, most: int) -> dict[str, Any]:
+    """Once it has opened on a quote or a brace, a small model goes on to copy or to write code."""
+    return {"type": "string", "pattern": f'^{opening}[^"\\\\\\n]{{0,{most}}}$'}
 
 
 def _any_of(schema: Any, known: list[int | float]) -> dict[str, Any] | None:

@@ -167,7 +167,7 @@ class Weigher:
         near = near or Resemblance()
         reason = f"The documents {'speak' if evidence.relevant else 'may speak'} of it: {evidence.reason}."
         if need:
-            reason = f"{reason} The agent starts from the passages, as {need}."
+            reason = f"{reason} It goes to the agent, as {need}."
             more = {"retrieve_first": True, "leads": [CALCULATOR] if calculation else None}
             return _route("react", FALLBACK, "documents", reason, near, score=evidence.score, **more)
         return _route("tool", RAG, "documents", reason, near, score=evidence.score)
