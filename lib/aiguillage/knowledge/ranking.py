@@ -47,7 +47,6 @@ class Hit:
     signals: dict[str, float]
     matches: np.ndarray
     """For each sentence and each word of the question, from 0 to 1: is the word there, or in its lead?"""
-    heading_matches: np.ndarray
     likeness: np.ndarray | None
     """How near each sentence's meaning is to the question's. None until the passage is embedded."""
     score: float = 0.0
@@ -141,4 +140,4 @@ def _hit(
         likeness = np.maximum(meaning.likeness(vectors[1:]), meaning.likeness(vectors[1:] + vectors[0]))
         signals["meaning_of_sentence"] = likeness.max()
         signals["meaning_of_passage"] = meaning.likeness(vectors.sum(axis=0, keepdims=True))[0]
-    return Hit(passage, {name: float(value) for name, value in signals.items()}, matches, heading, likeness)
+    return Hit(passage, {name: float(value) for name, value in signals.items()}, matches, likeness)
