@@ -48,7 +48,9 @@ def execute(current_parts: Callable[[], Parts], context: RunContext, strategy: S
 def _checked(parts: Parts, context: RunContext, answer: Answer) -> Finished:
     theme = parts.toolbox.theme
     names = [parts.toolbox.config.persona, theme.title]
-    ending = checked(context, answer, names)
+    plan = parts.plans.parsed.get(events_of(context.events, Routed)[-1].route.plan or "")
+    # What a plan's template adds around the model's words is its author's.
+    ending = checked(context, answer, [*names, *([str(plan.answer)] if plan else [])])
     if ending.from_model_knowledge and theme.has_files("documents") and is_about_the_theme(context.question, names):
         return checked(context, replace(not_found(context), note=answer.note))
     if ending.stop != "answered":

@@ -8,7 +8,7 @@ from aiguillage.events import AnswerDelta
 
 _THINK_OPEN, _THINK_CLOSE = "<think>", "</think>"
 # A small model may run on from its answer into a step.
-ANSWER_STOP = ('{"thought"',)
+ANSWER_STOP = ('{"thought"', "\nNext step?")
 
 
 def without_thinking(text: str) -> str:

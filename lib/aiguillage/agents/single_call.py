@@ -23,7 +23,7 @@ class SingleCall:
     wording: Wording
 
     def write(self, prompt: str, purpose: str, *, stream: bool) -> str:
-        return self._send(self._transcript(prompt), purpose, stream=stream)
+        return self._send(self._transcript(prompt), purpose, stream=stream, stop=ANSWER_STOP)
 
     def fill(self, prompt: str, schema: dict[str, Any], purpose: str) -> Any:
         from jsonschema import ValidationError, validate

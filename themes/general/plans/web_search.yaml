@@ -23,7 +23,8 @@ steps:
     schema:
       type: object
       properties:
-        queries: {type: array, items: {type: string, minLength: 1, maxLength: 100}, minItems: 3, maxItems: 3}
+        # Plain words: left free, a small model writes JSON inside each query.
+        queries: {type: array, items: {type: string, pattern: '^[^"{\\][^"\\]{0,100}$'}, minItems: 3, maxItems: 3}
       required: [queries]
   - {id: searches, for_each: "{angles.queries}", may_fail: true, tool: search_engine, with: {query: "{item}"}}
   - {id: found, tool: merge_results, with: {searches: "{searches.*.results}"}}
