@@ -59,6 +59,13 @@ def test_a_subject_that_no_document_names_costs_no_call(model):
     assert (run.stop, run.cost.model_calls) == ("not_found", 0) and "« salaire »" in run.answer
 
 
+def test_the_price_of_what_no_document_names_is_not_taken_from_another_line(engine, model):
+    run = engine.ask("Quel est le tarif de location du pédalo à la journée ?")
+    assert (run.stop, run.cost.model_calls) == ("not_found", 0) and "« pédalo »" in run.answer
+    model.says("52 €.")
+    assert engine.ask("Quel est le coût de location du skiff à la journée ?").answer == "52 €."
+
+
 def test_the_model_cannot_know_the_club_by_itself(make_theme, model):
     model.answers("It is blue.")
     run = ChatEngine(make_theme(CLUB), strategy="guided").ask("Is the rowing shed painted blue or green?")

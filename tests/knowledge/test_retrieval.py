@@ -69,6 +69,18 @@ def test_a_clear_winner_comes_alone_in_either_language(knowledge, question, expe
     assert knowledge.evidence(question).relevant
 
 
+@pytest.mark.parametrize(
+    ("question", "row"),
+    [("What does the city room cost?", "Chambre ville | 80 €"), ("What does the garden room cost?", "jardin | 95 €")],
+)
+def test_a_row_is_found_by_its_name_in_the_other_language(make_theme, question, row):
+    rates = "# Les prix de nos chambres\n\n| Chambre | Prix |\n|---|---|\n"
+    rows = "| Chambre ville | 80 € |\n| Chambre jardin | 95 € |\n| Chambre mer | 120 € |\n"
+    knowledge = knowledge_base(load_theme(make_theme({**DOCUMENTS, "documents/prix.md": rates + rows})))
+    excerpt = knowledge.retrieve(question)[0].excerpt
+    assert row in excerpt and excerpt.count("€") == 1
+
+
 def test_the_budget_keeps_the_sentence_that_matters(knowledge):
     (passage,) = knowledge.retrieve("Quel est le préavis des cadres ?", budget_tokens=30)
     assert passage.excerpt == "Le préavis est de trois mois pour les cadres."

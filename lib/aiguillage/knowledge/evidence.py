@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted
-from aiguillage.knowledge.words import stem
+from aiguillage.knowledge.words import stem, terms_of
 from aiguillage.text import fold
 
 # Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
 EVIDENCE_WEIGHTS = {
-    "bias": -5.4,
-    "words_in_passage": 5.7,
+    "bias": -5.1,
+    "words_in_passage": 4.3,
     "word_pairs": 4.6,
-    "meaning_of_sentence": 7.2,
-    "meaning_of_passage": 6.6,
-    "other_language": 1.0,
-    "theme_size": -1.4,
+    "meaning_of_sentence": 9.7,
+    "meaning_of_passage": 4.2,
+    "other_language": -0.2,
+    "theme_size": -1.3,
 }
 KEYWORD_EVIDENCE_WEIGHTS = {"bias": -1.9, "words_in_passage": 6.4, "theme_size": -0.3}
 RELEVANT = 0.5
@@ -26,7 +26,10 @@ RELEVANT = 0.5
 HOPELESS = 0.1
 # From here on, a noun that no document holds is more likely a synonym than a missing subject.
 SURE = 0.9
-_NOUN = re.compile(r"\b(?:(?:le|la|les|une?|des?|du|vos|votre|the|an?|your) +|[ld]['’])([^\W\d_]{4,})", re.IGNORECASE)
+_NOUN = re.compile(
+    r"\b(?:(?:le|la|les|une?|des?|du|vos|votre|the|an?|your) +|[ld]['’])([^\W\d_]{4,})(?= *(\w*))", re.IGNORECASE
+)
+_PRICE_NOUN = re.compile(r"(?:prix|cout|tarif|frais|montant|total|price|cost|fee|rate|charge|amount)s?")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,11 @@ def weigh_evidence(query: Query, hits: Sequence[Hit]) -> Evidence:
 
 def unknown_nouns(query: Query, best: Hit, evidence: Evidence) -> list[str]:
     """The things asked about that no document names. Across languages, every word would be one."""
-    if evidence.score >= SURE or query.language != best.passage.language:
+    language, sure = best.passage.language, evidence.score >= SURE
+    # Any list of prices looks like sure evidence for the price of anything.
+    if (sure and not query.asks_price) or query.language != language:
         return []
     absent = {term for word in query.words if not word.frequency for term in word.terms}
-    return [noun for noun in _NOUN.findall(query.text) if stem(fold(noun), best.passage.language) in absent]
+    # Right before another telling word, it may be an adjective: "a big service".
+    nouns = (noun for noun, following in _NOUN.findall(query.text) if not (sure and terms_of(following, language)))
+    return [noun for noun in nouns if stem(fold(noun), language) in absent and not _PRICE_NOUN.fullmatch(fold(noun))]

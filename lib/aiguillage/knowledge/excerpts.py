@@ -35,10 +35,6 @@ _HAS_FIGURE = re.compile(
     r"|two|three|four|five|seven|eight|nine|ten|twelve|twenty|thirty|hundred|thousand|century)\b",
     re.IGNORECASE,
 )
-_ASKS_PRICE = re.compile(
-    r"\b(?:combien (?:\S+ ){0,3}(?:coute|pa[iy]e|revien)\w*|quel\w* (?:est |sont )?(?:les? )?(?:prix|cout|tarif|frais)"
-    r"|how much (?:is|are|was|were)|(?:how much|what) .{0,80}\b(?:costs?|price|fees?|pay))\b"
-)
 _HAS_AMOUNT = re.compile(r"[€$£%]|\b(?:euros?|dollars?|francs?|pounds?|CHF|gratuite?s?|free)\b", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(?:plus|moins|autres?|et|ou|than|most|least|others?|and|or|compar\w+)\b")
 _POINTS_BACK = re.compile(
@@ -84,7 +80,7 @@ def candidate_sentences(query: Query, hits: Sequence[Hit]) -> list[Sentence]:
 
 def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> list[tuple[Hit, str, str]]:
     """The passages worth sending, best first: each with its chosen sentences, and the likeliest if it has it."""
-    sentences = _with_amounts(query, _without_other_rows(query, candidate_sentences(query, hits)))
+    sentences = _with_amounts(query, _without_other_rows(query, hits, candidate_sentences(query, hits)))
     scores = np.array([weighted(sentence.signals, SENTENCE_WEIGHTS) for sentence in sentences])
     chances = np.exp(scores - scores.max())
     chances /= chances.sum()
@@ -128,14 +124,13 @@ def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> li
     ]
 
 
-def _without_other_rows(query: Query, sentences: list[Sentence]) -> list[Sentence]:
+def _without_other_rows(query: Query, hits: Sequence[Hit], sentences: list[Sentence]) -> list[Sentence]:
     """When the question names a row of a table, the figures of its neighbours are there only to be taken by mistake."""
     if _COMPARES.search(fold(query.text)):
         return sentences
-    language = query.language or "fr"
-    asked = set(terms_of(query.text, language))
+    asked = {term for word in query.words for term in word.terms}
     labels = {each: each.text.partition(CELL_BREAK)[0] for each in sentences if CELL_BREAK in each.text}
-    rows = {row: set(terms_of(label, language)) for row, label in labels.items()}
+    rows = {row: set(terms_of(label, hits[row.rank].passage.language)) for row, label in labels.items()}
     named = {row for row, label in rows.items() if label and label <= asked and row.position}
     narrowed = {row.rank for row in named}
     return [each for each in sentences if each in named or each not in rows or each.rank not in narrowed]
@@ -144,7 +139,7 @@ def _without_other_rows(query: Query, sentences: list[Sentence]) -> list[Sentenc
 def _with_amounts(query: Query, sentences: list[Sentence]) -> list[Sentence]:
     """A price is in a sentence that states one, provided that the two best passages have any."""
     priced = [each for each in sentences if _HAS_AMOUNT.search(each.text)]
-    return priced if _ASKS_PRICE.search(fold(query.text)) and any(each.rank < 2 for each in priced) else sentences
+    return priced if query.asks_price and any(each.rank < 2 for each in priced) else sentences
 
 
 def _clipped(text: str, budget_tokens: int) -> str:

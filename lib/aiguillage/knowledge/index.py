@@ -145,7 +145,8 @@ class Index:
     def store(self, file: FileRecord, chunks: Sequence[Chunk]) -> None:
         self.delete(file.source)
         self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", astuple(file))
-        usual = detect_language(" ".join(chunk.text for chunk in chunks[:: 1 + len(chunks) // 5]))
+        # A table's cells hardly tell a language; its heading may.
+        usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
         for chunk in chunks:
             language = detect_language(chunk.text[:400], usual)
             row = (file.source, language, chunk.heading, chunk.page, chunk.procedure, chunk.text)

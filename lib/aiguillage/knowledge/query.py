@@ -1,6 +1,7 @@
 """A question as the index sees it: each word, the terms that stand for it, and how telling it is."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from rapidfuzz import process
@@ -8,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from aiguillage.knowledge.index import Index
 from aiguillage.knowledge.words import language_of, stem, subject_words
-from aiguillage.text import Language
+from aiguillage.text import Language, fold
 
 MOST_WORDS = 32
 _MOST_CHARACTERS = 2000
@@ -16,12 +17,17 @@ _MOST_CHARACTERS = 2000
 _IMAGINED_PASSAGES = 30
 # A shorter word that is one letter away from another is as often a different word.
 _SHORTEST_MISSPELLING = 6
+_ASKS_PRICE = re.compile(
+    r"\b(?:combien (?:\S+ ){0,3}(?:coute|pa[iy]e|revien)\w*|quel\w* (?:est |sont )?(?:les? )?(?:prix|cout|tarif|frais)"
+    r"|how much (?:is|are|was|were)|(?:how much|what) .{0,80}\b(?:costs?|price|fees?|pay))\b"
+)
 
 
 @dataclass(frozen=True)
 class Word:
+    text: str
     terms: tuple[str, ...]
-    """Its French and English stems, and the nearest known term when neither is in the index."""
+    """Its French and English stems, the nearest known term when neither is in the index, and its translations."""
     frequency: int
     weight: float
 
@@ -33,6 +39,10 @@ class Query:
     words: list[Word]
     passages: int
     """How many the index holds."""
+
+    @property
+    def asks_price(self) -> bool:
+        return bool(_ASKS_PRICE.search(fold(self.text)))
 
     @property
     def search_terms(self) -> list[str]:
@@ -50,17 +60,22 @@ def shortened(question: str) -> str:
 
 def parse_query(index: Index, text: str) -> Query:
     passages = index.passage_count()
-    stems = list(dict.fromkeys(tuple(sorted({stem(word, "fr"), stem(word, "en")})) for word in subject_words(text)))
+    stems = list({tuple(sorted({stem(word, "fr"), stem(word, "en")})): word for word in subject_words(text)}.items())
     if len(stems) > MOST_WORDS:
         stems = stems[: MOST_WORDS // 2] + stems[-MOST_WORDS // 2 :]
-    return Query(text, language_of(text), [_word(index, terms, passages) for terms in stems], passages)
+    return Query(text, language_of(text), [_word(index, word, terms, passages) for terms, word in stems], passages)
 
 
-def _word(index: Index, terms: tuple[str, ...], passages: int) -> Word:
+def weighed_word(index: Index, text: str, terms: tuple[str, ...], passages: int) -> Word:
+    terms = tuple(dict.fromkeys(terms))
     frequency = min(passages, sum(map(index.frequency, terms)))
-    shortest = min(terms, key=len)
-    if not frequency and len(shortest) >= _SHORTEST_MISSPELLING and not shortest.isdigit():
+    return Word(text, terms, frequency, math.log((passages + _IMAGINED_PASSAGES) / (max(frequency, 1) + 0.5)))
+
+
+def _word(index: Index, text: str, terms: tuple[str, ...], passages: int) -> Word:
+    word, shortest = weighed_word(index, text, terms, passages), min(terms, key=len)
+    if not word.frequency and len(shortest) >= _SHORTEST_MISSPELLING and not shortest.isdigit():
         known = index.terms_starting(shortest[:3])
         if nearest := process.extractOne(shortest, list(known), scorer=OSA.normalized_similarity, score_cutoff=0.8):
-            terms, frequency = (*terms, nearest[0]), known[nearest[0]]
-    return Word(terms, frequency, math.log((passages + _IMAGINED_PASSAGES) / (max(frequency, 1) + 0.5)))
+            return weighed_word(index, text, (*terms, nearest[0]), passages)
+    return word

@@ -5,7 +5,8 @@ from aiguillage.knowledge.index import Index
 from aiguillage.knowledge.indexer import Indexer
 from aiguillage.knowledge.query import Query, parse_query, shortened
 from aiguillage.knowledge.ranking import VECTOR_CANDIDATES, Hit, Meaning, rank
-from aiguillage.knowledge.vectors import PassageMatrix, forget_vectors, stored_space
+from aiguillage.knowledge.translation import Translator
+from aiguillage.knowledge.vectors import PassageMatrix, Space, forget_vectors, stored_space
 from aiguillage.models.embedder import load_embedder
 from aiguillage.theme import Theme
 
@@ -14,6 +15,7 @@ class Searcher:
     def __init__(self, theme: Theme) -> None:
         self.indexer = Indexer(theme)
         self._matrix = PassageMatrix()
+        self._translator: Translator | None = None
         self._last: tuple[tuple[str, int, str], tuple[Query, list[Hit]]] | None = None
 
     def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
@@ -36,9 +38,20 @@ class Searcher:
             with index.reading():
                 query = parse_query(index, text)
                 same_space = meaning is not None and meaning.space == stored_space(index)
-                found = query, rank(index, self._matrix, query, meaning if same_space else None, most)
-        self._last = (key, found) if meaning else None
-        return found
+                hits = rank(index, self._matrix, query, meaning if same_space else None, most)
+                if meaning and same_space and (wider := self._translated(index, meaning.space, query, hits)) != query:
+                    query, hits = wider, rank(index, self._matrix, wider, meaning, most)
+        self._last = (key, (query, hits)) if meaning else None
+        return query, hits
+
+    def _translated(self, index: Index, space: Space, query: Query, hits: list[Hit]) -> Query:
+        if self._translator is None or self._translator.space != space:
+            self._translator = Translator(space)
+        try:
+            return self._translator.translate(index, query, hits)
+        except ModelError as error:
+            self.indexer.embedder_problem = str(error)
+            return query
 
     def _meaning(self, index: Index, text: str) -> Meaning | None:
         space = stored_space(index)

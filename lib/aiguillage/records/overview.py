@@ -45,7 +45,6 @@ class RecurringQuestion:
     run_id: str
     count: int
     model_seconds: float
-    last_asked: float
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def overview(store: RunStore, theme_key: str | None = None, *, since: float = 0.
     tracks = {track: sum(period.runs for period in periods if period.track == track) for track in get_args(Track)}
 
     def recurring(condition: str, having: str, order: str) -> list[RecurringQuestion]:
-        query = f"""SELECT question, id, count, seconds, started FROM (
+        query = f"""SELECT question, id, count, seconds FROM (
             SELECT max(number) AS latest, count(*) AS count, sum(model_seconds) AS seconds FROM runs
             WHERE {scope} AND {condition} GROUP BY shape HAVING {having} ORDER BY {order} LIMIT {_LISTED}
         ) JOIN runs ON number = latest JOIN texts ON run = latest ORDER BY {order}"""

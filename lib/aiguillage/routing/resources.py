@@ -40,12 +40,10 @@ class Resources:
         return bool(self._tools) or self.toolbox.config.web_search.enabled
 
     def table_leads(self, sentence: Sentence) -> list[TableLead]:
-        leads = (TableLead(sentence, table) for table in Tables(self.theme).all())
-        return [lead for lead in leads if lead.is_about]
+        return [lead for lead in self._every_table(sentence) if lead.is_about]
 
     def tables_touched(self, sentence: Sentence) -> list[str]:
-        leads = (TableLead(sentence, table) for table in Tables(self.theme).all())
-        return [lead.table.name for lead in leads if lead.is_touched]
+        return [lead.table.name for lead in self._every_table(sentence) if lead.is_touched]
 
     def tools_meant(self, sentence: Sentence) -> list[str]:
         if any(map(sentence.holds, _EXPLANATIONS)):
@@ -64,6 +62,9 @@ class Resources:
             if by_name or by_description or with_arguments:
                 meant.append(name)
         return meant
+
+    def _every_table(self, sentence: Sentence) -> list[TableLead]:
+        return [TableLead(sentence, table) for table in Tables(self.theme).all()]
 
     @cached_property
     def _tools(self) -> list[_ToolWords]:
