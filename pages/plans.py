@@ -6,6 +6,7 @@ import streamlit as st
 
 from aiguillage.errors import PlanError
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.theme.yaml_editing import as_yaml
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
@@ -55,7 +56,7 @@ def new_plan(library: PlanLibrary) -> None:
             t("A question that it should take", "Une question qu'il doit prendre"), key="new_example"
         )
         if st.form_submit_button(t("Create", "Créer"), type="primary", key="create"):
-            text = outline.write({"description": name, "kind": "react", "examples": [example] if example else []})
+            text = as_yaml({"description": name, "kind": "react", "examples": [example] if example else []})
             create(library, name, text, "created")
 
 

@@ -16,6 +16,13 @@ def test_edits_to_a_bundled_theme_go_to_an_overlay_that_reset_removes():
     assert theme.title != "Mine" and "calcul.yaml" in theme.files("plans")
 
 
+def test_settings_pasted_from_a_web_page_can_be_edited(make_theme):
+    theme = load_theme(make_theme({"theme.yaml": "limits:  # ours\n\u00a0\u00a0steps: 3\n"}))
+    theme.edit_config(lambda settings: settings["limits"].update(seconds=9))
+    assert (theme.config.limits.steps, theme.config.limits.seconds) == (3, 9)
+    assert "# ours" in theme.read("theme.yaml")
+
+
 def test_a_save_keeps_versions_and_never_overwrites_another_edit():
     theme = create_theme("mine")
     theme.save("prompts/native_header.txt", "one", note="first")

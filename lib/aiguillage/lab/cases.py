@@ -1,7 +1,6 @@
 """Cases: questions with what a right answer must show. They live in a theme's cases.yaml."""
 
 import hashlib
-import io
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from aiguillage.numerals import parse_number
 from aiguillage.text import Language
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
+from aiguillage.theme.yaml_editing import as_yaml, editable
 
 CASES_FILE = "cases.yaml"
 EXPECTATIONS = ("number", "contains", "excludes", "sources", "plan", "tools", "abstains", "language")
@@ -124,14 +124,9 @@ def distinct(cases: Sequence[Case], origin: str) -> list[Case]:
 
 def save_cases(theme: Theme, cases: Sequence[Case]) -> None:
     """Add cases to the theme's cases.yaml, keeping its comments. One that is there already is replaced."""
-    from ruamel.yaml import YAML
-
     text = theme.read(CASES_FILE)
     known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
-    editor, output = YAML(), io.StringIO()
-    editor.preserve_quotes, editor.width = True, 120
-    editor.indent(sequence=4, offset=2)
-    data = editor.load(text or "") or {"format": 1}
+    data = editable(text or "") or {"format": 1}
     entries = data["cases"] = data.get("cases") or []
     for case in distinct(cases, "The list to save"):
         same = (at for at, old in enumerate(known) if (old.id == case.id if case.id else old.asked == case.asked))
@@ -140,5 +135,4 @@ def save_cases(theme: Theme, cases: Sequence[Case]) -> None:
             entries.append(entry)
         else:
             entries[position] = ({"id": known[position].id} if known[position].id else {}) | entry
-    editor.dump(data, output)
-    theme.save(CASES_FILE, output.getvalue(), note="cases added", expected=text)
+    theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)

@@ -1,6 +1,5 @@
 """Correcting a route: the question becomes an example of the right plan."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
 from aiguillage.routing.sentence import Sentence
 from aiguillage.text import Language, detect_language, shorten
+from aiguillage.theme.yaml_editing import as_yaml, editable
 
 _LONGEST_EXAMPLE = 1000
 
@@ -63,21 +63,17 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
 
 
 def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAMLError
 
     # The file as it is now: it may have been edited since the library read it.
     text = library.theme.read(library.file(plan.name)) or ""
     library.check(plan.name, text)
-    editor, output = YAML(), io.StringIO()
-    editor.preserve_quotes, editor.width = True, 4096
-    editor.indent(sequence=4, offset=2)
     try:
-        data = editor.load(text)
+        data = editable(text)
         change(data)
-        editor.dump(data, output)
     except YAMLError as error:
         raise PlanError(f"Cannot edit {library.file(plan.name)} ({error}). Add the example by hand.") from error
-    library.save(plan.name, output.getvalue(), note=note, expected=text)
+    library.save(plan.name, as_yaml(data), note=note, expected=text)
 
 
 def _add_example(data: Any, example: str, language: Language) -> None:

@@ -1,7 +1,6 @@
 """A theme's files, seen through its overlay and those that it inherits from `general`."""
 
 import hashlib
-import io
 import os
 import shutil
 from collections.abc import Callable, Hashable, Iterator
@@ -15,6 +14,7 @@ from aiguillage.files import ensure_dir, read_text, storing, write_atomically
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
 from aiguillage.theme.strict_yaml import load_strict
+from aiguillage.theme.yaml_editing import as_yaml, editable
 
 CONFIG_FILE = "theme.yaml"
 INHERITED = ("plans", "prompts")
@@ -111,17 +111,11 @@ class Theme:
 
     def edit_config(self, change: Callable[[dict[str, Any]], object], *, note: str = "") -> None:
         """Change theme.yaml in place, keeping its comments."""
-        from ruamel.yaml import YAML
-
         with self._lock():
             _ = self.config  # a faulty or newer file is refused untouched
-            editor, output = YAML(), io.StringIO()
-            editor.preserve_quotes, editor.width = True, 120
-            editor.indent(sequence=4, offset=2)
-            data = editor.load(self.read(CONFIG_FILE) or "") or {}
+            data = editable(self.read(CONFIG_FILE) or "") or {}
             change(data)
-            editor.dump(data, output)
-            self._save(CONFIG_FILE, output.getvalue(), note, UNCHECKED)
+            self._save(CONFIG_FILE, as_yaml(data), note, UNCHECKED)
 
     def add_file(self, relative: str, content: bytes) -> Path:
         """Store a document or a table, with no history."""

@@ -39,14 +39,14 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:bool", re.compile(r"^(?:[Tt]rue
 _Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"^[-+]?(?:0|[1-9][0-9]*)$"), list("-+0123456789"))
 
 
-def _with_plain_layout(text: str) -> str:
+def with_plain_layout(text: str) -> str:
     """Text copied from a web page has no-break spaces where YAML needs plain ones: in the indentation, after a key."""
     return _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text) if "\u00a0" in text else text
 
 
 def parse_yaml(text: str, file: str, error: type[AiguillageError] = ThemeError) -> Any:
     try:
-        return yaml.load(_with_plain_layout(text), _Loader)
+        return yaml.load(with_plain_layout(text), _Loader)
     except yaml.MarkedYAMLError as fault:
         line = fault.problem_mark.line + 1 if fault.problem_mark else 1
         cure = "Check the indentation (spaces, not tabs), and quote text that holds ': ' or starts with { or [."
@@ -57,7 +57,7 @@ def parse_yaml(text: str, file: str, error: type[AiguillageError] = ThemeError) 
 
 def line_of(text: str, location: Location) -> int:
     """The line of the deepest part of `location` that the text has."""
-    node, line = yaml.compose(_with_plain_layout(text), _Loader), 1
+    node, line = yaml.compose(with_plain_layout(text), _Loader), 1
     for part in location:
         if isinstance(node, yaml.MappingNode):
             for key, value in node.value:

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from aiguillage.theme.yaml_editing import as_yaml
 from aiguillage.ui.editor import Draft
 from aiguillage.ui.language import t, track_names
 from aiguillage.ui.plans import outline
@@ -63,7 +64,7 @@ class _Fields:
             self.put(place, outline.read(typed))
 
         value = self.get(*place)
-        shown = dedent(outline.write(value)).strip() if isinstance(value, dict | list) else str(value or "")
+        shown = dedent(as_yaml(value)).strip() if isinstance(value, dict | list) else str(value or "")
         bound(st.text_area, label, shown, change, key=self.key(place, "code"), height="content", placeholder=example)
 
 

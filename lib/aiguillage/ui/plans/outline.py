@@ -1,10 +1,11 @@
 """A plan's YAML as data that a form can edit. Comments, and whatever the form does not show, are kept."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAMLError
+
+from aiguillage.theme.yaml_editing import as_yaml, editable
 
 Place = Sequence[str | int]
 
@@ -12,15 +13,9 @@ Place = Sequence[str | int]
 def read(text: str) -> Any:
     """The data in `text`; the text itself if it is no YAML, which the plan's check then reports."""
     try:
-        return _editor().load(text)
+        return editable(text)
     except YAMLError:
         return text
-
-
-def write(data: Any) -> str:
-    output = io.StringIO()
-    _editor().dump(data, output)
-    return output.getvalue()
 
 
 def get(data: Any, place: Place) -> Any:
@@ -44,11 +39,4 @@ def put(text: str, place: Place, value: Any) -> str:
         holder[place[-1]] = value
     elif not isinstance(holder, dict) or place[-1] in holder:
         del holder[place[-1]]
-    return write(data)
-
-
-def _editor() -> YAML:
-    editor = YAML()
-    editor.preserve_quotes, editor.width = True, 4096
-    editor.indent(sequence=4, offset=2)
-    return editor
+    return as_yaml(data)
