@@ -84,8 +84,22 @@ def test_examples_are_sent_as_turns_and_checked_on_saving(engine, model):
     ]
 
 
-def test_a_price_from_nowhere_is_not_given_and_unrelated_tables_are_not_offered(model):
+@pytest.mark.parametrize("question", ["Combien coûte une montgolfière ?", "Quel est le prix d'un massage suédois ?"])
+def test_a_price_is_not_sought_from_tools_that_know_none(model, question):
+    run = ChatEngine("atelier").ask(question)
+    assert (run.route.kind, run.stop, run.cost.model_calls) == ("tool", "not_found", 0)
+
+
+def test_a_price_from_nowhere_is_not_given_and_unrelated_tables_are_not_offered(make_theme, model):
+    tools = '''
+        class ThemeToolKit:
+            def look_up(self, name: str) -> dict:
+                """A supplier's record."""
+                return {}
+        '''
+    engine = ChatEngine(make_theme({**CLUB, "tools.py": tools, "tables/membres.csv": "nom,age\nLise,40\nOmar,31\n"}))
     model.answers("Elle coûte 100 €.")
-    run = ChatEngine("atelier").ask("Combien coûte une montgolfière ?")
+    run = engine.ask("Combien coûte une montgolfière ?")
     assert (run.stop, "100" in run.answer) == ("not_found", False)
-    assert "table_tool" not in str(model.requests[0].get("format"))
+    offered = str(model.requests[0].get("format"))
+    assert "look_up" in offered and "table_tool" not in offered

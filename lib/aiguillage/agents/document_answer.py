@@ -40,8 +40,12 @@ def made_up(context: RunContext, reply: str) -> Answer:
 def is_about_the_theme(question: str, names: Sequence[str]) -> bool:
     """Whether it asks of "the workshop", or what something costs, of which a model knows nothing by itself."""
     own = set(re.findall(r"\w{4,}", fold(" ".join(names)))) - _IN_ANY_PERSONA
-    asked = fold(question)
-    return not own.isdisjoint(_DEFINITE.findall(asked)) or bool(_COST.search(asked) and not re.search(r"\d", asked))
+    return not own.isdisjoint(_DEFINITE.findall(fold(question))) or asks_a_listed_price(question)
+
+
+def asks_a_listed_price(question: str) -> bool:
+    """What something costs, with no figure to work it out from."""
+    return bool(_COST.search(fold(question))) and not re.search(r"\d", question)
 
 
 def from_documents(context: RunContext, reply: str, passages: Sequence[Passage]) -> Answer:

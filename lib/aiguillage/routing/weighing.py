@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from aiguillage.agents.document_answer import asks_a_listed_price
 from aiguillage.agents.steering import CALCULATOR
 from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError
@@ -63,6 +64,9 @@ class Weigher:
             return self._to_documents(context, sentence, evidence, near)
         if to_plan:
             return to_plan
+        # Left with tools that know no price, the agent would give any figure of theirs as one.
+        if evidence and asks_a_listed_price(sentence.text) and not self.resources.may_give_a_price(sentence):
+            return self._to_documents(context, sentence, evidence, near)
         reasons = ["No plan fits the question.", f"Nor do the documents: {evidence.reason}." if evidence else ""]
         may_ask_model = may_ask_model and self.library.toolbox.config.router.model_choice
         if may_ask_model and (chosen := self._ask_model(context, sentence, near)):
