@@ -116,6 +116,14 @@ def test_a_number_from_a_passage_is_read_again_by_one_call(engine, taught, model
     assert "350" not in engine.ask("Combien coûte la location d'un tandem pour 10 jours ?").answer
 
 
+def test_a_cell_of_a_documents_table_is_asked_for_by_row_and_column(engine, taught, model, shop):
+    rates = "# Location\n\n| Vélo loué | Heure | Jour |\n|---|---|---|\n| Tandem | 9 euros | 35 euros |\n"
+    (shop / "documents/location.md").write_text(rates, "utf-8")
+    run = taught(*RENTAL)
+    model.says({"number_1": 35})
+    assert "Tandem, Jour: ___" in engine.learn_plan(run.id, "tandem").text
+
+
 def test_a_draft_that_replays_wrongly_is_refused(engine, taught, model):
     run = taught(*RENTAL)
     model.says({"number_1": None})

@@ -14,7 +14,7 @@ from aiguillage.learning.calls import SEARCH, Call, CannotLearn, Leaf
 from aiguillage.learning.question import Question
 from aiguillage.numerals import Mention, find_numbers
 from aiguillage.plans.templates import is_number
-from aiguillage.text import fold
+from aiguillage.text import CELL_BREAK, fold
 
 _PERCENT = r"%|pour ?cent|per ?cent"
 _NAMES_A_RATE = re.compile(r"taux|rate|remise|discount|tva|vat|pct|pourcent|percent|%")
@@ -52,10 +52,19 @@ class Prose:
         """The words around the number, with no number left in them."""
         before = re.split(r"(?<=[.!?])\s|\n", self.text[: self.mention.start])[-1].split()[-_WORDS_AROUND_A_BLANK:]
         after = re.split(r"(?<=[.!?])\s|\n", self.text[self.mention.end :])[0].split()[:_WORDS_AROUND_A_BLANK]
-        sentence = re.sub(r'[{}"]', "", " ".join([*before, "___", *after]))
+        sentence = re.sub(r'[{}"]', "", self._cell_name or " ".join([*before, "___", *after]))
         for other in reversed(find_numbers(sentence)):
             sentence = f"{sentence[: other.start]}…{sentence[other.end :]}"
         return sentence
+
+    @property
+    def _cell_name(self) -> str | None:
+        """In a table, its row and its column: counting cells goes wrong."""
+        *above, line = self.text[: self.mention.start].split("\n")
+        cells = line.split(CELL_BREAK)
+        headers = (each.split(CELL_BREAK) for each in reversed(above) if not re.search(r"\d", each))
+        header = next((names for names in headers if len(names) >= len(cells) > 1), None)
+        return header and f"{cells[0]}, {header[len(cells) - 1]}: ___"
 
 
 @dataclass(frozen=True)
