@@ -3,6 +3,7 @@
 import argparse
 import os
 import random
+import socket
 import statistics
 import tempfile
 import time
@@ -10,12 +11,15 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
+from streamlit.testing.v1 import AppTest
+
 from aiguillage import ChatEngine
 from aiguillage.events import Asked, Event, Finished, Message, ModelCalled, Route, Routed, ToolFinished, ToolStarted
 from aiguillage.records.conversations import Conversations
 from aiguillage.records.overview import overview, tool_usage
-from aiguillage.records.search import RunFilter, search_runs, themes_with_runs
+from aiguillage.records.search import RunFilter, search_runs
 from aiguillage.records.store import RunStore
+from aiguillage.settings import bundled_dir
 
 WORDS = ("prix", "vélo", "garantie", "révision", "deposit", "battery", "delay", "frein", "location", "invoice", "roue")
 YEAR = 365 * 86400
@@ -51,12 +55,23 @@ def show(name: str, action: Callable[[], object], repeats: int = 5) -> None:
     print(f"| {name} | {statistics.median(times):.2f} | {max(times):.1f} |", flush=True)
 
 
+def open_traces_page(**address: str) -> None:
+    """The page's whole script, as a new tab runs it."""
+    app = AppTest.from_file(str(bundled_dir() / "app.py"), default_timeout=60)
+    app.query_params.update(address)
+    if app.switch_page("pages/traces.py").run().exception:
+        raise SystemExit(app.exception[0].message)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100_000)
     count, chance = parser.parse_args().runs, random.Random(0)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        os.environ.update(AIGUILLAGE_HOME=home, AIGUILLAGE_PHOENIX="off")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home, socket.socket() as silent:
+        # A port where nothing answers, so that opening a page starts no model.
+        silent.bind(("127.0.0.1", 0))
+        no_server = f"127.0.0.1:{silent.getsockname()[1]}"
+        os.environ.update(AIGUILLAGE_HOME=home, AIGUILLAGE_PHOENIX="off", OLLAMA_HOST=no_server)
         store, engine = RunStore(Path(home)), ChatEngine("general")
         engine.ask("1+1")
 
@@ -64,11 +79,6 @@ def main() -> None:
             run_id, events = made_up_run(chance, number, at or time.time())
             for event in events:
                 store.append(run_id, event)
-
-        def traces_page() -> None:
-            themes_with_runs(store)
-            search_runs(store, RunFilter("general"))
-            overview(store, "general")
 
         print("| What | Median, ms | Slowest, ms |\n|---|---|---|")
         show("A direct answer, empty store", lambda: engine.ask("37 * 41"), 200)
@@ -82,9 +92,10 @@ def main() -> None:
         show("Filtered by track and outcome", lambda: search_runs(store, RunFilter("general", "react", "not_found")))
         show("Searched for a word that is nowhere", lambda: search_runs(store, RunFilter("general", text="zeppelin")))
         show("Overview", lambda: overview(store, "general"))
-        show("Every query of the Traces page", traces_page)
         show("Tool usage", lambda: tool_usage(store, "general"))
         show("Conversations", Conversations(store, "general").latest)
+        show("The Traces page", open_traces_page, 15)
+        show("Its overview", lambda: open_traces_page(view="overview"), 15)
         print(f"\nThe store takes {store.database.path.stat().st_size / 1e6:.0f} MB.")
 
 
