@@ -26,6 +26,8 @@ from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response
 
 PEERS = ("langgraph", "llamaindex")
+# Without it, a small model calls a tool again rather than answer.
+REMINDER = "\nIf this answers the question, give the answer in plain text."
 Result = dict[str, Any]
 
 
@@ -45,7 +47,7 @@ def ask_aiguillage(engine: ChatEngine, case: Case) -> Result:
     }
 
 
-def peer_asker(python: str, peer: str) -> Callable[[ChatEngine, Case], Result]:
+def peer_asker(python: str, peer: str, after_results: str) -> Callable[[ChatEngine, Case], Result]:
     process = subprocess.Popen(
         [python, HERE / "agents" / "peer.py", peer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     )
@@ -77,7 +79,7 @@ def peer_asker(python: str, peer: str) -> Callable[[ChatEngine, Case], Result]:
             reply, used = exchange({**job, "question": question}), []
             while "tool" in reply:
                 used.append(reply["tool"])
-                reply = exchange(use_tool(engine, reply["tool"], reply["arguments"]))
+                reply = exchange(use_tool(engine, reply["tool"], reply["arguments"]) + after_results)
             job["history"] += [("user", question), ("assistant", reply["answer"] or "")]
         response = Response(text=reply["answer"] or "", stop="answered" if reply["answer"] else "limit", tools=used)
         return {
@@ -97,7 +99,9 @@ def run_set(options: argparse.Namespace) -> None:
         chosen = open_corpus(options.data, theme, options.work).theme if public else theme
         return ChatEngine(chosen, strategy="routed" if options.agent in PEERS else options.agent)
 
-    ask = peer_asker(options.peers, options.agent) if options.agent in PEERS else ask_aiguillage
+    ask: Callable[[ChatEngine, Case], Result] = ask_aiguillage
+    if options.agent in PEERS:
+        ask = peer_asker(options.peers, options.agent, REMINDER if options.remind else "")
     path = options.work / f"{options.set}.{options.label or options.agent}.jsonl"
     options.work.mkdir(parents=True, exist_ok=True)
     done = {row["case"] for row in read_jsonl(path)} if path.exists() else set()
@@ -146,6 +150,7 @@ def main() -> None:
     parser.add_argument("set", help="a file of benchmarks/agents/, without .yaml")
     parser.add_argument("agent", nargs="?", default="routed", help="a strategy, langgraph or llamaindex")
     parser.add_argument("--peers", help="the Python of the peers' environment")
+    parser.add_argument("--remind", action="store_true", help="after each tool result, remind a peer to answer")
     parser.add_argument("--theme", help="only this theme's cases")
     parser.add_argument("--first", type=int, help="only so many of the cases, from the start")
     parser.add_argument("--every", type=int, default=1, help="only one case in so many, from each category")
