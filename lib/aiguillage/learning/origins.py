@@ -64,7 +64,7 @@ class Prose:
         cells = line.split(CELL_BREAK)
         headers = (each.split(CELL_BREAK) for each in reversed(above) if not re.search(r"\d", each))
         header = next((names for names in headers if len(names) >= len(cells) > 1), None)
-        return header and f"{cells[0]}, {header[len(cells) - 1]}: ___"
+        return f"{cells[0]}, {header[len(cells) - 1]}: ___" if header else None
 
 
 @dataclass(frozen=True)
