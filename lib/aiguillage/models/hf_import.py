@@ -7,6 +7,7 @@ from pathlib import Path
 
 import huggingface_hub as hub
 import ollama
+from huggingface_hub.utils import build_hf_headers
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.files import ensure_dir, storing
@@ -80,7 +81,7 @@ def _resume(url: str, path: Path, size: int, progress: Callable[[], None]) -> No
     have = path.stat().st_size if path.exists() else 0
     if have == size:
         return
-    headers = {**hub.utils.build_hf_headers(), "Accept-Encoding": "identity"}
+    headers = {**build_hf_headers(), "Accept-Encoding": "identity"}
     if 0 < have < size:
         headers["Range"] = f"bytes={have}-"
     with hub.get_session().stream("GET", url, headers=headers, follow_redirects=True, timeout=300) as reply:
