@@ -96,7 +96,9 @@ def run_set(options: argparse.Namespace) -> None:
     @cache
     def engine_for(theme: str) -> ChatEngine:
         public = (options.data / theme / "passages.jsonl").exists()
-        chosen = open_corpus(options.data, theme, options.work).theme if public else theme
+        made_up = HERE / "agents" / "themes" / theme
+        by_name = made_up if made_up.is_dir() else theme
+        chosen = open_corpus(options.data, theme, options.work).theme if public else by_name
         return ChatEngine(chosen, strategy="routed" if options.agent in PEERS else options.agent)
 
     ask: Callable[[ChatEngine, Case], Result] = ask_aiguillage

@@ -1,0 +1,29 @@
+cases:
+  - {category: document, question: "À quelle température est chauffée la piscine ?", number: 27}
+  - {category: document, question: "Qui s'occupe de l'entretien du terrain ?", contains: Benali}
+  - {category: document, question: "Combien coûte une nuit en roulotte en haute saison ?", number: 76}
+  - {category: document, question: "Quel est le montant de la caution d'un chalet ?", number: 250}
+  - {category: document, question: "Jusqu'à combien de jours avant l'arrivée peut-on annuler sans frais ?", number: 21}
+  - {category: document, question: "Où achète-t-on les jetons de la laverie ?", contains: accueil}
+  - {category: document, question: "How long is the canoe trip, in km?", number: 11}
+  - {category: document, question: "How much is the end-of-stay cleaning?", number: 55}
+  - {category: document, question: "Comment signaler une panne ?", contains: disjoncteur}
+  - {category: table, question: "Quel est le prix de la crème solaire ?", number: 11.5}
+  - {category: table, question: "Combien coûtent 6 croissants ?", number: 7.2}
+  - {category: table, question: "Quel est le produit le plus cher de l'épicerie ?", contains: crème solaire}
+  - {category: table, question: "Combien coûtent 2 baguettes et 3 croissants ?", number: 6.2}
+  - {category: several steps, question: "Combien coûtent 4 nuits en chalet en basse saison ?", number: 268}
+  - {category: several steps, question: "Combien coûtent 7 nuits en roulotte en haute saison ?", number: 532}
+  - {category: several steps, question: "Combien coûte le branchement électrique pour 6 nuits ?", number: 27}
+  - {category: several steps, question: "Combien coûte la descente en canoë pour 5 adultes ?", number: 120}
+  - {category: several steps, question: "Combien coûte le canoë pour 2 adultes et 3 enfants ?", number: 87}
+  - {category: several steps, question: "Combien vais-je payer pour mon chien pendant 8 nuits ?", number: 24}
+  - {category: several steps, question: "Quel est le prix de 4 jetons de sèche-linge ?", number: 14}
+  - {category: several steps, question: "Combien coûte le forfait ménage avec une remise de 20 % ?", number: 44}
+  - {category: several steps, question: "How much do 3 pairs of sheets cost?", number: 27}
+  - {category: no answer, question: "Combien coûte l'entrée du sauna ?", abstains: true}
+  - {category: no answer, question: "Quelle est la profondeur de la piscine ?", abstains: true}
+  - {category: no answer, question: "Qui est le maître-nageur ?", abstains: true}
+  - {category: no answer, question: "Combien coûte une nuit en yourte ?", abstains: true}
+  - {category: no answer, question: "Quel est le mot de passe du wifi ?", abstains: true}
+  - {category: no answer, question: "How much does it cost to rent a barbecue?", abstains: true}

@@ -1,0 +1,24 @@
+cases:
+  - {category: document, question: "À combien s'élèvent les frais de dossier ?", number: 28}
+  - {category: document, question: "Qui enseigne la batterie ?", contains: Kervella}
+  - {category: document, question: "Combien de places y a-t-il dans l'auditorium ?", number: 140}
+  - {category: document, question: "Quel est le tarif de la chorale pour les extérieurs ?", number: 39}
+  - {category: document, question: "À partir de quel âge peut-on s'inscrire en éveil musical ?", number: 5}
+  - {category: document, question: "Quel document faut-il fournir pour emprunter un instrument ?", contains: assurance}
+  - {category: document, question: "How much is the deposit for the access badge?", number: 15}
+  - {category: document, question: "Comment réserver un studio ?", contains: créneau}
+  - {category: table, question: "Quel est le prix du métronome ?", number: 22}
+  - {category: table, question: "Combien coûtent 5 cahiers de musique ?", number: 17}
+  - {category: table, question: "Quel est l'article le moins cher de la boutique ?", contains: anche}
+  - {category: several steps, question: "Combien coûte la location d'un saxophone pendant 9 mois ?", number: 261}
+  - {category: several steps, question: "Combien coûtent 3 trimestres d'atelier jazz pour les extérieurs ?", number: 252}
+  - {category: several steps, question: "Combien coûtent 4 heures de studio ?", number: 28}
+  - {category: several steps, question: "Quel est le prix du stage d'été pour 3 élèves ?", number: 480}
+  - {category: several steps, question: "Combien coûtent 6 cours particuliers ?", number: 204}
+  - {category: several steps, question: "Combien coûte le stage d'été avec 15 % de réduction ?", number: 136}
+  - {category: several steps, question: "How much does it cost to rent a violin for 10 months?", number: 170}
+  - {category: no answer, question: "Combien coûte la location d'une harpe ?", abstains: true}
+  - {category: no answer, question: "Qui enseigne la trompette ?", abstains: true}
+  - {category: no answer, question: "En quelle année l'école a-t-elle été fondée ?", abstains: true}
+  - {category: no answer, question: "Quelle est la surface des studios ?", abstains: true}
+  - {category: no answer, question: "How much is a piano tuning?", abstains: true}

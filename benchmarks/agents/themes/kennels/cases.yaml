@@ -1,0 +1,24 @@
+cases:
+  - {category: document, question: "How much is the booking deposit?", number: 60}
+  - {category: document, question: "Who is the vet?", contains: Singh}
+  - {category: document, question: "What does a luxury night cost for a cat?", number: 33}
+  - {category: document, question: "From how many weeks old do you take puppies?", number: 16}
+  - {category: document, question: "What shampoo do you use?", contains: oatmeal}
+  - {category: document, question: "How long does a private lesson last?", number: 50}
+  - {category: document, question: "Combien coûte un bain ?", number: 24}
+  - {category: document, question: "How do I make a booking?", contains: vaccination card}
+  - {category: table, question: "How much is the travel crate?", number: 64}
+  - {category: table, question: "What do 8 dental chews cost?", number: 34}
+  - {category: table, question: "How much are a rope toy and a flea comb together?", number: 11.6}
+  - {category: several steps, question: "How much are 5 standard nights for a large dog?", number: 215}
+  - {category: several steps, question: "What do 4 luxury nights cost for a rabbit?", number: 72}
+  - {category: several steps, question: "How much is day care for 12 days?", number: 324}
+  - {category: several steps, question: "What would the van cost for 18 miles?", number: 27}
+  - {category: several steps, question: "How much do 3 private lessons cost?", number: 138}
+  - {category: several steps, question: "What is the total for a bath and nail clipping?", number: 35}
+  - {category: several steps, question: "Combien coûtent 6 promenades supplémentaires ?", number: 48}
+  - {category: no answer, question: "How much is a night for a parrot?", abstains: true}
+  - {category: no answer, question: "Who is the dog trainer?", abstains: true}
+  - {category: no answer, question: "How big are the kennels in square feet?", abstains: true}
+  - {category: no answer, question: "What does microchipping cost?", abstains: true}
+  - {category: no answer, question: "Combien coûte une séance d'hydrothérapie ?", abstains: true}

@@ -1,0 +1,29 @@
+cases:
+  - {category: document, question: "How much do students pay a month?", number: 19}
+  - {category: document, question: "Who is in charge of the wood shop?", contains: Raman}
+  - {category: document, question: "What is the minimum age to join?", number: 16}
+  - {category: document, question: "What do visitors pay per hour for the CNC router?", number: 21}
+  - {category: document, question: "What is the thickest plywood the laser can cut?", number: 9}
+  - {category: document, question: "Why can't I cut PVC?", contains: chlorine}
+  - {category: document, question: "Combien coûte le cours de couture ?", number: 45}
+  - {category: document, question: "Qui est la trésorière ?", contains: Marsh}
+  - {category: document, question: "What should I do after an accident?", contains: stop button}
+  - {category: table, question: "What is the price of clear acrylic?", number: 21}
+  - {category: table, question: "How much do 4 sheets of birch plywood cost?", number: 58}
+  - {category: table, question: "Which material is the cheapest?", contains: Greyboard}
+  - {category: table, question: "How much more does clear acrylic cost than birch plywood?", number: 6.5}
+  - {category: several steps, question: "How much is 5 months of standard membership?", number: 160}
+  - {category: several steps, question: "What would a member pay for 3 hours on the CNC router?", number: 33}
+  - {category: several steps, question: "How much does a visitor pay for 2 hours on the laser cutter?", number: 30}
+  - {category: several steps, question: "How much does it cost to print 250 grams?", number: 15}
+  - {category: several steps, question: "What does the welding course cost for 6 people?", number: 510}
+  - {category: several steps, question: "How much is a locker for 12 months?", number: 48}
+  - {category: several steps, question: "What is the total for the joining fee and a day pass?", number: 37}
+  - {category: several steps, question: "What is the sewing course with 10% off?", number: 40.5}
+  - {category: several steps, question: "Combien coûtent 3 cuissons au four ?", number: 54}
+  - {category: no answer, question: "How much is the glassblowing course?", abstains: true}
+  - {category: no answer, question: "Who founded the makerspace?", abstains: true}
+  - {category: no answer, question: "What is the power of the laser cutter in watts?", abstains: true}
+  - {category: no answer, question: "How much does the lathe cost per hour?", abstains: true}
+  - {category: no answer, question: "How many members are there?", abstains: true}
+  - {category: no answer, question: "Combien coûte une place de parking ?", abstains: true}
