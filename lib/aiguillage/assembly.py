@@ -8,8 +8,9 @@ from functools import partial
 from typing import Self
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.plans.as_tools import plan_tools
 from aiguillage.plans.library import PlanLibrary
-from aiguillage.plans.runner import PlanRunner, plan_tools
+from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.router import Router
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
@@ -32,7 +33,6 @@ class Parts:
         return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
 
     def with_plan(self, name: str, text: str) -> Self:
-        self.plans.check(name, text)
         return self.around(self.plans.with_plan(name, text), self.toolbox, self.assistant)
 
 

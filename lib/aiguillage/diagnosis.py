@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.files import ensure_dir, storing
 from aiguillage.knowledge.tables import Tables
+from aiguillage.lab.cases import theme_cases
 from aiguillage.models import ollama_server, provision
 from aiguillage.models.ollama_install import installed_ollama
 from aiguillage.records import phoenix
@@ -51,12 +53,11 @@ def diagnose(theme: str) -> Iterator[Finding]:
 
 
 def theme_problems(engine: ChatEngine) -> list[str]:
-    problems = [*engine.toolbox.problems(), *check_plans(engine.router)]
-    tables = Tables(engine.theme).problems()
-    problems += tables.values() if isinstance(tables, dict) else tables
-    for name in PROMPTS:
+    problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
+    readers: list[Callable[[], object]] = [partial(engine.prompts.get, name) for name in PROMPTS]
+    for read in [*readers, partial(theme_cases, engine.theme)]:
         try:
-            engine.prompts.get(name)
+            read()
         except AiguillageError as error:
             problems.append(str(error))
     return list(dict.fromkeys(problems))
@@ -107,8 +108,8 @@ def _theme(engine: ChatEngine) -> tuple[State, str]:
 
 def _documents(engine: ChatEngine) -> tuple[State, str]:
     files = engine.knowledge.files()
-    if failed := [file.problem for file in files if file.state == "failed"]:
-        return "fault", "\n      ".join(map(str, failed))
+    if failed := [f"{file.source}: {file.problem}" for file in files if file.state == "failed"]:
+        return "fault", "\n      ".join(failed)
     if waiting := sum(file.state != "ready" for file in files):
         return (
             "note",

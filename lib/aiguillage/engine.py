@@ -22,7 +22,7 @@ from aiguillage.records.store import RunStore
 from aiguillage.routing.router import Router
 from aiguillage.run import Run, events_of
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
-from aiguillage.text import detect_language
+from aiguillage.text import detect_language, well_formed
 from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts, check_prompt
 from aiguillage.threads import in_thread
@@ -32,6 +32,7 @@ from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from aiguillage.knowledge.base import KnowledgeBase
+    from aiguillage.knowledge.ingestion import IngestReport, OnProgress
 
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 Listener = Callable[[Event], None]
@@ -190,7 +191,7 @@ class ChatEngine:
         except RunStopped as stopped:
             raise AiguillageError(str(stopped)) from None
 
-    def ingest(self, progress: Callable[..., None] | None = None) -> Any:
+    def ingest(self, progress: "OnProgress | None" = None) -> "IngestReport":
         """Bring the index up to date with documents/, and report on each file."""
         return self.knowledge.ingest(progress)
 
@@ -285,5 +286,4 @@ def _acceptable(question: str) -> str:
             f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}. "
             "Put long text in the theme's documents, and ask about it."
         )
-    # Half of a surrogate pair, as a terminal in another encoding gives, cannot be saved.
-    return question.encode(errors="replace").decode().strip()
+    return well_formed(question).strip()

@@ -61,3 +61,8 @@ def did_you_mean(name: str, choices: Iterable[str], most: int = 12) -> str:
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)
     listing = f"Valid choices: {', '.join(known[:most])}{', …' if len(known) > most else '.'}"
     return f"Did you mean '{by_lower[nearest[0]]}'? {listing}" if nearest else listing
+
+
+def refuse_newer(what: object, found: int, known: int, error: type[AiguillageError] = StorageError) -> None:
+    if found > known:
+        raise error(f"{what} has format {found}; this version reads up to {known}. Upgrade Aiguillage.")

@@ -121,7 +121,7 @@ class Thought(Timed):
 
 class Notice(Timed):
     type: Literal["notice"] = "notice"
-    topic: Literal["waiting", "indexing", "trimmed", "fallback", "problem"]
+    topic: Literal["waiting", "trimmed", "fallback", "problem"]
     text: str
 
 

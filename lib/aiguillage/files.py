@@ -1,4 +1,4 @@
-"""Reading text as people save it, and writing so that a crash leaves the old file or the new one."""
+"""Reading text and folders as people save them, and writing so that a crash leaves the old file or the new one."""
 
 import codecs
 import errno
@@ -79,3 +79,18 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        # Hidden files, and the lock files and litter of Office, Windows and macOS.
+        if entry.name.startswith((".", "~$")) or entry.name in ("Thumbs.db", "desktop.ini", "__MACOSX"):
+            continue
+        if not entry.is_dir():
+            yield prefix + entry.name, entry
+        elif not (entry.is_symlink() and Path(folder).resolve().is_relative_to(Path(entry.path).resolve())):
+            yield from walk_files(entry.path, f"{prefix}{entry.name}/")

@@ -1,16 +1,12 @@
-"""The one way out to the web: GET, within a time limit and a size cap, never lured to a private address."""
+"""The one way out to the web: GET, within a time limit and a size cap, at checked addresses only."""
 
-import ipaddress
-import socket
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
-from aiguillage.errors import AiguillageError
-from aiguillage.redaction import redact
+from aiguillage.addresses import FetchError, check_url, is_loopback, origin_of, shown_url, stays_on
 
 if TYPE_CHECKING:
     import ssl
@@ -20,17 +16,6 @@ if TYPE_CHECKING:
 MAX_REDIRECTS = 5
 _WORTH_RETRYING = (429, 502, 503, 504)
 _FIRST_PAUSE = 0.25
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
-
-Resolver = Callable[[str], list[str]]
-
-
-class FetchError(AiguillageError):
-    """An address is refused or did not give its content. `status` is the HTTP status, if there was one."""
-
-    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None) -> None:
-        super().__init__(redact(message))
-        self.status, self.retry_after = status, retry_after
 
 
 @dataclass(frozen=True)
@@ -47,68 +32,6 @@ def user_agent(contact: str = "") -> str:
     from importlib.metadata import version
 
     return f"Aiguillage/{version('aiguillage')} ({contact or 'local assistant'}) httpx/{version('httpx')}"
-
-
-def origin_of(url: str) -> tuple[str, str, int]:
-    """Scheme, host and port, as the HTTP client reads them."""
-    import httpx
-
-    try:
-        parsed = httpx.URL(url)
-        host = parsed.raw_host.decode()
-    except (httpx.InvalidURL, ValueError) as error:
-        raise FetchError(f"'{url}' is not a web address ({error}). Check its spelling.") from None
-    if parsed.scheme not in ("http", "https") or not host or not 0 <= (parsed.port or 0) <= 65535:
-        raise FetchError(f"'{url}' is not a web address. Give one that starts with http:// or https://.")
-    return parsed.scheme, host, parsed.port or (443 if parsed.scheme == "https" else 80)
-
-
-def is_private(address: str) -> bool:
-    """Whether an IP address is anything but a host on the public internet."""
-    ip = ipaddress.ip_address(address.partition("%")[0])
-    if isinstance(ip, ipaddress.IPv6Address):
-        carried = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
-        if carried is None and ip.is_site_local:
-            return True
-        ip = carried or ip
-    return not ip.is_global or ip.is_multicast or ip.is_reserved
-
-
-def is_loopback(url: str) -> bool:
-    """Whether a URL names this machine, going by its spelling alone."""
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _resolve(host: str) -> list[str]:
-    try:
-        return list(dict.fromkeys(str(entry[4][0]) for entry in socket.getaddrinfo(host, None)))
-    except (OSError, UnicodeError):
-        raise FetchError(f"Cannot find the host {host}. Check its spelling and your connection.") from None
-
-
-def check_url(url: str, typed_origin: str | None = None, resolve: Resolver = _resolve) -> list[str]:
-    """The public addresses that `url` may be fetched from; none to pin on the typed origin. It connects to nothing."""
-    origin = origin_of(url)
-    if typed_origin and _stays_on(origin_of(typed_origin), origin):
-        return []
-    host = origin[1]
-    try:
-        addresses = [str(ipaddress.ip_address(host))]
-    except ValueError:
-        addresses = ["127.0.0.1"] if host.rstrip(".").rpartition(".")[2] == "localhost" else resolve(host)
-    if not addresses or any(map(is_private, addresses)):
-        raise FetchError(
-            f"{_shown(url)} leads to a private address, and you did not type it. If you mean it, enter it yourself."
-        )
-    return addresses
-
-
-def _stays_on(typed: tuple[str, str, int], origin: tuple[str, str, int]) -> bool:
-    return origin == typed or (typed, origin) == (("http", typed[1], 80), ("https", typed[1], 443))
 
 
 def fetch(
@@ -156,21 +79,21 @@ def _follow(url: str, typed_origin: str | None, headers: Mapping[str, str], limi
         # The caller's headers may hold a secret, which a redirect must not carry to another site.
         sent = httpx.Headers({"User-Agent": user_agent()})
         try:
-            at_home = _stays_on(first, origin_of(url))
+            at_home = stays_on(first, origin_of(url))
             sent.update({name: text for name, text in headers.items() if at_home or name.lower() == "user-agent"})
             reply = _get(url, addresses, sent, limits)
         except (httpx.TimeoutException, TimeoutError):
-            late = f"{_shown(url)} did not answer within {round(limits.timeout, 1):g} s."
+            late = f"{shown_url(url)} did not answer within {round(limits.timeout, 1):g} s."
             raise FetchError(f"{late} Try again later, or raise its timeout.") from None
         except (httpx.LocalProtocolError, UnicodeError):
-            raise FetchError(f"A header for {_shown(url)} holds a character that HTTP forbids. Remove it.") from None
+            raise FetchError(f"A header for {shown_url(url)} holds a character that HTTP forbids. Remove it.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             why = str(error).rstrip(".") or type(error).__name__
-            raise FetchError(f"Cannot reach {_shown(url)}: {why}. Check the address and that it is up.") from None
+            raise FetchError(f"Cannot reach {shown_url(url)}: {why}. Check the address and that it is up.") from None
         if isinstance(reply, Fetched):
             return reply
         url = reply
-    raise FetchError(f"{_shown(url)} redirects more than {MAX_REDIRECTS} times. Give the final address.")
+    raise FetchError(f"{shown_url(url)} redirects more than {MAX_REDIRECTS} times. Give the final address.")
 
 
 def _get(url: str, addresses: list[str], headers: "httpx.Headers", limits: _Limits) -> Fetched | str:
@@ -208,7 +131,7 @@ def _read(url: str, response: "httpx.Response", limits: _Limits) -> Fetched:
         limits.seconds_left()
         if len(content) > limits.max_bytes:
             raise FetchError(
-                f"{_shown(url)} sent more than {limits.max_bytes:,} bytes. Ask for less, or raise the cap."
+                f"{shown_url(url)} sent more than {limits.max_bytes:,} bytes. Ask for less, or raise the cap."
             )
     content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     return Fetched(url, bytes(content), content_type, response.charset_encoding)
@@ -222,7 +145,7 @@ def _refusal(url: str, response: "httpx.Response") -> FetchError:
         cure = f"Try again in {wait:.0f} s." if wait else "Try again later."
     else:
         cure = "Check the address and the arguments."
-    return FetchError(f"{_shown(url)} answered {status} {response.reason_phrase}. {cure}", status, wait)
+    return FetchError(f"{shown_url(url)} answered {status} {response.reason_phrase}. {cure}", status, wait)
 
 
 def _retry_after(header: str) -> float | None:
@@ -234,12 +157,6 @@ def _retry_after(header: str) -> float | None:
         )
     except (ValueError, OverflowError):
         return None
-
-
-def _shown(url: str) -> str:
-    """The address without its credentials or query string."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 @cache

@@ -1,10 +1,12 @@
 """Numbers as people write them in French and English: digits, separators, words and lists."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
+from typing import Any, TypeGuard
 
 from aiguillage.number_words import WORD, read_words
 
@@ -20,6 +22,8 @@ DIGITS = re.compile(
 _PLAIN = re.compile(r"[0-9]*[.,]?[0-9]+")
 _GROUPED = re.compile(rf"([1-9][0-9]{{0,2}}([{_SPACES}'’.,])[0-9]{{3}}(?:\2[0-9]{{3}})*)(?:(?!\2)[.,]([0-9]+))?")
 _START = re.compile(rf"{DIGITS.pattern}|{WORD.pattern}")
+_POWER = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _MINUS = "-−–"
 _WIDE = Context(prec=2 * _MOST_CHARACTERS + 1000)
 
@@ -109,6 +113,11 @@ def format_number(value: Decimal | float | int, language: str, *, decimals: int 
     return text.replace(",", "\u202f").replace(".", ",") if language == "fr" else text
 
 
+def with_plain_powers(text: str, form: str) -> str:
+    """With the form "^{}", 5² becomes 5^2."""
+    return _POWER.sub(lambda power: form.format(power[0].translate(_SUPERSCRIPTS)), text)
+
+
 def json_number(value: Decimal) -> int | float:
     return int(value) if value == value.to_integral_value() else float(value)
 
@@ -178,3 +187,9 @@ def _split_run(run: str, language: str | None) -> list[str] | None:
         if looks_like_group and (cell[0] == "0" or (may_group and len(before.lstrip("-")) < 3)):
             return None
     return cells
+
+
+def is_number(value: Any) -> TypeGuard[int | float]:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, int) and not isinstance(value, bool)

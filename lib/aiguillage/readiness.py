@@ -8,6 +8,7 @@ from typing import Literal
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.models import provision
+from aiguillage.models.setup import last_setup, start_setup
 from aiguillage.threads import in_thread
 
 _preparations: dict[tuple[str, str | None], Future[None]] = {}
@@ -21,16 +22,16 @@ class ModelState:
     fraction: float | None = None
 
 
-def prepare(engine: ChatEngine, *, again: bool = False) -> None:
-    """Returns at once. It works once for each theme and model, unless asked `again` after a failure."""
+def prepare(engine: ChatEngine) -> None:
+    """Returns at once. It works once for each theme and model."""
     key = (str(engine.theme.state_dir), engine.assistant.model)
-    if key not in _preparations or (again and _preparations[key].done()):
+    if key not in _preparations:
         _preparations[key] = in_thread(lambda: _prepare(engine), "preparation")
 
 
 def model_state(engine: ChatEngine) -> ModelState:
     wanted = engine.assistant.model
-    setup = provision.last_setup(wanted)
+    setup = last_setup(wanted)
     if setup and not setup.done.is_set():
         return ModelState("preparing", setup.describe(), setup.fraction)
     try:
@@ -46,7 +47,7 @@ def _prepare(engine: ChatEngine) -> None:
     # Each failure is met again, and shown, by the status line or the question that needs the part.
     with suppress(AiguillageError):
         if provision.find_model(engine.assistant.model) is None:
-            provision.start_setup(engine.assistant.model)
+            start_setup(engine.assistant.model)
     with suppress(AiguillageError):
         if engine.knowledge.has_documents:
             engine.search("?", k=1)

@@ -8,6 +8,8 @@ import platformdirs
 from aiguillage.errors import AiguillageError
 
 MAX_QUESTION_CHARACTERS = 100_000
+OPENING_THEME = "AIGUILLAGE_OPENING_THEME"
+"""How `aiguillage --theme` tells the pages which theme a new tab starts on."""
 
 
 def home_dir() -> Path:

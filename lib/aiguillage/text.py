@@ -10,6 +10,7 @@ CELL_BREAK = " | "
 """Between the cells of a table's row, in a passage."""
 
 _PLAIN_FORMS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "œ": "oe", "æ": "ae", "−": "-", "–": "-", "‑": "-"})
+_END_CHARACTERS = 1000
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _FRENCH_WORDS = frozenset(
     re.findall(
@@ -39,9 +40,8 @@ def fold(text: str) -> str:
 
 def detect_language(text: str, default: Language = "en") -> Language:
     """French or English, by function words; `default` when nothing tells ("2+2")."""
-    sample = text if len(text) < 2000 else f"{text[:1000]} {text[-1000:]}"
     # Quotations and names are often in the other language; the first word rarely is.
-    words = re.findall(r"[^\W\d]+", re.sub(r'"[^"]*"|«[^»]*»|“[^”]*”', " ", sample))
+    words = re.findall(r"[^\W\d]+", re.sub(r'"[^"]*"|«[^»]*»|“[^”]*”', " ", both_ends(text)))
     score = 0.0
     for position, word in enumerate(words):
         weight = 2.0 if position == 0 else 0.3 if word.istitle() else 1.0
@@ -59,3 +59,19 @@ def estimate_tokens(text: str) -> int:
 
 def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def language_of(text: str) -> Language | None:
+    """None when no word tells, as in a few keywords."""
+    language = detect_language(text, "fr")
+    return language if language == detect_language(text, "en") else None
+
+
+def both_ends(text: str) -> str:
+    """What a long message is about shows at its start and its end. Reading no more keeps a stage's time bounded."""
+    return text if len(text) <= 2 * _END_CHARACTERS else f"{text[:_END_CHARACTERS]} … {text[-_END_CHARACTERS:]}"
+
+
+def well_formed(text: str) -> str:
+    """With no half of a surrogate pair, which a terminal in another encoding gives and UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()

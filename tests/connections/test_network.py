@@ -6,7 +6,8 @@ import pytest
 from connections.local_web import Reply
 
 from aiguillage import network
-from aiguillage.network import FetchError, check_url, fetch
+from aiguillage.addresses import FetchError, check_url
+from aiguillage.network import fetch
 
 PUBLIC = "93.184.216.34"
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from aiguillage.cli import main
-from aiguillage.cli._workbench import free_port
+from aiguillage.processes import free_port
 
 
 def run(*words):
@@ -31,6 +31,8 @@ def test_ask_shows_the_answer_once_with_what_is_unverified_and_the_cost(model):
         (["ask", "Who painted the Mona Lisa?"], "OLLAMA_HOST"),
         (["ask", "--jsno", "2+2"], "--jsno"),
         (["tools", "calcul_tool", '{"expression": "1/0"}'], "zero"),
+        (["--theme", "nowhere"], "No theme or folder"),
+        (["--theme", "atelier", "ask", "2+2"], "goes after the command"),
         (["doctor"], "unset OLLAMA_HOST"),
     ],
 )
@@ -58,3 +60,20 @@ def test_the_bundled_themes_pass_their_check(theme):
 def test_a_busy_port_gives_way_to_another():
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert free_port(busy.getsockname()[1]) != busy.getsockname()[1]
+
+
+def test_doctor_names_the_document_that_it_could_not_read(make_theme, model):
+    theme = make_theme({"documents/lease.pdf": "no PDF", "theme.yaml": "retrieval: {embedder: none}"})
+    run("ingest", theme)
+    assert "lease.pdf: It is corrupt" in run("doctor", "--theme", theme).output
+
+
+def test_theme_check_reads_the_cases_too(make_theme):
+    result = run("theme", "check", make_theme({"cases.yaml": "cases:\n  - {question: Why, nuber: 3}\n"}))
+    assert result.exit_code == 1 and "cases.yaml, line 2: unknown key 'nuber'" in result.output
+
+
+@pytest.mark.parametrize("file", ["theme.yaml", "cases.yaml"])
+def test_a_file_nested_beyond_reason_is_refused(make_theme, file):
+    result = run("theme", "check", make_theme({file: "title: " + "[" * 60 + "]" * 60}))
+    assert result.exit_code == 1 and f"{file}, line 1: the file is too large or too deeply nested" in result.output

@@ -6,6 +6,7 @@ import pytest
 from aiguillage import ChatEngine
 from aiguillage.agents import calls
 from aiguillage.models import energy, hf_import, ollama_server, provision
+from aiguillage.models.setup import FALLBACK_MODEL, start_setup
 
 
 @pytest.mark.parametrize(
@@ -43,10 +44,10 @@ def test_when_the_pull_fails_the_fallback_is_imported_and_the_app_stays_usable(m
         finish.wait(60)
 
     monkeypatch.setattr(hf_import, "import_model", slow_import)
-    setup, engine = provision.start_setup(None), ChatEngine(wait_for_model=False)
+    setup, engine = start_setup(None), ChatEngine(wait_for_model=False)
     assert started.wait(60)
     run = engine.ask("Who painted the Mona Lisa?")
-    assert run.stop == "error" and f"Downloading {provision.FALLBACK_MODEL}: 50%" in run.answer
+    assert run.stop == "error" and f"Downloading {FALLBACK_MODEL}: 50%" in run.answer
     assert engine.ask("2+2").value == 4
     finish.set()
     assert setup.done.wait(60)

@@ -175,7 +175,7 @@ def test_any_pattern_is_read_or_refused_in_our_words(text, question):
     try:
         pattern = parse_pattern(text)
     except PlanError as error:
-        assert text in str(error)
+        assert (text if text.strip() else "empty") in str(error)
         return
     sentence = Sentence(question)
     for layout in pattern.layouts(sentence, lambda name, sentence, start: range(start + 1, len(sentence.words) + 1)):

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from aiguillage.errors import TableError
-from aiguillage.knowledge.tables import Tables, grids
+from aiguillage.knowledge.tables import Tables, table_files
 from aiguillage.knowledge.tables.query import run_query
 from aiguillage.theme import load_theme
 
@@ -216,7 +216,7 @@ def test_files_past_the_limits_are_refused(tables_of, monkeypatch):
     book.active["A1"], book.active["ZZ90000"] = "nom", "stray"
     book.save(saved)
     assert "reaches ZZ90000" in tables_of(saved.getvalue(), "t.xlsx").problems()[0]
-    monkeypatch.setattr(grids, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(table_files, "MAX_FILE_BYTES", 10)
     assert "larger than" in tables_of(PLAIN, "a.csv").problems()[0]
 
 

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from aiguillage.processes import free_port
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 
@@ -20,11 +22,9 @@ GREETING = "description: Greets.\nkind: direct\npatterns: [ahoy shop]\nanswer: {
 
 @pytest.fixture
 def workbench(shop, model, tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    start = f"from aiguillage.cli._workbench import open_workbench; open_workbench({port}, browser=False)"
-    server = subprocess.Popen([sys.executable, "-c", start], cwd=tmp_path)
+    port = free_port()
+    options = ["--port", str(port), "--theme", "shop", "--no-browser"]
+    server = subprocess.Popen([sys.executable, "-m", "aiguillage", *options], cwd=tmp_path)
     try:
         while server.poll() is None and not is_listening(port):
             time.sleep(0.2)
@@ -82,7 +82,7 @@ def test_the_whole_journey(workbench, page, shop, model, closed_port):
     awkward = f"The kit is $14 and the refill is $6, $x$ :red[no] :tada: 2*3*4 a -> b <img src={picture}>"
     model.answers(f"{awkward} ![a]({picture})")
 
-    page.goto(f"{workbench}/?theme=shop")
+    page.goto(workbench)
     ask(page, f"Tell me a story ![b]({picture}) $y$ :material/home:")
     expect(page.locator(".prose")).to_contain_text(awkward)
     expect(page.get_by_text("2 model calls")).to_be_visible()

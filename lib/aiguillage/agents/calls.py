@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from aiguillage.addresses import is_loopback
 from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import ModelUnavailable
 from aiguillage.events import Message, ModelCalled, Notice, ToolFinished
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
 from aiguillage.models.energy import EnergyMeter
-from aiguillage.models.ollama_server import is_local
-from aiguillage.models.provision import Endpoint, find_model, start_setup
+from aiguillage.models.provision import Endpoint, find_model
 from aiguillage.models.queue import model_turn
+from aiguillage.models.setup import start_setup
 from aiguillage.redaction import redact
 from aiguillage.run import events_of
 from aiguillage.theme.config import Limits
@@ -72,7 +73,7 @@ class Caller:
         queued = time.perf_counter()
         with model_turn(self.endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
             began, reply = time.perf_counter(), Completion()
-            meter = EnergyMeter(local=is_local(self.endpoint.url))
+            meter = EnergyMeter(local=is_loopback(self.endpoint.url))
 
             def watch() -> None:
                 self.context.raise_if_cancelled()

@@ -4,19 +4,11 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from aiguillage.calendar_words import FULL_MONTHS, WEEKDAYS
 from aiguillage.numerals import find_numbers
 from aiguillage.text import Language, fold
 
-_MONTH_NAMES = (
-    "january janvier|february février fevrier|march mars|april avril|may mai|june juin|july juillet|august août aout"
-    "|september septembre|october octobre|november novembre|december décembre decembre"
-)
-_DAY_NAMES = (
-    "monday lundi|tuesday mardi|wednesday mercredi|thursday jeudi|friday vendredi|saturday samedi|sunday dimanche"
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
-_WEEKDAYS = {name: number for number, names in enumerate(_DAY_NAMES.split("|"), 1) for name in names.split()}
-_MONTH, _DAY = rf"(?P<month>{'|'.join(_MONTHS)})", r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"
+_MONTH, _DAY = rf"(?P<month>{'|'.join(FULL_MONTHS)})", r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"
 _YEAR = r"(?:,?\s(?P<year>\d{4}))?"
 _DATE_FORMS = [
     re.compile(rf"\b{form}(?!\d)", re.IGNORECASE)
@@ -27,7 +19,7 @@ _DATE_FORMS = [
         rf"{_MONTH}\s{_DAY}\b{_YEAR}",
         # Alone, "may" and "march" are verbs and "Mars" a planet.
         rf"(?!(?:may|march|mars)\b(?!,?\s\d{{4}})){_MONTH}\b{_YEAR}",
-        rf"(?P<weekday>{'|'.join(_WEEKDAYS)})s?\b",
+        rf"(?P<weekday>{'|'.join(WEEKDAYS)})s?\b",
     )
 ]
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞŒ][\w-]*"
@@ -70,7 +62,7 @@ def take_dates(text: str) -> tuple[list[DateClaim], str]:
     dates = []
 
     def take(match: re.Match[str]) -> str:
-        named = _MONTHS | _WEEKDAYS
+        named = FULL_MONTHS | WEEKDAYS
         given = {part: value.lower() for part, value in match.groupdict().items() if value}
         parts = {part: int(value) if value.isdigit() else named.get(value, 0) for part, value in given.items()}
         if not 1 <= parts.get("month", 1) <= 12:

@@ -27,13 +27,13 @@ _ANOMALY = re.compile(
     r"\b(aberran\w*|outliers?|a?b?normal\w*|anomal\w*|alert\w*|in?habituel\w*|u?n?usual\w*|odd|strange|bizarre"
     r"|suspect\w*|suspicious|atypi\w+|spikes?|pics?|etrange|wrong|worr\w+|inquiet\w+|stands? out|sort\w* du lot)\b"
 )
+_FOLDER_READ_BY = {"rag_search": "documents", "table_tool": "tables"}
 _NEEDS_WORDS = {
     "tva_tool": _TAX,
     "stats_tool": _STATISTICS,
     "stats_alert_tool": _ANOMALY,
     "alerte_stats_tool": _ANOMALY,
 }
-_NEEDS_FILES = {"rag_search": "documents", "table_tool": "tables"}
 
 
 def called_for(question: str) -> list[str]:
@@ -41,6 +41,10 @@ def called_for(question: str) -> list[str]:
     words = fold(question)
     names = [name for name, wanted in _NEEDS_WORDS.items() if wanted.search(words)]
     return [*names, *([CALCULATOR] if _COMBINES.search(words) else [])]
+
+
+def has_nothing_to_read(tool: str, theme: Theme) -> bool:
+    return tool in _FOLDER_READ_BY and not theme.has_files(_FOLDER_READ_BY[tool])
 
 
 def among_leads(tools: Sequence[Tool], leads: Sequence[str]) -> list[Tool]:
@@ -62,8 +66,8 @@ def on_offer(tools: Sequence[Tool], context: RunContext, steering: Steering, the
     def has_work(tool: Tool) -> bool:
         if tool.name == "table_tool" and steering.tables == [] and not context.history:
             return False
-        if tool.name in _NEEDS_FILES:
-            return theme.has_files(_NEEDS_FILES[tool.name])
+        if has_nothing_to_read(tool.name, theme):
+            return False
         if tool.name == CALCULATOR:
             return bool(numbers_in(_YEAR.sub("", asked)) or ((calls or context.history) and CALCULATOR in wanted))
         return tool.name not in _NEEDS_WORDS or tool.name in wanted

@@ -26,10 +26,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--port", type=click.IntRange(1, 65535), default=8501, help="If it is busy, another is used.")
+@click.option("--theme", help="Open the workbench on this theme: a name or a folder.")
 @click.option("--no-browser", is_flag=True, help="Do not open the workbench in a browser.")
 @click.version_option(package_name="aiguillage")
 @click.pass_context
-def main(ctx: click.Context, port: int, no_browser: bool) -> None:
+def main(ctx: click.Context, port: int, theme: str | None, no_browser: bool) -> None:
     """A local assistant that sends each question down the cheapest track. With no command, opens the workbench."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not lose the answer
@@ -38,4 +39,6 @@ def main(ctx: click.Context, port: int, no_browser: bool) -> None:
     if ctx.invoked_subcommand is None:
         from aiguillage.cli._workbench import open_workbench
 
-        open_workbench(port, browser=not no_browser)
+        open_workbench(port, theme, browser=not no_browser)
+    elif theme:
+        raise click.UsageError(f"--theme goes after the command: aiguillage {ctx.invoked_subcommand} --theme …")

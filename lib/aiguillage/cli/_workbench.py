@@ -1,7 +1,6 @@
 """Starts the Streamlit app on loopback."""
 
 import os
-import socket
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -9,26 +8,18 @@ from typing import Any
 
 import click
 
-from aiguillage.settings import bundled_dir
+from aiguillage.processes import free_port
+from aiguillage.settings import OPENING_THEME, bundled_dir
+from aiguillage.theme import load_theme
 
 
-def free_port(wanted: int) -> int:
-    for port in (*range(wanted, min(wanted + 20, 65536)), 0):
-        with socket.socket() as probe:
-            if os.name != "nt":  # as the server does, so that a port just given up counts as free
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-            return probe.getsockname()[1]
-    raise click.ClickException("No port is free on 127.0.0.1.")
-
-
-def open_workbench(wanted_port: int, *, browser: bool) -> None:
+def open_workbench(wanted_port: int, theme: str | None = None, *, browser: bool) -> None:
     from streamlit.web import cli
 
-    port = free_port(wanted_port)
+    if theme:
+        chosen = load_theme(theme)
+        os.environ[OPENING_THEME] = chosen.name if chosen.key == chosen.name else str(chosen.folder)
+    port = free_port(*range(wanted_port, min(wanted_port + 20, 65536)))
     if port != wanted_port:
         click.echo(f"Port {wanted_port} is busy; using {port}.")
     # Passed as flags: they win over the user's own Streamlit settings, and need no particular working folder.

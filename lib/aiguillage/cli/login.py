@@ -4,13 +4,14 @@ import webbrowser
 
 import click
 
+from aiguillage.cli._options import theme_option
 from aiguillage.theme import load_theme
 from aiguillage.tools.mcp_client import sign_in, sign_out
 
 
 @click.command("login")
 @click.argument("server")
-@click.option("--theme", default="general", show_default=True, help="A theme's name or folder.")
+@theme_option
 @click.option("--forget", is_flag=True, help="Sign out, and delete the stored tokens.")
 def command(server: str, theme: str, forget: bool) -> None:
     """Sign in to one of a theme's MCP servers."""

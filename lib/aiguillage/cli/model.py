@@ -5,6 +5,7 @@ import click
 from aiguillage.cli._options import aside
 from aiguillage.errors import ModelUnavailable
 from aiguillage.models import ollama_server, provision
+from aiguillage.models.setup import start_setup
 
 
 @click.group()
@@ -18,7 +19,7 @@ def setup(name: str | None) -> None:
     """Fetch a model now: NAME, else AIGUILLAGE_MODEL, else the default. An interrupted set-up resumes."""
     wanted = name or os.environ.get("AIGUILLAGE_MODEL", "").strip() or None
     if provision.find_model(wanted) is None:
-        attempt, told = provision.start_setup(wanted), ""
+        attempt, told = start_setup(wanted), ""
         while not attempt.done.wait(1):
             if attempt.describe() != told:
                 aside(told := attempt.describe())

@@ -4,6 +4,7 @@ import json
 
 import click
 
+from aiguillage.cli._options import json_option, theme_option
 from aiguillage.events import Route
 
 _TRACKS = {
@@ -15,8 +16,8 @@ _TRACKS = {
 
 @click.command("route")
 @click.argument("question", nargs=-1, required=True)
-@click.option("--theme", default="general", show_default=True, help="A theme's name or folder.")
-@click.option("--json", "as_json", is_flag=True, help="Print the route as JSON.")
+@theme_option
+@json_option
 def command(question: tuple[str, ...], theme: str, as_json: bool) -> None:
     """Explain where a question would go. No tool runs."""
     from aiguillage.engine import ChatEngine

@@ -24,9 +24,9 @@ def command(name: str | None, arguments: str, theme: str, as_json: bool) -> None
         click.echo(json.dumps(listing, ensure_ascii=False, indent=2))
     else:
         for tool in toolbox.all():
-            marks = [tool.origin, tool.approval if tool.enabled else "off"] + [
-                "leaves the machine"
-            ] * tool.leaves_machine
+            marks = [tool.origin, tool.approval if tool.enabled else "off"]
+            if tool.leaves_machine:
+                marks.append("leaves the machine")
             click.echo(plain(f"{tool.signature()}  [{', '.join(marks)}]\n    {tool.description}"))
     for problem in toolbox.problems():
         click.secho(plain(problem), fg="yellow", err=True)

@@ -14,7 +14,6 @@ from aiguillage.errors import DocumentError, did_you_mean
 from aiguillage.events import Passage
 from aiguillage.knowledge.limits import MAX_CRAWLED_PAGES
 from aiguillage.theme import Theme
-from aiguillage.theme.folder import REMOVED, walk_files
 
 if TYPE_CHECKING:
     from aiguillage.knowledge.evidence import Evidence
@@ -57,14 +56,7 @@ class KnowledgeBase:
 
     @property
     def has_documents(self) -> bool:
-        # The walk stops at the first file, where listing a large theme would take a second.
-        layers = [layer / "documents" for layer in self.theme.layers("documents")]
-        return any(
-            self.theme.find(f"documents/{name}")
-            for layer in layers
-            for name, _ in walk_files(str(layer))
-            if not name.endswith(REMOVED)
-        )
+        return self.theme.has_files("documents")
 
     def add_file(self, source: str, content: bytes) -> Path:
         """Store an uploaded file under documents/. Like the two methods below, it leaves indexing to `ingest`."""

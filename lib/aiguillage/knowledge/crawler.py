@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from urllib.robotparser import RobotFileParser
 
+from aiguillage.addresses import FetchError, origin_of
 from aiguillage.errors import DocumentError
 from aiguillage.files import decode_text, write_atomically
 from aiguillage.knowledge.ingestion import OnProgress, Progress, origin_file
@@ -17,7 +18,7 @@ from aiguillage.knowledge.limits import MAX_CRAWL_DEPTH, MAX_CRAWLED_PAGES, MAX_
 from aiguillage.knowledge.readers import SUPPORTED_ENDINGS
 from aiguillage.knowledge.readers.html import parse_html
 from aiguillage.knowledge.sources import Added, add_document
-from aiguillage.network import Fetched, FetchError, fetch, origin_of, user_agent
+from aiguillage.network import Fetched, fetch, user_agent
 from aiguillage.redaction import redact
 from aiguillage.theme import Theme
 

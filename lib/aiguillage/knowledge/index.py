@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
 
-from aiguillage.errors import StorageError
+from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.files import ensure_dir, storing
 from aiguillage.knowledge.chunking import Chunk, Span
 from aiguillage.knowledge.words import terms_of
@@ -82,10 +82,8 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
     def version() -> int:
         return connection.execute("PRAGMA user_version").fetchone()[0]
 
-    if (found := version()) > FORMAT:
-        raise StorageError(
-            f"The index {path} has format {found}; this version reads up to {FORMAT}. Upgrade Aiguillage."
-        )
+    found = version()
+    refuse_newer(f"The index {path}", found, FORMAT)
     if not found:
         from filelock import FileLock
 

@@ -8,11 +8,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from aiguillage.knowledge.index import Index
-from aiguillage.knowledge.words import language_of, stem, subject_words
-from aiguillage.text import Language, fold
+from aiguillage.knowledge.words import stem, subject_words
+from aiguillage.text import Language, fold, language_of
 
 MOST_WORDS = 32
-_MOST_CHARACTERS = 2000
 # In a theme of three passages every word looks common. Counting as if there were this many more keeps weights sane.
 _IMAGINED_PASSAGES = 30
 # A shorter word that is one letter away from another is as often a different word.
@@ -50,12 +49,6 @@ class Query:
         known = sorted((word for word in self.words if word.frequency), key=lambda word: word.frequency)
         telling = [word for word in known if word.frequency <= max(2000, self.passages // 10)]
         return [term for word in telling or known[:2] for term in word.terms]
-
-
-def shortened(question: str) -> str:
-    """A very long message has its question at the start or the end."""
-    half = _MOST_CHARACTERS // 2
-    return question if len(question) <= _MOST_CHARACTERS else f"{question[:half]} {question[-half:]}"
 
 
 def parse_query(index: Index, text: str) -> Query:

@@ -3,11 +3,12 @@
 from aiguillage.errors import ModelError
 from aiguillage.knowledge.index import Index
 from aiguillage.knowledge.indexer import Indexer
-from aiguillage.knowledge.query import Query, parse_query, shortened
+from aiguillage.knowledge.query import Query, parse_query
 from aiguillage.knowledge.ranking import VECTOR_CANDIDATES, Hit, Meaning, rank
 from aiguillage.knowledge.translation import Translator
 from aiguillage.knowledge.vectors import PassageMatrix, Space, forget_vectors, stored_space
 from aiguillage.models.embedder import load_embedder
+from aiguillage.text import both_ends
 from aiguillage.theme import Theme
 
 
@@ -19,7 +20,7 @@ class Searcher:
         self._last: tuple[tuple[str, int, str], tuple[Query, list[Hit]]] | None = None
 
     def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
-        text, most = shortened(text.strip()), max(most, VECTOR_CANDIDATES)
+        text, most = both_ends(text.strip()), max(most, VECTOR_CANDIDATES)
         self.indexer.refresh()
         query, hits = self._search(text, most)
         # In a large theme an edit in place can escape the refresh. It must not be quoted as it was.

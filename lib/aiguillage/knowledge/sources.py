@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiguillage.errors import DocumentError
+from aiguillage.files import walk_files
 from aiguillage.knowledge.ingestion import OnProgress, Progress
 from aiguillage.knowledge.readers import check_readable
 from aiguillage.theme import Theme
-from aiguillage.theme.folder import walk_files
 
 
 @dataclass

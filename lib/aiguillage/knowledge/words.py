@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from aiguillage.text import Language, detect_language, fold
+from aiguillage.text import Language, fold, language_of
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _STOP_WORDS: dict[Language, frozenset[str]] = {
@@ -54,12 +54,6 @@ def words_of(text: str) -> list[str]:
 def terms_of(text: str, language: Language) -> list[str]:
     stop_words = _STOP_WORDS[language]
     return [stem(word, language) for word in words_of(text) if word not in stop_words]
-
-
-def language_of(text: str) -> Language | None:
-    """None when no word tells, as in a few keywords."""
-    language = detect_language(text, "fr")
-    return language if language == detect_language(text, "en") else None
 
 
 def subject_words(question: str) -> list[str]:

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.errors import did_you_mean
-from aiguillage.knowledge.tables.grids import Line, RawCell, read_grids
+from aiguillage.knowledge.tables.grids import Line, RawCell
+from aiguillage.knowledge.tables.table_files import read_grids
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.numerals import parse_number
 from aiguillage.text import Language, fold

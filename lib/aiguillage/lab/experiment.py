@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 from filelock import FileLock, Timeout
 
-from aiguillage.errors import AiguillageError, StorageError, did_you_mean
+from aiguillage.errors import AiguillageError, StorageError, did_you_mean, refuse_newer
 from aiguillage.events import Frozen
 from aiguillage.files import storing, write_atomically
 from aiguillage.lab.cases import Case, LabError, distinct
@@ -89,8 +89,7 @@ class Experiment:
         file = self.folder / _DESIGN_FILE
         try:
             data = json.loads(file.read_bytes())
-            if (found := data["format"]) > FORMAT:
-                raise StorageError(f"{file} has format {found}; this version reads up to {FORMAT}. Upgrade Aiguillage.")
+            refuse_newer(file, data["format"], FORMAT)
             return Design.model_validate(data)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise StorageError(f"{file} is missing or damaged. Delete this experiment, and run it again.") from error

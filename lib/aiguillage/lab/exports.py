@@ -1,11 +1,10 @@
 """A report as a Plotly chart and as CSV."""
 
-import csv
-import io
 from html import escape
 from typing import Any
 
 from aiguillage.lab.report import Report
+from aiguillage.spreadsheets import as_csv
 from aiguillage.text import Language
 
 _AXES = {
@@ -56,15 +55,4 @@ def results_as_csv(report: Report) -> str:
         }
         for result in report.results
     ]
-    output = io.StringIO()
-    # Every text is quoted: a spreadsheet that splits on ";" would otherwise start a cell in the middle of one.
-    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows(rows[:1])
-    writer.writerows(map(_inert, row.values()) for row in rows)
-    return output.getvalue()
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    return as_csv(rows)

@@ -11,9 +11,8 @@ from aiguillage.knowledge.tables import Tables
 from aiguillage.learning.calls import SEARCH, TABLE, Call, CannotLearn, Leaf
 from aiguillage.learning.origins import Origins, is_percentage
 from aiguillage.learning.question import Place, Question, places_of
-from aiguillage.numerals import parse_number, parse_number_list
+from aiguillage.numerals import is_number, parse_number, parse_number_list
 from aiguillage.plans.references import as_literal
-from aiguillage.plans.templates import is_number
 from aiguillage.routing.sentence import Sentence, plain
 from aiguillage.routing.words import singular
 from aiguillage.text import fold, shorten

@@ -8,6 +8,7 @@ from typing import Any
 
 from aiguillage.errors import PlanError
 from aiguillage.events import ToolFinished, ToolStarted
+from aiguillage.plans.consistency import BUILT_IN_NAMES, ITEM
 from aiguillage.run import Run
 from aiguillage.text import fold
 
@@ -124,7 +125,7 @@ def calls_of(run: Run, plan_tools: Collection[str]) -> list[Call]:
 def fresh_name(wish: str, taken: Collection[str]) -> str:
     """A name that a plan accepts, close to `wish`, and not yet in use."""
     base = re.sub(r"\W+", "_", fold(wish)).strip("_").lstrip("0123456789_") or "value"
-    reserved = {*taken, "question", "language", "today", "tools", "item", "clarification"}
+    reserved = {*taken, *BUILT_IN_NAMES, ITEM, "clarification"}
     return next(name for name in (base, *(f"{base}_{n}" for n in range(2, len(reserved) + 3))) if name not in reserved)
 
 

@@ -12,8 +12,7 @@ from typing import Any
 
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn, Leaf
 from aiguillage.learning.question import Question
-from aiguillage.numerals import Mention, find_numbers
-from aiguillage.plans.templates import is_number
+from aiguillage.numerals import Mention, find_numbers, is_number
 from aiguillage.text import CELL_BREAK, fold
 
 _PERCENT = r"%|pour ?cent|per ?cent"

@@ -12,9 +12,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Place, places_of
-from aiguillage.numerals import Mention, find_numbers
+from aiguillage.numerals import Mention, find_numbers, is_number
 from aiguillage.plans.references import as_literal, references_in
-from aiguillage.plans.templates import is_number
 from aiguillage.routing.sentence import Sentence, plain
 from aiguillage.routing.words import singular
 

@@ -12,8 +12,9 @@ import ollama
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 from llama_index.core.llms import LLM
 
+from aiguillage.addresses import is_loopback
 from aiguillage.events import Message
-from aiguillage.models.ollama_server import client_options, is_local
+from aiguillage.models.ollama_server import client_options
 from aiguillage.models.provision import Endpoint, openai_key
 from aiguillage.settings import number_setting
 
@@ -84,7 +85,7 @@ async def open_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[Asy
     if endpoint.server == "openai":
         from openai import DefaultAsyncHttpxClient
 
-        client = DefaultAsyncHttpxClient(trust_env=not is_local(endpoint.url))
+        client = DefaultAsyncHttpxClient(trust_env=not is_loopback(endpoint.url))
         close = client.aclose
         options |= {"stream_options": {"include_usage": True}} | ({"stop": list(request.stop)} if request.stop else {})
         if request.schema:

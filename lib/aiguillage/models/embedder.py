@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
+from aiguillage.text import well_formed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -138,5 +139,4 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
 
 
 def _readable(text: str) -> str:
-    """Short enough, and with no lone surrogate, which tokenizers and JSON encoders refuse."""
-    return text[:_MOST_CHARACTERS].encode(errors="replace").decode()
+    return well_formed(text[:_MOST_CHARACTERS])

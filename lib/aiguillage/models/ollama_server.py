@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -17,9 +16,11 @@ import httpx
 import psutil
 from filelock import FileLock
 
+from aiguillage.addresses import is_loopback
 from aiguillage.errors import ModelUnavailable
 from aiguillage.files import ensure_dir, storing, write_atomically
 from aiguillage.models.ollama_install import install_ollama, installed_ollama
+from aiguillage.processes import free_port
 from aiguillage.settings import cache_dir
 
 DEFAULT_PORT = 11434
@@ -45,13 +46,9 @@ def configured_url() -> str | None:
     return f"{parts.scheme or 'http'}://{name}:{port}{parts.path.rstrip('/')}"
 
 
-def is_local(url: str) -> bool:
-    return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
-
-
 def client_options(url: str) -> dict[str, object]:
     """A proxy set for the internet must not receive what is meant for this machine."""
-    return {"trust_env": not is_local(url), "verify": url.startswith("https")}
+    return {"trust_env": not is_loopback(url), "verify": url.startswith("https")}
 
 
 def answers(url: str) -> bool:
@@ -123,9 +120,7 @@ def _probe(url: str) -> httpx.Client:
 
 def _start(report: Callable[[str], None]) -> str:
     stop_server()  # one that lives but no longer answers
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    address = f"127.0.0.1:{free_port()}"
     environment = {"OLLAMA_KEEP_ALIVE": "30m", **os.environ, "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     # The user's own Ollama keeps its usual models folder; ours lives wholly in the cache.
     if not (program := shutil.which("ollama")):

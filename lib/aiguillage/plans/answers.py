@@ -6,11 +6,12 @@ from typing import Any
 from aiguillage.agents.observations import observation
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Table
+from aiguillage.numerals import is_number
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
 from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
-from aiguillage.plans.templates import is_number, markdown_table, worded
+from aiguillage.plans.worded import markdown_table, worded
 
 _MOST_ROWS_SHOWN = 20
 

@@ -1,20 +1,18 @@
 """The faults that a plan shows by itself: what its keys say of one another."""
 
-import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from aiguillage.errors import PlanError, did_you_mean
 from aiguillage.plans.model import LANGUAGES, Conditional, Plan, Step, Wording
+from aiguillage.plans.pattern_syntax import syntax_tree
 from aiguillage.plans.references import NAME, references_in, sole_reference
+from aiguillage.theme.strict_yaml import Location
 
-Location = tuple[str | int, ...]
 Fault = tuple[Location, str]
 
 BUILT_IN_NAMES = ("question", "language", "today", "tools")
 ITEM = "item"
-_LONGEST_PATTERN = 2000
-_DEEPEST_PATTERN = 100
 
 
 def faults_of(plan: Plan) -> Iterator[Fault]:
@@ -50,17 +48,12 @@ def _pattern_faults(plan: Plan) -> Iterator[Fault]:
 
 
 def _pattern_problem(plan: Plan, pattern: str) -> str | None:
-    from hassil import Group, ListReference, parse_sentence
-    from hassil.parser import ParseError
+    from hassil import Group, ListReference
 
-    syntax = "Close each [optional], (one|other) and {slot}; put \\ before a bracket that is meant as text."
-    if not pattern.strip() or len(pattern) > _LONGEST_PATTERN or sum(map(pattern.count, "([")) > _DEEPEST_PATTERN:
-        return "this pattern is empty or too long. Write one sentence a pattern."
     try:
-        # hassil's permutations and rules are not offered, so their signs are plain text.
-        parts = [parse_sentence(re.sub(r"(?<!\\)([;<>])", r"\\\1", pattern)).expression]
-    except (ParseError, AssertionError):  # hassil asserts on empty brackets
-        return f"the pattern '{pattern}' cannot be read. {syntax}"
+        parts = [syntax_tree(pattern)]
+    except PlanError as error:
+        return str(error)
     used = set()
     while parts:
         part = parts.pop()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.errors import AiguillageError, did_you_mean
-from aiguillage.plans.consistency import Fault, Location
+from aiguillage.plans.consistency import Fault
 from aiguillage.plans.model import Plan, Step
 from aiguillage.theme import Theme
+from aiguillage.theme.strict_yaml import Location
 from aiguillage.tools.toolbox import Toolbox
 
 
@@ -51,7 +52,7 @@ class Dependencies:
         if chosen and (not chosen.enabled or chosen.approval == "deny"):
             return True
         if tool := self.toolbox.find_local(name):
-            return not tool.enabled or tool.approval == "deny"
+            return not tool.is_on
         if self._is_offered_plan(name):
             return self.why_inactive(self.plans[name]) is not None
         return not self.toolbox.run_theme_code

@@ -10,6 +10,8 @@ from aiguillage.theme.strict_yaml import Strict
 
 SlotType = Literal["number", "numbers", "choice", "date", "text", "boolean", "mapping"]
 AnswerFormat = Literal["sentence", "table", "chart", "object", "stats_descriptives"]
+# The general plans that the router names itself.
+RAG, FALLBACK, TABLE_LOOKUP = "rag", "fallback", "table_lookup"
 LANGUAGES: tuple[Language, ...] = ("fr", "en")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant, Steering
+from aiguillage.agents.offer import has_nothing_to_read
 from aiguillage.context import Answer, RunContext
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
 from aiguillage.events import Notice, Route, Routed, ToolFinished, ToolStarted
@@ -14,18 +15,15 @@ from aiguillage.numerals import find_numbers
 from aiguillage.plans.answer_formats import INSTRUCTIONS, formatted
 from aiguillage.plans.answers import answer_of, rows_in_doubt
 from aiguillage.plans.library import PlanLibrary
-from aiguillage.plans.model import Plan
+from aiguillage.plans.model import FALLBACK, RAG, Plan
 from aiguillage.plans.references import NotOneRow, references_in
 from aiguillage.plans.slots import Slots
-from aiguillage.plans.steps import StepRunner, as_result, unheard
+from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.templates import Scope, Values
 from aiguillage.plans.tool_list import tool_list
 from aiguillage.run import events_of
-from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
-RAG, FALLBACK = "rag", "fallback"
-_FOLDER_READ_BY = {"rag_search": "documents", "table_tool": "tables"}
 _LANGUAGE_NAMES = {"fr": "French", "en": "English"}
 
 
@@ -127,8 +125,7 @@ class PlanRunner:
         return wanted if wanted is None else [name for name in wanted if self._is_of_use(name)]
 
     def _is_of_use(self, tool: str) -> bool:
-        folder = _FOLDER_READ_BY.get(tool)
-        return not self.library.is_off(tool) and (folder is None or bool(self.library.theme.entries(folder)))
+        return not self.library.is_off(tool) and not has_nothing_to_read(tool, self.library.theme)
 
     def _step_tools(self, plan: Plan) -> list[str]:
         nested = (self._step_tools(self.library.get(step.plan)) for step in plan.steps if step.plan)
@@ -148,35 +145,6 @@ class PlanRunner:
         return not (
             plan.on_error == "stop" or route.stage == "on_error" or acted or isinstance(error, ModelUnavailable)
         )
-
-
-def plan_tools(library: PlanLibrary, toolbox: Toolbox, assistant: Assistant) -> list[Tool]:
-    """The plans that are offered to the agent. Each call inside one goes through the gate on its own."""
-    runner = PlanRunner(library, toolbox, assistant)
-    offered = (plan for plan in library.parsed.values() if plan.as_tool and library.is_active(plan.name))
-    return [_as_tool(runner, plan) for plan in offered]
-
-
-def _as_tool(runner: PlanRunner, plan: Plan) -> Tool:
-    def call(context: RunContext, /, **arguments: Any) -> Any:
-        return as_result(runner.call(unheard(context), plan.name, arguments))
-
-    slots = Slots(plan, runner.library)
-    properties = {name: slots.schema(name) for name in plan.slots}
-    required = slots.missing({})
-    if not properties and plan.kind != "direct":
-        properties, required = {"question": {"type": "string"}}, ["question"]
-    inner = [tool for name in plan.step_tools if (tool := runner.toolbox.find_local(name))]
-    return Tool(
-        plan.name,
-        plan.description,
-        {"type": "object", "properties": properties, "required": required},
-        call,
-        "plan",
-        timeout=None,
-        needs_context=True,
-        leaves_machine=any(tool.leaves_machine for tool in inner),
-    )
 
 
 def _changed_track(context: RunContext, plan: Plan, route: Route, error: AiguillageError) -> Route:

@@ -10,11 +10,10 @@ from typing import Any
 from aiguillage.agents.assistant import Assistant
 from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import PlanError, did_you_mean
-from aiguillage.numerals import find_numbers
+from aiguillage.numerals import find_numbers, is_number
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import ABSENT
-from aiguillage.plans.templates import is_number
 from aiguillage.text import fold
 
 _SCHEMAS: dict[str, dict[str, Any]] = {

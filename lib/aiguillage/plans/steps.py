@@ -15,7 +15,8 @@ from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.slots import numbers_not_in
-from aiguillage.plans.templates import Scope, worded
+from aiguillage.plans.templates import Scope
+from aiguillage.plans.worded import worded
 from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100

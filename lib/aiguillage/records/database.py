@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from aiguillage.errors import StorageError
+from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.files import ensure_dir
 
 FORMAT = 1
@@ -144,10 +144,7 @@ class Database:
 
     def _format(self, connection: sqlite3.Connection) -> int:
         (found,) = connection.execute("PRAGMA user_version").fetchone()
-        if found > FORMAT:
-            raise StorageError(
-                f"The run store {self.path} has format {found}; this version reads up to {FORMAT}. Upgrade Aiguillage."
-            )
+        refuse_newer(f"The run store {self.path}", found, FORMAT)
         return found
 
     def _create(self, connection: sqlite3.Connection) -> None:

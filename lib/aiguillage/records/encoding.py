@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 
 from aiguillage.events import Event
 from aiguillage.redaction import redact
+from aiguillage.text import well_formed
 
 # Tags and identifiers are never masked: a password that happens to be "user" would make the event unreadable.
 _STRUCTURE = frozenset(
@@ -18,7 +19,7 @@ _STRUCTURE = frozenset(
 
 
 def encode(event: Event) -> str:
-    return _storable(json.dumps(_plain(event), ensure_ascii=False, separators=(",", ":"), default=to_jsonable_python))
+    return well_formed(json.dumps(_plain(event), ensure_ascii=False, separators=(",", ":"), default=to_jsonable_python))
 
 
 def decode(body: str) -> Event:
@@ -27,12 +28,7 @@ def decode(body: str) -> Event:
 
 def clean(text: str) -> str:
     """A text fit for a column."""
-    return _storable(redact(text))
-
-
-def _storable(text: str) -> str:
-    # A terminal in the wrong encoding hands over lone surrogates, which UTF-8 cannot hold.
-    return text.encode(errors="replace").decode()
+    return well_formed(redact(text))
 
 
 def _plain(value: Any) -> Any:

@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
+from aiguillage.calendar_words import MONTHS
 from aiguillage.numerals import Mention, find_numbers
-from aiguillage.routing.dates import MONTHS, YEARS
+from aiguillage.routing.dates import YEARS
 from aiguillage.routing.sentence import plain
 from aiguillage.routing.words import FUNCTION_WORDS, singular
 from aiguillage.text import Language

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from aiguillage.context import RunContext
-from aiguillage.errors import PlanError
 from aiguillage.events import Route
 from aiguillage.plans.format import Plan
-from aiguillage.routing.direct import FALLBACK, is_general
-from aiguillage.routing.patterns import parse_pattern
+from aiguillage.plans.model import FALLBACK
+from aiguillage.routing.direct import is_general
 from aiguillage.routing.router import Router
 from aiguillage.routing.sentence import Sentence, plain
 from aiguillage.text import detect_language
@@ -24,11 +23,6 @@ def check_plans(router: Router, only: str | None = None) -> list[str]:
 
 
 def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
-    for pattern in (pattern for patterns in plan.patterns.values() for pattern in patterns):
-        try:
-            parse_pattern(pattern)
-        except PlanError as error:
-            yield {plan.name}, str(error)
     for text in plan.tests.match:
         yield from _match_findings(router, plan, text)
     for text in plan.examples:

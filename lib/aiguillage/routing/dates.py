@@ -3,28 +3,10 @@
 import re
 from datetime import date, timedelta
 
-from aiguillage.routing.sentence import phrases, plain
+from aiguillage.calendar_words import MONTHS
+from aiguillage.routing.sentence import plain
 from aiguillage.text import Language
 
-_MONTH_NAMES = (
-    "janvier janv january jan",
-    "fevrier fevr fev february feb",
-    "mars march mar",
-    "avril avr april apr",
-    "mai may",
-    "juin june jun",
-    "juillet juil july jul",
-    "aout august aug",
-    "septembre september sept sep",
-    "octobre october oct",
-    "novembre november nov",
-    "decembre december dec",
-)
-MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-WEEKDAYS = phrases(
-    """monday, tuesday, wednesday, thursday, friday, saturday, sunday, lundi, mardi, mercredi, jeudi, vendredi, samedi,
-    dimanche"""
-)
 YEARS = range(1000, 2100)
 _DAYS_FROM_TODAY = {
     "avant hier": -2,

@@ -2,12 +2,11 @@
 
 from aiguillage.events import Route
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.model import FALLBACK, TABLE_LOOKUP
 from aiguillage.routing.matcher import Match, Matcher
 from aiguillage.routing.sentence import Sentence
 from aiguillage.routing.spoken import Reading, read_spoken
 from aiguillage.text import Language
-
-RAG, FALLBACK, TABLE_LOOKUP = "rag", "fallback", "table_lookup"
 
 
 class Reader:

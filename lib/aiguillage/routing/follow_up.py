@@ -2,11 +2,13 @@
 
 import re
 
+from aiguillage.calendar_words import MONTHS, WEEKDAYS
 from aiguillage.events import Route
 from aiguillage.numerals import find_numbers
 from aiguillage.plans.library import PlanLibrary
-from aiguillage.routing.dates import MONTHS, WEEKDAYS, YEARS
-from aiguillage.routing.direct import TABLE_LOOKUP, Reader
+from aiguillage.plans.model import TABLE_LOOKUP
+from aiguillage.routing.dates import YEARS
+from aiguillage.routing.direct import Reader
 from aiguillage.routing.references import Leaning, shortened_fragments, with_pronoun_replaced
 from aiguillage.routing.sentence import Sentence, Span, plain
 from aiguillage.routing.spoken import read_follow_up

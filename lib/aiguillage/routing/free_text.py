@@ -2,7 +2,7 @@
 
 import re
 
-from aiguillage.routing.dates import WEEKDAYS
+from aiguillage.calendar_words import WEEKDAYS
 from aiguillage.routing.sentence import Span, phrases
 from aiguillage.routing.words import QUESTION_WORDS
 
@@ -85,7 +85,7 @@ def only_points(span: Span) -> bool:
 def is_name(span: Span) -> bool:
     """Whether the words could name one thing (Pont d'Arc, compresseur 2) rather than go on with a sentence."""
     sentence, words = span.sentence, span.words
-    if _SENTENCE_BREAK.search(span.typed) or WEEKDAYS.intersection(words[1:]):
+    if _SENTENCE_BREAK.search(span.typed) or WEEKDAYS.keys() & words[1:]:
         return False
     # Case tells names from other words only when the user bothered with it.
     typed = [sentence.typed(index, index + 1) for index in range(span.start, span.end)]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from aiguillage.errors import PlanError
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.patterns import parse_pattern
@@ -57,10 +56,7 @@ class Matcher:
         return None
 
     def _layouts(self, plan: Plan, pattern: str, sentence: Sentence) -> list[dict[str, Span]]:
-        try:
-            layouts = parse_pattern(pattern).layouts(sentence, self.reader(plan).ends)
-        except PlanError:
-            return []  # check_plans reports it
+        layouts = parse_pattern(pattern).layouts(sentence, self.reader(plan).ends)
         # Checking a plan may read tables or run tools.py, so it waits until a question has the plan's shape.
         return layouts if layouts and self.library.is_active(plan.name) else []
 

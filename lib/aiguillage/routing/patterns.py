@@ -4,13 +4,12 @@ hassil parses the syntax. Its matcher is not used: it knows no list of numbers o
 split of a long text between wildcards. Here all ways through a pattern advance together and their number is bounded.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from aiguillage.errors import PlanError
+from aiguillage.plans.pattern_syntax import syntax_tree
 from aiguillage.routing.sentence import Sentence, Span
 
 MOST_WAYS = 2000
@@ -68,26 +67,16 @@ class Pattern:
 
 @lru_cache(maxsize=4096)
 def parse_pattern(text: str) -> Pattern:
-    from hassil import parse_sentence
-    from hassil.parser import ParseError
-
-    try:
-        # hassil's permutations are not offered, so a semicolon is plain text.
-        tree = parse_sentence(re.sub(r"(?<!\\);", r"\\;", text))
-        return Pattern(text, _parts(tree.expression))
-    except (ParseError, AssertionError, RecursionError) as error:
-        raise PlanError(f"Cannot read the pattern '{text}'. Close each (, [ and {{, and leave none empty.") from error
+    return Pattern(text, _parts(syntax_tree(text)))
 
 
 def _parts(node: Any) -> tuple[_Part, ...]:
-    from hassil import Alternative, ListReference, RuleReference, TextChunk
+    from hassil import Alternative, ListReference, TextChunk
 
     if isinstance(node, TextChunk):
         return _literal(node.original_text)
     if isinstance(node, ListReference):
         return (_Break(), _Slot(node.list_name.strip()))
-    if isinstance(node, RuleReference):
-        return _literal(f"<{node.rule_name}>")
     if isinstance(node, Alternative):
         return (_Either(tuple(_parts(item) for item in node.items)),)
     return tuple(part for item in node.items for part in _parts(item))

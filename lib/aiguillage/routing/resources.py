@@ -1,9 +1,9 @@
 """Whether a question is about one of the theme's tables or own tools, which the document track cannot reach."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from aiguillage.knowledge.tables import Tables
+from aiguillage.knowledge.tables import Table, Tables
 from aiguillage.numerals import find_numbers
 from aiguillage.routing.sentence import Sentence, phrases
 from aiguillage.routing.table_leads import TableLead
@@ -75,15 +75,21 @@ class Resources:
         return meant
 
     def _every_table(self, sentence: Sentence) -> list[TableLead]:
-        return [TableLead(sentence, table) for table in Tables(self.theme).all()]
+        return [_lead(sentence, table) for table in Tables(self.theme).all()]
 
     @cached_property
     def _tools(self) -> list[_ToolWords]:
         own = [tool for tool in self.toolbox.local() if tool.origin in ("theme", "service")]
-        tools = [_tool_words(tool) for tool in own if tool.enabled and tool.approval != "deny"]
+        tools = [_tool_words(tool) for tool in own if tool.is_on]
         # No MCP server is started for a question that the documents may answer: its name stands for its tools.
         servers = [_ToolWords(name, _stems(name), set(), False, True) for name in self.toolbox.config.mcp]
         return [entry for entry in (*tools, *servers) if entry.name_words]
+
+
+@lru_cache(maxsize=64)
+def _lead(sentence: Sentence, table: Table) -> TableLead:
+    """Several stages ask of one sentence."""
+    return TableLead(sentence, table)
 
 
 def _tool_words(tool: Tool) -> _ToolWords:

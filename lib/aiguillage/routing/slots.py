@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from aiguillage.errors import AiguillageError
-from aiguillage.numerals import parse_number, parse_number_list
+from aiguillage.numerals import json_number, parse_number, parse_number_list
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing import free_text
@@ -59,9 +58,9 @@ class SlotReader:
             return None  # a minus sign, or only a dash?
         if kind == "number":
             number = parse_number(span.typed, language)
-            return None if number is None else _as_json(number)
+            return None if number is None else json_number(number)
         numbers = parse_number_list(span.typed, language)
-        return [_as_json(number) for number in numbers] if numbers else None
+        return [json_number(number) for number in numbers] if numbers else None
 
     def mentioned(self, name: str, sentence: Sentence) -> int:
         """How many of a slot's choices the sentence names, leaving out those inside a longer one."""
@@ -124,7 +123,3 @@ class SlotReader:
 
 def _key(words: list[str]) -> str:
     return " ".join(map(singular, words))
-
-
-def _as_json(number: Decimal) -> int | float:
-    return int(number) if number == number.to_integral_value() else float(number)

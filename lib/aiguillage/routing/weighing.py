@@ -10,22 +10,22 @@ from aiguillage.errors import AiguillageError
 from aiguillage.events import Notice, Route, Track
 from aiguillage.numerals import find_numbers
 from aiguillage.plans.format import Plan
+from aiguillage.plans.model import FALLBACK, RAG, TABLE_LOOKUP
 from aiguillage.routing.calculation import quantities, why_calculation
-from aiguillage.routing.direct import FALLBACK, RAG, TABLE_LOOKUP, Reader, is_general
+from aiguillage.routing.direct import Reader, is_general
 from aiguillage.routing.free_text import holds_second_request
 from aiguillage.routing.leads import with_leads
 from aiguillage.routing.resemblance import Resemblance, Resemblances
 from aiguillage.routing.resources import Resources
 from aiguillage.routing.sentence import Sentence, Span
 from aiguillage.run import Run
+from aiguillage.text import both_ends
 
 if TYPE_CHECKING:
     from aiguillage.agents.assistant import Assistant
     from aiguillage.knowledge.base import KnowledgeBase
     from aiguillage.knowledge.evidence import Evidence
 
-# What a long message is about shows at its two ends, and judging no more keeps these stages' time bounded.
-_MOST_CHARACTERS = 2000
 _PASSAGES_READ = 2
 _PERHAPS = 0.25
 _MOST_PLANS_FOR_THE_MODEL = 8
@@ -180,7 +180,7 @@ class Weigher:
         from aiguillage.knowledge.base import knowledge_base
 
         search = self.library.toolbox.find_local("rag_search")
-        if search is None or not search.enabled or search.approval == "deny":
+        if search is None or not search.is_on:
             return None
         knowledge = knowledge_base(self.library.theme)
         return knowledge if knowledge.has_documents else None
@@ -217,5 +217,4 @@ def _is_word_problem(sentence: Sentence, context: RunContext) -> bool:
 
 
 def _ends_of(sentence: Sentence) -> Sentence:
-    text, half = sentence.text, _MOST_CHARACTERS // 2
-    return sentence if len(text) <= _MOST_CHARACTERS else Sentence(f"{text[:half]} … {text[-half:]}")
+    return sentence if (ends := both_ends(sentence.text)) == sentence.text else Sentence(ends)

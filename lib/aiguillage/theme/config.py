@@ -1,14 +1,12 @@
 """What theme.yaml may hold."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
 from aiguillage.text import Language
-from aiguillage.theme.connections import McpConfig, ServiceConfig, WebSearchConfig
+from aiguillage.theme.connections import Approval, McpConfig, ServiceConfig, WebSearchConfig
 from aiguillage.theme.strict_yaml import Strict
-
-Approval = Literal["allow", "ask", "deny"]
 
 
 class ToolConfig(Strict):

@@ -49,6 +49,7 @@ def _variable_name(name: str) -> str:
     return bare
 
 
+Approval = Literal["allow", "ask", "deny"]
 Duration = Annotated[float, Field(ge=0), BeforeValidator(_seconds)]
 TimeLimit = Annotated[float, Field(gt=0), BeforeValidator(_seconds)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
@@ -129,7 +130,7 @@ class McpConfig(Strict):
     headers: dict[str, str] = {}
     token_env: VariableName | None = None
     oauth: Annotated[OAuthConfig | None, BeforeValidator(lambda on: {} if on is True else on or None)] = None
-    approval: Literal["allow", "ask", "deny"] = "ask"
+    approval: Approval = "ask"
     tools: list[str] | None = None
     """The allow-list, by the server's own names. Unset: all of them."""
     descriptions: dict[str, str] = {}

@@ -3,14 +3,14 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from aiguillage.errors import EditConflict, ThemeError
-from aiguillage.files import ensure_dir, read_text, storing, write_atomically
+from aiguillage.files import ensure_dir, read_text, storing, walk_files, write_atomically
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
 from aiguillage.theme.strict_yaml import load_strict
@@ -90,7 +90,7 @@ class Theme:
     def has_files(self, part: str) -> bool:
         """Stops at the first file, however many there are."""
         names = (name for layer in self.layers(part) for name, _ in walk_files(str(layer / part)))
-        return any(self.find(f"{part}/{name.removesuffix(REMOVED)}") for name in names)
+        return any(self.find(f"{part}/{name}") for name in names if not name.endswith(REMOVED))
 
     def files(self, part: str) -> dict[str, Path]:
         """Every file of documents, tables, plans or prompts, by its path under that folder."""
@@ -190,18 +190,3 @@ def _mark(path: str | Path) -> Hashable:
     except OSError:
         return path
     return path, status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    try:
-        entries = list(os.scandir(folder))
-    except OSError:
-        return
-    for entry in entries:
-        # Hidden files, and the lock files and litter of Office, Windows and macOS.
-        if entry.name.startswith((".", "~$")) or entry.name in ("Thumbs.db", "desktop.ini", "__MACOSX"):
-            continue
-        if not entry.is_dir():
-            yield prefix + entry.name, entry
-        elif not (entry.is_symlink() and Path(folder).resolve().is_relative_to(Path(entry.path).resolve())):
-            yield from walk_files(entry.path, f"{prefix}{entry.name}/")

@@ -1,17 +1,19 @@
 """YAML read as strict data: each fault names its file, its line and the nearest valid name."""
 
 import re
-from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
-from aiguillage.errors import AiguillageError, ThemeError, did_you_mean
+from aiguillage.errors import AiguillageError, ThemeError, did_you_mean, refuse_newer
 
 Model = TypeVar("Model", bound=BaseModel)
-Location = Sequence[str | int]
+Location = tuple[str | int, ...]
+_DEEPEST = 40
+_MOST_VALUES = 200_000
 _LINE_START = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]+)?", re.MULTILINE)
 
 
@@ -45,8 +47,10 @@ def with_plain_layout(text: str) -> str:
 
 
 def parse_yaml(text: str, file: str, error: type[AiguillageError] = ThemeError) -> Any:
+    text = with_plain_layout(text)
+    _check_size(text, file, error)
     try:
-        return yaml.load(with_plain_layout(text), _Loader)
+        return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as fault:
         line = fault.problem_mark.line + 1 if fault.problem_mark else 1
         cure = "Check the indentation (spaces, not tabs), and quote text that holds ': ' or starts with { or [."
@@ -73,8 +77,8 @@ def line_of(text: str, location: Location) -> int:
 def load_strict(model: type[Model], text: str, file: str, error: type[AiguillageError] = ThemeError) -> Model:
     data = parse_yaml(text, file, error)
     supported = model.model_fields["format"].default if "format" in model.model_fields else None
-    if supported and isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > supported:
-        raise error(f"{file} has format {data['format']}; this version reads up to {supported}. Upgrade Aiguillage.")
+    if supported and isinstance(data, dict) and isinstance(data.get("format"), int):
+        refuse_newer(file, data["format"], supported, error)
     try:
         return model.model_validate({} if data is None else data)
     except ValidationError as faults:
@@ -112,3 +116,22 @@ def _keys_at(schema: Any, definitions: dict[str, Any], location: Location) -> se
     inner = properties.get(location[0]) or schema.get("items") or schema.get("additionalProperties")
     # A part that the schema lacks is the label that pydantic gives to a union's member.
     return _keys_at(inner or schema, definitions, location[1:])
+
+
+def _check_size(text: str, file: str, error: type[AiguillageError]) -> None:
+    """Deep nesting overflows the YAML reader's stack, and aliases of aliases unfold into billions of values."""
+    open_parts: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    total = 0
+    with suppress(yaml.YAMLError, ValueError):  # reading it for real gives the better message
+        for event in yaml.parse(text, _Loader):
+            total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+            if isinstance(event, yaml.CollectionStartEvent):
+                open_parts.append((event.anchor, total))
+                sizes[event.anchor] = _MOST_VALUES  # until it closes: a part that holds itself has no end
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, before = open_parts.pop()
+                sizes[anchor] = total - before
+            if len(open_parts) > _DEEPEST or total > _MOST_VALUES:
+                line = event.start_mark.line + 1 if event.start_mark else 1
+                raise error(f"{file}, line {line}: the file is too large or too deeply nested. Split it.")

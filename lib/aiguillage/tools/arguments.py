@@ -88,8 +88,8 @@ def _as_meant(value: Any, schema: dict[str, Any]) -> Any:
     if types == {"boolean"}:
         return {"true": True, "false": False}.get(value.lower(), value)
     if types and types <= {"number", "integer"}:
-        from aiguillage.numerals import parse_number
+        from aiguillage.numerals import json_number, parse_number
 
         if (number := parse_number(value)) is not None:
-            return int(number) if number == number.to_integral_value() else float(number)
+            return json_number(number)
     return value

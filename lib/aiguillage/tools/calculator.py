@@ -4,7 +4,7 @@ import re
 from decimal import Context, Decimal, DecimalException, Overflow, Underflow, localcontext
 
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.numerals import DIGITS, read_digits
+from aiguillage.numerals import DIGITS, read_digits, with_plain_powers
 from aiguillage.text import shorten
 from aiguillage.tools import operations
 from aiguillage.tools.operations import CONSTANTS, FUNCTIONS, SEVERAL_ARGUMENTS
@@ -16,7 +16,6 @@ _SYMBOLS = str.maketrans(
     {"×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "–": "-", "[": "(", "]": ")", "π": "pi"}
     | dict.fromkeys("€$£", " ")
 )
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _WORD_OPERATORS = {"x": "*", "of": "*", "de": "*", "modulo": "mod", "**": "^"}
 _NO_COMMA = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3}(?![0-9]))?")
 _OTHER = re.compile(r"log10|log2|[a-z_]+|\*\*|//|!!|\S")
@@ -42,7 +41,7 @@ def evaluate(expression: str) -> Decimal:
 
 
 def _tokens(expression: str) -> list[Token]:
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda power: f"^({power[0].translate(_SUPERSCRIPTS)})", expression)
+    text = with_plain_powers(expression, "^({})")
     text = text.lower().translate(_SYMBOLS).replace("math.", "").strip(" \t\r\n=?")
     # In max(2,5) the comma separates, unless the writer shows another separator: max(1,5 ; 2,5).
     spaced_arguments = ";" in text or (", " in text and "." not in text)

@@ -27,7 +27,7 @@ OUTCOME_UNKNOWN = "outcome unknown"
 def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, approved: bool = False) -> dict[str, Any]:
     """Run one call. `approved` is for a call that the user made in person."""
     context.raise_if_cancelled()
-    if not tool.enabled or tool.approval == "deny":
+    if not tool.is_on:
         raise ToolRefused(f"{tool.name} is switched off or denied. Allow it on the Tools page or in theme.yaml.")
     call_id = uuid.uuid4().hex[:12]
     try:
@@ -97,8 +97,8 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
         result = _as_result(tool, invoke() if tool.timeout is None else _within_limit(context, tool, invoke))
     except RunStopped as stopped:
         if stopped.stop == "cancelled" and tool.acts:
-            finish(error=_outcome_unknown(tool, "was stopped midway"))
-            raise RunStopped("cancelled", f"{stopped} {_outcome_unknown(tool, 'was stopped midway')}") from None
+            finish(error=outcome_unknown(tool.name, "was stopped midway"))
+            raise RunStopped("cancelled", f"{stopped} {outcome_unknown(tool.name, 'was stopped midway')}") from None
         raise
     except AiguillageError as error:
         return finish(error=str(error))
@@ -117,12 +117,12 @@ def _within_limit(context: RunContext, tool: Tool, invoke: Callable[[], Any]) ->
         if time.monotonic() > deadline:
             late = f"did not answer within {tool.timeout:g} s"
             cure = f"{tool.name} {late}. Check it, or raise tools.{tool.name}.timeout in theme.yaml."
-            raise ToolError(_outcome_unknown(tool, late) if tool.acts else cure)
+            raise ToolError(outcome_unknown(tool.name, late) if tool.acts else cure)
     return outcome.result()
 
 
-def _outcome_unknown(tool: Tool, what_happened: str) -> str:
-    return f"{tool.name} {what_happened}: {OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
+def outcome_unknown(tool: str, what_happened: str) -> str:
+    return f"{tool} {what_happened}: {OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
 
 
 def _as_result(tool: Tool, value: Any) -> dict[str, Any]:

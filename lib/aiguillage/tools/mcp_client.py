@@ -6,14 +6,14 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from aiguillage.addresses import is_loopback
 from aiguillage.context import RunContext
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.network import is_loopback
 from aiguillage.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import McpConfig
 from aiguillage.tools.environment import with_secrets
-from aiguillage.tools.gate import OUTCOME_UNKNOWN
+from aiguillage.tools.gate import outcome_unknown
 from aiguillage.tools.tool import Loaded, Tool
 
 if TYPE_CHECKING:
@@ -146,6 +146,5 @@ def _call(
         return plain_result(connection.call(remote, given, timeout, context.raise_if_cancelled))
     except ToolError as error:
         if acts and isinstance(error, CallInterrupted):
-            unknown = f"{OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
-            raise ToolError(f"{name}: {unknown} {error}") from None
+            raise ToolError(f"{outcome_unknown(name, 'was interrupted')} {error}") from None
         raise ToolError(f"{name}: {error}") from None

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, create_model
 
+from aiguillage.addresses import is_loopback
 from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError, ToolError
 from aiguillage.events import Event, ToolFinished
-from aiguillage.network import is_loopback
 from aiguillage.run import events_of
 from aiguillage.text import Language
 from aiguillage.theme import Theme

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_type_hints
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from aiguillage.errors import ToolError
-from aiguillage.theme.config import Approval
+from aiguillage.theme.connections import Approval
 
 Origin = Literal["general", "theme", "documents", "tables", "service", "mcp", "web", "plan"]
 
@@ -39,6 +39,10 @@ class Tool:
     defaults: dict[str, Any] = field(default_factory=dict)
     argument_model: type[BaseModel] | None = None
     """Converts arguments to the function's own types. Without one, `parameters` alone checks them."""
+
+    @property
+    def is_on(self) -> bool:
+        return self.enabled and self.approval != "deny"
 
     def signature(self) -> str:
         """The compact form that prompts and error messages use: name(amount: number, rate=20)."""

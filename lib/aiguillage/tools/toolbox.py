@@ -52,7 +52,7 @@ class Toolbox:
 
     def offered(self) -> list[Tool]:
         """The tools that an agent may call."""
-        return [tool for tool in self.all() if tool.enabled and tool.approval != "deny" and not tool.plans_only]
+        return [tool for tool in self.all() if tool.is_on and not tool.plans_only]
 
     def local(self) -> list[Tool]:
         """The tools that need neither an MCP server nor the plans."""

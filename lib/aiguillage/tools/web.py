@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from aiguillage.addresses import FetchError
 from aiguillage.context import RunContext
 from aiguillage.errors import ToolError
-from aiguillage.network import FetchError
 from aiguillage.text import Language
 from aiguillage.theme import Theme
 from aiguillage.tools.search.results import Page, Result, merge

@@ -1,5 +1,6 @@
 """What surrounds every page. A deep link skips app.py, so each page opens with `open_page`, which is idempotent."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,7 +14,7 @@ from aiguillage.errors import AiguillageError, ThemeError
 from aiguillage.records import phoenix
 from aiguillage.records.search import search_runs
 from aiguillage.records.store import RunStore
-from aiguillage.settings import home_dir
+from aiguillage.settings import OPENING_THEME, home_dir
 from aiguillage.theme import Theme, list_themes, load_theme
 from aiguillage.theme.catalog import GENERAL
 from aiguillage.ui.bench import Bench, installed_models
@@ -48,7 +49,7 @@ def open_page(name: str, purpose: str = "") -> Iterator[Bench]:
 
 
 def _chosen_theme() -> Theme:
-    if name := recall("theme"):
+    if name := recall("theme") or os.environ.get(OPENING_THEME):
         try:
             theme = load_theme(name)
         except ThemeError as error:

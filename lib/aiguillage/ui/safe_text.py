@@ -4,12 +4,10 @@ Streamlit's Markdown loads images and reads $maths$ and :directives:, so such te
 Answers go through a smaller Markdown of our own, which has lists, emphasis, tables and links and nothing else.
 """
 
-import csv
 import html
-import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -39,19 +37,6 @@ def passage_html(text: str, support: str = "") -> str:
 
 def as_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
-
-
-def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    """With no cell that a spreadsheet would run as a formula."""
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    output = io.StringIO()
-    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    lines: list[list[Any]] = [columns, *([row.get(column) for column in columns] for row in rows)]
-    for cells in lines:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]", cell) else cell for cell in cells
-        )
-    return output.getvalue()
 
 
 def _marked(text: str, parts: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.numerals import parse_number, parse_number_list
+from aiguillage.numerals import json_number, parse_number, parse_number_list
 from aiguillage.tools.tool import alternatives, type_name
 from aiguillage.ui.language import language, t
 from aiguillage.ui.safe_text import as_json, escape
@@ -46,7 +46,7 @@ def read_value(typed: str, forms: list[dict[str, Any]]) -> Any:
     if kinds == {"string"}:
         return typed
     if kinds & {"number", "integer"} and (number := parse_number(typed, language())) is not None:
-        return int(number) if number == int(number) else float(number)
+        return json_number(number)
     try:
         return json.loads(typed)
     except ValueError:

@@ -35,7 +35,7 @@ def timeline_html(run: Run) -> str:
 def activity(run: Run) -> str:
     """What a run under way is doing now."""
     match run.events[-1]:
-        case Notice(topic="waiting" | "indexing", text=text):
+        case Notice(topic="waiting", text=text):
             return text
         case ToolStarted(tool=tool):
             return t(f"Running {tool}…", f"Exécution de {tool}…")

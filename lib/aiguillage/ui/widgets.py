@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from aiguillage.errors import AiguillageError
+from aiguillage.spreadsheets import as_csv
 from aiguillage.ui.language import t
-from aiguillage.ui.safe_text import as_csv, as_json, escape
+from aiguillage.ui.safe_text import as_json, escape
 
 _MOST_IN_A_LIST = 40
 

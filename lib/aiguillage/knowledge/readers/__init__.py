@@ -11,9 +11,9 @@ _READERS = {
     ending: reader
     for reader, endings in {
         "pdf.read_pdf": ".pdf",
-        "office.read_docx": ".docx",
-        "office.read_pptx": ".pptx",
-        "office.read_odt": ".odt",
+        "word.read_docx": ".docx",
+        "slides.read_pptx": ".pptx",
+        "open_document.read_odt": ".odt",
         "html.read_html": ".html .htm .xhtml",
         "text.read_markdown": ".md .markdown",
         "text.read_plain_text": ".txt .text .rst .log",

@@ -68,3 +68,7 @@ def unwrap(lines: Iterable[str], width: int = 55) -> str:
         parts.append(line)
         previous = line
     return "".join(parts)
+
+
+def list_item(text: str, number: int | None, page: int | None = None) -> Block:
+    return Block("item", f"{number}. {text}" if number else f"- {text}", page=page)

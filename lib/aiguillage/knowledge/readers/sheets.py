@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from aiguillage.errors import DocumentError, TableError
 from aiguillage.knowledge.readers.blocks import Block, table_blocks
-from aiguillage.knowledge.tables.grids import parse_grids
+from aiguillage.knowledge.tables.table_files import parse_grids
 
 
 def read_sheets(data: bytes) -> Iterator[Block]:

@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.knowledge.tables.columns import build_table
-from aiguillage.knowledge.tables.grids import read_grids
 from aiguillage.knowledge.tables.layout import find_layout
 from aiguillage.knowledge.tables.series import Series, series_of
 from aiguillage.knowledge.tables.table import Column, Table, matching_names
+from aiguillage.knowledge.tables.table_files import read_grids
 from aiguillage.text import fold
 from aiguillage.theme import Theme
 

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from aiguillage.calendar_words import MONTHS
 from aiguillage.errors import TableError, did_you_mean
-from aiguillage.knowledge.tables.dates import MONTHS, read_date
+from aiguillage.knowledge.tables.dates import read_date
 from aiguillage.knowledge.tables.numbers import Number, is_blank, read_number
 from aiguillage.knowledge.tables.table import Cell, Column, Table
 from aiguillage.text import fold

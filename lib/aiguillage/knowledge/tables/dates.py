@@ -4,32 +4,10 @@ import re
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from aiguillage.calendar_words import MONTHS, WEEKDAYS
 from aiguillage.text import fold
 
-_MONTH_NAMES = (
-    "janvier january",
-    "fevrier february",
-    "mars march",
-    "avril april",
-    "mai may",
-    "juin june",
-    "juillet july",
-    "aout august",
-    "septembre september",
-    "octobre october",
-    "novembre november",
-    "decembre december",
-)
-MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, None)
-    if name[:length] != "jui"
-}
-_WEEKDAY = re.compile(
-    r"^(?:(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? "
-)
+_WEEKDAY = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}),? ")
 _TIME = re.compile(r"(?:t|,? (?:a |at )?)(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?(?:z|utc|[-+]\d\d:?\d\d)?$")
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _ANY_YEAR = r"(?P<year>(?:1[5-9]|2[01])?\d\d)"

@@ -6,9 +6,9 @@ from decimal import Decimal
 from statistics import median
 from typing import Any, NamedTuple
 
+from aiguillage.calendar_words import MONTHS
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.knowledge.tables.conditions import comparable, natural_order, select
-from aiguillage.knowledge.tables.dates import MONTHS
 from aiguillage.knowledge.tables.numbers import tidy
 from aiguillage.knowledge.tables.table import Cell, Column, Row, Table, matching_names
 from aiguillage.text import fold

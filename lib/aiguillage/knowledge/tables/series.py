@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from aiguillage.calendar_words import MONTHS
 from aiguillage.errors import TableError
 from aiguillage.knowledge.tables.columns import DATE_NAMES
-from aiguillage.knowledge.tables.dates import MONTHS, read_date
+from aiguillage.knowledge.tables.dates import read_date
 from aiguillage.knowledge.tables.table import Cell, Column, Table, name_words
 from aiguillage.text import fold
 

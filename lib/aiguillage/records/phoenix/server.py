@@ -1,7 +1,6 @@
 """A home's own Phoenix: a child of the app, on loopback only, with its data in the home."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from aiguillage.files import ensure_dir, storing
+from aiguillage.processes import end_child, free_port
 from aiguillage.records.phoenix import address
 from aiguillage.records.phoenix.client import PhoenixError
 
@@ -52,17 +52,12 @@ class Server:
 
     def stop(self) -> None:
         if self._child:
-            self._child.terminate()
-            try:
-                self._child.wait(_STOP_SECONDS)
-            except subprocess.TimeoutExpired:
-                self._child.kill()
-                self._child.wait()
+            end_child(self._child, _STOP_SECONDS)
         self._lock.release()
 
     def _start(self) -> None:
         self._starts += 1
-        port = _free_port(preferred=address.read_listing(self._home).port)
+        port = free_port(address.read_listing(self._home).port)  # the last one, so that bookmarks keep working
         # Settings meant for another Phoenix could move this one's data or open it to the network.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PHOENIX_", "OTEL_"))}
         with self._log.open("wb") as log:
@@ -75,14 +70,3 @@ class Server:
                 stderr=subprocess.STDOUT,
             )
         address.write_listing(self._home, address.Listing(port, self._child.pid, time.time()))
-
-
-def _free_port(preferred: int) -> int:
-    """The last port if it is still free, so that bookmarks keep working."""
-    try:
-        with socket.create_server(("127.0.0.1", preferred)) as probe:
-            return probe.getsockname()[1]
-    except OSError:
-        if not preferred:
-            raise
-        return _free_port(0)

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 
-from aiguillage.numerals import Mention, find_numbers, format_number
+from aiguillage.numerals import Mention, find_numbers, format_number, with_plain_powers
 from aiguillage.routing.spoken.reading import Reading, ask_which
-from aiguillage.text import detect_language, fold
+from aiguillage.text import fold, language_of
 
 NUMBER = "#"
 CURRENCIES = {
@@ -17,7 +17,6 @@ CURRENCIES = {
 }
 # Brackets become braces because the grammar's notation uses the others.
 _SYMBOLS = str.maketrans("()[]×·⋅∗⁄", "{}{}****/", '"“”«»`')
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _PIECE = re.compile(r"[a-z]+|\*\*|->|\S")
 _PERCENT = re.compile(r"\b(?:percents?|per cent|pour ?cents?|pct)\b")
 _SCALE = re.compile(r"(?i)hundred|thousand|million|billion")
@@ -63,8 +62,7 @@ def is_year(number: Mention) -> bool:
 
 def read_sentence(question: str, language: str) -> Sentence:
     text = _spell_out(unicodedata.normalize("NFC", question))
-    shown = detect_language(text, "fr")
-    sentence = Sentence(text, language, shown if shown == detect_language(text, "en") else None)
+    sentence = Sentence(text, language, language_of(text))
     position = 0
     for number in _numbers(text, sentence.convention):
         _add_words(sentence, text[position : number.start], before_number=True)
@@ -79,7 +77,7 @@ def read_sentence(question: str, language: str) -> Sentence:
 
 def _spell_out(text: str) -> str:
     """Folding would turn 5² into 52 and 2½ into 21/2."""
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda power: f"^{power[0].translate(_SUPERSCRIPTS)}", text)
+    text = with_plain_powers(text, "^{}")
     return re.sub("[¼-¾⅐-⅞]", lambda part: " " + unicodedata.normalize("NFKD", part[0]).replace("⁄", "/"), text)
 
 

@@ -14,8 +14,9 @@ from mcp.client.oauth import AuthorizationRequiredError, BearerAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
+from aiguillage.addresses import is_loopback
 from aiguillage.errors import AiguillageError
-from aiguillage.network import is_loopback, user_agent
+from aiguillage.network import user_agent
 from aiguillage.redaction import redact, register_secret
 from aiguillage.text import shorten
 from aiguillage.theme.connections import McpConfig

@@ -4,7 +4,8 @@ import json
 from typing import Any
 from urllib.parse import urlencode
 
-from aiguillage.network import FetchError, fetch, user_agent
+from aiguillage.addresses import FetchError
+from aiguillage.network import fetch, user_agent
 from aiguillage.theme.connections import WebSearchConfig
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import feedparser
 
-from aiguillage.network import FetchError
+from aiguillage.addresses import FetchError
 from aiguillage.text import fold
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from aiguillage.network import FetchError
+from aiguillage.addresses import FetchError
 from aiguillage.text import Language
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get, json_object

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from aiguillage.addresses import FetchError
 from aiguillage.files import ensure_dir, write_atomically
-from aiguillage.network import FetchError
 
 # Bounds the harm of a clock that was set back, or of an absurd Retry-After.
 _LONGEST_WAIT = 3600

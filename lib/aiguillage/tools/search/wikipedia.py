@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aiguillage.network import FetchError
+from aiguillage.addresses import FetchError
 from aiguillage.text import Language
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get, json_object

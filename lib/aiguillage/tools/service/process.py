@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aiguillage.errors import ToolError
+from aiguillage.processes import end_child
 from aiguillage.text import shorten
 from aiguillage.tools.environment import command_line
 
@@ -50,12 +51,7 @@ class _Program:
     def stop(self) -> None:
         assert self.process.stdin
         self.process.stdin.close()
-        self.process.terminate()
-        try:
-            self.process.wait(2)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+        end_child(self.process, patience=2)
 
 
 _programs: dict[tuple[Path, tuple[str, ...]], _Program] = {}

@@ -8,8 +8,8 @@ from typing import Any
 from aiguillage.errors import ToolError, did_you_mean
 from aiguillage.files import decode_text
 from aiguillage.knowledge.tables.columns import build_table
-from aiguillage.knowledge.tables.grids import read_text_grid
 from aiguillage.knowledge.tables.layout import find_layout
+from aiguillage.knowledge.tables.separated_text import read_text_grid
 from aiguillage.knowledge.tables.table import matching_names
 from aiguillage.network import Fetched
 from aiguillage.redaction import redact

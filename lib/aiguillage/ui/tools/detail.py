@@ -25,11 +25,11 @@ def origin_name(tool: Tool) -> str:
 
 def prompt_tokens(tool: Tool) -> int:
     """What offering the tool adds to the agent's prompt."""
-    return estimate_tokens(tool.prompt_line()) if _is_on(tool) and not tool.plans_only else 0
+    return estimate_tokens(tool.prompt_line()) if tool.is_on and not tool.plans_only else 0
 
 
 def summary(tool: Tool, usage: ToolUsage | None) -> str:
-    if not _is_on(tool):
+    if not tool.is_on:
         return f"{origin_name(tool)} · {t('off', 'désactivé')}"
     calls = counted(usage.calls if usage else 0, "call(s)", "appel(s)")
     failing = f" · :red[{t('failed', 'en échec')}]" if usage and usage.last_error else ""
@@ -45,10 +45,6 @@ def show_tool(bench: Bench, tool: Tool, usage: ToolUsage | None) -> None:
     with st.expander(t("Schema, and the line that the model reads", "Schéma, et la ligne que lit le modèle")):
         code(tool.prompt_line())
         code(as_json(tool.parameters, 2), "json")
-
-
-def _is_on(tool: Tool) -> bool:
-    return tool.enabled and tool.approval != "deny"
 
 
 def _badges(tool: Tool) -> list[str]:

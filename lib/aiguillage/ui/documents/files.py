@@ -1,0 +1,93 @@
+"""The theme's documents, their state, and the passages of one."""
+
+from collections import Counter
+
+import streamlit as st
+
+from aiguillage.knowledge.base import FileState
+from aiguillage.text import fold
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.documents.indexing import JOB, index_in_background
+from aiguillage.ui.jobs import forget_job
+from aiguillage.ui.language import counted, figure, t
+from aiguillage.ui.safe_text import escape, passage_html
+from aiguillage.ui.sources import citation, original
+from aiguillage.ui.widgets import announce, confirmed, empty_state, row, table
+
+PASSAGES_A_PAGE = 10
+MOST_LISTED = 2000
+
+
+def _state_names() -> dict[str, str]:
+    return {
+        "failed": t("Failed", "En échec"),
+        "waiting": t("Waiting", "En attente"),
+        "keywords_only": t("Keywords only", "Mots-clés seuls"),
+        "ready": t("Ready", "Prêt"),
+    }
+
+
+def index_buttons(bench: Bench, files: list[FileState], busy: bool) -> None:
+    states = Counter(file.state for file in files)
+    passages = counted(sum(file.passages for file in files), "passage(s)", "passage(s)")
+    by_state = " · ".join(f"{_state_names()[state]} {figure(count)}" for state, count in states.items())
+    with row():
+        st.markdown(
+            f"**{counted(len(files), 'file(s)', 'fichier(s)')}** :gray[· {passages} · {by_state}]", width="stretch"
+        )
+        if st.button(t("Update the index", "Mettre l'index à jour"), "update", icon=":material/sync:", disabled=busy):
+            index_in_background(bench)
+        if st.button(t("Rebuild", "Reconstruire"), "rebuild", icon=":material/build:", disabled=busy):
+            index_in_background(bench, rebuild=True)
+
+
+def file_table(files: list[FileState]) -> list[FileState]:
+    """Gives the files that it lists, faulty ones first."""
+    hint = t("Filter by name", "Filtrer par nom")
+    wanted = fold(st.text_input(hint, placeholder=hint, label_visibility="collapsed", key="filter"))
+    names = _state_names()
+    listed = sorted((file for file in files if wanted in fold(file.source)), key=lambda file: file.state != "failed")
+    listed = listed[:MOST_LISTED]
+    any_problem = any(file.problem for file in listed)
+    rows = [
+        {
+            t("File", "Fichier"): file.source,
+            t("State", "État"): names[file.state],
+            "Passages": file.passages,
+            "Date": file.date,
+        }
+        | ({"Cause": file.problem} if any_problem else {})
+        for file in listed
+    ]
+    table(rows, height=min(len(rows), 14) * 33 + 36)
+    return listed
+
+
+def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
+    file = files[st.selectbox(t("File", "Fichier"), list(files), key="file", label_visibility="collapsed")]
+    with row():
+        original(bench.theme, file.source, file.url, "file")
+        if confirmed(
+            t("Remove", "Retirer"), t("The file leaves the theme.", "Le fichier quitte le thème."), key="remove"
+        ):
+            bench.engine.knowledge.remove(file.source)
+            forget_job(bench.theme, JOB)
+            announce(t("Document removed.", "Document retiré."))
+    if file.state in ("failed", "waiting"):
+        st.warning(escape(file.problem) or t("Not indexed yet.", "Pas encore indexé."))
+        return
+    passages = bench.engine.knowledge.passages(file.source)
+    pages = -(-len(passages) // PASSAGES_A_PAGE)
+    page = st.pagination(pages, key=f"page_{file.source}") if pages > 1 else 1
+    with st.container(height=410, gap="xsmall"):
+        for passage in passages[(page - 1) * PASSAGES_A_PAGE : page * PASSAGES_A_PAGE]:
+            st.caption(escape(citation(passage)))
+            st.html(passage_html(passage.text))
+
+
+def no_documents() -> None:
+    advice = t(
+        "Add files, and the assistant answers from them, with sources.",
+        "Ajoutez des fichiers : l'assistant y répondra, sources à l'appui.",
+    )
+    empty_state("description", t("No documents yet", "Aucun document pour l'instant"), advice)

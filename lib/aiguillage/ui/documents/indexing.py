@@ -1,0 +1,53 @@
+"""An ingest in the background: its progress, then its report."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from aiguillage.knowledge.ingestion import IngestReport, Progress
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.jobs import Job, job_result, start_job
+from aiguillage.ui.language import counted, figure, t
+from aiguillage.ui.safe_text import escape
+
+JOB = "ingest"
+
+
+def index_in_background(
+    bench: Bench, add: Callable[[Job], dict[str, str]] = lambda job: {}, *, rebuild: bool = False
+) -> None:
+    """`add` stores new documents first, and gives the cause for each one that it could not."""
+    knowledge = bench.engine.knowledge
+
+    def work(job: Job) -> IngestReport:
+        refused = add(job)
+        report = (knowledge.rebuild if rebuild else knowledge.ingest)(job.report)
+        report.problems |= refused
+        return report
+
+    start_job(bench.theme, JOB, work)
+
+
+def _describe(progress: Progress) -> tuple[float, str]:
+    stage = {
+        "copying": t("Copying", "Copie"),
+        "fetching": t("Fetching", "Téléchargement"),
+        "reading": t("Reading", "Lecture"),
+        "embedding": t("Indexing meaning", "Indexation du sens"),
+    }[progress.stage]
+    return progress.done / max(progress.total, 1), f"{stage} {progress.done} / {progress.total} {escape(progress.name)}"
+
+
+def last_ingest(bench: Bench) -> None:
+    if report := job_result(bench.theme, JOB, _describe):
+        added, updated, passages = len(report.added), len(report.updated), figure(report.passages)
+        summary = t(
+            f"Index up to date: {added} added, {updated} updated, {passages} passages in all.",
+            f"Index à jour : {added} ajout(s), {updated} mise(s) à jour, {passages} passages en tout.",
+        )
+        st.success(summary, icon=":material/check_circle:")
+        if report.problems:
+            causes = [f"- **{escape(name)}**: {escape(cause)}" for name, cause in list(report.problems.items())[:20]]
+            st.warning("\n".join(causes), title=counted(len(report.problems), "not indexed", "non indexé(s)"))
+        if report.embedder_problem:
+            st.warning(escape(report.embedder_problem))
