@@ -54,8 +54,9 @@ def diagnose(theme: str) -> Iterator[Finding]:
 
 def theme_problems(engine: ChatEngine) -> list[str]:
     problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
-    readers: list[Callable[[], object]] = [partial(engine.prompts.get, name) for name in PROMPTS]
-    for read in [*readers, partial(theme_cases, engine.theme)]:
+    readers: list[Callable[[], object]] = [partial(theme_cases, engine.theme)]
+    readers += [partial(engine.prompts.get, name) for name in PROMPTS]
+    for read in readers:
         try:
             read()
         except AiguillageError as error:
