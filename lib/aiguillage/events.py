@@ -42,6 +42,8 @@ class Route(Frozen):
     """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
     leads: list[str] | None = None
     """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
+    shape: str | None = None
+    """On the react track: the form that the first calculation must have, with # for a number to find."""
     tables: list[str] | None = None
     """On the react track: the tables of which the question names anything; None if the router did not look."""
 

@@ -1,5 +1,7 @@
 """What the model is shown of the documents, and what becomes of a reply that they do not support."""
 
+import re
+
 import pytest
 
 from aiguillage import AiguillageError, ChatEngine
@@ -13,7 +15,10 @@ CLUB = {
         |---|---|---|
         | Canoë | 9 € | 31 € |
         | Skiff | 14 € | 52 € |
+
+        Un gilet coûte 3 € la journée.
         """,
+    "documents/stages.md": "# Stages\n\nLe stage coûte 80 € par personne. Un groupe compte au plus 6 personnes.",
     "documents/equipe.md": "# Équipe\n\nLise Marin a fondé le club. Le trésorier du club est Omar Diallo.",
 }
 
@@ -26,7 +31,7 @@ def engine(make_theme):
 def test_the_row_asked_for_is_shown_alone_with_the_rate_asked_for(engine, model):
     model.says("Le skiff coûte 52 € la journée.")
     assert engine.ask("Quel est le tarif de location du skiff à la journée ?").stop == "answered"
-    assert "Skiff: Journée 52 €" in model.prompt() and "31 €" not in model.prompt()
+    assert "Skiff: Journée 52 €" in model.prompt() and "31 €" not in model.prompt() and "gilet" not in model.prompt()
 
 
 def test_a_calculation_on_a_passage_is_one_step_then_the_answer(engine, model):
@@ -97,9 +102,69 @@ def test_a_price_from_nowhere_is_not_given_and_unrelated_tables_are_not_offered(
                 """A supplier's record."""
                 return {}
         '''
-    engine = ChatEngine(make_theme({**CLUB, "tools.py": tools, "tables/membres.csv": "nom,age\nLise,40\nOmar,31\n"}))
+    files = {"documents/equipe.md": CLUB["documents/equipe.md"], "tables/membres.csv": "nom,age\nLise,40\nOmar,31\n"}
+    engine = ChatEngine(make_theme({**files, "tools.py": tools}))
     model.answers("Elle coûte 100 €.")
     run = engine.ask("Combien coûte une montgolfière ?")
     assert (run.stop, "100" in run.answer) == ("not_found", False)
     offered = str(model.requests[0].get("format"))
     assert "look_up" in offered and "table_tool" not in offered
+
+
+def test_a_sentence_stays_beside_the_row_if_the_question_asks_of_it_too(engine, model):
+    model.says("3 €.")
+    engine.ask("Combien coûte un gilet pour le skiff ?")
+    assert "Un gilet coûte 3 €" in model.prompt()
+
+
+@pytest.mark.parametrize(
+    ("question", "allowed", "refused"),
+    [
+        ("Combien coûte le stage pour 6 personnes ?", "6 * 80", "6 * 80 + 80"),
+        ("Combien coûte le stage avec une remise de 15 % ?", "80 - 15%", "80 * 15 / 100"),
+        ("Combien coûtent 3 stages après 12,5 % de hausse ?", "3 * 80 + 12.5%", "3 * 80 - 12.5%"),
+        ("Combien puis-je économiser sur le stage avec une remise de 15 % ?", "80 * 15 / 100", "80 * 16"),
+        ("Combien coûtent 3 stages et 2 gilets ?", "3 * 80 + 2 * 2", "3 * 81"),
+    ],
+)
+def test_a_calculation_keeps_to_the_form_that_the_question_gives(engine, model, question, allowed, refused):
+    model.says('{"thought": "Done.", "tool": "answer"}')
+    model.says("Voilà.")
+    engine.ask(question)
+    [step] = model.requests[0]["format"]["anyOf"]
+    pattern = step["properties"]["arguments"]["properties"]["expression"]["pattern"]
+    assert re.fullmatch(pattern, allowed) and not re.fullmatch(pattern, refused)
+
+
+@pytest.mark.parametrize(
+    ("question", "unknown"),
+    [
+        ("Combien coûte une journée en catamaran ?", "catamaran"),
+        ("Combien coûte la location du pédalo pendant 3 journées ?", "pédalo"),
+        ("How much does a haircut cost?", "haircut"),
+        ("Qui est le jardinier du club ?", "jardinier"),
+    ],
+)
+def test_a_list_of_prices_or_people_says_nothing_of_what_it_lacks(engine, model, question, unknown):
+    run = engine.ask(question)
+    assert (run.stop, run.cost.model_calls) == ("not_found", 0) and unknown in run.answer
+
+
+def test_a_person_that_no_passage_names_is_not_given_as_the_answer(engine, model):
+    model.says("Le trésorier est Paul Roy.")
+    run = engine.ask("Qui est le trésorier du club ?")
+    assert (run.stop, run.unverified, run.sources) == ("not_found", ["Paul Roy"], [])
+
+
+@pytest.mark.parametrize(
+    ("question", "shown"),
+    [
+        ("What does a visitor pay for the Otter?", "Otter: Visitors £26\n"),
+        ("What do those who are not members pay for the Otter?", "Otter: Members £18, Visitors £26\n"),
+    ],
+)
+def test_of_a_row_of_prices_only_the_column_named_is_shown(make_theme, model, question, shown):
+    rates = "# Boat hire\n\n| Boat | Members | Visitors |\n|---|---|---|\n| Heron | £12 | £19 |\n| Otter | £18 | £26 |"
+    model.says("£26.")
+    ChatEngine(make_theme({"documents/rates.md": rates})).ask(question)
+    assert shown in model.prompt()

@@ -111,8 +111,9 @@ def test_the_agent_is_pointed_to_the_tool_that_the_question_names(shop):
 @pytest.mark.parametrize(
     ("question", "leads", "rows"),
     [
-        ("Quel est le vélo le plus léger ?", [], ["vélo Cévennes", "vélo Aubrac"]),
-        ("Which item in the catalogue is the most expensive?", [], ["vélo Cévennes", "vélo Aubrac", "casque Milan"]),
+        ("Quel est le vélo le plus léger ?", [], ["vélo Cévennes"]),
+        ("Which item in the catalogue is the most expensive?", [], ["vélo Cévennes"]),
+        ("Which items are the most expensive?", [], ["vélo Cévennes", "vélo Aubrac", "casque Milan"]),
         ("How much heavier is the Aubrac than the Cévennes?", ["calcul_tool"], ["vélo Aubrac", "vélo Cévennes"]),
         ("Which red item in the catalogue is the most expensive?", ["table_tool"], []),
     ],

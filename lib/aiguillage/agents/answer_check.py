@@ -7,12 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.agents.abstention import says_it_does_not_know
-from aiguillage.agents.claims import Claim, DateClaim, NumberClaim, claims_in, take_dates, words_of
+from aiguillage.agents.claims import Claim, DateClaim, NameClaim, NumberClaim, claims_in, take_dates, words_of
 from aiguillage.agents.document_answer import made_up
 from aiguillage.agents.grounding import leaves, numbers_in, stems
 from aiguillage.agents.observations import passages_in, passages_seen
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Finished, Passage, ToolFinished
+from aiguillage.questions import asks_who
 from aiguillage.run import events_of
 
 _NAME_STEM_LETTERS = 5
@@ -81,7 +82,10 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
             }
             figures = [claim.text for claim in open_claims if isinstance(claim, NumberClaim)]
             only_read = bool(passages or results) and all((call.result or {}).get("rows") == [] for call in results)
-            if stop == "answered" and only_read and figures and set(figures) <= set(unsupported):
+            names = [claim.text for claim in open_claims if isinstance(claim, NameClaim)]
+            # Asked for anything else, a model may rightly translate or complete a name.
+            facts = figures or (names if asks_who(context.question) and passages else [])
+            if stop == "answered" and only_read and facts and set(facts) <= set(unsupported):
                 stop, text, found["sources"] = "not_found", made_up(context, text).text, []
     elif not answer.sources and stop == "answered":
         # A plan's template may quote what it retrieved.

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from aiguillage.agents.document_answer import from_documents, never_mentioned, not_found
 from aiguillage.agents.observations import material_text, passages_in
-from aiguillage.agents.steering import Steering
+from aiguillage.agents.offer import called_for
+from aiguillage.agents.steering import CALCULATOR, Steering
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.context import Answer, RunContext
 from aiguillage.errors import ModelUnavailable, ToolError
 from aiguillage.events import Notice, Passage, RequestedCall, Thought
+from aiguillage.prices import asks_price
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool
@@ -54,6 +56,8 @@ class Assistant:
             with suppress(ToolError):  # the agent may still find it by itself
                 fetched.append(self.toolbox.call(context, call.tool, call.arguments))
         passages = [passage for result in fetched for passage in passages_in(result)]
+        if passages and _prices_an_unknown_thing(context.question, steering, passages[0]):
+            return never_mentioned(context, passages[0])
         if steering.thought:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
@@ -129,6 +133,12 @@ class Assistant:
         from aiguillage.agents.single_call import SingleCall
 
         return SingleCall(self.caller(context, model), self.wording)
+
+
+def _prices_an_unknown_thing(question: str, steering: Steering, best: Passage) -> bool:
+    """The agent would calculate on some other thing's price. "The difference" or "la TVA" is no thing."""
+    only_documents = steering.leads == [CALCULATOR] and not steering.first_calls
+    return only_documents and asks_price(question) and bool(best.unknown) and not called_for(" ".join(best.unknown))
 
 
 def _passages_alone(context: RunContext, passages: Sequence[Passage], why: ModelUnavailable) -> Answer:

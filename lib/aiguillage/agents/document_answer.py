@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from aiguillage.agents.grounding import stems
 from aiguillage.context import Answer, RunContext
 from aiguillage.events import Passage
+from aiguillage.prices import asks_a_listed_price
 from aiguillage.text import fold
 
 # As `stems` cuts them. A question that asks who or what cannot be answered by its own words, unless it offers a choice.
@@ -13,7 +14,6 @@ _ASKS = frozenset({"qui", "quel", "quoi", "comb", "comm", "quan", "who", "what",
 _OFFERS_A_CHOICE = frozenset({"or", "ou"})
 _FILLER = frozenset({"il", "elle", "c", "est", "sont", "le", "la", "les", "l", "it", "he", "she", "is", "was", "the"})
 _DEFINITE = re.compile(r"\b(?:(?:the|your|this|le|la|du|votre|cet?|cette) |l')(\w+)")
-_COST = re.compile(r"\bcombien (?:ca )?coute|\bquel est le (?:prix|tarif) d|\bhow much .*\bcost|\bthe price of\b")
 _IN_ANY_PERSONA = frozenset(
     {"assistant", "assistante", "french", "english", "francais", "anglais", "question", "answer"}
 )
@@ -26,14 +26,14 @@ def not_found(context: RunContext, detail: str = "") -> Answer:
 
 def never_mentioned(context: RunContext, best: Passage) -> Answer:
     word = best.unknown[0]
-    absent = context.say(fr=f"Le mot « {word} » n'y figure pas.", en=f'They never mention "{word}".')
+    absent = context.say(fr=f"Je n'y ai rien vu sur « {word} ».", en=f'I saw nothing in them on "{word}".')
     return not_found(context, f"{absent}\n\n{_closest(context, best)} ({best.source})")
 
 
 def made_up(context: RunContext, reply: str) -> Answer:
-    """For a reply none of whose figures is in the passages that the model was given."""
-    fr = f"Le modèle a proposé ceci, dont aucun chiffre n'y figure :\n\n> {reply}"
-    en = f"The model suggested this, but none of its figures is in them:\n\n> {reply}"
+    """For a reply none of whose figures, or names, is in the passages that the model was given."""
+    fr = f"Le modèle a proposé ceci, qui ne s'y trouve pas :\n\n> {reply}"
+    en = f"The model suggested this, but it is not in them:\n\n> {reply}"
     return not_found(context, context.say(fr=fr, en=en))
 
 
@@ -41,11 +41,6 @@ def is_about_the_theme(question: str, names: Sequence[str]) -> bool:
     """Whether it asks of "the workshop", or what something costs, of which a model knows nothing by itself."""
     own = set(re.findall(r"\w{4,}", fold(" ".join(names)))) - _IN_ANY_PERSONA
     return not own.isdisjoint(_DEFINITE.findall(fold(question))) or asks_a_listed_price(question)
-
-
-def asks_a_listed_price(question: str) -> bool:
-    """What something costs, with no figure to work it out from."""
-    return bool(_COST.search(fold(question))) and not re.search(r"\d", question)
 
 
 def from_documents(context: RunContext, reply: str, passages: Sequence[Passage]) -> Answer:

@@ -69,7 +69,12 @@ class GuidedLoop(Loop):
         must_call = bool(leads) and not self.transcript.steps and (CALCULATOR in leads or not self.transcript.material)
         known = self.known()
         schema = step_schema(
-            offered, known.numbers(), constants=known.constants(), series=series, may_answer=not must_call
+            offered,
+            known.numbers(),
+            constants=known.constants(),
+            series=series,
+            may_answer=not must_call,
+            shape=None if self.transcript.steps else self.steering.shape,
         )
         versions = self.wording.versions(self.header_name, "next_step")
         correction: list[Message] = []

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from aiguillage.events import Passage
+from aiguillage.prices import states_an_amount
+from aiguillage.questions import compares
 from aiguillage.text import CELL_BREAK, fold
 
 _PERIODS = [
@@ -36,7 +38,8 @@ def _labelled(lines: Sequence[str], question: str) -> dict[str, str]:
         cells, following = line.split(CELL_BREAK), "".join(lines[position + 1 : position + 2])
         if len(cells) > 2 and len(cells) == len(names):
             row = dict(zip(names[1:], cells[1:], strict=True))
-            pairs = (f"{name} {row[name]}" for name in _periods_asked(names[1:], question) or row)
+            asked = _periods_asked(names[1:], question) or _prices_asked(row, question)
+            pairs = (f"{name} {row[name]}" for name in asked or row)
             shown[line] = f"{cells[0]}: {', '.join(pairs)}"
         elif len(cells) > 2 and following.count(CELL_BREAK) == len(cells) - 1 and not re.search(r"\d", line):
             names = cells
@@ -51,3 +54,16 @@ def _periods_asked(names: Sequence[str], question: str) -> list[str]:
     by_period = [name for name in names if any(period.search(fold(name)) for period in _PERIODS)]
     asked = [name for name in by_period if any(period.search(fold(name)) for period in periods)]
     return asked if len(by_period) > 1 and not re.search(r"\b(?:demi|half)", fold(question)) else []
+
+
+def _prices_asked(row: dict[str, str], question: str) -> list[str]:
+    """Of a row of prices, the columns that the question names by all that tells them apart: "haute saison"."""
+    if not all(map(states_an_amount, row.values())) or compares(question):
+        return []
+    words = {name: _singulars(name) for name in row}
+    shared = set.intersection(*words.values())
+    return [name for name, own in words.items() if shared < own and own - shared <= _singulars(question)]
+
+
+def _singulars(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", fold(text))}

@@ -8,9 +8,11 @@ from typing import Self
 from aiguillage.events import RequestedCall, Route
 
 CALCULATOR = "calcul_tool"
+ANY_NUMBER = "#"
 _QUANTITY = re.compile(
-    r"(?:\b(?:pendant|durant|pour|for) )?(?<!\w)\d[\d\s.,]*(?<![.,])(?!\w)\s?"
-    r"(?:(?:jours?|journées?|semaines?|mois|ans?|années?|days?|weeks?|months?|years?)\b)?",
+    r"(?:\b(?:pendant|durant|pour|for|avec|après|with|after) (?:(?:une?|an?) (?:\w+ (?:de|of) )?)?)?"
+    r"(?<!\w)\d[\d\s.,]*(?<![.,])(?!\w)\s?"
+    r"(?:%(?: (?:de |d['’])?\w+)?|(?:jours?|journées?|semaines?|mois|ans?|années?|days?|weeks?|months?|years?)\b)?",
     re.IGNORECASE,
 )
 
@@ -30,6 +32,7 @@ class Steering:
     leads: Sequence[str] | None = None
     """The tools that the question needs, when the router could tell."""
     tables: Sequence[str] | None = None
+    shape: str | None = None
 
     @classmethod
     def of(cls, route: Route) -> Self:
@@ -39,9 +42,10 @@ class Steering:
             first_calls=route.first_calls,
             leads=route.leads,
             tables=route.tables,
+            shape=route.shape,
         )
 
     def search_for(self, question: str) -> str:
-        """The figures and durations that a user brings to a calculation match a passage only by chance."""
+        """The figures, durations and discounts that a user brings to a calculation match a passage only by chance."""
         query = self.query or question
         return _QUANTITY.sub("", query) if CALCULATOR in (self.leads or ()) else query

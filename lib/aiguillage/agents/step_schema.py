@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+from aiguillage.agents.steering import ANY_NUMBER
 from aiguillage.tools.tool import Tool, alternatives
 
 ANSWER = "answer"
@@ -22,14 +23,16 @@ def step_schema(
     constants: Sequence[str] = (),
     series: Sequence[str] = (),
     may_answer: bool = True,
+    shape: str | None = None,
 ) -> dict[str, Any]:
     """`series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
     # Keys are in the order that they are written: the thought comes before the choice.
     thought = _text("[A-Za-z0-9]", THOUGHT_CHARACTERS)
     branches = [_object({"thought": thought, "tool": {"const": ANSWER}})] if may_answer else []
+    expression = _shaped_pattern(shape, known) if shape else _expression_pattern(known, constants)
     for tool in tools:
-        arguments = _arguments(tool, known, series, constants)
+        arguments = _arguments(tool, known, series, expression)
         branches.append(_object({"thought": thought, "tool": {"const": tool.name}, "arguments": arguments}))
     return {"anyOf": branches}
 
@@ -39,13 +42,13 @@ def _object(properties: dict[str, Any], required: Sequence[str] | None = None) -
     return {"type": "object", "properties": properties, "required": needed, "additionalProperties": False}
 
 
-def _arguments(tool: Tool, known: list[int | float], series: Sequence[str], constants: Sequence[str]) -> dict[str, Any]:
+def _arguments(tool: Tool, known: list[int | float], series: Sequence[str], expression: str) -> dict[str, Any]:
     required = tool.parameters.get("required", ())
     properties = {}
     for name, schema in tool.parameters.get("properties", {}).items():
         options = [_narrow(option, known, schema.get("default")) for option in alternatives(schema)]
         if (tool.name, name) == ("calcul_tool", "expression"):
-            options = [{"type": "string", "pattern": _expression_pattern(known, constants)}]
+            options = [{"type": "string", "pattern": expression}]
         elif tool.origin == "general" and any(option.get("type") == "array" for option in alternatives(schema)):
             options = [option for option in options if option and option.get("type") == "array"]
             options += [{"enum": list(series)}] if series else []
@@ -92,9 +95,18 @@ def _any_of(schema: Any, known: list[int | float]) -> dict[str, Any] | None:
     return None if not usable else usable[0] if len(usable) == 1 else {"anyOf": usable}
 
 
-def _expression_pattern(known: list[int | float], constants: Sequence[str]) -> str:
+def _any_number(known: list[int | float], constants: Sequence[str] = ()) -> str:
     written = dict.fromkeys([*(f"{Decimal(str(abs(number))):f}" for number in known), *constants])
-    number = "(" + "|".join(re.sub(r"\.", "[.]", text) for text in written) + ")%?"
+    return f"({'|'.join(written).replace('.', '[.]')})"
+
+
+def _shaped_pattern(shape: str, known: list[int | float]) -> str:
+    literal = re.sub(r"[.*+]", r"[\g<0>]", shape)
+    return f"^{literal.replace(ANY_NUMBER, _any_number(known))}$"
+
+
+def _expression_pattern(known: list[int | float], constants: Sequence[str]) -> str:
+    number = f"{_any_number(known, constants)}%?"
     operator = " ?[-+*/^] ?"
     group = f"(sqrt)?[(]-?{number}({operator}{number}){{0,{_MOST_TERMS}}}[)]"
     term = f"({number}|{group})"

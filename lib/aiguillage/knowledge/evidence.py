@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted
 from aiguillage.knowledge.words import stem, terms_of
+from aiguillage.prices import is_price_word
+from aiguillage.questions import asks_who
 from aiguillage.text import fold
 
 # Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
@@ -26,10 +28,13 @@ RELEVANT = 0.5
 HOPELESS = 0.1
 # From here on, a noun that no document holds is more likely a synonym than a missing subject.
 SURE = 0.9
+# Across languages, a sentence this alike may well give the price asked, in words that were not matched.
+_SAME_THING = 0.6
+# A longer question has enough other words to find its sentence, and one that is missing is often a synonym.
+_WORDS_IN_A_POST = 3
 _NOUN = re.compile(
-    r"\b(?:(?:le|la|les|une?|des?|du|vos|votre|the|an?|your) +|[ld]['’])([^\W\d_]{4,})(?= *(\w*))", re.IGNORECASE
+    r"\b(?:(?:le|la|les|une?|des?|du|vos|votre|en|the|an?|your) +|[ld]['’])([^\W\d_]{4,})(?= *(\w*))", re.IGNORECASE
 )
-_PRICE_NOUN = re.compile(r"(?:prix|cout|tarif|frais|montant|total|price|cost|fee|rate|charge|amount)s?")
 
 
 @dataclass(frozen=True)
@@ -64,12 +69,28 @@ def weigh_evidence(query: Query, hits: Sequence[Hit]) -> Evidence:
 
 
 def unknown_nouns(query: Query, best: Hit, evidence: Evidence) -> list[str]:
-    """The things asked about that no document names. Across languages, every word would be one."""
+    """The things asked about that no document names."""
     language, sure = best.passage.language, evidence.score >= SURE
-    # Any list of prices looks like sure evidence for the price of anything.
-    if (sure and not query.asks_price) or query.language != language:
+    # Any list of prices looks like sure evidence for the price of anything, and a list of staff for any post.
+    of_a_list = query.asks_price or (asks_who(query.text) and len(query.words) <= _WORDS_IN_A_POST)
+    if query.language != language:
+        return _unknown_subject(query, best) if query.language and of_a_list else []
+    if sure and not of_a_list:
         return []
     absent = {term for word in query.words if not word.frequency for term in word.terms}
-    # Right before another telling word, it may be an adjective: "a big service".
-    nouns = (noun for noun, following in _NOUN.findall(query.text) if not (sure and terms_of(following, language)))
-    return [noun for noun in nouns if stem(fold(noun), language) in absent and not _PRICE_NOUN.fullmatch(fold(noun))]
+
+    def may_be_an_adjective(following: str) -> bool:
+        return sure and bool(terms_of(following, language)) and not is_price_word(following)  # "a big service"
+
+    nouns = (noun for noun, following in _NOUN.findall(query.text) if not may_be_an_adjective(following))
+    return [noun for noun in nouns if stem(fold(noun), language) in absent and not is_price_word(noun)]
+
+
+def _unknown_subject(query: Query, best: Hit) -> list[str]:
+    """Across languages many words go unmatched, so one says nothing: all must, and no sentence be close in meaning."""
+    subject = [word for word in query.words if word.text.isalpha() and not is_price_word(word.text)]
+    if best.likeness is None or best.likeness.max() >= _SAME_THING or any(word.frequency for word in subject):
+        return []
+    unmatched = {word.text for word in subject}
+    typed = [word for word in re.findall(r"\w+", query.text) if fold(word) in unmatched]
+    return [" ".join(typed)] if typed else []

@@ -8,7 +8,10 @@ import numpy as np
 
 from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted, word_shares
+from aiguillage.knowledge.sentences import points_back
 from aiguillage.knowledge.words import terms_of
+from aiguillage.prices import is_price_word, states_an_amount
+from aiguillage.questions import compares
 from aiguillage.text import CELL_BREAK, estimate_tokens, fold
 
 MOST_PASSAGES = 5
@@ -26,6 +29,7 @@ SENTENCE_WEIGHTS = {
 LEAST_CHANCE = 0.02
 # Pointed to a sentence, a small model looks no further: it must be likelier than all the others together.
 KEY_CHANCE = 0.6
+_MATCHED = 0.5
 _ASKS_FIGURE = re.compile(
     r"\b(?:combien|quand|date|annee|age|prix|montant|taux|pourcentage|nombre|duree|delai|heures?|horaires?|tarif"
     r"|when|how (?:many|much|long|old|far|often)|year|percent(?:age)?|price|cost|rate|number|hours|time)\b"
@@ -33,12 +37,6 @@ _ASKS_FIGURE = re.compile(
 _HAS_FIGURE = re.compile(
     r"\d|\b(?:deux|trois|quatre|cinq|six|sept|huit|dix|douze|quinze|vingt|trente|cent|mille|siècle"
     r"|two|three|four|five|seven|eight|nine|ten|twelve|twenty|thirty|hundred|thousand|century)\b",
-    re.IGNORECASE,
-)
-_HAS_AMOUNT = re.compile(r"[€$£%]|\b(?:euros?|dollars?|francs?|pounds?|CHF|gratuite?s?|free)\b", re.IGNORECASE)
-_COMPARES = re.compile(r"\b(?:plus|moins|autres?|et|ou|than|most|least|others?|and|or|compar\w+)\b")
-_POINTS_BACK = re.compile(
-    r"(?:ils?|elles?|celui|celle|ceux|cela|ce|cet|cette|ces|it|they|he|she|this|these|his|her|their|its)\b",
     re.IGNORECASE,
 )
 
@@ -114,7 +112,7 @@ def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> li
             hit = hits[sentence.rank]
             room = max(budget_tokens - estimate_tokens(hit.passage.chunk.heading), budget_tokens // 2)
             return [(hit, _clipped(sentence.text, room), "")]
-        if len(seen) == 1 and sentence.position and _POINTS_BACK.match(sentence.text):
+        if len(seen) == 1 and sentence.position and points_back(sentence.text):
             take(sentence.rank, sentence.position - 1)
     best = sentences[int(chances.argmax())]
     key = best.text if chances.max() >= KEY_CHANCE else ""
@@ -126,19 +124,37 @@ def choose_excerpts(query: Query, hits: Sequence[Hit], budget_tokens: int) -> li
 
 def _without_other_rows(query: Query, hits: Sequence[Hit], sentences: list[Sentence]) -> list[Sentence]:
     """When the question names a row of a table, the figures of its neighbours are there only to be taken by mistake."""
-    if _COMPARES.search(fold(query.text)):
+    if compares(query.text):
         return sentences
     asked = {term for word in query.words for term in word.terms}
     labels = {each: each.text.partition(CELL_BREAK)[0] for each in sentences if CELL_BREAK in each.text}
     rows = {row: set(terms_of(label, hits[row.rank].passage.language)) for row, label in labels.items()}
     named = {row for row, label in rows.items() if label and label <= asked and row.position}
     narrowed = {row.rank for row in named}
-    return [each for each in sentences if each in named or each not in rows or each.rank not in narrowed]
+    kept = [each for each in sentences if each in named or each not in rows or each.rank not in narrowed]
+    return _with_more_to_say(query, hits, kept, named) if named and query.asks_price else kept
+
+
+def _with_more_to_say(
+    query: Query, hits: Sequence[Hit], sentences: list[Sentence], rows: set[Sentence]
+) -> list[Sentence]:
+    """The rows, and each other sentence that has a word of the question which they and their heading lack."""
+    headings = {term for row in rows for term in hits[row.rank].passage.heading_terms}
+    in_rows = np.max([hits[row.rank].matches[row.position] for row in rows], axis=0)
+    lacking = (in_rows < _MATCHED) & [
+        not (is_price_word(word.text) or word.text.isdigit()) and headings.isdisjoint(word.terms)
+        for word in query.words
+    ]
+    return [
+        each
+        for each in sentences
+        if each in rows or (hits[each.rank].matches[each.position][lacking] >= _MATCHED).any()
+    ]
 
 
 def _with_amounts(query: Query, sentences: list[Sentence]) -> list[Sentence]:
     """A price is in a sentence that states one, provided that the two best passages have any."""
-    priced = [each for each in sentences if _HAS_AMOUNT.search(each.text)]
+    priced = [each for each in sentences if states_an_amount(each.text)]
     return priced if query.asks_price and any(each.rank < 2 for each in priced) else sentences
 
 

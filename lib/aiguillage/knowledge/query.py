@@ -1,7 +1,6 @@
 """A question as the index sees it: each word, the terms that stand for it, and how telling it is."""
 
 import math
-import re
 from dataclasses import dataclass
 
 from rapidfuzz import process
@@ -9,17 +8,14 @@ from rapidfuzz.distance import OSA
 
 from aiguillage.knowledge.index import Index
 from aiguillage.knowledge.words import stem, subject_words
-from aiguillage.text import Language, fold, language_of
+from aiguillage.prices import asks_price
+from aiguillage.text import Language, language_of
 
 MOST_WORDS = 32
 # In a theme of three passages every word looks common. Counting as if there were this many more keeps weights sane.
 _IMAGINED_PASSAGES = 30
 # A shorter word that is one letter away from another is as often a different word.
 _SHORTEST_MISSPELLING = 6
-_ASKS_PRICE = re.compile(
-    r"\b(?:combien (?:\S+ ){0,3}(?:coute|pa[iy]e|revien)\w*|quel\w* (?:est |sont )?(?:les? )?(?:prix|cout|tarif|frais)"
-    r"|how much (?:is|are|was|were)|(?:how much|what) .{0,80}\b(?:costs?|price|fees?|pay))\b"
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Query:
 
     @property
     def asks_price(self) -> bool:
-        return bool(_ASKS_PRICE.search(fold(self.text)))
+        return asks_price(self.text)
 
     @property
     def search_terms(self) -> list[str]:

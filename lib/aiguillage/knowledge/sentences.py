@@ -11,6 +11,15 @@ _NOT_AN_END = re.compile(
     r"(?:(?<![\w°])[A-Zpnvc]|^\W*\d{1,2}|\b(?i:mm|mr|mrs|ms|dr|pr|prof|st|ste|mme|mlle|art|cf|ex|av|apr|env|fig|vol"
     r"|no|pp|chap|réf|ref|tél|tel|vs|al|jr|rev|approx|e\.g|i\.e))\.$"
 )
+_POINTS_BACK = re.compile(
+    r"(?:ils?|elles?|celui|celle|ceux|cela|ce|cet|cette|ces|it|they|he|she|this|these|his|her|their|its)\b",
+    re.IGNORECASE,
+)
+
+
+def points_back(sentence: str) -> bool:
+    """Whether its subject is in the sentence before."""
+    return bool(_POINTS_BACK.match(sentence))
 
 
 def split_sentences(text: str) -> Iterator[tuple[int, int]]:

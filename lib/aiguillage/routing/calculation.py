@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from aiguillage.calendar_words import MONTHS
+from aiguillage.knowledge.sentences import points_back, split_sentences
 from aiguillage.numerals import Mention, find_numbers
+from aiguillage.prices import asks_price, speaks_of_money, states_an_amount
 from aiguillage.routing.dates import YEARS
 from aiguillage.routing.sentence import plain
 from aiguillage.routing.words import FUNCTION_WORDS, singular
-from aiguillage.text import Language
+from aiguillage.text import CELL_BREAK, Language
 
 
 def _any_of(pattern: str) -> re.Pattern[str]:
@@ -29,11 +31,6 @@ _ORDER = _any_of(
     soustrai(?:s|re)|subtract)"""
 )
 _CALCULATE = _any_of("calcul(?:e[rz]?)?|calculate|compute|converti[rs]|convert")
-_MONEY = _any_of(
-    """coute(?:nt|ra|ront|rait|raient)?|couts?|prix|tarifs?|montant|pa[iy]e(?:r|rai|rais|ra|rait|rons)?|verser|facture|
-    revien(?:t|nent|drait)|frais|budget|depenser|costs?|prices?|pay|owe|fees?|bill|charged?|spend|chere?s?|cheaper|
-    expensive"""
-)
 _AMOUNT = _any_of("combien|how (?:much|many|long|far)|total|totale")
 _OWN_CASE = _any_of("je|j|nous|mon|ma|mes|notre|nos|me|m|i|we|my|our|si|if")
 _TOTAL = _any_of("au total|en tout|in total|altogether|together|combined|ensemble|(?:prix|cout|montant) total|total")
@@ -86,7 +83,7 @@ def why_calculation(question: str, language: Language, passages: Callable[[], st
     """A phrase that says why, or None. `passages` gives the best passages' text, and is called only if needed."""
     question = question[-_MOST_CHARACTERS:]
     words, brought = plain(question), quantities(question, language)
-    money = bool(_MONEY.search(words))
+    money = speaks_of_money(words)
     asks_amount = money or bool(_AMOUNT.search(words))
     if _ORDER.search(words) or (brought and _CALCULATE.search(words)):
         return "it asks for a calculation"
@@ -100,7 +97,8 @@ def why_calculation(question: str, language: Language, passages: Callable[[], st
     own_case = bool(_OWN_CASE.search(words))
     for quantity in brought:
         changes = quantity.unit in ("%", "€") and _CHANGE.search(words)
-        if (asks_amount or changes or (own_case and quantity.unit == "€")) and not _is_stated(quantity, passages()):
+        matters = asks_amount or changes or (own_case and quantity.unit == "€")
+        if matters and not _is_stated(quantity, _priced(passages()) if asks_price(question) else passages()):
             return f"it brings a quantity that the documents do not give ({quantity.text})"
         if quantity.unit == "%" and money and (changes or quantity.before.endswith(("avec", "with"))):
             return f"it applies {quantity.text} % to a price"
@@ -134,6 +132,18 @@ def _quantity(text: str, mention: Mention) -> Quantity | None:
     operand = _OPERATOR_BEFORE.search(before) or _ADDED_BEFORE.search(before) or unit in ("x", "*", "×")
     taken = re.search(r"\b(?:pour|for|en \w+|buy|order|take|rent|sommes|are)$", before)
     return Quantity(mention.text, mention.value, unit, before) if counts_something or operand or taken else None
+
+
+def _priced(passages: str) -> str:
+    """Their tables, and the sentences that give or lead to a price. "Room for 6 people" does not price 6 people."""
+    sentences = [passages[start:end] for start, end in split_sentences(passages)]
+    return "\n".join(
+        sentence
+        for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False)
+        if CELL_BREAK in sentence
+        or states_an_amount(sentence)
+        or (states_an_amount(following) and (points_back(following) or not sentence.endswith(".")))
+    )
 
 
 def _is_stated(quantity: Quantity, passages: str) -> bool:

@@ -8,6 +8,7 @@ from aiguillage.routing.calculation import quantities
 from aiguillage.routing.free_text import holds_second_request
 from aiguillage.routing.resources import Resources
 from aiguillage.routing.sentence import Sentence, Span
+from aiguillage.routing.shapes import calculation_shape
 from aiguillage.text import detect_language
 
 _VAT = "tva_tool"
@@ -41,6 +42,7 @@ def with_leads(route: Route, sentence: Sentence, resources: Resources) -> Route:
         update={
             "first_calls": [RequestedCall(tool="table_tool", arguments=query) for query in queries],
             "leads": leads,
+            "shape": calculation_shape(sentence) if leads == [CALCULATOR] else None,
             "tables": [lead.table.name for lead in tables] or resources.tables_touched(sentence),
             "retrieve_first": route.retrieve_first and not (elsewhere and leads is not None),
         }

@@ -18,6 +18,7 @@ _LARGEST = phrases(
 _SMALLEST = phrases(
     "le moins, la moins, les moins, least, fewest, lowest, smallest, cheapest, lightest, shortest, minimum"
 )
+_SEVERAL = phrases("les plus, les moins, quels, quelles, lesquels, lesquelles, are, were, liste, list")
 # "Le plus léger" is the smallest weight.
 _REVERSING = phrases("léger, légère, légers, petit, petite, bas, basse, faible, court, courte, cheap, affordable")
 _FUNCTIONS = {
@@ -116,7 +117,10 @@ class TableLead:
             filters.setdefault(key.column.name, []).append(key.value)
         query: dict[str, Any] = {"table": self.table.name, **({"where": filters} if filters else {})}
         if self._says(_LARGEST | _SMALLEST):
-            order = f"{measure} desc" if self._says(_SMALLEST) == self._says(_REVERSING) else measure
+            largest = self._says(_SMALLEST) == self._says(_REVERSING)
+            if not self._says(_SEVERAL):  # shown the runners-up too, a small model may name one of them
+                return query | {"columns": [*labels, measure], "aggregate": {measure: "max" if largest else "min"}}
+            order = f"{measure} desc" if largest else measure
             return query | {"columns": [*labels, measure], "order_by": order, "limit": _RANKED_ROWS}
         function = next((name for name, words in _FUNCTIONS.items() if self._says(words)), None)
         return query | {"columns": [measure], "aggregate": function} if function else None

@@ -3,7 +3,6 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.agents.document_answer import asks_a_listed_price
 from aiguillage.agents.steering import CALCULATOR
 from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError
@@ -11,6 +10,7 @@ from aiguillage.events import Notice, Route, Track
 from aiguillage.numerals import find_numbers
 from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK, RAG, TABLE_LOOKUP
+from aiguillage.prices import asks_a_listed_price
 from aiguillage.routing.calculation import quantities, why_calculation
 from aiguillage.routing.direct import Reader, is_general
 from aiguillage.routing.free_text import holds_second_request
