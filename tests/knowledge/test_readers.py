@@ -220,3 +220,10 @@ def test_numbered_clauses_are_no_procedure():
 
 def test_hard_spaces_colour_codes_and_nuls_change_nothing():
     assert chunks("a.md", "#\xa0Titre\0\n\n\x1b[31mUn mot.\x1b[0m") == chunks("a.md", "# Titre\n\nUn mot.")
+
+
+def test_a_sheet_keeps_its_real_header_under_export_details_and_beside_an_empty_column():
+    sheet = ";Exporté le;14/04/2024;\n;;;\n;Bateau;Heure;Journée\n;Canoë;9;31\n;Skiff;14;52\n"
+    _, details, *rows = read_document("tarifs.csv", sheet.encode())
+    assert details.text == "Exporté le 14/04/2024"
+    assert [(row.header, row.text) for row in rows][1] == ("Bateau | Heure | Journée", "Skiff | 14 | 52")

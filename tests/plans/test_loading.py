@@ -165,3 +165,9 @@ def test_the_smallest_plan_is_routed_to(make_theme):
         "Which bike suits a daily commute?"
     )
     assert (route.kind, route.plan) == ("react", "advice")
+
+
+def test_a_plan_pasted_with_its_code_fence_is_read_and_its_lines_still_count():
+    assert parse_plan("p", "```yaml\ndescription: Greets.\nkind: react\n```\n").description == "Greets."
+    with pytest.raises(PlanError, match="line 3: kind"):
+        parse_plan("p", "```yaml\ndescription: Greets.\nkind: rect\n```\n")

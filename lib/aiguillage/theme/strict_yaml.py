@@ -14,6 +14,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Location = tuple[str | int, ...]
 _DEEPEST = 40
 _MOST_VALUES = 200_000
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _LINE_START = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]+)?", re.MULTILINE)
 
 
@@ -42,7 +43,9 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"^[-+]?(?:0|[
 
 
 def with_plain_layout(text: str) -> str:
-    """Text copied from a web page has no-break spaces where YAML needs plain ones: in the indentation, after a key."""
+    """Text copied from a web page or a chat has no-break spaces where YAML needs plain ones, or a code fence."""
+    if text.lstrip().startswith("```"):
+        text = _FENCE.sub("", text)
     return _LINE_START.sub(lambda start: start[0].replace("\u00a0", " "), text) if "\u00a0" in text else text
 
 

@@ -33,7 +33,7 @@ def find_layout(grid: Grid) -> Layout | None:
         return None
     width = max(len(line.cells) for line in ragged)
     lines = [Line(number, cells + [""] * (width - len(cells))) for number, cells in ragged]
-    start = _count_titles(lines)
+    start = count_titles(lines)
     typed = _typed_columns(lines[start + 1 :])
     warnings = []
     if stacked := _stacked_header(lines[start:], typed):
@@ -91,7 +91,7 @@ def _typed_columns(lines: list[Line]) -> set[int]:
     return {index for index, cells in enumerate(present) if cells and 2 * sum(map(_is_value, cells)) >= len(cells)}
 
 
-def _count_titles(lines: list[Line]) -> int:
+def count_titles(lines: list[Line]) -> int:
     """How many lines of titles and export details come before the header."""
     counts = [len(_filled(line)) for line in lines[:200]]
     if max(counts) == 1:
