@@ -3,26 +3,32 @@
 import argparse
 import os
 import random
+import shutil
 import socket
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from streamlit.testing.v1 import AppTest
+from playwright.sync_api import Page, sync_playwright
 
 from aiguillage import ChatEngine
 from aiguillage.events import Asked, Event, Finished, Message, ModelCalled, Route, Routed, ToolFinished, ToolStarted
+from aiguillage.processes import end_child, free_port
 from aiguillage.records.conversations import Conversations
 from aiguillage.records.overview import overview, tool_usage
 from aiguillage.records.search import RunFilter, search_runs
 from aiguillage.records.store import RunStore
-from aiguillage.settings import bundled_dir
 
 WORDS = ("prix", "vélo", "garantie", "révision", "deposit", "battery", "delay", "frein", "location", "invoice", "roue")
 YEAR = 365 * 86400
+# A new workbench loads LlamaIndex in the background.
+SETTLING_SECONDS = 15
 
 
 def made_up_run(chance: random.Random, number: int, at: float) -> tuple[str, list[Event]]:
@@ -46,21 +52,61 @@ def made_up_run(chance: random.Random, number: int, at: float) -> tuple[str, lis
     return run_id, [*events, Finished(at=events[-1].at, stop=stop, answer=answer)]
 
 
-def show(name: str, action: Callable[[], object], repeats: int = 5) -> None:
+def show(name: str, action: Callable[[], object], repeats: int = 5, before: Callable[[], object] = list) -> None:
     times = []
     for _ in range(repeats):
+        before()
         began = time.perf_counter()
         action()
         times.append(1000 * (time.perf_counter() - began))
     print(f"| {name} | {statistics.median(times):.2f} | {max(times):.1f} |", flush=True)
 
 
-def open_traces_page(**address: str) -> None:
-    """The page's whole script, as a new tab runs it."""
-    app = AppTest.from_file(str(bundled_dir() / "app.py"), default_timeout=60)
-    app.query_params.update(address)
-    if app.switch_page("pages/traces.py").run().exception:
-        raise SystemExit(app.exception[0].message)
+@contextmanager
+def workbench() -> Iterator[Page]:
+    """A browser on a workbench that has just started."""
+    port = free_port()
+    command = [sys.executable, "-m", "aiguillage", "--port", str(port), "--no-browser"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE)
+    try:
+        if not any(b"URL" in line for line in server.stdout or ()):
+            raise SystemExit("The workbench did not start.")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(locale="en-GB")
+            page.goto(f"http://127.0.0.1:{port}")
+            yield page
+    finally:
+        end_child(server, patience=10)
+
+
+def time_traces_page(size: str) -> None:
+    """From the click to the moment the last thing on the page is there."""
+    with workbench() as page:
+
+        def drawn(selector: str) -> None:
+            page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
+
+        def follow(title: str) -> None:
+            page.get_by_test_id("stSidebar").get_by_role("link", name=title).dispatch_event("click")
+
+        def chat() -> None:
+            follow("Chat")
+            drawn("[data-testid=stChatInput]")
+            time.sleep(1)
+
+        def runs() -> None:
+            follow("Traces")
+            drawn("[data-testid=stPagination]")
+
+        def figures() -> None:
+            page.get_by_text("Overview", exact=True).dispatch_event("click")
+            drawn("[class*=st-key-row_dear]")
+
+        show(f"The Traces page just after the start, {size}", runs, 1, chat)
+        time.sleep(SETTLING_SECONDS)
+        show(f"The Traces page, {size}", runs, 15, chat)
+        show(f"Its overview, {size}", figures, 15, lambda: (chat(), runs(), time.sleep(1)))
 
 
 def main() -> None:
@@ -83,6 +129,7 @@ def main() -> None:
         print("| What | Median, ms | Slowest, ms |\n|---|---|---|")
         show("A direct answer, empty store", lambda: engine.ask("37 * 41"), 200)
         show("Saving a run, empty store", save, 200)
+        time_traces_page("400 runs")
         for number in range(count):
             save(number, time.time() - YEAR * (1 - number / count))
         show(f"A direct answer, {count:,} runs", lambda: engine.ask("37 * 41"), 200)
@@ -94,8 +141,7 @@ def main() -> None:
         show("Overview", lambda: overview(store, "general"))
         show("Tool usage", lambda: tool_usage(store, "general"))
         show("Conversations", Conversations(store, "general").latest)
-        show("The Traces page", open_traces_page, 15)
-        show("Its overview", lambda: open_traces_page(view="overview"), 15)
+        time_traces_page(f"{count:,} runs")
         print(f"\nThe store takes {store.database.path.stat().st_size / 1e6:.0f} MB.")
 
 

@@ -13,6 +13,11 @@ def asks_who(question: str) -> bool:
     return bool(re.match(r"(?:qui|who)\b", fold(question)))
 
 
+def asks_who_is(question: str) -> bool:
+    """It then names a post, which has fewer synonyms than a verb."""
+    return bool(re.match(r"(?:qui (?:est|sont)|who(?:'s| is| are))\b", fold(question)))
+
+
 def compares(question: str) -> bool:
     """Whether it may need other rows or columns than those that it names."""
     return bool(_COMPARES.search(fold(question)))

@@ -156,6 +156,26 @@ def test_a_person_that_no_passage_names_is_not_given_as_the_answer(engine, model
     assert (run.stop, run.unverified, run.sources) == ("not_found", ["Paul Roy"], [])
 
 
+def test_nor_is_it_when_the_agent_stops_at_a_limit(make_theme, model):
+    for _ in range(2):
+        model.uses("rag_search", query="trésorier")
+    model.says("Le trésorier est Paul Roy.")
+    run = ChatEngine(make_theme(CLUB), strategy="guided").ask("Qui est le trésorier du club ?")
+    assert run.stop == "limit" and run.answer.startswith("Je n'ai pas trouvé") and "Arrêt" in run.answer
+
+
+def test_the_agent_may_not_give_one_person_a_post_that_no_document_names(model):
+    model.answers("The accountant is Idriss Benali.")
+    run = ChatEngine("atelier").ask("Who is the workshop's accountant?")
+    assert (run.route.kind, run.stop, run.sources) == ("react", "not_found", []) and '"accountant"' in run.answer
+
+
+def test_how_many_a_course_holds_is_not_how_many_its_price_is_for(make_theme):
+    course = "# Cours\n\nUn cours a lieu le samedi. Il accueille six personnes. Il coûte 25 €."
+    engine = ChatEngine(make_theme({"documents/cours.md": course}))
+    assert engine.detect_tool_and_plan("Combien coûte le cours pour 6 personnes ?").shape == "6 * #"
+
+
 @pytest.mark.parametrize(
     ("question", "shown"),
     [

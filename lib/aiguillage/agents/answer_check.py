@@ -8,7 +8,7 @@ from typing import Any
 
 from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.agents.claims import Claim, DateClaim, NameClaim, NumberClaim, claims_in, take_dates, words_of
-from aiguillage.agents.document_answer import made_up
+from aiguillage.agents.document_answer import made_up, never_mentioned
 from aiguillage.agents.grounding import leaves, numbers_in, stems
 from aiguillage.agents.observations import passages_in, passages_seen
 from aiguillage.context import Answer, RunContext
@@ -80,13 +80,9 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
                 "unverified": list(dict.fromkeys(unsupported)),
                 "from_model_knowledge": not (results or cited or from_conversation),
             }
-            figures = [claim.text for claim in open_claims if isinstance(claim, NumberClaim)]
             only_read = bool(passages or results) and all((call.result or {}).get("rows") == [] for call in results)
-            names = [claim.text for claim in open_claims if isinstance(claim, NameClaim)]
-            # Asked for anything else, a model may rightly translate or complete a name.
-            facts = figures or (names if asks_who(context.question) and passages else [])
-            if stop == "answered" and only_read and facts and set(facts) <= set(unsupported):
-                stop, text, found["sources"] = "not_found", made_up(context, text).text, []
+            if only_read and (instead := _withdrawal(context, text, open_claims, unsupported, passages)):
+                stop, text, found["sources"] = "not_found" if stop == "answered" else stop, instead.text, []
     elif not answer.sources and stop == "answered":
         # A plan's template may quote what it retrieved.
         seen = (p for call in events_of(context.events, ToolFinished) for p in passages_in(call.result))
@@ -99,6 +95,19 @@ def checked(context: RunContext, answer: Answer, background: Sequence[str] = ())
         displays=list(answer.displays),
         **found,
     )
+
+
+def _withdrawal(
+    context: RunContext, text: str, claims: list[Claim], unsupported: list[str], passages: Sequence[Passage]
+) -> Answer | None:
+    """What to say in place of an answer that the passages cannot have given."""
+    figures = {claim.text for claim in claims if isinstance(claim, NumberClaim)}
+    # Asked for anything but a person, a model may rightly translate or complete a name.
+    wants_a_name = asks_who(context.question) and passages
+    names = {claim.text for claim in claims if isinstance(claim, NameClaim) and wants_a_name}
+    if (facts := figures or names) and facts <= set(unsupported):
+        return made_up(context, text)
+    return never_mentioned(context, passages[0]) if names and passages[0].unknown else None
 
 
 def _conversation(context: RunContext) -> list[str]:

@@ -9,7 +9,7 @@ from aiguillage.knowledge.query import Query
 from aiguillage.knowledge.ranking import Hit, weighted
 from aiguillage.knowledge.words import stem, terms_of
 from aiguillage.prices import is_price_word
-from aiguillage.questions import asks_who
+from aiguillage.questions import asks_who, asks_who_is
 from aiguillage.text import fold
 
 # Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
@@ -74,7 +74,8 @@ def unknown_nouns(query: Query, best: Hit, evidence: Evidence) -> list[str]:
     # Any list of prices looks like sure evidence for the price of anything, and a list of staff for any post.
     of_a_list = query.asks_price or (asks_who(query.text) and len(query.words) <= _WORDS_IN_A_POST)
     if query.language != language:
-        return _unknown_subject(query, best) if query.language and of_a_list else []
+        names_a_post = asks_who_is(query.text) and not sure
+        return _unknown_subject(query, best, in_part=names_a_post) if query.language and of_a_list else []
     if sure and not of_a_list:
         return []
     absent = {term for word in query.words if not word.frequency for term in word.terms}
@@ -86,11 +87,14 @@ def unknown_nouns(query: Query, best: Hit, evidence: Evidence) -> list[str]:
     return [noun for noun in nouns if stem(fold(noun), language) in absent and not is_price_word(noun)]
 
 
-def _unknown_subject(query: Query, best: Hit) -> list[str]:
-    """Across languages many words go unmatched, so one says nothing: all must, and no sentence be close in meaning."""
+def _unknown_subject(query: Query, best: Hit, *, in_part: bool) -> list[str]:
+    """Across languages many words go unmatched, so no sentence may be close in meaning either.
+
+    Nor may any word be matched, unless `in_part`: of "the club's treasurer", the club says nothing.
+    """
     subject = [word for word in query.words if word.text.isalpha() and not is_price_word(word.text)]
-    if best.likeness is None or best.likeness.max() >= _SAME_THING or any(word.frequency for word in subject):
+    unmatched = {word.text for word in subject if not word.frequency}
+    if best.likeness is None or best.likeness.max() >= _SAME_THING or not (in_part or len(unmatched) == len(subject)):
         return []
-    unmatched = {word.text for word in subject}
     typed = [word for word in re.findall(r"\w+", query.text) if fold(word) in unmatched]
     return [" ".join(typed)] if typed else []

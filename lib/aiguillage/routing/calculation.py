@@ -142,8 +142,12 @@ def _priced(passages: str) -> str:
         for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False)
         if CELL_BREAK in sentence
         or states_an_amount(sentence)
-        or (states_an_amount(following) and (points_back(following) or not sentence.endswith(".")))
+        or (states_an_amount(following) and _introduces(sentence, following))
     )
+
+
+def _introduces(sentence: str, following: str) -> bool:
+    return not sentence.endswith(".") or (points_back(following) and not points_back(sentence))
 
 
 def _is_stated(quantity: Quantity, passages: str) -> bool:
