@@ -34,6 +34,12 @@ def test_the_row_asked_for_is_shown_alone_with_the_rate_asked_for(engine, model)
     assert "Skiff: Journée 52 €" in model.prompt() and "31 €" not in model.prompt() and "gilet" not in model.prompt()
 
 
+def test_the_key_sentence_is_pointed_out_even_when_it_is_the_only_one(engine, model):
+    model.says("Le skiff coûte 52 € la journée.")
+    engine.ask("Quel est le tarif de location du skiff à la journée ?")
+    assert "Skiff: Journée 52 €\n\nKey sentence: Skiff: Journée 52 €" in model.prompt()
+
+
 def test_a_calculation_on_a_passage_is_one_step_then_the_answer(engine, model):
     model.uses("calcul_tool", expression="3 * 52")
     model.says("156 €.")

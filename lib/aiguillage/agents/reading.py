@@ -22,12 +22,12 @@ _PERIODS = [
 
 def passages_text(passages: Sequence[Passage], question: str = "") -> str:
     """The best goes last, and its likeliest sentence after it: a small model answers from what it has just read."""
-    blocks, key, count = [], "", 0
+    blocks, key = [], ""
     for passage in reversed(passages):
         lines = _labelled((passage.excerpt or passage.text).splitlines(), question)
         blocks.append("\n".join([*([f"## {passage.heading}"] if passage.heading else []), *lines.values()]))
-        key, count = lines.get(passage.support, key), count + len(lines)
-    return "\n\n".join([*blocks, *([f"Key sentence: {key}"] if key and count > 1 else [])])
+        key = lines.get(passage.support, key)
+    return "\n\n".join([*blocks, *([f"Key sentence: {key}"] if key else [])])
 
 
 def _labelled(lines: Sequence[str], question: str) -> dict[str, str]:
