@@ -8,6 +8,16 @@ from aiguillage.knowledge.base import KnowledgeBase, knowledge_base
 from aiguillage.text import fold
 from aiguillage.theme import load_theme
 
+QUESTION_FILES = (
+    "clinc150/train.jsonl",
+    "clinc150/val.jsonl",
+    "mintaka/fr.jsonl",
+    "mgsm/en.jsonl",
+    "mgsm/fr.jsonl",
+    "piaf/questions.jsonl",
+    "xquad/questions.jsonl",
+)
+
 
 def read_jsonl(path: Path) -> list[dict[str, Any]]:
     with path.open(encoding="utf-8") as lines:

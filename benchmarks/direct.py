@@ -10,22 +10,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from corpora import read_jsonl
+from corpora import QUESTION_FILES, read_jsonl
 
 from aiguillage import ChatEngine
 from aiguillage.routing.sentence import Sentence
 from aiguillage.text import detect_language
 
 CASES = Path(__file__).parent / "direct_cases"
-OTHER_SETS = (
-    "clinc150/train.jsonl",
-    "clinc150/val.jsonl",
-    "mintaka/fr.jsonl",
-    "mgsm/en.jsonl",
-    "mgsm/fr.jsonl",
-    "piaf/questions.jsonl",
-    "xquad/questions.jsonl",
-)
 
 Case = tuple[str, str, float | None]
 """Where it comes from, the question, and its value if it has one."""
@@ -94,7 +85,7 @@ def main() -> None:
             engine = ChatEngine(theme)
             for name, cases in sums(options.data).items():
                 score_sums(engine, name, cases)
-            for name in OTHER_SETS:
+            for name in QUESTION_FILES:
                 score_others(engine, options.data, name, options.every)
 
 

@@ -5,26 +5,18 @@ python benchmarks/tables.py speed [--rows 100 1000 100000]
 """
 
 import argparse
-import json
 import statistics
 import tempfile
 import time
 from pathlib import Path
+
+from corpora import QUESTION_FILES, read_jsonl
 
 from aiguillage.knowledge.tables import Tables
 from aiguillage.routing.table_lookup import look_up
 from aiguillage.text import detect_language
 from aiguillage.theme import Theme, load_theme
 
-QUESTION_FILES = (
-    "clinc150/train.jsonl",
-    "clinc150/val.jsonl",
-    "mintaka/fr.jsonl",
-    "piaf/questions.jsonl",
-    "xquad/questions.jsonl",
-    "mgsm/en.jsonl",
-    "mgsm/fr.jsonl",
-)
 # Invented figures under everyday names, so that these tables share many words with the public questions.
 BAIT = {
     "pays.csv": "pays,capitale,population,superficie\nFrance,Paris,1,2\nCanada,Ottawa,3,4\nChine,Pékin,5,6\n",
@@ -46,8 +38,7 @@ def abstention(data: Path, scratch: Path) -> None:
     for theme in (load_theme("atelier"), make_theme(scratch / "bait", BAIT)):
         asked = direct = asked_back = 0
         for file in QUESTION_FILES:
-            for number, line in enumerate((data / file).read_text(encoding="utf-8").splitlines(), 1):
-                case = json.loads(line)
+            for number, case in enumerate(read_jsonl(data / file), 1):
                 question = case.get("question") or case["text"]
                 asked += 1
                 if found := look_up(question, detect_language(question), theme):
