@@ -29,6 +29,7 @@ WORDS = ("prix", "vélo", "garantie", "révision", "deposit", "battery", "delay"
 YEAR = 365 * 86400
 # A new workbench loads LlamaIndex in the background.
 SETTLING_SECONDS = 15
+OVERVIEW_CHARTS = 3
 
 
 def made_up_run(chance: random.Random, number: int, at: float) -> tuple[str, list[Event]]:
@@ -81,11 +82,11 @@ def workbench() -> Iterator[Page]:
 
 
 def time_traces_page(size: str) -> None:
-    """From the click to the moment the last thing on the page is there."""
+    """From the click to the moment the whole list, or the last chart, is there."""
     with workbench() as page:
 
-        def drawn(selector: str) -> None:
-            page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
+        def drawn(selector: str, count: int = 1) -> None:
+            page.wait_for_function(f"document.querySelectorAll({selector!r}).length >= {count}")
 
         def follow(title: str) -> None:
             page.get_by_test_id("stSidebar").get_by_role("link", name=title).dispatch_event("click")
@@ -101,7 +102,7 @@ def time_traces_page(size: str) -> None:
 
         def figures() -> None:
             page.get_by_text("Overview", exact=True).dispatch_event("click")
-            drawn("[class*=st-key-row_dear]")
+            drawn(".js-plotly-plot", OVERVIEW_CHARTS)
 
         show(f"The Traces page just after the start, {size}", runs, 1, chat)
         time.sleep(SETTLING_SECONDS)
