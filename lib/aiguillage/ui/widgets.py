@@ -38,8 +38,12 @@ def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], 
         st.session_state[key], drawn_on[key] = value, page
 
     def on_change() -> None:
-        with reported():
-            change(st.session_state[key])
+        # Streamlit also calls this for an untouched widget that it has dropped and the browser still shows.
+        nonlocal value
+        if st.session_state[key] != value:
+            value = st.session_state[key]
+            with reported():
+                change(value)
 
     return widget(label, key=key, on_change=on_change, **options)
 
