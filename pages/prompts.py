@@ -7,6 +7,7 @@ import streamlit as st
 
 from aiguillage.agents.preview import preview_messages
 from aiguillage.events import Strategy
+from aiguillage.records.search import RunFilter, search_runs
 from aiguillage.text import estimate_tokens
 from aiguillage.theme.prompts import PROMPTS, Prompts, check_prompt, version_of
 from aiguillage.ui import editor
@@ -62,8 +63,14 @@ def edit(bench: Bench, name: str, draft: editor.Draft) -> bool:
 
 
 def sample_question(bench: Bench) -> str:
-    samples = bench.theme.config.sample_questions or [t("What is 12 times 7?", "Combien font 12 fois 7 ?")]
-    return st.text_input("Question", samples[-1], key=f"question_{bench.theme.key}").strip() or samples[-1]
+    """It starts as the last question that reached the model: a poor answer to it is why one comes here."""
+    asked = [run.question for run in search_runs(bench.store, RunFilter(bench.theme.key)).runs if run.model_calls]
+    first, *_ = [
+        *asked,
+        *bench.theme.config.sample_questions[-1:],
+        t("What is 12 times 7?", "Combien font 12 fois 7 ?"),
+    ]
+    return st.text_input("Question", first, key=f"question_{bench.theme.key}").strip() or first
 
 
 def preview(bench: Bench, name: str, draft: editor.Draft) -> None:

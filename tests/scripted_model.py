@@ -24,6 +24,7 @@ class ScriptedModel:
     def __init__(self):
         self.script = []
         self.requests = []
+        self.heads = []
         self.overruns = []
         self.models = [MODEL]
         self.capabilities = ["completion", "tools"]
@@ -87,6 +88,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/api/show":
             return self._send({"capabilities": model.capabilities, "model_info": {"llama.context_length": 8192}})
         if request.get("options", {}).get("num_predict") == 1:  # warming the prompt's head needs no words
+            model.heads.append(request["messages"][0]["content"])
             return self._stream(request, Reply())
         reply = model.next_reply(request)
         return self._send({"error": reply.error}, 500) if reply.error else self._stream(request, reply)

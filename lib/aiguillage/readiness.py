@@ -11,7 +11,7 @@ from aiguillage.models import provision
 from aiguillage.models.setup import last_setup, start_setup
 from aiguillage.threads import in_thread
 
-_preparations: dict[tuple[str, str | None], Future[None]] = {}
+_preparations: dict[tuple[str, str | None, bool, bool], Future[None]] = {}
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class ModelState:
     fraction: float | None = None
 
 
-def prepare(engine: ChatEngine) -> None:
-    """Returns at once. It works once for each theme and model."""
-    key = (str(engine.theme.state_dir), engine.assistant.model)
+def prepare(engine: ChatEngine, *, head: bool = True) -> None:
+    """Returns at once. It works once for each theme and model, and again when trust adds tools to the head."""
+    key = (str(engine.theme.state_dir), engine.assistant.model, engine.theme.trusted, head)
     if key not in _preparations:
-        _preparations[key] = in_thread(lambda: _prepare(engine), "preparation")
+        _preparations[key] = in_thread(lambda: _prepare(engine, head), "preparation")
 
 
 def model_state(engine: ChatEngine) -> ModelState:
@@ -43,7 +43,7 @@ def model_state(engine: ChatEngine) -> ModelState:
     return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
 
 
-def _prepare(engine: ChatEngine) -> None:
+def _prepare(engine: ChatEngine, head: bool) -> None:
     # Each failure is met again, and shown, by the status line or the question that needs the part.
     with suppress(AiguillageError):
         if provision.find_model(engine.assistant.model) is None:
@@ -52,4 +52,5 @@ def _prepare(engine: ChatEngine) -> None:
         if engine.knowledge.has_documents:
             engine.search("?", k=1)
     with suppress(AiguillageError):
-        replace(engine.assistant, wait_for_model=True).warm()
+        if head:
+            replace(engine.assistant, wait_for_model=True).warm()

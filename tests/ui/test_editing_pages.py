@@ -88,6 +88,14 @@ def test_two_versions_of_a_prompt_run_side_by_side(visit, engine, model):
     assert "pirate" not in engine.get_prompts()["react_header"]
 
 
+def test_prompts_are_tried_on_the_last_question_that_reached_the_model(visit, engine, model):
+    assert visit("prompts", theme="shop")["question_shop"].value == "What is 30% off 279?"
+    model.says("7 years.")
+    engine.ask("How long does the frame warranty last?")
+    engine.ask("2 + 2")
+    assert visit("prompts", theme="shop")["question_shop"].value == "How long does the frame warranty last?"
+
+
 def test_the_form_and_the_yaml_edit_one_plan(visit, engine, shop):
     shop.save("plans/double.yaml", DOUBLE)
     page = visit("plans", theme="shop", plan="double")
@@ -100,6 +108,19 @@ def test_the_form_and_the_yaml_edit_one_plan(visit, engine, shop):
     assert page["code_shop_plans/double.yaml"].value.startswith("# Kept by the form.")
     page.click("save")
     assert engine.ask("gimme a pair of 5").answer == "A pair: 15"
+
+
+def test_form_fields_still_on_screen_do_not_undo_an_edit_of_the_yaml(visit, shop):
+    shop.save("plans/double.yaml", DOUBLE)
+    page, edited = visit("plans", theme="shop", plan="double"), DOUBLE.replace("Twice is", "That makes")
+    fields = [state for state in page.app._tree.get_widget_states().widgets if "-plan_" in state.id]
+    page.set("view", "yaml")["code_shop_plans/double.yaml"].set_value(edited)
+    # Until a run ends, a browser goes on sending the values of the widgets that the run has dropped.
+    sent = page.app._tree.get_widget_states()
+    sent.widgets.extend(fields)
+    page.app._run(sent)
+    page.click("save")
+    assert fields and shop.read("plans/double.yaml") == edited
 
 
 def test_the_form_opens_every_bundled_plan_and_changes_none(visit, engine):

@@ -1,5 +1,8 @@
+from concurrent.futures import wait
+
 import pytest
 
+from aiguillage import readiness
 from aiguillage.theme import load_theme
 
 VIEWS = {
@@ -59,3 +62,12 @@ def test_a_foreign_theme_runs_no_code_until_it_is_trusted(visit, make_theme):
     assert not (folder / "ran").exists() and not load_theme(folder).trusted
     assert "ping" in browser.click("trust")["tool"].options
     assert "Run this theme's code?" not in visit("chat", theme=str(folder)).text
+
+
+def test_the_head_is_read_in_once_trust_has_settled_its_tools(visit, make_theme, model):
+    code = 'class ThemeToolKit:\n    def ping(self) -> str:\n        """Answer pong."""\n        return "pong"\n'
+    browser = visit("chat", theme=str(make_theme({"tools.py": code})))
+    wait(readiness._preparations.values())
+    assert model.heads == []
+    browser.click("trust").until(lambda: model.heads)
+    assert "ping(" in model.heads[0]

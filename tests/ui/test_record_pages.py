@@ -1,5 +1,7 @@
+import json
 import threading
 
+from aiguillage.events import Asked, Finished, ModelCalled
 from aiguillage.lab.experiment import Experiment
 
 CASES = """\
@@ -37,6 +39,18 @@ def test_a_trace_shows_each_prompt_and_is_replayed_with_todays(visit, engine, mo
     model.uses("shipping", kilos=3)
     model.answers("Ten.")
     assert "+Be brief." in page.click("replay").until("+Be brief.").text
+
+
+def test_a_wait_for_the_model_has_its_bar_in_the_waterfall(visit, engine):
+    run_id, call = "a" * 32, {"purpose": "answer", "model": "m", "messages": [], "reply": "Yes."}
+    for event in (
+        Asked(at=100, run_id=run_id, question="Why?", theme="shop", conversation="c", language="en"),
+        ModelCalled(at=130, seconds=10, waited=20, **call),
+        Finished(at=130, stop="answered", answer="Yes."),
+    ):
+        engine.store.append(run_id, event)
+    bars = json.loads(visit("traces", run=run_id).app.get("plotly_chart")[0].spec)["data"][0]
+    assert (bars["y"][0], bars["base"], bars["x"]) == ("1. waiting for the model", [0, 20], [20, 10])
 
 
 def test_documents_are_uploaded_searched_and_removed(visit, shop):

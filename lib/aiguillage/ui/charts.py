@@ -1,9 +1,9 @@
 """Plotly figures. Plotly reads a little HTML in its labels, so every label from outside is escaped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 from aiguillage.events import Chart, ModelCalled, Routed, ToolFinished
 from aiguillage.records.overview import Period
@@ -13,6 +13,14 @@ from aiguillage.ui.language import duration, t, track_names
 
 _TEAL, _BLUE, _VIOLET, _RED, _GREY = "#14b8a6", "#3b82f6", "#8b5cf6", "#ef4444", "#94a3b8"
 _TRACK_COLOURS = {"direct": "#22c55e", "tool": _BLUE, "react": _VIOLET}
+_NOTICEABLE_SECONDS = 0.5
+
+
+class _Bar(NamedTuple):
+    name: str
+    colour: str
+    end: float
+    seconds: float
 
 
 def series(chart: Chart) -> Any:
@@ -36,14 +44,14 @@ def series(chart: Chart) -> Any:
 
 
 def waterfall(run: Run) -> Any:
-    timed = [event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished)]
-    names, colours = zip(*map(_span, timed), strict=True) if timed else ((), ())
-    figure = _figure(80 + 32 * len(timed)).add_bar(
+    bars = list(_bars(run))
+    colours = [bar.colour for bar in bars]
+    figure = _figure(80 + 32 * len(bars)).add_bar(
         orientation="h",
-        y=[f"{number}. {_label(name)}" for number, name in enumerate(names, 1)],
-        base=[max(0.0, event.at - event.seconds - run.started) for event in timed],
-        x=[event.seconds for event in timed],
-        text=[duration(event.seconds) for event in timed],
+        y=[_label(bar.name) for bar in bars],
+        base=[max(0.0, bar.end - bar.seconds - run.started) for bar in bars],
+        x=[bar.seconds for bar in bars],
+        text=[duration(bar.seconds) for bar in bars],
         textposition="outside",
         cliponaxis=False,
         hoverinfo="y+text",
@@ -88,6 +96,16 @@ def over_time(periods: Sequence[Period], measure: str, period_seconds: int, *, s
     return figure.update_layout(
         barmode="stack", xaxis={"range": span}, yaxis={"ticksuffix": " s", "rangemode": "tozero"}
     )
+
+
+def _bars(run: Run) -> Iterator[_Bar]:
+    timed = (event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished))
+    for number, event in enumerate(timed, 1):
+        if isinstance(event, ModelCalled) and event.waited >= _NOTICEABLE_SECONDS:
+            waiting = t("waiting for the model", "attente du modèle")
+            yield _Bar(f"{number}. {waiting}", _GREY, event.at - event.seconds, event.waited)
+        name, colour = _span(event)
+        yield _Bar(f"{number}. {name}", colour, event.at, event.seconds)
 
 
 def _span(event: Routed | ModelCalled | ToolFinished) -> tuple[str, str]:

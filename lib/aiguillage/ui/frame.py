@@ -21,7 +21,7 @@ from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.language import language, t
 from aiguillage.ui.navigation import link, pages, recall, remember, switch_theme
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.theme_panels import ask_for_trust, edit_settings
+from aiguillage.ui.theme_panels import ask_for_trust, awaits_trust, edit_settings
 from aiguillage.ui.widgets import bound, reported, row
 
 _HERE = Path(__file__).parent
@@ -111,7 +111,8 @@ def _start(bench: Bench) -> None:
         edit_settings(bench.theme)
         st.stop()
     phoenix.start(bench.store)
-    readiness.prepare(bench.engine)
+    # A head read before the user's choice may lack tools, and would only hold up the first question.
+    readiness.prepare(bench.engine, head=not awaits_trust(bench.theme))
     with st.sidebar:
         settled = readiness.model_state(bench.engine).state == "ready"
         st.fragment(_status, run_every=30 if settled else 2)(bench.engine, settled)

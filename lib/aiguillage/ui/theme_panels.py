@@ -17,12 +17,19 @@ from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, bound, code, confirmed, reported, row
 
 
-def ask_for_trust(theme: Theme, *, again: bool = False) -> None:
-    """Until the user agrees, the engines leave the theme's code out. `again` asks even after a "not now"."""
-    declined = st.session_state.setdefault("declined_themes", set())
+def awaits_trust(theme: Theme, *, again: bool = False) -> bool:
     config = theme.config
     runs_code = theme.find("tools.py") or config.mcp or any(map(needs_trust, config.services.values()))
-    if theme.trusted or not runs_code or (theme.key in declined) != again:
+    return bool(runs_code) and not theme.trusted and (theme.key in _declined()) == again
+
+
+def _declined() -> set[str]:
+    return st.session_state.setdefault("declined_themes", set())
+
+
+def ask_for_trust(theme: Theme, *, again: bool = False) -> None:
+    """Until the user agrees, the engines leave the theme's code out. `again` asks even after a "not now"."""
+    if not awaits_trust(theme, again=again):
         return
     with st.container(border=True):
         question = t(
@@ -42,7 +49,7 @@ def ask_for_trust(theme: Theme, *, again: bool = False) -> None:
                 theme.trust()
                 announce(t("Its tools are now available.", "Ses outils sont maintenant disponibles."))
             if not again:
-                st.button(t("Not now", "Pas maintenant"), on_click=declined.add, args=(theme.key,), key="distrust")
+                st.button(t("Not now", "Pas maintenant"), on_click=_declined().add, args=(theme.key,), key="distrust")
 
 
 def web_search_switch(theme: Theme) -> None:

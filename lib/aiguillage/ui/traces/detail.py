@@ -93,7 +93,7 @@ def _figures(run: Run) -> None:
             "Tokens read / written", "Tokens lus / écrits"
         ): f"{figure(cost.prompt_tokens)} / {figure(cost.output_tokens)}",
         t("Model time", "Temps de modèle"): duration(cost.model_seconds),
-        t("Total time", "Temps total"): duration(cost.wall_seconds),
+        t("Time, waits aside", "Temps hors attentes"): duration(cost.wall_seconds),
         t("Model energy", "Énergie du modèle"): energy(cost.joules, cost.energy_source),
     }
     for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
