@@ -1,4 +1,4 @@
-# Model-labelled cases of the kinds that were fixed after reading misses among the 60. Never tuned on.
+# Model-labelled cases to tune on: figures in documents, calculations on them, and questions with no answer.
 atelier:
   - {category: document, question: "How much is an electronic diagnosis?", number: 29, language: en}
   - {category: document, question: "For how many days can an accessory be returned?", number: 30, language: en}
