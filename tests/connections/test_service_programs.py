@@ -3,6 +3,7 @@ import sys
 
 import psutil
 import pytest
+from waiting import eventually
 
 from aiguillage import AiguillageError
 from aiguillage.theme import load_theme
@@ -57,10 +58,7 @@ def test_each_process_has_its_own_sensor_which_ends_even_if_that_process_is_kill
         assert other.stdout.readline() == "bar\n"
         (sensor,) = sensors(other.pid)
         other.kill()
-    for _ in range(300):
-        if has_not_ended(sensor):
-            psutil.wait_procs([sensor], 0.1)
-    assert not has_not_ended(sensor)
+    assert eventually(lambda: not has_not_ended(sensor))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import asyncio
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fresh_process import modules_loaded_by
 from llama_index.core import PromptTemplate
 from scripted_model import Reply
 
@@ -24,9 +23,8 @@ def test_a_direct_answer_needs_no_model_and_is_saved():
 
 
 def test_a_direct_answer_loads_no_heavy_library():
-    code = "import sys; from aiguillage import ChatEngine; ChatEngine().ask('2+2'); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"llama_index", "numpy", "pandas", "streamlit", "phoenix", "httpx", "mcp"} & set(loaded)
+    loaded = modules_loaded_by("from aiguillage import ChatEngine; ChatEngine().ask('2+2')")
+    assert not {"llama_index", "numpy", "pandas", "streamlit", "phoenix", "httpx", "mcp"} & loaded
 
 
 def test_the_stream_is_the_saved_run():

@@ -2,11 +2,11 @@ import csv
 import json
 import subprocess
 import sys
-import time
 
 import pytest
 from click.testing import CliRunner
 from scripted_model import MODEL, Reply
+from waiting import eventually
 
 from aiguillage import ChatEngine
 from aiguillage.cli import main
@@ -33,13 +33,6 @@ def theme(make_theme):
 
 def evaluate(theme, *options):
     return CliRunner().invoke(main, ["eval", "--theme", str(theme.folder), *map(str, options)], catch_exceptions=False)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_interval_is_wilsons():
@@ -109,11 +102,11 @@ def test_a_stopped_experiment_resumes_unless_the_theme_changed(theme, model):
     model.says(Reply("x" * 3000, delay=0.1))
     experiment = Experiment.create(theme, GREETINGS, GUIDED)
     experiment.start()
-    wait_for(lambda: not model.script)
+    eventually(lambda: not model.script)
     with pytest.raises(LabError, match="already running"):
         experiment.run()
     experiment.stop()
-    wait_for(lambda: experiment.progress().state == "stopped")
+    eventually(lambda: experiment.progress().state == "stopped")
     assert experiment.progress().done == 1 and not build_report(experiment).complete
 
     theme.save("theme.yaml", "persona: Another\n")
@@ -139,7 +132,7 @@ def test_a_killed_experiment_resumes_and_an_error_is_asked_again(theme, model):
         "--resume",
     ]
     with subprocess.Popen(command) as process:
-        wait_for(lambda: not model.script or process.poll() is not None)
+        eventually(lambda: not model.script or process.poll() is not None)
         assert experiment.progress().state == "running"
         process.kill()
     assert (experiment.progress().state, experiment.progress().done) == ("stopped", 1)

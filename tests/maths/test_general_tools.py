@@ -1,10 +1,9 @@
 import json
 import math
 import random
-import subprocess
-import sys
 
 import pytest
+from fresh_process import modules_loaded_by
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
@@ -129,10 +128,9 @@ def test_net_and_tax_always_make_the_total(cents, tenths, includes_tax):
 
 
 def test_a_sum_loads_no_numerical_library():
-    script = """import sys
-from aiguillage.tools.general import calcul_tool, tva_tool
-print(calcul_tool("sqrt(4)")["value"], tva_tool(1)["total"], {"numpy", "scipy"} & {*sys.modules})"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "2 1.2 set()"
+    script = """from aiguillage.tools.general import calcul_tool, tva_tool
+assert (calcul_tool("sqrt(4)")["value"], tva_tool(1)["total"]) == (2, 1.2)"""
+    assert not {"numpy", "scipy"} & modules_loaded_by(script)
 
 
 def test_statistics(call):

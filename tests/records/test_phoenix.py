@@ -4,11 +4,12 @@ import os
 import socket
 import subprocess
 import sys
-import time
+from functools import partial
 from types import SimpleNamespace
 
 import psutil
 import pytest
+import waiting
 
 from aiguillage import ChatEngine
 from aiguillage.events import ApprovalDecided, ApprovalRequested, Finished, Passage, ToolFinished
@@ -32,18 +33,7 @@ phoenix.start(engine.store)
 print(engine.ask("37 * 41").id, phoenix.status(engine.store).state, flush=True)
 sys.stdin.read()
 """
-
-
-def eventually(find, seconds=60):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if found := find():
-                return found
-        except PhoenixError:
-            pass
-        time.sleep(0.3)
-    raise AssertionError(f"still nothing after {seconds} s")
+eventually = partial(waiting.eventually, despite=PhoenixError)
 
 
 @pytest.fixture(scope="module")

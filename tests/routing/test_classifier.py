@@ -1,8 +1,6 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
+from fresh_process import modules_loaded_by
 
 from aiguillage.models.embedder import load_embedder
 from aiguillage.routing.classifier import Classifier
@@ -71,11 +69,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
 
 def test_a_direct_answer_loads_nothing_heavy(make_theme):
     theme = make_theme({"documents/a.md": "Two and two make four."})
-    script = f"""
-import sys
-from aiguillage import ChatEngine
+    script = f"""from aiguillage import ChatEngine
 engine = ChatEngine({str(theme)!r})
-assert {{engine.detect_tool_and_plan(question).kind for question in ("2+2", "Bonjour")}} == {{"direct"}}
-print([name for name in ("numpy", "sklearn", "ctranslate2", "aiguillage.routing.weighing") if name in sys.modules])
-"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+assert {{engine.detect_tool_and_plan(question).kind for question in ("2+2", "Bonjour")}} == {{"direct"}}"""
+    assert not {"numpy", "sklearn", "ctranslate2", "aiguillage.routing.weighing"} & modules_loaded_by(script)

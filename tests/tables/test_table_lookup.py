@@ -1,7 +1,5 @@
-import subprocess
-import sys
-
 import pytest
+from fresh_process import modules_loaded_by
 
 from aiguillage.knowledge.tables import Tables
 from aiguillage.knowledge.tables.query import run_query
@@ -122,10 +120,7 @@ def test_two_tables_that_both_fit_are_not_chosen_between(make_theme):
 
 
 def test_a_look_up_imports_no_heavy_library(theme):
-    script = (
-        "import sys; from aiguillage.theme import load_theme; from aiguillage.routing.table_lookup import look_up;"
-        "assert look_up('prix du velo Aubrac', 'fr', load_theme(sys.argv[1]));"
-        "print(sorted({'pandas', 'numpy', 'python_calamine', 'rapidfuzz'} & sys.modules.keys()))"
-    )
-    done = subprocess.run([sys.executable, "-c", script, str(theme.folder)], capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "[]"
+    script = f"""from aiguillage.routing.table_lookup import look_up
+from aiguillage.theme import load_theme
+assert look_up("prix du velo Aubrac", "fr", load_theme({str(theme.folder)!r}))"""
+    assert not {"pandas", "numpy", "python_calamine", "rapidfuzz"} & modules_loaded_by(script)
