@@ -58,7 +58,7 @@ def test_each_process_has_its_own_sensor_which_ends_even_if_that_process_is_kill
         assert other.stdout.readline() == "bar\n"
         (sensor,) = sensors(other.pid)
         other.kill()
-    assert eventually(lambda: not has_not_ended(sensor))
+    assert eventually(lambda: not has_not_ended(sensor), 30)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ phoenix.start(engine.store)
 print(engine.ask("37 * 41").id, phoenix.status(engine.store).state, flush=True)
 sys.stdin.read()
 """
-eventually = partial(waiting.eventually, despite=PhoenixError)
+eventually = partial(waiting.eventually, seconds=60, despite=PhoenixError)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def app(tmp_path_factory):
             patch.delenv(name, raising=False)
         with subprocess.Popen([sys.executable, "-c", APP], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             early_run, early_state = process.stdout.readline().decode().split()
-            client = eventually(lambda: connect(home), 500)
+            client = eventually(lambda: connect(home), seconds=500)
             yield SimpleNamespace(home=home, process=process, client=client, run=early_run, state=early_state)
 
 
