@@ -15,7 +15,8 @@ from aiguillage.settings import cache_dir
 from aiguillage.text import shorten
 
 PREFIX = "hf:"
-_WANTED = re.compile(r"[^/]+\.(safetensors|json)|tokenizer\.model")
+_WANTED = re.compile(r"[^/]+\.(safetensors|json|jinja)|tokenizer\.model")
+_TEMPLATE_FILES = ("tokenizer_config.json", "chat_template.jinja")
 # Up to about two billion weights, 8 bits fit any laptop, keep more quality, and read prompts faster than 4 on a CPU.
 _SMALL_MODEL_BYTES = 4_500_000_000
 Report = Callable[[str, float | None], None]
@@ -42,21 +43,35 @@ def import_model(client: ollama.Client, model: str, report: Report) -> None:
             f"{repository} could not be fetched from Hugging Face ({shorten(str(error).splitlines()[0], 200)}). "
             "Check the name and the connection, then try again: the download resumes."
         ) from error
-    report(f"Converting {repository} for Ollama (up to a few minutes)", None)
-    settings = folder / "tokenizer_config.json"
-    chatml = settings.exists() and b"<|im_start|>" in settings.read_bytes()
+    converting = f"Converting {repository} for Ollama"
+    report(f"{converting} (up to a few minutes)", None)
+    from aiguillage.models.gguf_conversion import needs_conversion, write_gguf
+
+    template = _template(folder)
+    quantize: str | None = "q8_0" if sum(path.stat().st_size for path in files) < _SMALL_MODEL_BYTES else "q4_K_M"
+    if needs_conversion(folder):
+        with storing(folder):
+            files, quantize = [write_gguf(folder, lambda fraction: report(converting, fraction))], None
     steps = client.create(
         ollama_name(model),
-        files={path.name: client.create_blob(path) for path in files},
-        quantize="q8_0" if sum(path.stat().st_size for path in files) < _SMALL_MODEL_BYTES else "q4_K_M",
-        # For other families, Ollama picks a template by itself.
-        template=Path(__file__).with_name("chatml.gotmpl").read_text(encoding="utf-8") if chatml else None,
-        parameters={"stop": ["<|im_start|>", "<|im_end|>"]} if chatml else None,
+        files={path.name: client.create_blob(path) for path in files if path.suffix != ".jinja"},
+        quantize=quantize,
+        template=template,
+        parameters={"stop": ["<|im_start|>", "<|im_end|>"]} if template else None,
         stream=True,
     )
     for step in steps:
-        report(f"Converting {repository} for Ollama", (step.completed or 0) / step.total if step.total else None)
+        report(converting, (step.completed or 0) / step.total if step.total else None)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _template(folder: Path) -> str | None:
+    """Ours for the ChatML family, with thinking off where the model has that switch. Ollama picks the others'."""
+    own = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := folder / name).exists())
+    if b"<|im_start|>" not in own:
+        return None
+    name = "chatml_no_think.gotmpl" if b"Reasoning Mode" in own else "chatml.gotmpl"
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def _download(repository: str, folder: Path, report: Report) -> list[Path]:

@@ -13,7 +13,7 @@ from aiguillage.models import hf_import, ollama_server
 from aiguillage.models.hf_import import Report
 from aiguillage.models.provision import OLLAMA_FAILURES, PREFERRED_MODEL, find_model, model_names, ollama_client
 
-FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
 
 
 class Setup:
