@@ -4,8 +4,8 @@ import time
 
 import streamlit as st
 
-from aiguillage.records.conversations import Conversations
-from aiguillage.run import Run
+from aiguillage.runs.conversations import Conversations
+from aiguillage.runs.run import Run
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat import backlog

@@ -20,10 +20,10 @@ from corpora import open_corpus, read_jsonl
 
 from aiguillage import AiguillageError, ChatEngine
 from aiguillage.agents.observations import observation
-from aiguillage.context import RunContext
-from aiguillage.events import Notice
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Notice
 
 PEERS = ("langgraph", "llamaindex")
 # Without it, a small model calls a tool again rather than answer.

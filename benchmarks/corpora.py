@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from aiguillage.knowledge.base import KnowledgeBase, knowledge_base
-from aiguillage.text import fold
+from aiguillage.documents.base import KnowledgeBase, knowledge_base
+from aiguillage.language.text import fold
 from aiguillage.theme import load_theme
 
 QUESTION_FILES = (

@@ -13,8 +13,8 @@ from pathlib import Path
 from corpora import QUESTION_FILES, read_jsonl
 
 from aiguillage import ChatEngine
-from aiguillage.routing.sentence import Sentence
-from aiguillage.text import detect_language
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import detect_language
 
 CASES = Path(__file__).parent / "direct_cases"
 

@@ -13,7 +13,7 @@ import Stemmer
 from corpora import holds_answer, open_corpus, read_jsonl, read_questions
 from sklearn.feature_extraction.text import CountVectorizer
 
-from aiguillage.text import estimate_tokens
+from aiguillage.language.text import estimate_tokens
 
 CORPORA = {"piaf": "french", "xquad": "english"}
 PARTS = {"tuning half": slice(0, None, 2), "other half": slice(1, None, 2), "whole": slice(None)}

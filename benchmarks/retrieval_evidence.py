@@ -12,8 +12,8 @@ from pathlib import Path
 
 from corpora import holds_answer, off_topic_questions, open_corpus, open_theme, read_jsonl, read_questions, write_theme
 
-from aiguillage.knowledge.base import KnowledgeBase
-from aiguillage.knowledge.evidence import HOPELESS
+from aiguillage.documents.base import KnowledgeBase
+from aiguillage.documents.evidence import HOPELESS
 from aiguillage.settings import bundled_dir
 
 ATELIER_CASES = read_jsonl(Path(__file__).with_name("retrieval_atelier.jsonl"))

@@ -13,9 +13,9 @@ from corpora import holds_answer, open_corpus, read_questions
 from retrieval_evidence import trials
 from scipy.optimize import minimize
 
-from aiguillage.knowledge.evidence import EVIDENCE_WEIGHTS, KEYWORD_EVIDENCE_WEIGHTS, evidence_signals
-from aiguillage.knowledge.excerpts import SENTENCE_WEIGHTS, candidate_sentences
-from aiguillage.knowledge.ranking import PASSAGE_WEIGHTS, weighted
+from aiguillage.documents.evidence import EVIDENCE_WEIGHTS, KEYWORD_EVIDENCE_WEIGHTS, evidence_signals
+from aiguillage.documents.excerpts import SENTENCE_WEIGHTS, candidate_sentences
+from aiguillage.documents.ranking import PASSAGE_WEIGHTS, weighted
 
 Choice = tuple[list[dict[str, float]], list[bool]]
 """The signals of each candidate, and whether it is a right one."""

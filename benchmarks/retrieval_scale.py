@@ -21,9 +21,9 @@ import numpy as np
 import psutil
 from corpora import off_topic_questions, read_jsonl, read_questions, write_theme
 
-from aiguillage.knowledge.base import knowledge_base
-from aiguillage.knowledge.ingestion import Progress
-from aiguillage.knowledge.sentences import split_sentences
+from aiguillage.documents.base import knowledge_base
+from aiguillage.documents.ingestion import Progress
+from aiguillage.language.sentences import split_sentences
 from aiguillage.models.embedder import load_embedder
 from aiguillage.theme import load_theme
 

@@ -15,11 +15,11 @@ import yaml
 from corpora import build_theme, read_jsonl, read_questions
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import RunContext
-from aiguillage.events import Route
+from aiguillage.language.text import detect_language
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
-from aiguillage.text import detect_language
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route
 from aiguillage.theme import load_theme
 from aiguillage.tools.toolbox import Toolbox
 

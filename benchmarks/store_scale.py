@@ -18,12 +18,22 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from aiguillage import ChatEngine
-from aiguillage.events import Asked, Event, Finished, Message, ModelCalled, Route, Routed, ToolFinished, ToolStarted
-from aiguillage.processes import end_child, free_port
-from aiguillage.records.conversations import Conversations
-from aiguillage.records.overview import overview, tool_usage
-from aiguillage.records.search import RunFilter, search_runs
-from aiguillage.records.store import RunStore
+from aiguillage.runs.conversations import Conversations
+from aiguillage.runs.events import (
+    Asked,
+    Event,
+    Finished,
+    Message,
+    ModelCalled,
+    Route,
+    Routed,
+    ToolFinished,
+    ToolStarted,
+)
+from aiguillage.runs.overview import overview, tool_usage
+from aiguillage.runs.search import RunFilter, search_runs
+from aiguillage.runs.store import RunStore
+from aiguillage.system.processes import end_child, free_port
 
 WORDS = ("prix", "vélo", "garantie", "révision", "deposit", "battery", "delay", "frein", "location", "invoice", "roue")
 YEAR = 365 * 86400

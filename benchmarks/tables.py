@@ -12,9 +12,9 @@ from pathlib import Path
 
 from corpora import QUESTION_FILES, read_jsonl
 
-from aiguillage.knowledge.tables import Tables
-from aiguillage.routing.table_lookup import look_up
-from aiguillage.text import detect_language
+from aiguillage.language.text import detect_language
+from aiguillage.tables import Tables
+from aiguillage.tables.lookup import look_up
 from aiguillage.theme import Theme, load_theme
 
 # Invented figures under everyday names, so that these tables share many words with the public questions.

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from aiguillage.agents.preview import preview_messages
-from aiguillage.events import Strategy
-from aiguillage.records.search import RunFilter, search_runs
-from aiguillage.text import estimate_tokens
+from aiguillage.language.text import estimate_tokens
+from aiguillage.runs.events import Strategy
+from aiguillage.runs.search import RunFilter, search_runs
 from aiguillage.theme.prompts import PROMPTS, Prompts, check_prompt, version_of
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench

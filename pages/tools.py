@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from aiguillage.records.overview import tool_usage
+from aiguillage.runs.overview import tool_usage
 from aiguillage.ui import theme_panels
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page

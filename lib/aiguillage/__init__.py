@@ -1,13 +1,16 @@
 """Aiguillage: a local assistant that sends each question down the cheapest track that can answer it."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from aiguillage.errors import AiguillageError
+from aiguillage.system.old_paths import OldPaths
 
 if TYPE_CHECKING:
     from aiguillage.engine import ChatEngine
 
 __all__ = ["AiguillageError", "ChatEngine"]
+sys.meta_path.insert(0, OldPaths())
 
 
 def __getattr__(name: str) -> Any:

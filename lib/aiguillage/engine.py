@@ -10,29 +10,29 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.transcript import REMEMBERED_TURNS
-from aiguillage.assembly import Assembly, Parts
-from aiguillage.context import Journal, RunContext, RunStopped
+from aiguillage.answering.assembly import Assembly, Parts
+from aiguillage.answering.pipeline import choose_route, execute
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
-from aiguillage.events import ApprovalDecided, Asked, Event, Passage, Route, Strategy, ToolFinished
-from aiguillage.execution import choose_route, execute
+from aiguillage.language.text import detect_language, well_formed
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
-from aiguillage.records import phoenix
-from aiguillage.records.store import RunStore
 from aiguillage.routing.router import Router
-from aiguillage.run import Run, events_of
+from aiguillage.runs import phoenix
+from aiguillage.runs.context import Journal, RunContext, RunStopped
+from aiguillage.runs.events import ApprovalDecided, Asked, Event, Passage, Route, Strategy, ToolFinished
+from aiguillage.runs.run import Run, events_of
+from aiguillage.runs.store import RunStore
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
-from aiguillage.text import detect_language, well_formed
+from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts, check_prompt
-from aiguillage.threads import in_thread
 from aiguillage.tools.arguments import checked_arguments
 from aiguillage.tools.gate import call_tool
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from aiguillage.knowledge.base import KnowledgeBase
-    from aiguillage.knowledge.ingestion import IngestReport, OnProgress
+    from aiguillage.documents.base import KnowledgeBase
+    from aiguillage.documents.ingestion import IngestReport, OnProgress
 
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 Listener = Callable[[Event], None]
@@ -89,7 +89,7 @@ class ChatEngine:
 
     @property
     def knowledge(self) -> "KnowledgeBase":
-        from aiguillage.knowledge.base import knowledge_base
+        from aiguillage.documents.base import knowledge_base
 
         return knowledge_base(self.theme)
 

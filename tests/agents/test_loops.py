@@ -7,7 +7,7 @@ import pytest
 from scripted_model import Reply
 
 from aiguillage import ChatEngine
-from aiguillage.events import AnswerDelta, ModelCalled, Notice, ToolFinished
+from aiguillage.runs.events import AnswerDelta, ModelCalled, Notice, ToolFinished
 
 DOCUMENTS = {
     "documents/bail.md": "# Bail\n\nLe préavis est de trois mois.",

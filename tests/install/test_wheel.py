@@ -11,7 +11,7 @@ import httpx
 import psutil
 import pytest
 
-from aiguillage.processes import free_port
+from aiguillage.system.processes import free_port
 
 ROOT = Path(__file__).parents[2]
 

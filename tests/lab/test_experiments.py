@@ -14,7 +14,7 @@ from aiguillage.lab.cases import Case, LabError, theme_cases
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.report import build_report, wilson_interval
 from aiguillage.lab.trial import Variant, every_variant
-from aiguillage.records.overview import overview
+from aiguillage.runs.overview import overview
 from aiguillage.theme import load_theme
 
 CASES = """

@@ -9,10 +9,10 @@ import pytest
 
 from aiguillage import ChatEngine
 from aiguillage.errors import ModelError
-from aiguillage.events import AnswerDelta, Message, ModelCalled, Notice
 from aiguillage.models import ollama_server, provision
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
+from aiguillage.runs.events import AnswerDelta, Message, ModelCalled, Notice
 from aiguillage.settings import cache_dir
 
 TINY = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -1,8 +1,8 @@
 import pytest
 
 from aiguillage import ChatEngine
-from aiguillage.events import ToolFinished
 from aiguillage.routing.check import check_plans
+from aiguillage.runs.events import ToolFinished
 
 
 def plain(text):

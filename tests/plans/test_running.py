@@ -1,6 +1,6 @@
 import pytest
 
-from aiguillage.events import AnswerDelta, Notice, Routed, Thought, ToolFinished
+from aiguillage.runs.events import AnswerDelta, Notice, Routed, Thought, ToolFinished
 
 TOOLS = '''
     import threading

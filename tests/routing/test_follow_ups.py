@@ -1,9 +1,9 @@
 import pytest
 
-from aiguillage.context import RunContext
-from aiguillage.events import Asked, Finished, Route, Routed
-from aiguillage.run import Run
-from aiguillage.text import detect_language
+from aiguillage.language.text import detect_language
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Asked, Finished, Route, Routed
+from aiguillage.runs.run import Run
 
 
 def after(engine, *questions):

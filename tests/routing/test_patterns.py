@@ -6,10 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from aiguillage.errors import PlanError
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import detect_language
 from aiguillage.routing.dates import parse_date
 from aiguillage.routing.patterns import parse_pattern
-from aiguillage.routing.sentence import Sentence
-from aiguillage.text import detect_language
 
 
 def read(engine, question):

@@ -5,9 +5,9 @@ from click.testing import CliRunner
 
 from aiguillage import ChatEngine
 from aiguillage.cli.route import command
+from aiguillage.language.text import detect_language
 from aiguillage.routing.calculation import why_calculation
 from aiguillage.routing.check import check_plans
-from aiguillage.text import detect_language
 
 LEAVE = """\
 description: Questions on paid leave.

@@ -1,10 +1,10 @@
 import pytest
 from fresh_process import modules_loaded_by
 
-from aiguillage.knowledge.tables import Tables
-from aiguillage.knowledge.tables.query import run_query
-from aiguillage.routing.table_lookup import look_up
-from aiguillage.text import detect_language
+from aiguillage.language.text import detect_language
+from aiguillage.tables import Tables
+from aiguillage.tables.lookup import look_up
+from aiguillage.tables.query import run_query
 from aiguillage.theme import load_theme
 
 TABLES = {
@@ -120,7 +120,7 @@ def test_two_tables_that_both_fit_are_not_chosen_between(make_theme):
 
 
 def test_a_look_up_imports_no_heavy_library(theme):
-    script = f"""from aiguillage.routing.table_lookup import look_up
+    script = f"""from aiguillage.tables.lookup import look_up
 from aiguillage.theme import load_theme
 assert look_up("prix du velo Aubrac", "fr", load_theme({str(theme.folder)!r}))"""
     assert not {"pandas", "numpy", "python_calamine", "rapidfuzz"} & modules_loaded_by(script)

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from aiguillage.errors import TableError
-from aiguillage.knowledge.tables import Tables, table_files
-from aiguillage.knowledge.tables.query import run_query
+from aiguillage.tables import Tables, table_files
+from aiguillage.tables.query import run_query
 from aiguillage.theme import load_theme
 
 CLEAN = [

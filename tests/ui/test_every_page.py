@@ -2,7 +2,7 @@ from concurrent.futures import wait
 
 import pytest
 
-from aiguillage import readiness
+from aiguillage.lab import readiness
 from aiguillage.theme import load_theme
 
 VIEWS = {

@@ -1,8 +1,8 @@
 import json
 import threading
 
-from aiguillage.events import Asked, Finished, ModelCalled
 from aiguillage.lab.experiment import Experiment
+from aiguillage.runs.events import Asked, Finished, ModelCalled
 
 CASES = """\
 cases:

@@ -6,7 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from aiguillage.spreadsheets import as_csv
+from aiguillage.system.spreadsheets import as_csv
 from aiguillage.ui.safe_text import answer_html, escape, passage_html
 from aiguillage.ui.schema_form import read_value
 

@@ -5,8 +5,8 @@ import math
 from decimal import ROUND_HALF_UP, Decimal
 
 from aiguillage.errors import ToolError
-from aiguillage.files import ensure_dir, storing
 from aiguillage.settings import home_dir
+from aiguillage.system.files import ensure_dir, storing
 
 # These figures are those of documents/tarifs-atelier.md and documents/rendez-vous-et-delais.md.
 QUARTER_HOUR_HT = Decimal("13.50")

@@ -2,8 +2,8 @@
 
 import re
 
-from aiguillage.numerals import find_numbers
-from aiguillage.text import fold
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.text import fold
 
 _NOT = r"(?:do|does|did)(?: not|n't) (?:\w+ly )?"
 _CANNOT = r"(?:cannot|can't|can not|could not|couldn't|unable to|not able to|wasn't able to)"

@@ -11,10 +11,10 @@ from aiguillage.agents.claims import Claim, DateClaim, NameClaim, NumberClaim, c
 from aiguillage.agents.document_answer import made_up, never_mentioned
 from aiguillage.agents.grounding import leaves, numbers_in, stems
 from aiguillage.agents.observations import passages_in, passages_seen
-from aiguillage.context import Answer, RunContext
-from aiguillage.events import Finished, Passage, ToolFinished
-from aiguillage.questions import asks_who
-from aiguillage.run import events_of
+from aiguillage.language.questions import asks_who
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Finished, Passage, ToolFinished
+from aiguillage.runs.run import events_of
 
 _NAME_STEM_LETTERS = 5
 

@@ -11,10 +11,10 @@ from aiguillage.agents.offer import called_for
 from aiguillage.agents.steering import CALCULATOR, Steering
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
-from aiguillage.context import Answer, RunContext
 from aiguillage.errors import ModelUnavailable, ToolError
-from aiguillage.events import Notice, Passage, RequestedCall, Thought
-from aiguillage.prices import asks_price
+from aiguillage.language.prices import asks_price
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Notice, Passage, RequestedCall, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool

@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aiguillage.addresses import is_loopback
-from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import ModelUnavailable
-from aiguillage.events import Message, ModelCalled, Notice, ToolFinished
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
 from aiguillage.models.energy import EnergyMeter
 from aiguillage.models.provision import Endpoint, find_model
 from aiguillage.models.queue import model_turn
 from aiguillage.models.setup import start_setup
-from aiguillage.redaction import redact
-from aiguillage.run import events_of
+from aiguillage.runs.context import RunContext, RunStopped
+from aiguillage.runs.events import Message, ModelCalled, Notice, ToolFinished
+from aiguillage.runs.run import events_of
+from aiguillage.system.addresses import is_loopback
+from aiguillage.system.redaction import redact
 from aiguillage.theme.config import Limits
 
 # Time enough to start an installed Ollama, even for a caller that does not wait for downloads.

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from aiguillage.calendar_words import FULL_MONTHS, WEEKDAYS
-from aiguillage.numerals import find_numbers
-from aiguillage.text import Language, fold
+from aiguillage.language.calendar_words import FULL_MONTHS, WEEKDAYS
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.text import Language, fold
 
 _MONTH, _DAY = rf"(?P<month>{'|'.join(FULL_MONTHS)})", r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"
 _YEAR = r"(?:,?\s(?P<year>\d{4}))?"

@@ -7,9 +7,9 @@ from aiguillage.agents.classic_parser import answer_so_far, parse_step
 from aiguillage.agents.loop import Loop, Observed
 from aiguillage.agents.reply_text import AnswerStream
 from aiguillage.agents.wording import ANSWER_IN
-from aiguillage.context import Answer
-from aiguillage.events import Message, Notice, RequestedCall, Thought
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.context import Answer
+from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
 
 STOP = ("\nObservation:", "\nObservation :", "\n**Observation")
 _FORMAT = "Reply with Thought, Action and Action Input (a JSON object), or with Answer."

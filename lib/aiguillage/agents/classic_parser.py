@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from aiguillage.agents.loose_arguments import parse_arguments
 from aiguillage.agents.reply_text import settled_text, without_thinking
-from aiguillage.events import RequestedCall
+from aiguillage.runs.events import RequestedCall
 
 _KEYWORDS = {
     "input": r"action[ _]input|entr[ée]e(?: de l['’]action| d['’]action)?|arguments?",

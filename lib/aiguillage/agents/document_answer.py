@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from aiguillage.agents.grounding import stems
-from aiguillage.context import Answer, RunContext
-from aiguillage.events import Passage
-from aiguillage.prices import asks_a_listed_price
-from aiguillage.text import fold
+from aiguillage.language.prices import asks_a_listed_price
+from aiguillage.language.text import fold
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Passage
 
 # As `stems` cuts them. A question that asks who or what cannot be answered by its own words, unless it offers a choice.
 _ASKS = frozenset({"qui", "quel", "quoi", "comb", "comm", "quan", "who", "what", "whic", "when", "wher", "how"})

@@ -10,11 +10,11 @@ from aiguillage.agents.reply_text import ANSWER_STOP, AnswerStream, without_echo
 from aiguillage.agents.steering import CALCULATOR
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.agents.wording import ANSWER_IN
-from aiguillage.context import Answer, RunStopped
 from aiguillage.errors import ModelError
-from aiguillage.events import Message, Notice, RequestedCall, Thought
-from aiguillage.knowledge.tables import Tables
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.context import Answer, RunStopped
+from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
+from aiguillage.tables import Tables
 from aiguillage.tools.tool import Tool
 
 STEP_TOKENS = 300

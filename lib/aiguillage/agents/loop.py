@@ -14,11 +14,11 @@ from aiguillage.agents.offer import among_leads
 from aiguillage.agents.steering import Steering
 from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import Wording
-from aiguillage.context import Answer, RunStopped
 from aiguillage.errors import AiguillageError, did_you_mean
-from aiguillage.events import ApprovalDecided, ApprovalRequested, Notice, RequestedCall
-from aiguillage.run import events_of
-from aiguillage.text import fold
+from aiguillage.language.text import fold
+from aiguillage.runs.context import Answer, RunStopped
+from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Notice, RequestedCall
+from aiguillage.runs.run import events_of
 from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_tool
 from aiguillage.tools.tool import Tool

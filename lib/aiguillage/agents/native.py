@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from aiguillage.agents.loop import Loop, Observed
 from aiguillage.agents.reply_text import AnswerStream, without_thinking
 from aiguillage.agents.wording import ANSWER_IN
-from aiguillage.context import Answer
 from aiguillage.errors import ModelError
-from aiguillage.events import Message, RequestedCall, Thought
-from aiguillage.text import estimate_tokens
+from aiguillage.language.text import estimate_tokens
+from aiguillage.runs.context import Answer
+from aiguillage.runs.events import Message, RequestedCall, Thought
 
 
 class NativeLoop(Loop):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from aiguillage.agents.reading import passages_text
-from aiguillage.context import RunContext
-from aiguillage.events import Event, Passage, ToolFinished
-from aiguillage.run import events_of
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Event, Passage, ToolFinished
+from aiguillage.runs.run import events_of
 
 OBSERVATION_CHARACTERS = 1500
 _LONGEST_LIST = 20

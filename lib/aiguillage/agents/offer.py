@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.steering import CALCULATOR, Steering
-from aiguillage.context import RunContext
-from aiguillage.events import ToolFinished
-from aiguillage.run import events_of
-from aiguillage.text import fold
+from aiguillage.language.text import fold
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import ToolFinished
+from aiguillage.runs.run import events_of
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool
 

@@ -6,9 +6,9 @@ from aiguillage.agents.guided import GuidedLoop
 from aiguillage.agents.native import NativeLoop
 from aiguillage.agents.single_call import SingleCall
 from aiguillage.agents.transcript import Transcript
-from aiguillage.context import RunContext
-from aiguillage.events import Message
-from aiguillage.text import detect_language
+from aiguillage.language.text import detect_language
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Message
 
 
 def preview_messages(assistant: Assistant, name: str, question: str) -> list[Message]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from aiguillage.events import Passage
-from aiguillage.prices import states_an_amount
-from aiguillage.questions import compares
-from aiguillage.text import CELL_BREAK, fold
+from aiguillage.language.prices import states_an_amount
+from aiguillage.language.questions import compares
+from aiguillage.language.text import CELL_BREAK, fold
+from aiguillage.runs.events import Passage
 
 _PERIODS = [
     re.compile(rf"(?<![\w-])(?<!half )(?:{words})\b")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from aiguillage.context import RunContext
-from aiguillage.events import AnswerDelta
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import AnswerDelta
 
 _THINK_OPEN, _THINK_CLOSE = "<think>", "</think>"
 # A small model may run on from its answer into a step.

@@ -11,8 +11,8 @@ from aiguillage.agents.reply_text import ANSWER_STOP, AnswerStream, without_echo
 from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import ModelError
-from aiguillage.events import Message, Passage
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import Message, Passage
 
 _PASSAGES = "\0"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from aiguillage.events import RequestedCall, Route
+from aiguillage.runs.events import RequestedCall, Route
 
 CALCULATOR = "calcul_tool"
 ANY_NUMBER = "#"

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from aiguillage.context import RunContext
-from aiguillage.events import Message, Notice
-from aiguillage.text import estimate_tokens, shorten
+from aiguillage.language.text import estimate_tokens, shorten
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Message, Notice
 
 REMEMBERED_TURNS = 4
 _TURN_CHARACTERS = 400

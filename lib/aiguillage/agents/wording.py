@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from aiguillage.events import Message
-from aiguillage.text import Language, fold
+from aiguillage.language.text import Language, fold
+from aiguillage.runs.events import Message
 from aiguillage.theme.prompts import Prompts, fill, turns
 from aiguillage.tools.toolbox import Toolbox
 

@@ -12,10 +12,10 @@ from llama_index.core.tools import FunctionTool, ToolMetadata, ToolSelection
 from pydantic import PrivateAttr
 
 from aiguillage.agents.loop import Loop, Observed
-from aiguillage.context import Answer
-from aiguillage.events import RequestedCall
 from aiguillage.models.adapters import Request, build_llm
-from aiguillage.threads import run_to_end
+from aiguillage.runs.context import Answer
+from aiguillage.runs.events import RequestedCall
+from aiguillage.system.threads import run_to_end
 
 # LlamaIndex sees one tool, the gate: an unknown name then gets our message, with the valid choices.
 _GATE = "gate"

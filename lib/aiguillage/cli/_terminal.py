@@ -7,9 +7,9 @@ import click
 
 from aiguillage.cli._options import aside, parse_arguments, plain
 from aiguillage.engine import ChatEngine
-from aiguillage.events import AnswerDelta, Event, Notice, Routed, Table, Thought, ToolFinished
-from aiguillage.run import Run
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import AnswerDelta, Event, Notice, Routed, Table, Thought, ToolFinished
+from aiguillage.runs.run import Run
 
 
 class Terminal:

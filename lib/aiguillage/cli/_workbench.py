@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from aiguillage.processes import free_port
 from aiguillage.settings import OPENING_THEME, bundled_dir
+from aiguillage.system.processes import free_port
 from aiguillage.theme import load_theme
 
 

@@ -5,8 +5,8 @@ import click
 from aiguillage.cli._options import json_option, theme_option
 from aiguillage.cli._terminal import Terminal
 from aiguillage.engine import STRATEGIES, ChatEngine
-from aiguillage.events import Strategy
-from aiguillage.files import decode_text
+from aiguillage.runs.events import Strategy
+from aiguillage.system.files import decode_text
 
 
 # A question may start with a minus sign.

@@ -3,7 +3,7 @@ import sys
 import click
 
 from aiguillage.cli._options import plain, theme_option
-from aiguillage.diagnosis import diagnose
+from aiguillage.lab.diagnosis import diagnose
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 

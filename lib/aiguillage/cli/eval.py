@@ -9,8 +9,6 @@ import click
 
 from aiguillage.cli._options import aside, json_option, plain, theme_option
 from aiguillage.errors import did_you_mean
-from aiguillage.events import Strategy
-from aiguillage.files import read_text, write_atomically
 from aiguillage.lab.cases import Case, LabError, read_cases, theme_cases
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.exports import accuracy_against_cost, results_as_csv
@@ -20,7 +18,9 @@ from aiguillage.lab.report_text import report_as_text, tuning_as_text
 from aiguillage.lab.scoring import score
 from aiguillage.lab.trial import Outcome, Variant, every_variant
 from aiguillage.lab.tuning import tune_prompt
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import Strategy
+from aiguillage.system.files import read_text, write_atomically
 from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts
 

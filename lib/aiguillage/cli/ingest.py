@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from aiguillage.knowledge.limits import MAX_CRAWLED_PAGES
-from aiguillage.text import shorten
+from aiguillage.documents.limits import MAX_CRAWLED_PAGES
+from aiguillage.language.text import shorten
 
 if TYPE_CHECKING:
-    from aiguillage.knowledge.ingestion import Progress
+    from aiguillage.documents.ingestion import Progress
 
 
 @click.command("ingest")
@@ -25,7 +25,7 @@ def command(theme_name: str, additions: tuple[str, ...], depth: int, max_pages: 
 
     A file that cannot be read is named with its cause and the others go on; the exit status is then 1.
     """
-    from aiguillage.knowledge.base import knowledge_base
+    from aiguillage.documents.base import knowledge_base
     from aiguillage.theme import load_theme
 
     knowledge, progress = knowledge_base(load_theme(theme_name)), ProgressLine()

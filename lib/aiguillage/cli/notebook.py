@@ -3,8 +3,8 @@ from importlib.util import find_spec
 
 import click
 
-from aiguillage.files import ensure_dir, storing
 from aiguillage.settings import bundled_dir, home_dir
+from aiguillage.system.files import ensure_dir, storing
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -5,7 +5,7 @@ import json
 import click
 
 from aiguillage.cli._options import json_option, theme_option
-from aiguillage.events import Route
+from aiguillage.runs.events import Route
 
 _TRACKS = {
     "direct": "no model call",

@@ -31,8 +31,8 @@ def new(name: str, title: str) -> None:
 @click.option("--theme", default="general", help="The same as NAME.")
 def check(name: str | None, theme: str) -> None:
     """Check a theme's files, and run each plan's own sentences against all plans."""
-    from aiguillage.diagnosis import theme_problems
     from aiguillage.engine import ChatEngine
+    from aiguillage.lab.diagnosis import theme_problems
 
     engine = ChatEngine(name or theme)
     if problems := theme_problems(engine):

@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.errors import did_you_mean
-from aiguillage.knowledge.tables.grids import Line, RawCell
-from aiguillage.knowledge.tables.table_files import read_grids
 from aiguillage.lab.cases import Case, LabError
-from aiguillage.numerals import parse_number
-from aiguillage.text import Language, fold
+from aiguillage.language.numerals import parse_number
+from aiguillage.language.text import Language, fold
+from aiguillage.tables.grids import Line, RawCell
+from aiguillage.tables.table_files import read_grids
 
 # "expected" is a number when it reads as one, and otherwise a text that the answer must contain.
 _COLUMNS = {name: name for name in Case.model_fields} | {

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from aiguillage.errors import AiguillageError
-from aiguillage.files import read_text, write_atomically
-from aiguillage.numerals import parse_number
-from aiguillage.text import Language
+from aiguillage.language.numerals import parse_number
+from aiguillage.language.text import Language
+from aiguillage.system.files import read_text, write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
 from aiguillage.theme.yaml_editing import as_yaml, editable

@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from aiguillage.events import Thought, ToolFinished
 from aiguillage.lab.cases import Case
-from aiguillage.records.search import RunFilter, search_runs
-from aiguillage.records.store import RunStore
-from aiguillage.run import Run
-from aiguillage.text import fold
+from aiguillage.language.text import fold
+from aiguillage.runs.events import Thought, ToolFinished
+from aiguillage.runs.run import Run
+from aiguillage.runs.search import RunFilter, search_runs
+from aiguillage.runs.store import RunStore
 
 _SIZES = (1, 3)
 _RUNS_READ = 100

@@ -15,12 +15,12 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 
 from aiguillage.errors import AiguillageError, StorageError, did_you_mean, refuse_newer
-from aiguillage.events import Frozen
-from aiguillage.files import storing, write_atomically
 from aiguillage.lab.cases import Case, LabError, distinct
 from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.trial import Outcome, Variant, cancel_trials, try_case
-from aiguillage.records.store import RunStore
+from aiguillage.runs.events import Frozen
+from aiguillage.runs.store import RunStore
+from aiguillage.system.files import storing, write_atomically
 from aiguillage.theme import Theme
 
 FORMAT = 1

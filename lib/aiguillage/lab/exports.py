@@ -4,8 +4,8 @@ from html import escape
 from typing import Any
 
 from aiguillage.lab.report import Report
-from aiguillage.spreadsheets import as_csv
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.system.spreadsheets import as_csv
 
 _AXES = {
     "en": ("Model seconds a question", "Correct, with its 95 % interval"),

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
-from aiguillage.events import Frozen
+from aiguillage.runs.events import Frozen
 from aiguillage.settings import bundled_dir
 from aiguillage.theme import Theme
 

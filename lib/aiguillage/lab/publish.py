@@ -8,9 +8,9 @@ from typing import Any
 
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.report import Report, Result
-from aiguillage.records.phoenix.address import trace_id
-from aiguillage.records.phoenix.client import Client, PhoenixError, connect
-from aiguillage.redaction import redact
+from aiguillage.runs.phoenix.address import trace_id
+from aiguillage.runs.phoenix.client import Client, PhoenixError, connect
+from aiguillage.system.redaction import redact
 
 _ALREADY_THERE = 409
 

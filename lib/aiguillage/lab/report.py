@@ -6,12 +6,12 @@ from statistics import NormalDist
 from typing import Self
 
 from aiguillage.errors import StorageError
-from aiguillage.events import EnergySource, Frozen
 from aiguillage.lab.cases import Case
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.scoring import score
 from aiguillage.lab.trial import Outcome, Variant
+from aiguillage.runs.events import EnergySource, Frozen
 
 _Z = NormalDist().inv_cdf(0.975)
 # The other scorers judge how an answer was reached or worded, not whether it is true.

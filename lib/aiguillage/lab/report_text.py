@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from aiguillage.lab.report import Report, Result, Tally
 from aiguillage.lab.tuning import Tuning
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
 
 _HEADINGS = ("correct", "95 % interval", "wrong direct", "errors", "calls", "tokens", "model s", "energy")
 

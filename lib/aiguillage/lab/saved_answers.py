@@ -7,10 +7,10 @@ from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.scoring import Response, score
 from aiguillage.lab.stated_number import stated_number
-from aiguillage.records.store import RunStore
+from aiguillage.language.text import fold
 from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
-from aiguillage.run import Run
-from aiguillage.text import fold
+from aiguillage.runs.run import Run
+from aiguillage.runs.store import RunStore
 
 _EARLIER_TURNS = 2
 _SHORT_ANSWER_WORDS = 5

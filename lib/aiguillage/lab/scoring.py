@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import Self
 
 from aiguillage.agents.abstention import says_it_does_not_know
-from aiguillage.events import Frozen, Stop, ToolFinished
 from aiguillage.lab.cases import Case
 from aiguillage.lab.stated_number import stated_number
-from aiguillage.numerals import find_numbers
-from aiguillage.run import Run
-from aiguillage.text import detect_language, fold
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.text import detect_language, fold
+from aiguillage.runs.events import Frozen, Stop, ToolFinished
+from aiguillage.runs.run import Run
 
 _HALF_A_CENT = 0.005
 

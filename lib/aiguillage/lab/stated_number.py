@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from aiguillage.numerals import Mention, find_numbers
-from aiguillage.text import detect_language, fold
+from aiguillage.language.numerals import Mention, find_numbers
+from aiguillage.language.text import detect_language, fold
 
 _NOT_PROSE = re.compile(r"\[\d+\]|^\s*sources? ?:.*$|\S+://\S+", re.I | re.M)
 _STEP_NUMBER = re.compile(r"^\s*(?:step |étape )?\d+ ?[.):] (?=\D)", re.I | re.M)

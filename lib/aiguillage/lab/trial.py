@@ -6,11 +6,11 @@ from contextlib import suppress
 from itertools import product
 
 from aiguillage.engine import ChatEngine
-from aiguillage.events import Asked, Event, Frozen, ModelCalled, Strategy, Track
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response
-from aiguillage.records.store import RunStore, UnknownRun
-from aiguillage.run import Cost
+from aiguillage.runs.events import Asked, Event, Frozen, ModelCalled, Strategy, Track
+from aiguillage.runs.run import Cost
+from aiguillage.runs.store import RunStore, UnknownRun
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import check_prompt, version_of
 

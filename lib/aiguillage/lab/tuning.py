@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from aiguillage.events import Frozen, Strategy
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.examples import harvested_variants
 from aiguillage.lab.report import Result, Tally
 from aiguillage.lab.trial import Variant, try_case
-from aiguillage.records.store import RunStore
+from aiguillage.runs.events import Frozen, Strategy
+from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 

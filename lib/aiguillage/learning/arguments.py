@@ -7,15 +7,15 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.errors import TableError
-from aiguillage.knowledge.tables import Tables
+from aiguillage.language.numerals import is_number, parse_number, parse_number_list
+from aiguillage.language.sentence import Sentence, plain
+from aiguillage.language.text import fold, shorten
+from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, TABLE, Call, CannotLearn, Leaf
 from aiguillage.learning.origins import Origins, is_percentage
 from aiguillage.learning.question import Place, Question, places_of
-from aiguillage.numerals import is_number, parse_number, parse_number_list
 from aiguillage.plans.references import as_literal
-from aiguillage.routing.sentence import Sentence, plain
-from aiguillage.routing.words import singular
-from aiguillage.text import fold, shorten
+from aiguillage.tables import Tables
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool, alternatives
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from aiguillage.errors import PlanError
-from aiguillage.events import ToolFinished, ToolStarted
+from aiguillage.language.text import fold
 from aiguillage.plans.consistency import BUILT_IN_NAMES, ITEM
-from aiguillage.run import Run
-from aiguillage.text import fold
+from aiguillage.runs.events import ToolFinished, ToolStarted
+from aiguillage.runs.run import Run
 
 SEARCH = "rag_search"
 TABLE = "table_tool"

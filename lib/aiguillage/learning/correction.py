@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from aiguillage.context import RunContext
 from aiguillage.errors import PlanError
-from aiguillage.events import Route
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import Language, detect_language, shorten
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
-from aiguillage.routing.sentence import Sentence
-from aiguillage.text import Language, detect_language, shorten
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 _LONGEST_EXAMPLE = 1000

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import Answer, Journal, RunContext, RunStopped
 from aiguillage.errors import AiguillageError, PlanError
-from aiguillage.events import Passage, ToolFinished
+from aiguillage.language.sentence import Sentence
 from aiguillage.learning.calls import SEARCH, CannotLearn
 from aiguillage.learning.generalise import Draft, generalise
 from aiguillage.plans.format import Plan
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
-from aiguillage.routing.sentence import Sentence
-from aiguillage.run import Run, events_of
+from aiguillage.runs.context import Answer, Journal, RunContext, RunStopped
+from aiguillage.runs.events import Passage, ToolFinished
+from aiguillage.runs.run import Run, events_of
 
 __all__ = ["CannotLearn", "Draft", "draft_plan", "learn_plan"]
 

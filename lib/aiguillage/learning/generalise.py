@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from aiguillage.errors import ToolError
-from aiguillage.events import ToolFinished
+from aiguillage.language.text import shorten
 from aiguillage.learning.arguments import Arguments
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn, calls_of, fresh_name
 from aiguillage.learning.origins import Origins
@@ -16,8 +16,8 @@ from aiguillage.learning.question import Question
 from aiguillage.learning.wording import Wording
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.references import references_in
-from aiguillage.run import Run
-from aiguillage.text import shorten
+from aiguillage.runs.events import ToolFinished
+from aiguillage.runs.run import Run
 from aiguillage.tools.tool import Tool
 
 _LONGEST_QUESTION = 500

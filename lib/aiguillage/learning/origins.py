@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from aiguillage.language.numerals import Mention, find_numbers, is_number
+from aiguillage.language.text import CELL_BREAK, fold
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn, Leaf
 from aiguillage.learning.question import Question
-from aiguillage.numerals import Mention, find_numbers, is_number
-from aiguillage.text import CELL_BREAK, fold
 
 _PERCENT = r"%|pour ?cent|per ?cent"
 _NAMES_A_RATE = re.compile(r"taux|rate|remise|discount|tva|vat|pct|pourcent|percent|%")

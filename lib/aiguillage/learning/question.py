@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from aiguillage.language.numerals import Mention, find_numbers
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import Language
+from aiguillage.language.words import singular
 from aiguillage.learning.calls import CannotLearn, fresh_name
-from aiguillage.numerals import Mention, find_numbers
 from aiguillage.routing.dates import parse_date
-from aiguillage.routing.sentence import Sentence
-from aiguillage.routing.words import singular
-from aiguillage.text import Language
 
 Place = tuple[int, int]
 

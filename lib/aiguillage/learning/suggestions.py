@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from aiguillage.errors import PlanError
+from aiguillage.language.sentence import Sentence
 from aiguillage.learning.calls import fresh_name
 from aiguillage.learning.generalise import generalise
 from aiguillage.plans.format import parse_plan
 from aiguillage.routing.router import Router
-from aiguillage.routing.sentence import Sentence
-from aiguillage.run import Run
+from aiguillage.runs.run import Run
 
 MOST_RUNS = 2000
 _TRIES_A_QUESTION = 5

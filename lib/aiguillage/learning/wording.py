@@ -9,13 +9,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
+from aiguillage.language.numerals import Mention, find_numbers, is_number
+from aiguillage.language.sentence import Sentence, plain
+from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Place, places_of
-from aiguillage.numerals import Mention, find_numbers, is_number
 from aiguillage.plans.references import as_literal, references_in
-from aiguillage.routing.sentence import Sentence, plain
-from aiguillage.routing.words import singular
 
 
 def _words(listing: str) -> frozenset[str]:

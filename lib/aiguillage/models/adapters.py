@@ -12,11 +12,11 @@ import ollama
 from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlock
 from llama_index.core.llms import LLM
 
-from aiguillage.addresses import is_loopback
-from aiguillage.events import Message
 from aiguillage.models.ollama_server import client_options
 from aiguillage.models.provision import Endpoint, openai_key
+from aiguillage.runs.events import Message
 from aiguillage.settings import number_setting
+from aiguillage.system.addresses import is_loopback
 
 # The run's own time limit ends a slow call.
 _TIMEOUT = httpx.Timeout(None, connect=5)

@@ -12,12 +12,12 @@ import llama_index.core  # noqa: F401 - first, or two threads that load its part
 from llama_index.core.base.llms.types import ToolCallBlock
 
 from aiguillage.errors import ModelError, ModelUnavailable
-from aiguillage.events import RequestedCall
+from aiguillage.language.text import shorten
 from aiguillage.models.adapters import Request, open_stream
 from aiguillage.models.provision import Endpoint
-from aiguillage.redaction import redact
-from aiguillage.text import shorten
-from aiguillage.threads import run_to_end
+from aiguillage.runs.events import RequestedCall
+from aiguillage.system.redaction import redact
+from aiguillage.system.threads import run_to_end
 
 
 @dataclass

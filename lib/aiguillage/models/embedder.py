@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
-from aiguillage.text import well_formed
+from aiguillage.language.text import well_formed
 
 if TYPE_CHECKING:
     import numpy as np

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from aiguillage.errors import ModelError, ModelUnavailable
-from aiguillage.files import ensure_dir, storing
 from aiguillage.settings import cache_dir
+from aiguillage.system.files import ensure_dir, storing
 
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
 _OPTIONAL = ("sentence_bert_config.json", "1_Pooling/config.json")

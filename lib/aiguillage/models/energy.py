@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from aiguillage.events import EnergySource
+from aiguillage.runs.events import EnergySource
 from aiguillage.settings import number_setting
 
 DEFAULT_WATTS = 30.0

@@ -10,9 +10,9 @@ import ollama
 from huggingface_hub.utils import build_hf_headers
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
-from aiguillage.files import ensure_dir, storing
+from aiguillage.language.text import shorten
 from aiguillage.settings import cache_dir
-from aiguillage.text import shorten
+from aiguillage.system.files import ensure_dir, storing
 
 PREFIX = "hf:"
 _WANTED = re.compile(r"[^/]+\.(safetensors|json|jinja)|tokenizer\.model")

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from aiguillage.errors import ModelUnavailable
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
 
 _COMPLETE = "complete"
 

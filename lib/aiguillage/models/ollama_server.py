@@ -16,12 +16,12 @@ import httpx
 import psutil
 from filelock import FileLock
 
-from aiguillage.addresses import is_loopback
 from aiguillage.errors import ModelUnavailable
-from aiguillage.files import ensure_dir, storing, write_atomically
 from aiguillage.models.ollama_install import install_ollama, installed_ollama
-from aiguillage.processes import free_port
 from aiguillage.settings import cache_dir
+from aiguillage.system.addresses import is_loopback
+from aiguillage.system.files import ensure_dir, storing, write_atomically
+from aiguillage.system.processes import free_port
 
 DEFAULT_PORT = 11434
 START_SECONDS = 90

@@ -9,11 +9,11 @@ from typing import Literal
 import httpx
 import ollama
 
-from aiguillage.addresses import is_loopback
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.models import ollama_server
 from aiguillage.models.hf_import import ollama_name
-from aiguillage.redaction import register_secret
+from aiguillage.system.addresses import is_loopback
+from aiguillage.system.redaction import register_secret
 
 PREFERRED_MODEL = "qwen3:4b-instruct"
 OLLAMA_FAILURES = (ollama.ResponseError, httpx.HTTPError, ConnectionError)

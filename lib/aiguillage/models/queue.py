@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from aiguillage.files import ensure_dir, storing
 from aiguillage.settings import cache_dir
+from aiguillage.system.files import ensure_dir, storing
 
 _POLL_SECONDS = 0.05
 

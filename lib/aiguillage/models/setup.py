@@ -8,10 +8,10 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
-from aiguillage.files import ensure_dir, storing, write_atomically
 from aiguillage.models import hf_import, ollama_server
 from aiguillage.models.hf_import import Report
 from aiguillage.models.provision import OLLAMA_FAILURES, PREFERRED_MODEL, find_model, model_names, ollama_client
+from aiguillage.system.files import ensure_dir, storing, write_atomically
 
 FALLBACK_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
 

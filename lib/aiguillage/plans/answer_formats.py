@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.errors import PlanError
-from aiguillage.events import Chart, Display, Frozen, Table
 from aiguillage.plans.model import AnswerFormat, Plan
+from aiguillage.runs.events import Chart, Display, Frozen, Table
 
 INSTRUCTIONS: dict[AnswerFormat, str] = {
     "sentence": "",

@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from aiguillage.agents.observations import observation
-from aiguillage.context import Answer, RunContext
-from aiguillage.events import Table
-from aiguillage.numerals import is_number
+from aiguillage.language.numerals import is_number
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
 from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.worded import markdown_table, worded
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Table
 
 _MOST_ROWS_SHOWN = 20
 

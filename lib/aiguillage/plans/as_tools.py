@@ -3,12 +3,12 @@
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import RunContext
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.plans.slots import Slots
 from aiguillage.plans.steps import as_result, unheard
+from aiguillage.runs.context import RunContext
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 

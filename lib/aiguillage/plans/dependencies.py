@@ -75,7 +75,7 @@ class Dependencies:
             yield from _schema_faults(plan.answer_schema, ("answer_schema",))
 
     def _column_faults(self, source: str, at: Location) -> Iterator[Fault]:
-        from aiguillage.knowledge.tables import Tables
+        from aiguillage.tables import Tables
 
         try:
             Tables(self.theme).values(source)

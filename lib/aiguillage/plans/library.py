@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 
 from aiguillage.errors import AiguillageError, PlanError, did_you_mean
-from aiguillage.files import decode_text
 from aiguillage.plans.dependencies import Dependencies
 from aiguillage.plans.format import Plan, located, parse_plan
+from aiguillage.system.files import decode_text
 from aiguillage.theme import Theme
 from aiguillage.theme.folder import UNCHECKED
 from aiguillage.tools.toolbox import Toolbox
@@ -95,7 +95,7 @@ class PlanLibrary:
         """The words that a choice slot accepts."""
         declared = (self.parsed[plan] if isinstance(plan, str) else plan).slots[slot]
         if declared.source:
-            from aiguillage.knowledge.tables import Tables
+            from aiguillage.tables import Tables
 
             return Tables(self.theme).values(declared.source)
         return list(declared.values)

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
-from aiguillage.events import Track
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.runs.events import Track
 from aiguillage.theme.strict_yaml import Strict
 
 SlotType = Literal["number", "numbers", "choice", "date", "text", "boolean", "mapping"]

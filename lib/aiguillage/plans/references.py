@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from aiguillage.errors import PlanError, did_you_mean
-from aiguillage.text import fold
+from aiguillage.language.text import fold
 
 NAME = re.compile(r"[^\W\d]\w*")
 # Only braces that open on a name are references, so a JSON example in a prompt needs no escaping.

@@ -8,10 +8,8 @@ from typing import Any
 
 from aiguillage.agents.assistant import Assistant, Steering
 from aiguillage.agents.offer import has_nothing_to_read
-from aiguillage.context import Answer, RunContext
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
-from aiguillage.events import Notice, Route, Routed, ToolFinished, ToolStarted
-from aiguillage.numerals import find_numbers
+from aiguillage.language.numerals import find_numbers
 from aiguillage.plans.answer_formats import INSTRUCTIONS, formatted
 from aiguillage.plans.answers import answer_of, rows_in_doubt
 from aiguillage.plans.library import PlanLibrary
@@ -21,7 +19,9 @@ from aiguillage.plans.slots import Slots
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.templates import Scope, Values
 from aiguillage.plans.tool_list import tool_list
-from aiguillage.run import events_of
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Notice, Route, Routed, ToolFinished, ToolStarted
+from aiguillage.runs.run import events_of
 from aiguillage.tools.toolbox import Toolbox
 
 _LANGUAGE_NAMES = {"fr": "French", "en": "English"}

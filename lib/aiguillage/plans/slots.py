@@ -8,13 +8,13 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import PlanError, did_you_mean
-from aiguillage.numerals import find_numbers, is_number
+from aiguillage.language.numerals import find_numbers, is_number
+from aiguillage.language.text import fold
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import ABSENT
-from aiguillage.text import fold
+from aiguillage.runs.context import RunContext, RunStopped
 
 _SCHEMAS: dict[str, dict[str, Any]] = {
     "number": {"type": "number"},

@@ -8,15 +8,15 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import Answer, RunContext
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
-from aiguillage.events import AnswerDelta, Event, Notice, Passage
 from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.slots import numbers_not_in
 from aiguillage.plans.templates import Scope
 from aiguillage.plans.worded import worded
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import AnswerDelta, Event, Notice, Passage
 from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100

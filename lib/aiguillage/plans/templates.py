@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.numerals import is_number
+from aiguillage.language.numerals import is_number
+from aiguillage.language.text import Language, fold
 from aiguillage.plans.model import Conditional
 from aiguillage.plans.references import ABSENT, MissingValue, Reference, sole_reference, split_template
 from aiguillage.plans.worded import worded, worded_by_name
-from aiguillage.text import Language, fold
 
 _CURRENCIES = ("€", "$", "£")
 

@@ -1,6 +1,6 @@
 """The answer to "what tools do you have?", from the registry."""
 
-from aiguillage.text import Language
+from aiguillage.language.text import Language
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 

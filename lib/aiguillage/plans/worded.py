@@ -4,9 +4,9 @@ import math
 import re
 from typing import Any
 
-from aiguillage.numerals import format_number, is_number
+from aiguillage.language.numerals import format_number, is_number
+from aiguillage.language.text import Language, fold
 from aiguillage.plans.references import ABSENT, MissingValue
-from aiguillage.text import Language, fold
 
 _ACRONYMS = frozenset(("ht", "ttc", "tva", "vat", "id", "url"))
 # A whole number under such a name is a label: the year 2024 is not written "2,024".

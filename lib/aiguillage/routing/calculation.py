@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from aiguillage.calendar_words import MONTHS
-from aiguillage.knowledge.sentences import points_back, split_sentences
-from aiguillage.numerals import Mention, find_numbers
-from aiguillage.prices import asks_price, speaks_of_money, states_an_amount
+from aiguillage.language.calendar_words import MONTHS
+from aiguillage.language.numerals import Mention, find_numbers
+from aiguillage.language.prices import asks_price, speaks_of_money, states_an_amount
+from aiguillage.language.sentence import plain
+from aiguillage.language.sentences import points_back, split_sentences
+from aiguillage.language.text import CELL_BREAK, Language
+from aiguillage.language.words import FUNCTION_WORDS, singular
 from aiguillage.routing.dates import YEARS
-from aiguillage.routing.sentence import plain
-from aiguillage.routing.words import FUNCTION_WORDS, singular
-from aiguillage.text import CELL_BREAK, Language
 
 
 def _any_of(pattern: str) -> re.Pattern[str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from aiguillage.context import RunContext
-from aiguillage.events import Route
+from aiguillage.language.sentence import Sentence, plain
+from aiguillage.language.text import detect_language
 from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK
 from aiguillage.routing.direct import is_general
 from aiguillage.routing.router import Router
-from aiguillage.routing.sentence import Sentence, plain
-from aiguillage.text import detect_language
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route
 
 
 def check_plans(router: Router, only: str | None = None) -> list[str]:

@@ -3,9 +3,9 @@
 import re
 from datetime import date, timedelta
 
-from aiguillage.calendar_words import MONTHS
-from aiguillage.routing.sentence import plain
-from aiguillage.text import Language
+from aiguillage.language.calendar_words import MONTHS
+from aiguillage.language.sentence import plain
+from aiguillage.language.text import Language
 
 YEARS = range(1000, 2100)
 _DAYS_FROM_TODAY = {

@@ -1,12 +1,12 @@
 """The stages that read a whole question with no model: patterns, spoken arithmetic, a table's cell."""
 
-from aiguillage.events import Route
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import Language
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import FALLBACK, TABLE_LOOKUP
 from aiguillage.routing.matcher import Match, Matcher
-from aiguillage.routing.sentence import Sentence
 from aiguillage.routing.spoken import Reading, read_spoken
-from aiguillage.text import Language
+from aiguillage.runs.events import Route
 
 
 class Reader:
@@ -67,7 +67,7 @@ class Reader:
     def by_table(self, question: str, language: Language) -> Route | None:
         if not self.library.theme.entries("tables"):
             return None
-        from aiguillage.routing.table_lookup import look_up
+        from aiguillage.tables.lookup import look_up
 
         lookup = look_up(question, language, self.library.theme)
         if lookup is None or not self.library.is_active(TABLE_LOOKUP):

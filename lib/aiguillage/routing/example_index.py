@@ -16,10 +16,10 @@ from typing import Self
 import numpy as np
 
 from aiguillage.errors import StorageError
-from aiguillage.files import write_atomically
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.words import FUNCTION_WORDS
 from aiguillage.models.embedder import Embedder
-from aiguillage.routing.sentence import Sentence
-from aiguillage.routing.words import FUNCTION_WORDS
+from aiguillage.system.files import write_atomically
 
 # Part of the cache's key: raise it when the features change.
 FORMAT = 1

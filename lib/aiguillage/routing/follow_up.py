@@ -2,19 +2,19 @@
 
 import re
 
-from aiguillage.calendar_words import MONTHS, WEEKDAYS
-from aiguillage.events import Route
-from aiguillage.numerals import find_numbers
+from aiguillage.language.calendar_words import MONTHS, WEEKDAYS
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.sentence import Sentence, Span, plain
+from aiguillage.language.text import Language
+from aiguillage.language.words import ARTICLES, QUESTION_WORDS
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import TABLE_LOOKUP
 from aiguillage.routing.dates import YEARS
 from aiguillage.routing.direct import Reader
 from aiguillage.routing.references import Leaning, shortened_fragments, with_pronoun_replaced
-from aiguillage.routing.sentence import Sentence, Span, plain
 from aiguillage.routing.spoken import read_follow_up
-from aiguillage.routing.words import ARTICLES, QUESTION_WORDS
-from aiguillage.run import Run
-from aiguillage.text import Language
+from aiguillage.runs.events import Route
+from aiguillage.runs.run import Run
 
 STAGE = "follow-up"
 _SPOKEN_PLANS = ("calcul", "tva", "stats", "alerte", "outliers")

@@ -2,9 +2,9 @@
 
 import re
 
-from aiguillage.calendar_words import WEEKDAYS
-from aiguillage.routing.sentence import Span, phrases
-from aiguillage.routing.words import QUESTION_WORDS
+from aiguillage.language.calendar_words import WEEKDAYS
+from aiguillage.language.sentence import Span, phrases
+from aiguillage.language.words import QUESTION_WORDS
 
 MOST_NAME_WORDS = 7
 _QUOTES = {'"': '"', "«": "»", "“": "”", "'": "'", "‘": "’", "`": "`"}

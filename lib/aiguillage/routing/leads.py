@@ -2,14 +2,14 @@
 
 from aiguillage.agents.offer import called_for
 from aiguillage.agents.steering import CALCULATOR
-from aiguillage.events import RequestedCall, Route
-from aiguillage.numerals import find_numbers
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.sentence import Sentence, Span
+from aiguillage.language.text import detect_language
 from aiguillage.routing.calculation import quantities
 from aiguillage.routing.free_text import holds_second_request
 from aiguillage.routing.resources import Resources
-from aiguillage.routing.sentence import Sentence, Span
 from aiguillage.routing.shapes import calculation_shape
-from aiguillage.text import detect_language
+from aiguillage.runs.events import RequestedCall, Route
 
 _VAT = "tva_tool"
 _LATEST = ("last", "latest", "dernier", "derniere", "alert", "alerte")

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from aiguillage.language.sentence import Sentence, Span
+from aiguillage.language.text import Language
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.patterns import parse_pattern
-from aiguillage.routing.sentence import Sentence, Span
 from aiguillage.routing.slots import SlotReader
-from aiguillage.text import Language
 
 
 @dataclass(frozen=True)

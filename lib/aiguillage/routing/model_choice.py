@@ -1,11 +1,11 @@
 """Stage 5, off by default since it costs a call: the model picks among the nearest plans."""
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.context import RunContext
 from aiguillage.errors import ModelError
+from aiguillage.language.text import shorten
 from aiguillage.plans.format import Plan
 from aiguillage.routing.resemblance import Resemblance
-from aiguillage.text import shorten
+from aiguillage.runs.context import RunContext
 from aiguillage.theme.prompts import Prompts
 
 _NONE = "none"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from aiguillage.language.sentence import Sentence, Span
 from aiguillage.plans.pattern_syntax import syntax_tree
-from aiguillage.routing.sentence import Sentence, Span
 
 MOST_WAYS = 2000
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from aiguillage.routing.sentence import Sentence, phrases
-from aiguillage.routing.words import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, QUESTION_WORDS, singular, subject_words
-from aiguillage.text import shorten
+from aiguillage.language.sentence import Sentence, phrases
+from aiguillage.language.text import shorten
+from aiguillage.language.words import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, QUESTION_WORDS, singular, subject_words
 
 _CONNECTIVES = phrases(
     """et, and, mais, but, puis, then, ensuite, now, maintenant, also, what about, how about, what if, et si, pareil,

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aiguillage.errors import ModelError
+from aiguillage.language.sentence import Sentence, plain
+from aiguillage.language.words import singular
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.direct import is_general
-from aiguillage.routing.sentence import Sentence, plain
-from aiguillage.routing.words import singular
 
 if TYPE_CHECKING:
     from aiguillage.routing.classifier import Classifier, Guess
@@ -125,7 +125,7 @@ class Resemblances:
             return self._trained(with_embedder=False).guess(question)
 
     def _trained(self, *, with_embedder: bool) -> "Classifier":
-        from aiguillage.knowledge.indexer import NO_EMBEDDER
+        from aiguillage.documents.indexer import NO_EMBEDDER
         from aiguillage.models.embedder import load_embedder
         from aiguillage.routing.classifier import Classifier
 

@@ -3,11 +3,11 @@
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from aiguillage.knowledge.tables import Table, Tables
-from aiguillage.numerals import find_numbers
-from aiguillage.routing.sentence import Sentence, phrases
-from aiguillage.routing.table_leads import TableLead
-from aiguillage.routing.words import subject_words
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.sentence import Sentence, phrases
+from aiguillage.language.words import subject_words
+from aiguillage.tables import Table, Tables
+from aiguillage.tables.leads import TableLead
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool, alternatives
 from aiguillage.tools.toolbox import Toolbox

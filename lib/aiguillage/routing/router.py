@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from aiguillage.context import RunContext
-from aiguillage.events import Route
+from aiguillage.language.sentence import Sentence
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing import follow_up
 from aiguillage.routing.direct import Reader
 from aiguillage.routing.references import leaning, standalone
-from aiguillage.routing.sentence import Sentence
-from aiguillage.run import Run
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route
+from aiguillage.runs.run import Run
 from aiguillage.theme import Theme
 from aiguillage.tools.toolbox import Toolbox
 

@@ -4,10 +4,10 @@ import re
 
 from aiguillage.agents.offer import called_for
 from aiguillage.agents.steering import ANY_NUMBER
-from aiguillage.prices import asks_price
+from aiguillage.language.prices import asks_price
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.text import detect_language
 from aiguillage.routing.calculation import quantities
-from aiguillage.routing.sentence import Sentence
-from aiguillage.text import detect_language
 
 _SIGNS = {
     "-": "remise|reduction|rabais|ristourne|baisse|discount|off|rebate",

@@ -7,15 +7,15 @@ from functools import cached_property
 from typing import Any
 
 from aiguillage.errors import AiguillageError
-from aiguillage.numerals import json_number, parse_number, parse_number_list
+from aiguillage.language.numerals import json_number, parse_number, parse_number_list
+from aiguillage.language.sentence import Sentence, Span, phrases, plain
+from aiguillage.language.text import Language
+from aiguillage.language.words import singular
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing import free_text
 from aiguillage.routing.dates import parse_date
 from aiguillage.routing.patterns import parse_pattern
-from aiguillage.routing.sentence import Sentence, Span, phrases, plain
-from aiguillage.routing.words import singular
-from aiguillage.text import Language
 
 _MOST_WORDS = {"number": 12, "date": 7, "choice": 24, "numbers": 30, "text": 30}
 _BETWEEN_NUMBERS = phrases("et, and, €, $, £, %")

@@ -4,27 +4,27 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from aiguillage.agents.steering import CALCULATOR
-from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError
-from aiguillage.events import Notice, Route, Track
-from aiguillage.numerals import find_numbers
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.prices import asks_a_listed_price
+from aiguillage.language.sentence import Sentence, Span
+from aiguillage.language.text import both_ends
 from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK, RAG, TABLE_LOOKUP
-from aiguillage.prices import asks_a_listed_price
 from aiguillage.routing.calculation import quantities, why_calculation
 from aiguillage.routing.direct import Reader, is_general
 from aiguillage.routing.free_text import holds_second_request
 from aiguillage.routing.leads import with_leads
 from aiguillage.routing.resemblance import Resemblance, Resemblances
 from aiguillage.routing.resources import Resources
-from aiguillage.routing.sentence import Sentence, Span
-from aiguillage.run import Run
-from aiguillage.text import both_ends
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Notice, Route, Track
+from aiguillage.runs.run import Run
 
 if TYPE_CHECKING:
     from aiguillage.agents.assistant import Assistant
-    from aiguillage.knowledge.base import KnowledgeBase
-    from aiguillage.knowledge.evidence import Evidence
+    from aiguillage.documents.base import KnowledgeBase
+    from aiguillage.documents.evidence import Evidence
 
 _PASSAGES_READ = 2
 _PERHAPS = 0.25
@@ -177,7 +177,7 @@ class Weigher:
         return _route("tool", RAG, "documents", reason, near, score=evidence.score)
 
     def _knowledge(self) -> "KnowledgeBase | None":
-        from aiguillage.knowledge.base import knowledge_base
+        from aiguillage.documents.base import knowledge_base
 
         search = self.library.toolbox.find_local("rag_search")
         if search is None or not search.is_on:

@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 
 from aiguillage.errors import ThemeError, did_you_mean
-from aiguillage.files import ensure_dir, write_atomically
 from aiguillage.settings import bundled_dir, home_dir
+from aiguillage.system.files import ensure_dir, write_atomically
 from aiguillage.theme.folder import CONFIG_FILE, Theme
 
 GENERAL = "general"

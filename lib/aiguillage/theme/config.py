@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from aiguillage.text import Language
+from aiguillage.language.text import Language
 from aiguillage.theme.connections import Approval, McpConfig, ServiceConfig, WebSearchConfig
 from aiguillage.theme.strict_yaml import Strict
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from aiguillage.errors import EditConflict, ThemeError
-from aiguillage.files import ensure_dir, read_text, storing, walk_files, write_atomically
+from aiguillage.system.files import ensure_dir, read_text, storing, walk_files, write_atomically
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
 from aiguillage.theme.strict_yaml import load_strict

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from aiguillage.events import Frozen
-from aiguillage.files import write_atomically
+from aiguillage.runs.events import Frozen
+from aiguillage.system.files import write_atomically
 
 
 class Version(Frozen):

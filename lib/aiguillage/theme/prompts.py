@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from aiguillage.errors import PromptError, did_you_mean
-from aiguillage.events import Message
+from aiguillage.runs.events import Message
 from aiguillage.theme.folder import UNCHECKED, Theme
 
 # Only {a_plain_name} is a placeholder, so JSON examples need no escaping.

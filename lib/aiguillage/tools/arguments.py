@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.text import fold, shorten
+from aiguillage.language.text import fold, shorten
 from aiguillage.tools.tool import Tool, alternatives
 
 
@@ -88,7 +88,7 @@ def _as_meant(value: Any, schema: dict[str, Any]) -> Any:
     if types == {"boolean"}:
         return {"true": True, "false": False}.get(value.lower(), value)
     if types and types <= {"number", "integer"}:
-        from aiguillage.numerals import json_number, parse_number
+        from aiguillage.language.numerals import json_number, parse_number
 
         if (number := parse_number(value)) is not None:
             return json_number(number)

@@ -4,8 +4,8 @@ import re
 from decimal import Context, Decimal, DecimalException, Overflow, Underflow, localcontext
 
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.numerals import DIGITS, read_digits, with_plain_powers
-from aiguillage.text import shorten
+from aiguillage.language.numerals import DIGITS, read_digits, with_plain_powers
+from aiguillage.language.text import shorten
 from aiguillage.tools import operations
 from aiguillage.tools.operations import CONSTANTS, FUNCTIONS, SEVERAL_ARGUMENTS
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aiguillage.knowledge.base import knowledge_base
+from aiguillage.documents.base import knowledge_base
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, Tool
 
@@ -21,7 +21,7 @@ def document_tools(theme: Theme) -> Loaded:
         knowledge = knowledge_base(theme)
         if not knowledge.has_documents:
             return {"passages": []}
-        from aiguillage.knowledge.query_engine import query_engine_tool
+        from aiguillage.documents.query_engine import query_engine_tool
 
         response = query_engine_tool(knowledge, NAME, DESCRIPTION).call(query).raw_output
         return {"passages": [node.metadata for node in response.source_nodes]}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from aiguillage.errors import ToolError
-from aiguillage.redaction import register_secret
+from aiguillage.system.redaction import register_secret
 from aiguillage.theme.connections import VARIABLE
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from aiguillage.context import RunContext, RunStopped
 from aiguillage.errors import AiguillageError, ToolError, ToolRefused
-from aiguillage.events import ApprovalRequested, ToolFinished, ToolStarted
-from aiguillage.redaction import redact
-from aiguillage.threads import in_thread, run_to_end
+from aiguillage.runs.context import RunContext, RunStopped
+from aiguillage.runs.events import ApprovalRequested, ToolFinished, ToolStarted
+from aiguillage.system.redaction import redact
+from aiguillage.system.threads import in_thread, run_to_end
 from aiguillage.tools.arguments import checked_arguments, plain_value, typed_arguments
 from aiguillage.tools.tool import Tool
 

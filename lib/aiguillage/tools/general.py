@@ -4,7 +4,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from typing import Any
 
 from aiguillage.errors import ToolError
-from aiguillage.numerals import json_number
+from aiguillage.language.numerals import json_number
 from aiguillage.theme import Theme
 from aiguillage.tools.calculator import evaluate
 from aiguillage.tools.series import SeriesTools

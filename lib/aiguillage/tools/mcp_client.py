@@ -6,10 +6,10 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.addresses import is_loopback
-from aiguillage.context import RunContext
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.redaction import redact
+from aiguillage.runs.context import RunContext
+from aiguillage.system.addresses import is_loopback
+from aiguillage.system.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import McpConfig
 from aiguillage.tools.environment import with_secrets

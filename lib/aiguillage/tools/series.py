@@ -6,9 +6,9 @@ from decimal import Context, Decimal, localcontext
 from typing import Any
 
 from aiguillage.errors import ToolError
-from aiguillage.events import Chart
-from aiguillage.numerals import json_number, parse_number_list
-from aiguillage.text import shorten
+from aiguillage.language.numerals import json_number, parse_number_list
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import Chart
 from aiguillage.theme import Theme
 from aiguillage.tools.outliers import SHORTEST, find_outliers, judge_last
 
@@ -86,7 +86,7 @@ class SeriesTools:
             if (listed := parse_number_list(numbers)) is not None:
                 numbers = [float(number) for number in listed]
             elif any(character.isalpha() for character in numbers):
-                from aiguillage.knowledge.tables import Tables
+                from aiguillage.tables import Tables
 
                 title, column = numbers, Tables(self.theme).series(numbers)
                 labels, notes = list(column.labels), list(column.notes)

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, create_model
 
-from aiguillage.addresses import is_loopback
-from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError, ToolError
-from aiguillage.events import Event, ToolFinished
-from aiguillage.run import events_of
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Event, ToolFinished
+from aiguillage.runs.run import events_of
+from aiguillage.system.addresses import is_loopback
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import VARIABLE, ParamConfig, ServiceConfig
 from aiguillage.tools.gate import call_tool

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from aiguillage.knowledge.tables import Table, Tables
-from aiguillage.knowledge.tables.query import FUNCTIONS, run_query
+from aiguillage.tables import Table, Tables
+from aiguillage.tables.query import FUNCTIONS, run_query
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, tool_from_function
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from aiguillage.context import RunContext
 from aiguillage.errors import AiguillageError, ToolError, did_you_mean
-from aiguillage.redaction import redact
+from aiguillage.runs.context import RunContext
+from aiguillage.system.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.config import ToolConfig
 from aiguillage.tools.gate import call_tool

@@ -7,7 +7,7 @@ import types
 from pathlib import Path
 
 from aiguillage.errors import ToolError
-from aiguillage.files import read_text
+from aiguillage.system.files import read_text
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, tool_from_function
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from aiguillage.addresses import FetchError
-from aiguillage.context import RunContext
 from aiguillage.errors import ToolError
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.runs.context import RunContext
+from aiguillage.system.addresses import FetchError
 from aiguillage.theme import Theme
 from aiguillage.tools.search.results import Page, Result, merge
 from aiguillage.tools.tool import Loaded, Tool

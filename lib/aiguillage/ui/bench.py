@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from aiguillage.engine import ChatEngine
-from aiguillage.events import Strategy
 from aiguillage.models import provision
-from aiguillage.records.store import RunStore
+from aiguillage.runs.events import Strategy
+from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
 
 

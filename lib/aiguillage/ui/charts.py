@@ -5,10 +5,10 @@ from datetime import datetime
 from html import escape
 from typing import Any, NamedTuple
 
-from aiguillage.events import Chart, ModelCalled, Routed, ToolFinished
-from aiguillage.records.overview import Period
-from aiguillage.run import Run
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import Chart, ModelCalled, Routed, ToolFinished
+from aiguillage.runs.overview import Period
+from aiguillage.runs.run import Run
 from aiguillage.ui.language import duration, t, track_names
 
 _TEAL, _BLUE, _VIOLET, _RED, _GREY = "#14b8a6", "#3b82f6", "#8b5cf6", "#ef4444", "#94a3b8"

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from aiguillage import readiness
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError, ThemeError
-from aiguillage.records import phoenix
-from aiguillage.records.search import search_runs
-from aiguillage.records.store import RunStore
+from aiguillage.lab import readiness
+from aiguillage.runs import phoenix
+from aiguillage.runs.search import search_runs
+from aiguillage.runs.store import RunStore
 from aiguillage.settings import OPENING_THEME, home_dir
 from aiguillage.theme import Theme, list_themes, load_theme
 from aiguillage.theme.catalog import GENERAL

@@ -8,8 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme
-from aiguillage.threads import in_thread
 from aiguillage.ui.language import t
 
 

@@ -4,8 +4,8 @@ import time
 
 import streamlit as st
 
-from aiguillage.events import EnergySource
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.runs.events import EnergySource
 
 
 def language() -> Language:

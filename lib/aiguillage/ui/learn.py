@@ -4,9 +4,9 @@ import re
 
 import streamlit as st
 
+from aiguillage.language.text import fold
 from aiguillage.learning.draft import draft_plan
-from aiguillage.run import Run
-from aiguillage.text import fold
+from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import model_calls, t
 from aiguillage.ui.navigation import link

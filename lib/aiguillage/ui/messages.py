@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from aiguillage.events import Message, RequestedCall
+from aiguillage.runs.events import Message, RequestedCall
 from aiguillage.ui.safe_text import as_json
 from aiguillage.ui.widgets import code
 

@@ -4,9 +4,9 @@ import time
 
 import streamlit as st
 
-from aiguillage.events import Chart
-from aiguillage.records.store import UnknownRun
-from aiguillage.run import Run
+from aiguillage.runs.events import Chart
+from aiguillage.runs.run import Run
+from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, energy, model_calls, stop_names, t, track_names

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.numerals import json_number, parse_number, parse_number_list
+from aiguillage.language.numerals import json_number, parse_number, parse_number_list
 from aiguillage.tools.tool import alternatives, type_name
 from aiguillage.ui.language import language, t
 from aiguillage.ui.safe_text import as_json, escape

@@ -4,7 +4,7 @@ import mimetypes
 
 import streamlit as st
 
-from aiguillage.events import Passage
+from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape, passage_html

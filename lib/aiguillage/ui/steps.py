@@ -2,7 +2,8 @@
 
 from html import escape
 
-from aiguillage.events import (
+from aiguillage.language.text import shorten
+from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
     Event,
@@ -14,8 +15,7 @@ from aiguillage.events import (
     ToolFinished,
     ToolStarted,
 )
-from aiguillage.run import Run
-from aiguillage.text import shorten
+from aiguillage.runs.run import Run
 from aiguillage.ui.language import duration, figure, t, track_names
 from aiguillage.ui.safe_text import as_json
 

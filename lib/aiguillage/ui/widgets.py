@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from aiguillage.errors import AiguillageError
-from aiguillage.spreadsheets import as_csv
+from aiguillage.system.spreadsheets import as_csv
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import as_json, escape
 

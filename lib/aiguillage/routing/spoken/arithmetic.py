@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from aiguillage.numerals import format_number
+from aiguillage.language.numerals import format_number
 from aiguillage.routing.spoken import phrases
 from aiguillage.routing.spoken.grammar import Grammar, TooDeep
 from aiguillage.routing.spoken.lookalikes import doubtful_alone, never_a_sum

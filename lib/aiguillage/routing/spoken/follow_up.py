@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.numerals import json_number, parse_number
+from aiguillage.language.numerals import json_number, parse_number
 from aiguillage.routing.spoken import phrases
 from aiguillage.routing.spoken.arithmetic import calculation
 from aiguillage.routing.spoken.courtesy import POLITE

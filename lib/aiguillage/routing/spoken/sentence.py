@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 
-from aiguillage.numerals import Mention, find_numbers, format_number, with_plain_powers
+from aiguillage.language.numerals import Mention, find_numbers, format_number, with_plain_powers
+from aiguillage.language.text import fold, language_of
 from aiguillage.routing.spoken.reading import Reading, ask_which
-from aiguillage.text import fold, language_of
 
 NUMBER = "#"
 CURRENCIES = {

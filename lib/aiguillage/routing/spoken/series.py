@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.numerals import json_number, parse_number_list
+from aiguillage.language.numerals import json_number, parse_number_list
 from aiguillage.routing.spoken.courtesy import ASKING, COMPUTING, FRAME, POLITE
 from aiguillage.routing.spoken.notation import Rules
 from aiguillage.routing.spoken.reading import Reading, ask_back

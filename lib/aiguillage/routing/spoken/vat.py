@@ -6,7 +6,7 @@ Each phrase becomes one letter, and the sense is read from the order of the lett
 import re
 from decimal import Decimal
 
-from aiguillage.numerals import json_number
+from aiguillage.language.numerals import json_number
 from aiguillage.routing.spoken.courtesy import ASKING, COMPUTING, FRAME, POLITE
 from aiguillage.routing.spoken.notation import Rules
 from aiguillage.routing.spoken.reading import Reading, ask_back

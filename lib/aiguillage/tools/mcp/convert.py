@@ -9,8 +9,8 @@ from jsonschema import Draft202012Validator
 from mcp import types
 
 from aiguillage.errors import ToolError
-from aiguillage.redaction import redact
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.system.redaction import redact
 from aiguillage.tools.tool import inline_references
 
 # Every character of a description is read again at each model call.

@@ -8,8 +8,8 @@ import anyio.to_thread
 import httpx2
 from mcp.client import oauth
 
-from aiguillage.addresses import is_loopback
 from aiguillage.errors import ToolError
+from aiguillage.system.addresses import is_loopback
 from aiguillage.theme.connections import OAuthConfig
 from aiguillage.tools.environment import secret
 

@@ -14,11 +14,11 @@ from mcp.client.oauth import AuthorizationRequiredError, BearerAuth
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError
 
-from aiguillage.addresses import is_loopback
 from aiguillage.errors import AiguillageError
-from aiguillage.network import user_agent
-from aiguillage.redaction import redact, register_secret
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.system.addresses import is_loopback
+from aiguillage.system.network import user_agent
+from aiguillage.system.redaction import redact, register_secret
 from aiguillage.theme.connections import McpConfig
 from aiguillage.tools.environment import all_with_secrets, command_line, secret, with_secrets
 from aiguillage.tools.mcp.oauth import user_auth

@@ -4,8 +4,8 @@ import json
 from typing import Any
 from urllib.parse import urlencode
 
-from aiguillage.addresses import FetchError
-from aiguillage.network import fetch, user_agent
+from aiguillage.system.addresses import FetchError
+from aiguillage.system.network import fetch, user_agent
 from aiguillage.theme.connections import WebSearchConfig
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import feedparser
 
-from aiguillage.addresses import FetchError
-from aiguillage.text import fold
+from aiguillage.language.text import fold
+from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get
 from aiguillage.tools.search.pacing import turn

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from aiguillage.addresses import FetchError
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get, json_object
 from aiguillage.tools.search.pacing import pause_kept

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from aiguillage.addresses import FetchError
-from aiguillage.files import ensure_dir, write_atomically
+from aiguillage.system.addresses import FetchError
+from aiguillage.system.files import ensure_dir, write_atomically
 
 # Bounds the harm of a clock that was set back, or of an absurd Retry-After.
 _LONGEST_WAIT = 3600

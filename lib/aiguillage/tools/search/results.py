@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from aiguillage.text import fold, shorten
+from aiguillage.language.text import fold, shorten
 
 Result = dict[str, str]
 # A small model reads about a hundred characters a second.

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from aiguillage.addresses import FetchError
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get, json_object
 from aiguillage.tools.search.pacing import turn

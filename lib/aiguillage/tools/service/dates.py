@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from aiguillage.knowledge.tables.dates import read_date
-from aiguillage.text import Language
+from aiguillage.language.text import Language
+from aiguillage.tables.dates import read_date
 
 # Seconds since 1970 are told from milliseconds, and from 20260131, by their size.
 _EPOCH_SECONDS = (1e8, 1e11)

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aiguillage.errors import ToolError
-from aiguillage.processes import end_child
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.system.processes import end_child
 from aiguillage.tools.environment import command_line
 
 START_SECONDS = 15

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.errors import ToolError
-from aiguillage.knowledge.tables.numbers import is_blank, is_withheld
-from aiguillage.numerals import format_number
-from aiguillage.text import Language, fold, shorten
+from aiguillage.language.numerals import format_number
+from aiguillage.language.text import Language, fold, shorten
+from aiguillage.tables.numbers import is_blank, is_withheld
 from aiguillage.theme.connections import ServiceConfig
 from aiguillage.tools.service.dates import Moment, duration_text, read_moment, read_moments
 from aiguillage.tools.service.reply import as_number, pick, pick_if_present

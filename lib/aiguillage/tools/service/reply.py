@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from aiguillage.errors import ToolError, did_you_mean
-from aiguillage.files import decode_text
-from aiguillage.knowledge.tables.columns import build_table
-from aiguillage.knowledge.tables.layout import find_layout
-from aiguillage.knowledge.tables.separated_text import read_text_grid
-from aiguillage.knowledge.tables.table import matching_names
-from aiguillage.network import Fetched
-from aiguillage.redaction import redact
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.system.files import decode_text
+from aiguillage.system.network import Fetched
+from aiguillage.system.redaction import redact
+from aiguillage.tables.columns import build_table
+from aiguillage.tables.layout import find_layout
+from aiguillage.tables.separated_text import read_text_grid
+from aiguillage.tables.table import matching_names
 
 # A leading zero marks a code, not a quantity.
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14})(?:\.\d+)?")

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from aiguillage.errors import ToolError
-from aiguillage.network import Fetched, fetch
+from aiguillage.system.network import Fetched, fetch
 from aiguillage.theme.connections import PLACEHOLDER, ServiceConfig
 from aiguillage.tools.environment import all_with_secrets, with_secrets
 from aiguillage.tools.service.process import origin_of_command

@@ -10,8 +10,8 @@ from aiguillage.engine import STRATEGIES
 from aiguillage.lab.cases import save_cases
 from aiguillage.lab.saved_answers import case_from_run
 from aiguillage.learning.correction import correct_route
-from aiguillage.records import phoenix
-from aiguillage.run import Run
+from aiguillage.runs import phoenix
+from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.language import strategy_names, t
 from aiguillage.ui.learn import review_plan

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from aiguillage.events import ApprovalRequested
-from aiguillage.run import Run
+from aiguillage.runs.events import ApprovalRequested
+from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape

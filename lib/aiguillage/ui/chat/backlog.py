@@ -4,7 +4,7 @@ import threading
 import time
 
 from aiguillage.engine import ChatEngine
-from aiguillage.threads import in_thread
+from aiguillage.system.threads import in_thread
 
 _lock = threading.Lock()
 _waiting: dict[str, list[tuple[ChatEngine, str]]] = {}

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from aiguillage.records.conversations import Conversation, Conversations
+from aiguillage.runs.conversations import Conversation, Conversations
 from aiguillage.ui.chat import backlog
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape

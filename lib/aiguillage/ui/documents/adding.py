@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from aiguillage.documents.limits import MAX_CRAWL_DEPTH
 from aiguillage.errors import AiguillageError
-from aiguillage.knowledge.limits import MAX_CRAWL_DEPTH
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import index_in_background
 from aiguillage.ui.jobs import Job

@@ -4,8 +4,8 @@ from collections import Counter
 
 import streamlit as st
 
-from aiguillage.knowledge.base import FileState
-from aiguillage.text import fold
+from aiguillage.documents.base import FileState
+from aiguillage.language.text import fold
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import JOB, index_in_background
 from aiguillage.ui.jobs import forget_job

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from aiguillage.knowledge.ingestion import IngestReport, Progress
+from aiguillage.documents.ingestion import IngestReport, Progress
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.jobs import Job, job_result, start_job
 from aiguillage.ui.language import counted, figure, t

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from aiguillage.knowledge.tables import Tables
+from aiguillage.tables import Tables
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, t
 from aiguillage.ui.safe_text import escape

@@ -10,8 +10,8 @@ from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.exports import accuracy_against_cost, results_as_csv
 from aiguillage.lab.publish import publish
 from aiguillage.lab.report import Report, Result, Saving, Tally, build_report
-from aiguillage.records import phoenix
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs import phoenix
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import duration, energy, figure, language, t
 from aiguillage.ui.navigation import trace_link

@@ -2,8 +2,8 @@
 
 import re
 
+from aiguillage.language.text import shorten
 from aiguillage.plans.model import Plan, Step
-from aiguillage.text import shorten
 from aiguillage.ui.language import t
 
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from aiguillage.context import RunContext
+from aiguillage.language.text import detect_language
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
-from aiguillage.text import detect_language
+from aiguillage.runs.context import RunContext
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import t
 from aiguillage.ui.navigation import trace_link

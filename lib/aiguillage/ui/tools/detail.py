@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.events import Chart
-from aiguillage.records.overview import ToolUsage
-from aiguillage.text import estimate_tokens
+from aiguillage.language.text import estimate_tokens
+from aiguillage.runs.events import Chart
+from aiguillage.runs.overview import ToolUsage
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool
 from aiguillage.ui import charts

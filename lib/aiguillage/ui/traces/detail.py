@@ -3,11 +3,11 @@
 import streamlit as st
 from pydantic import ValidationError
 
-from aiguillage.events import ModelCalled, Passage, Routed, ToolFinished
-from aiguillage.records import phoenix
-from aiguillage.records.search import RunFilter, search_runs
-from aiguillage.run import Run
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs import phoenix
+from aiguillage.runs.events import ModelCalled, Passage, Routed, ToolFinished
+from aiguillage.runs.run import Run
+from aiguillage.runs.search import RunFilter, search_runs
 from aiguillage.theme import list_themes, load_theme
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.records.search import RunFilter, RunSummary, search_runs, themes_with_runs
-from aiguillage.text import shorten
+from aiguillage.language.text import shorten
+from aiguillage.runs.search import RunFilter, RunSummary, search_runs, themes_with_runs
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, model_calls, moment, stop_names, t, track_names
 from aiguillage.ui.navigation import link

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from aiguillage.records.overview import Overview, RecurringQuestion, overview
+from aiguillage.runs.overview import Overview, RecurringQuestion, overview
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import duration, energy, figure, t

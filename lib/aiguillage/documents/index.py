@@ -1,0 +1,216 @@
+"""The index of one theme: a SQLite file of passages, their stemmed terms (FTS5) and their vectors."""
+
+import json
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from pathlib import Path, PurePosixPath
+
+from aiguillage.documents.chunking import Chunk, Span
+from aiguillage.errors import StorageError, refuse_newer
+from aiguillage.language.terms import terms_of
+from aiguillage.language.text import Language, detect_language
+from aiguillage.system.files import ensure_dir, storing
+
+FORMAT = 1
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE files (source TEXT PRIMARY KEY, signature TEXT, digest TEXT, date TEXT, url TEXT, problem TEXT);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL REFERENCES files ON DELETE CASCADE,
+    language TEXT, heading TEXT, page INTEGER, procedure TEXT, text TEXT, spans TEXT
+);
+CREATE INDEX passages_by_source ON passages (source);
+CREATE VIRTUAL TABLE terms USING fts5 (heading, body, tokenize = ascii);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
+CREATE TABLE passage_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vector BLOB);
+CREATE TABLE sentence_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vectors BLOB);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class IndexDamaged(StorageError):
+    """The file is no longer a database. It holds nothing that cannot be made again."""
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    source: str
+    signature: str
+    """Size and times: while they stay the same, the file is not opened."""
+    digest: str = ""
+    date: str = ""
+    url: str = ""
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class StoredPassage:
+    id: int
+    file: FileRecord
+    language: Language
+    chunk: Chunk
+    heading_terms: list[str]
+    sentence_terms: list[list[str]]
+
+
+@contextmanager
+def open_index(path: Path) -> Iterator["Index"]:
+    """A connection of its own for each use, so that threads and processes share nothing but the file."""
+    ensure_dir(path.parent)
+    try:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+            _prepare(connection, path)
+            yield Index(connection)
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise
+    except sqlite3.OperationalError as error:
+        cure = "Free some disk space or make the folder writable (AIGUILLAGE_HOME chooses it), then try again."
+        raise StorageError(f"Cannot use the index {path}: {error}. {cure}") from error
+    except sqlite3.DatabaseError as error:
+        raise IndexDamaged(
+            f"The index {path} is damaged ({error}). Run `aiguillage ingest THEME --rebuild`."
+        ) from error
+
+
+def _prepare(connection: sqlite3.Connection, path: Path) -> None:
+    def version() -> int:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+    found = version()
+    refuse_newer(f"The index {path}", found, FORMAT)
+    if not found:
+        from filelock import FileLock
+
+        with storing(path), FileLock(path.with_suffix(".create.lock")):
+            if not version():
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.executescript(_SCHEMA)
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = NORMAL")
+
+
+class Index:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.sql = connection
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All or nothing. A new revision tells every process that what it cached is out of date."""
+        self.sql.execute("BEGIN IMMEDIATE")
+        with self.sql:
+            yield
+            self.set("revision", uuid.uuid4().hex)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One unchanging view, whatever is written meanwhile."""
+        self.sql.execute("BEGIN")
+        with self.sql:
+            yield
+
+    def get(self, name: str) -> str:
+        row = self.sql.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else ""
+
+    def set(self, name: str, value: str) -> None:
+        self.sql.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def signatures(self) -> dict[str, str]:
+        return dict(self.sql.execute("SELECT source, signature FROM files"))
+
+    def file(self, source: str) -> FileRecord | None:
+        row = self.sql.execute("SELECT * FROM files WHERE source = ?", (source,)).fetchone()
+        return FileRecord(*row) if row else None
+
+    def files(self) -> list[tuple[FileRecord, int, int]]:
+        """Each file, how many passages it has, and how many of those are embedded."""
+        rows = self.sql.execute(
+            """SELECT files.*, count(passages.id), count(passage_vectors.passage) FROM files
+            LEFT JOIN passages USING (source) LEFT JOIN passage_vectors ON passage = passages.id
+            GROUP BY files.source ORDER BY files.source"""
+        )
+        return [(FileRecord(*record), passages, embedded) for *record, passages, embedded in rows]
+
+    def problems(self) -> dict[str, str]:
+        return dict(self.sql.execute("SELECT source, problem FROM files WHERE problem != '' ORDER BY source"))
+
+    def store(self, file: FileRecord, chunks: Sequence[Chunk]) -> None:
+        self.delete(file.source)
+        self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", astuple(file))
+        # A table's cells hardly tell a language; its heading may.
+        usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
+        for chunk in chunks:
+            language = detect_language(chunk.text[:400], usual)
+            row = (file.source, language, chunk.heading, chunk.page, chunk.procedure, chunk.text)
+            added = self.sql.execute(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(chunk.spans))
+            )
+            named = [term for term in terms_of(PurePosixPath(file.source).stem, language) if not term.isdigit()]
+            heading = " ".join(dict.fromkeys(named + terms_of(chunk.heading, language)))
+            body = "\n".join(" ".join(terms_of(sentence, language)) for sentence in chunk.sentences)
+            self.sql.execute(
+                "INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (added.lastrowid, heading, body)
+            )
+
+    def touch(self, file: FileRecord) -> None:
+        """Record new times for a file whose content is the same."""
+        self.sql.execute(
+            "UPDATE files SET signature = ?, date = ?, url = ? WHERE source = ?",
+            (file.signature, file.date, file.url, file.source),
+        )
+
+    def delete(self, source: str) -> None:
+        self.sql.executemany("DELETE FROM terms WHERE rowid = ?", [(number,) for number in self.passage_ids(source)])
+        self.sql.execute("DELETE FROM files WHERE source = ?", (source,))
+
+    def clear(self) -> None:
+        for table in ("terms", "files", "settings"):
+            self.sql.execute(f"DELETE FROM {table}")
+
+    def passage_count(self) -> int:
+        return self.sql.execute("SELECT count(*) FROM passages").fetchone()[0]
+
+    def passage_ids(self, source: str) -> list[int]:
+        return [row[0] for row in self.sql.execute("SELECT id FROM passages WHERE source = ? ORDER BY id", (source,))]
+
+    def passages(self, ids: Iterable[int]) -> list[StoredPassage]:
+        """In the order asked, less those that no longer exist."""
+        rows = self.sql.execute(
+            """SELECT passages.id, language, passages.heading, page, procedure, text, spans,
+                terms.heading, terms.body, files.*
+            FROM json_each(?) AS asked CROSS JOIN passages ON passages.id = asked.value
+            CROSS JOIN terms ON terms.rowid = passages.id CROSS JOIN files USING (source) ORDER BY asked.key""",
+            (json.dumps(list(ids)),),
+        )
+        return [
+            StoredPassage(
+                number,
+                FileRecord(*file),
+                language,
+                Chunk(heading, page, procedure, text, [Span(*span) for span in json.loads(spans)]),
+                heading_terms.split(),
+                [line.split() for line in body.split("\n")],
+            )
+            for number, language, heading, page, procedure, text, spans, heading_terms, body, *file in rows
+        ]
+
+    def match(self, terms: Iterable[str], most: int) -> list[int]:
+        """The passages that hold any of these terms, best BM25 score first."""
+        expression = " OR ".join(f'"{term}"' for term in terms)
+        query = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms) LIMIT ?"
+        return [row[0] for row in self.sql.execute(query, (expression, most))] if expression else []
+
+    def frequency(self, term: str) -> int:
+        """How many passages hold a term."""
+        row = self.sql.execute("SELECT doc FROM vocabulary WHERE term = ?", (term,)).fetchone()
+        return row[0] if row else 0
+
+    def terms_starting(self, prefix: str) -> dict[str, int]:
+        query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return dict(self.sql.execute(query, (prefix, prefix + "\uffff")))

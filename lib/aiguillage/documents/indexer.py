@@ -1,0 +1,157 @@
+"""Who updates the index, and when: an ingest does everything; a question waits for as little as it can."""
+
+import atexit
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from aiguillage.documents.freshness import FolderWatch
+from aiguillage.documents.index import Index, IndexDamaged, open_index
+from aiguillage.documents.ingestion import IngestReport, OnProgress, Progress, is_current, synchronise
+from aiguillage.documents.vectors import embed_passages, forget_vectors, stored_space, unembedded
+from aiguillage.errors import AiguillageError, ModelError
+from aiguillage.models.embedder import DEFAULT_EMBEDDER, RETRY_SECONDS, load_embedder
+from aiguillage.system.files import ensure_dir, storing
+from aiguillage.theme import Theme
+
+NO_EMBEDDER = "none"
+# Up to this many passages take a few seconds, so the question that finds them waits. More go to the background.
+EMBED_AT_ONCE = 100
+# How long a question waits for another's ingest before it searches what is there.
+PATIENCE_SECONDS = 3.0
+
+
+class Indexer:
+    """Reading and embedding each have a lock between processes, which the system frees if its holder is killed."""
+
+    def __init__(self, theme: Theme) -> None:
+        self.theme = theme
+        self.path = theme.state_dir / "index.sqlite"
+        self.watch = FolderWatch(theme)
+        self.embedder_problem = ""
+        self._refreshing = threading.Lock()
+        self._background: threading.Thread | None = None
+        self._stop = threading.Event()
+        self._gave_way: set[str] = set()
+        self._embed_after = 0.0
+
+    @property
+    def embedder_name(self) -> str:
+        return self.theme.config.retrieval.embedder or DEFAULT_EMBEDDER
+
+    def open(self) -> AbstractContextManager[Index]:
+        return open_index(self.path)
+
+    def ingest(self, progress: OnProgress | None = None, *, from_scratch: bool = False) -> IngestReport:
+        self.stop_background()
+        with self._turn("reading", -1):
+            if from_scratch:
+                self._clear()
+            with self.open() as index:
+                try:
+                    report = synchronise(index, self.watch.scan(), progress)
+                except BaseException:
+                    self.watch.forget()
+                    raise
+        with self.open() as index:
+            self._drop_foreign_vectors(index)
+            self.embedder_problem = ""
+            if self._has_embedding_to_do(index):
+                with self._turn("embedding", -1):
+                    total = len(unembedded(index))
+                    for count in self._embed(index):
+                        report.embedded += count
+                        if progress:
+                            progress(Progress("embedding", report.embedded, max(total, report.embedded)))
+        report.embedder_problem = self.embedder_problem
+        return report
+
+    def refresh(self, *, scan: bool = False) -> None:
+        """Before a question: index what changed, and see that it gets embedded."""
+        with self._refreshing, self.open() as index:
+            if scan or self.watch.needs_scan_now():
+                self._catch_up(index)
+            self._drop_foreign_vectors(index)
+            to_embed = time.monotonic() >= self._embed_after and self._has_embedding_to_do(index)
+            if self._background and self._background.is_alive():
+                return
+            if to_embed and len(unembedded(index, EMBED_AT_ONCE + 1)) <= EMBED_AT_ONCE:
+                with self._turn("embedding", PATIENCE_SECONDS) as mine:
+                    for _ in self._embed(index) if mine else ():
+                        pass
+            elif to_embed or self.watch.needs_scan_soon():
+                self._background = threading.Thread(target=self._work_in_background, daemon=True, name="indexing")
+                # A thread that is inside the encoder when Python exits takes the process down with it.
+                atexit.register(self.stop_background)
+                self._background.start()
+
+    def stop_background(self) -> None:
+        if self._background and self._background.is_alive():
+            self._stop.set()
+            self._background.join(timeout=30)
+            self._stop.clear()
+
+    def _work_in_background(self) -> None:
+        # A storage fault is met again, and reported, by the next question or ingest.
+        with suppress(AiguillageError), self.open() as index:
+            if self.watch.needs_scan_soon():
+                self._catch_up(index)
+            with self._turn("embedding", 0) as mine:
+                for _ in self._embed(index) if mine and self._has_embedding_to_do(index) else ():
+                    if self._stop.is_set():
+                        break
+        atexit.unregister(self.stop_background)
+
+    def _catch_up(self, index: Index) -> None:
+        current = False
+        try:
+            current = is_current(index, self.watch.scan())
+            if not current:
+                with self._turn("reading", PATIENCE_SECONDS) as mine:
+                    if mine:
+                        # Scanned again: whoever held the lock may have seen newer files.
+                        synchronise(index, self.watch.scan())
+                        current = True
+        finally:
+            if not current:
+                self.watch.forget()
+
+    def _has_embedding_to_do(self, index: Index) -> bool:
+        return self.embedder_name != NO_EMBEDDER and bool(unembedded(index, 1))
+
+    def _embed(self, index: Index) -> Iterator[int]:
+        try:
+            yield from embed_passages(index, load_embedder(self.embedder_name))
+            self.embedder_problem, self._embed_after = "", 0.0
+        except ModelError as error:
+            self.embedder_problem, self._embed_after = str(error), time.monotonic() + RETRY_SECONDS
+
+    def _drop_foreign_vectors(self, index: Index) -> None:
+        space = stored_space(index)
+        if space and space.embedder != self.embedder_name:
+            forget_vectors(index)
+            self._embed_after = 0.0
+
+    def _clear(self) -> None:
+        try:
+            with self.open() as index, index.writing():
+                index.clear()
+        except IndexDamaged:
+            with storing(self.path):
+                for ending in ("", "-wal", "-shm"):
+                    self.path.with_name(self.path.name + ending).unlink(missing_ok=True)
+
+    @contextmanager
+    def _turn(self, job: str, seconds: float) -> Iterator[bool]:
+        """Whether the lock was had in time (-1: wait for it). Having given way once, a question does not wait again."""
+        lock = FileLock(ensure_dir(self.path.parent) / f"index.{job}.lock")
+        with storing(self.path), suppress(Timeout):
+            lock.acquire(timeout=0 if job in self._gave_way and seconds > 0 else seconds)
+        (self._gave_way.discard if lock.is_locked else self._gave_way.add)(job)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()

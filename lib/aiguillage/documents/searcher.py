@@ -1,0 +1,70 @@
+"""One search, on an index that is brought up to date first."""
+
+from aiguillage.documents.index import Index
+from aiguillage.documents.indexer import Indexer
+from aiguillage.documents.query import Query, parse_query
+from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, rank
+from aiguillage.documents.translation import Translator
+from aiguillage.documents.vectors import PassageMatrix, Space, forget_vectors, stored_space
+from aiguillage.errors import ModelError
+from aiguillage.language.text import both_ends
+from aiguillage.models.embedder import load_embedder
+from aiguillage.theme import Theme
+
+
+class Searcher:
+    def __init__(self, theme: Theme) -> None:
+        self.indexer = Indexer(theme)
+        self._matrix = PassageMatrix()
+        self._translator: Translator | None = None
+        self._last: tuple[tuple[str, int, str], tuple[Query, list[Hit]]] | None = None
+
+    def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
+        text, most = both_ends(text.strip()), max(most, VECTOR_CANDIDATES)
+        self.indexer.refresh()
+        query, hits = self._search(text, most)
+        # In a large theme an edit in place can escape the refresh. It must not be quoted as it was.
+        if self.indexer.watch.any_changed({hit.passage.file.source for hit in hits}):
+            self.indexer.refresh(scan=True)
+            query, hits = self._search(text, most)
+        return query, hits
+
+    def _search(self, text: str, most: int) -> tuple[Query, list[Hit]]:
+        with self.indexer.open() as index:
+            # The router weighs a question, then the plan retrieves for it: the second search is free.
+            key, last = (text, most, index.get("revision")), self._last
+            if last and last[0] == key:
+                return last[1]
+            meaning = self._meaning(index, text) if any(map(str.isalnum, text)) else None
+            with index.reading():
+                query = parse_query(index, text)
+                same_space = meaning is not None and meaning.space == stored_space(index)
+                hits = rank(index, self._matrix, query, meaning if same_space else None, most)
+                if meaning and same_space and (wider := self._translated(index, meaning.space, query, hits)) != query:
+                    query, hits = wider, rank(index, self._matrix, wider, meaning, most)
+        self._last = (key, (query, hits)) if meaning else None
+        return query, hits
+
+    def _translated(self, index: Index, space: Space, query: Query, hits: list[Hit]) -> Query:
+        if self._translator is None or self._translator.space != space:
+            self._translator = Translator(space)
+        try:
+            return self._translator.translate(index, query, hits)
+        except ModelError as error:
+            self.indexer.embedder_problem = str(error)
+            return query
+
+    def _meaning(self, index: Index, text: str) -> Meaning | None:
+        space = stored_space(index)
+        if space is None:
+            return None
+        try:
+            vector = load_embedder(space.embedder).embed([text])[0]
+        except ModelError as error:
+            self.indexer.embedder_problem = str(error)
+            return None
+        if len(vector) != space.dimensions:
+            # Another model now goes by the same name.
+            forget_vectors(index)
+            return None
+        return Meaning(space, vector)

@@ -1,0 +1,158 @@
+"""The index's vectors: one for each sentence, and their mean, by which a passage is found among many."""
+
+import json
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from aiguillage.documents.chunking import HEADING_SEPARATOR, Chunk
+from aiguillage.documents.index import Index
+from aiguillage.models.embedder import Embedder, unit_rows
+
+_BATCH_PASSAGES = 16
+# Texts with nothing in common. How alike an embedder finds them is its zero: 0.03 for one model, 0.7 for another.
+_UNRELATED = (
+    "The invoice is due at the end of the month.",
+    "Les hirondelles reviennent au printemps.",
+    "Who won the final last night?",
+    "Faites revenir les oignons à feu doux.",
+    "The compiler rejects this declaration.",
+    "Quelle est la hauteur de cette montagne ?",
+    "She has played the cello since childhood.",
+    "Le tribunal a rejeté la demande.",
+)
+
+
+@dataclass(frozen=True)
+class Space:
+    """What the stored vectors were made by. Vectors of two spaces are never mixed."""
+
+    embedder: str
+    dimensions: int
+    zero: float
+    key: str
+
+
+def stored_space(index: Index) -> Space | None:
+    saved = index.get("space")
+    return Space(**json.loads(saved)) if saved else None
+
+
+def forget_vectors(index: Index) -> None:
+    with index.writing():
+        _reset(index, None)
+
+
+def _reset(index: Index, space: Space | None) -> None:
+    index.sql.execute("DELETE FROM passage_vectors")
+    index.sql.execute("DELETE FROM sentence_vectors")
+    index.set("space", json.dumps(asdict(space)) if space else "")
+
+
+def _open_space(index: Index, embedder: Embedder) -> Space:
+    probes = embedder.embed(_UNRELATED)
+    zero = float(np.median((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
+    with index.writing():
+        space = stored_space(index)
+        if space is None or (space.embedder, space.dimensions) != (embedder.name, probes.shape[1]):
+            space = Space(embedder.name, probes.shape[1], min(zero, 0.95), uuid.uuid4().hex)
+            _reset(index, space)
+    return space
+
+
+def unembedded(index: Index, most: int = -1) -> list[int]:
+    """Passages are embedded in the order of their ids, which only grow: all that is left comes after the last."""
+    query = (
+        "SELECT id FROM passages WHERE id > (SELECT ifnull(max(passage), 0) FROM passage_vectors) ORDER BY id LIMIT ?"
+    )
+    return [row[0] for row in index.sql.execute(query, (most,))]
+
+
+def embed_passages(index: Index, embedder: Embedder) -> Iterator[int]:
+    """Embed what is left, saving each small batch and then yielding its size. Stop iterating to stop it."""
+    space = _open_space(index, embedder)
+    while passages := index.passages(unembedded(index, _BATCH_PASSAGES)):
+        texts = [_texts(passage.chunk) for passage in passages]
+        distinct = list(dict.fromkeys(text for own in texts for text in own if text))
+        vectors = dict(zip(distinct, embedder.embed(distinct), strict=True))
+        vectors[""] = np.zeros(space.dimensions, dtype=np.float32)
+        with index.writing():
+            if stored_space(index) != space:
+                return
+            for passage, own in zip(passages, texts, strict=True):
+                rows = np.stack([vectors[text] for text in own])
+                for table, kept in (("passage_vectors", rows.mean(axis=0, keepdims=True)), ("sentence_vectors", rows)):
+                    # The passage may have been deleted while it was being embedded.
+                    query = f"REPLACE INTO {table} SELECT id, ? FROM passages WHERE id = ?"
+                    index.sql.execute(query, (_packed(kept), passage.id))
+        yield len(passages)
+
+
+def _texts(chunk: Chunk) -> list[str]:
+    """The nearest heading, then each sentence. A table's row is read as "column: cell"."""
+    sentences = chunk.sentences
+    texts = [chunk.heading.rpartition(HEADING_SEPARATOR)[2]]
+    for sentence, span in zip(sentences, chunk.spans, strict=True):
+        columns = sentences[span.lead].split("|") if span.lead is not None else []
+        cells = sentence.split("|")
+        if len(columns) >= len(cells) > 1:
+            sentence = ", ".join(f"{name.strip()}: {cell.strip()}" for name, cell in zip(columns, cells, strict=False))
+        texts.append(sentence)
+    return texts
+
+
+def sentence_vectors(index: Index, space: Space, ids: Sequence[int]) -> dict[int, np.ndarray]:
+    """For each passage that is embedded: a row for its heading (zeros without one), then one for each sentence."""
+    query = "SELECT passage, vectors FROM sentence_vectors WHERE passage IN (SELECT value FROM json_each(?))"
+    return {number: _unpacked(blob, space) for number, blob in index.sql.execute(query, (json.dumps(ids),))}
+
+
+def _packed(rows: np.ndarray) -> bytes:
+    """A byte a dimension. Only directions matter, so the scale is not kept."""
+    largest = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9)
+    return np.rint(rows / largest * 127).astype(np.int8).tobytes()
+
+
+def _unpacked(blob: bytes, space: Space) -> np.ndarray:
+    return unit_rows(np.frombuffer(blob, dtype=np.int8).reshape(-1, space.dimensions).astype(np.float32))
+
+
+class PassageMatrix:
+    """Every passage's vector, in memory, for an exact search. It reads only what was added since the last one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._key = self._revision = ""
+        self._ids = np.zeros(0, dtype=np.int64)
+        self._rows = np.zeros((0, 0), dtype=np.float32)
+
+    def nearest(self, index: Index, space: Space, vector: np.ndarray, most: int) -> list[int]:
+        with self._lock:
+            if self._revision != (revision := index.get("revision")):
+                self._catch_up(index, space)
+                self._revision = revision
+            ids, rows = self._ids, self._rows
+        if len(ids) <= most:
+            return ids.tolist()
+        return ids[np.argpartition(rows[: len(ids)] @ vector, -most)[-most:]].tolist()
+
+    def _catch_up(self, index: Index, space: Space) -> None:
+        last = int(self._ids[-1]) if len(self._ids) else 0
+        (kept,) = index.sql.execute("SELECT count(*) FROM passage_vectors WHERE passage <= ?", (last,)).fetchone()
+        if self._key != space.key or kept != len(self._ids):
+            self._key, last, kept = space.key, 0, 0
+            self._ids, self._rows = self._ids[:0], np.zeros((0, space.dimensions), dtype=np.float32)
+        added = index.sql.execute(
+            "SELECT * FROM passage_vectors WHERE passage > ? ORDER BY passage", (last,)
+        ).fetchall()
+        total = kept + len(added)
+        if total > len(self._rows):
+            # Room to spare, so that searching during a long ingest does not copy the matrix each time.
+            grown = np.zeros((total + total // 4, space.dimensions), dtype=np.float32)
+            grown[:kept] = self._rows[:kept]
+            self._rows = grown
+        self._rows[kept:total] = _unpacked(b"".join(blob for _, blob in added), space)
+        self._ids = np.concatenate([self._ids, np.array([number for number, _ in added], dtype=np.int64)])

@@ -1,7 +1,0 @@
-"""A theme's CSV files and workbooks, read as people save them, and queried without SQL or code."""
-
-from aiguillage.knowledge.tables.catalog import Tables
-from aiguillage.knowledge.tables.series import Series
-from aiguillage.knowledge.tables.table import Cell, Column, Row, Table
-
-__all__ = ["Cell", "Column", "Row", "Series", "Table", "Tables"]

@@ -1,0 +1,129 @@
+"""What `aiguillage doctor` and `aiguillage theme check` look at. Nothing here installs or downloads."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Literal
+
+from aiguillage.engine import ChatEngine
+from aiguillage.errors import AiguillageError
+from aiguillage.lab.cases import theme_cases
+from aiguillage.models import ollama_server, provision
+from aiguillage.models.ollama_install import installed_ollama
+from aiguillage.routing.check import check_plans
+from aiguillage.runs import phoenix
+from aiguillage.settings import cache_dir, home_dir
+from aiguillage.system.files import ensure_dir, storing
+from aiguillage.tables import Tables
+from aiguillage.theme.prompts import PROMPTS
+
+State = Literal["ok", "note", "fault"]
+_CORE_PACKAGES = ("streamlit", "llama-index-core", "llama-index-llms-ollama", "arize-phoenix")
+_GIGABYTES_FOR_A_MODEL = 12
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    state: State
+    detail: str
+
+
+def diagnose(theme: str) -> Iterator[Finding]:
+    checks: dict[str, Callable[[], tuple[State, str]]] = {
+        "Packages": _packages,
+        "Home": lambda: _folder(home_dir(), needed=1),
+        "Cache": lambda: _folder(cache_dir(), needed=_GIGABYTES_FOR_A_MODEL),
+        "Model server": _server,
+        "Model": lambda: _model(ChatEngine(theme)),
+        "Theme": lambda: _theme(ChatEngine(theme)),
+        "Documents": lambda: _documents(ChatEngine(theme)),
+        "Phoenix": lambda: _phoenix(ChatEngine(theme)),
+    }
+    for part, check in checks.items():
+        try:
+            yield Finding(part, *check())
+        except AiguillageError as error:
+            yield Finding(part, "fault", str(error))
+
+
+def theme_problems(engine: ChatEngine) -> list[str]:
+    problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
+    readers: list[Callable[[], object]] = [partial(theme_cases, engine.theme)]
+    readers += [partial(engine.prompts.get, name) for name in PROMPTS]
+    for read in readers:
+        try:
+            read()
+        except AiguillageError as error:
+            problems.append(str(error))
+    return list(dict.fromkeys(problems))
+
+
+def _packages() -> tuple[State, str]:
+    try:
+        found = [f"{name} {version(name)}" for name in _CORE_PACKAGES]
+    except PackageNotFoundError as error:
+        return "fault", f"{error}. Install Aiguillage again; in a checkout, delete .venv and use ./run."
+    return "ok", ", ".join([f"Python {sys.version.split()[0]}", *found])
+
+
+def _folder(path: Path, needed: int) -> tuple[State, str]:
+    with storing(path), tempfile.TemporaryFile(dir=ensure_dir(path)):
+        free = shutil.disk_usage(path).free / 1e9
+    if free < needed:
+        return "note", f"{path} has {free:.1f} GB free, and may need {needed}. Free some space."
+    return "ok", f"{path} ({free:.0f} GB free)"
+
+
+def _server() -> tuple[State, str]:
+    if provision.openai_url():
+        provision.find_model(None)
+        return "ok", f"OpenAI-compatible, at {provision.openai_url()}"
+    if url := ollama_server.server_url() if ollama_server.configured_url() else ollama_server.running_url():
+        return "ok", f"Ollama at {url}"
+    if program := shutil.which("ollama") or installed_ollama(ollama_server.server_dir()):
+        return "ok", f"Ollama ({program}) starts when a question needs it."
+    return "note", "Ollama is not installed yet. The first question installs it, as does `aiguillage model setup`."
+
+
+def _model(engine: ChatEngine) -> tuple[State, str]:
+    wanted = engine.assistant.model
+    if endpoint := provision.find_model(wanted):
+        return "ok", f"{endpoint.model} ({', '.join(endpoint.capabilities)})"
+    cure = f"Run `aiguillage model setup{f' {wanted}' if wanted else ''}`. Direct answers work meanwhile."
+    if ollama_server.running_url():
+        return "fault", f"Ollama does not have {wanted or 'a chat model'}. {cure}"
+    return "note", f"Not checked, since no server is running. {cure}"
+
+
+def _theme(engine: ChatEngine) -> tuple[State, str]:
+    if problems := theme_problems(engine):
+        return "fault", "\n      ".join(problems)
+    return "ok", f"{engine.theme.name}: {len(engine.toolbox.offered())} tools, {len(engine.plans.plans)} plans"
+
+
+def _documents(engine: ChatEngine) -> tuple[State, str]:
+    files = engine.knowledge.files()
+    if failed := [f"{file.source}: {file.problem}" for file in files if file.state == "failed"]:
+        return "fault", "\n      ".join(failed)
+    if waiting := sum(file.state != "ready" for file in files):
+        return (
+            "note",
+            f"{waiting} of {len(files)} files are not fully indexed. Ask a question, or run `aiguillage ingest`.",
+        )
+    return "ok", f"{len(files)} files indexed"
+
+
+def _phoenix(engine: ChatEngine) -> tuple[State, str]:
+    status = phoenix.status(engine.store)
+    if status.state == "up":
+        return "ok", str(status.url)
+    return (
+        "note",
+        f"{status.state}. {status.detail or 'It starts with the app, and runs made meanwhile are sent then.'}",
+    )

@@ -1,0 +1,56 @@
+"""Gets a theme ready in the background, so that the first question waits for nothing: model, index, prompt head."""
+
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from aiguillage.engine import ChatEngine
+from aiguillage.errors import AiguillageError
+from aiguillage.models import provision
+from aiguillage.models.setup import last_setup, start_setup
+from aiguillage.system.threads import in_thread
+
+_preparations: dict[tuple[str, str | None, bool, bool], Future[None]] = {}
+
+
+@dataclass(frozen=True)
+class ModelState:
+    state: Literal["ready", "preparing", "missing"]
+    text: str
+    """The model's name, what is being done, or what is wrong and its cure."""
+    fraction: float | None = None
+
+
+def prepare(engine: ChatEngine, *, head: bool = True) -> None:
+    """Returns at once. It works once for each theme and model, and again when trust adds tools to the head."""
+    key = (str(engine.theme.state_dir), engine.assistant.model, engine.theme.trusted, head)
+    if key not in _preparations:
+        _preparations[key] = in_thread(lambda: _prepare(engine, head), "preparation")
+
+
+def model_state(engine: ChatEngine) -> ModelState:
+    wanted = engine.assistant.model
+    setup = last_setup(wanted)
+    if setup and not setup.done.is_set():
+        return ModelState("preparing", setup.describe(), setup.fraction)
+    try:
+        endpoint = provision.find_model(wanted)
+    except AiguillageError as error:
+        return ModelState("missing", str(error))
+    if endpoint:
+        return ModelState("ready", wanted or endpoint.model)
+    return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
+
+
+def _prepare(engine: ChatEngine, head: bool) -> None:
+    # Each failure is met again, and shown, by the status line or the question that needs the part.
+    with suppress(AiguillageError):
+        if provision.find_model(engine.assistant.model) is None:
+            start_setup(engine.assistant.model)
+    with suppress(AiguillageError):
+        if engine.knowledge.has_documents:
+            engine.search("?", k=1)
+    with suppress(AiguillageError):
+        if head:
+            replace(engine.assistant, wait_for_model=True).warm()

@@ -1,0 +1,1 @@
+"""Words, numbers, dates and stems in French and English."""

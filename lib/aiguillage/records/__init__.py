@@ -1,1 +1,0 @@
-"""The run store, which is the record, and its copy in Phoenix."""

@@ -1,0 +1,88 @@
+"""Conversations: the live runs that share an id, within a theme."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from aiguillage.errors import AiguillageError
+from aiguillage.language.text import shorten
+from aiguillage.runs import outbox, phoenix
+from aiguillage.runs.encoding import clean
+from aiguillage.runs.run import Run
+from aiguillage.runs.store import TITLE_CHARACTERS, RunStore
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    title: str
+    updated: float
+    runs: int
+
+
+@dataclass(frozen=True)
+class Conversations:
+    store: RunStore
+    theme_key: str
+
+    def latest(self, limit: int = 50) -> list[Conversation]:
+        query = "SELECT id, title, updated, runs FROM conversations WHERE theme = ? ORDER BY updated DESC LIMIT ?"
+        return [Conversation(*row) for row in self.store.database.rows(query, (self.theme_key, limit))]
+
+    def find(self, conversation: str) -> Conversation | None:
+        query = "SELECT id, title, updated, runs FROM conversations WHERE theme = ? AND id = ?"
+        rows = self.store.database.rows(query, (self.theme_key, conversation))
+        return Conversation(*rows[0]) if rows else None
+
+    def runs(self, conversation: str, limit: int = -1) -> list[Run]:
+        """Its last `limit` runs (all by default), oldest first, including any under way."""
+        query = "SELECT id FROM runs WHERE theme = ? AND conversation = ? AND live ORDER BY number DESC LIMIT ?"
+        rows = self.store.database.rows(query, (self.theme_key, conversation, limit))
+        return [self.store.get(run_id) for (run_id,) in reversed(rows)]
+
+    def rename(self, conversation: str, title: str) -> None:
+        title = shorten(" ".join(clean(title).split()), TITLE_CHARACTERS)
+        if not title:
+            raise AiguillageError("A conversation's title cannot be empty. Type a few words.")
+        self._existing(conversation)
+        with self.store.database.writing() as connection:
+            statement = "UPDATE conversations SET title = ? WHERE theme = ? AND id = ?"
+            connection.execute(statement, (title, self.theme_key, conversation))
+
+    def delete(self, conversation: str) -> None:
+        """Delete its runs here at once, and in Phoenix as soon as Phoenix is up."""
+        key = (self.theme_key, conversation)
+        with self.store.database.writing() as connection:
+            for (run_id,) in connection.execute("SELECT id FROM runs WHERE theme = ? AND conversation = ?", key):
+                outbox.add(connection, "deletion", run_id)
+            connection.execute("DELETE FROM runs WHERE theme = ? AND conversation = ?", key)
+            connection.execute("DELETE FROM conversations WHERE theme = ? AND id = ?", key)
+        # Until it is emptied, the write-ahead log still holds the deleted text.
+        self.store.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        phoenix.notify(self.store)
+
+    def export(self, conversation: str, form: Literal["markdown", "json"] = "markdown") -> str:
+        found, runs = self._existing(conversation), self.runs(conversation)
+        if form == "markdown":
+            return "\n\n".join([f"# {_literal(found.title)}", *map(_as_markdown, runs)]) + "\n"
+        dumps = []
+        for run in runs:
+            rating = self.store.rating(run.id)
+            dumps.append(run.model_dump(mode="json") | {"rating": asdict(rating) if rating else None})
+        return json.dumps({"id": found.id, "title": found.title, "runs": dumps}, ensure_ascii=False, indent=2)
+
+    def _existing(self, conversation: str) -> Conversation:
+        if found := self.find(conversation):
+            return found
+        raise AiguillageError(f"No conversation has the id '{conversation}'. It may have been deleted.")
+
+
+def _as_markdown(run: Run) -> str:
+    question = "\n".join(f"> {line}" for line in _literal(run.question).splitlines())
+    sources = "\n".join(f"- {_literal(source)}" for source in dict.fromkeys(cited.source for cited in run.sources))
+    return "\n\n".join(filter(None, [question, _literal(run.answer), sources]))
+
+
+def _literal(text: str) -> str:
+    """Keeps a Markdown viewer from loading an image, or reading HTML, emphasis or maths in someone's words."""
+    return text.translate({ord(mark): f"\\{mark}" for mark in "\\<[$*`"})

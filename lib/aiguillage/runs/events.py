@@ -1,0 +1,218 @@
+"""A run is a sequence of these tagged, immutable events. Each survives JSON."""
+
+import time
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from aiguillage.language.text import Language
+
+Track = Literal["direct", "tool", "react"]
+Strategy = Literal["routed", "guided", "classic", "native", "rag"]
+Stop = Literal["answered", "not_found", "needs_input", "needs_approval", "limit", "cancelled", "error"]
+EnergySource = Literal["measured", "estimated"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class RequestedCall(Frozen):
+    """A call that a model, or the router, asks for."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+
+class Route(Frozen):
+    kind: Track
+    plan: str | None = None
+    reason: str
+    stage: str = "strategy"
+    score: float | None = None
+    runner_up: str | None = None
+    scores: dict[str, float] = {}
+    """The best few plans with their scores, when a stage compared several."""
+    slots: dict[str, Any] = {}
+    query: str | None = None
+    """For a follow-up: the question with what it refers to filled in."""
+    retrieve_first: bool = False
+    """On the react track: search the documents before the first step."""
+    first_calls: list[RequestedCall] = []
+    """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
+    leads: list[str] | None = None
+    """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
+    shape: str | None = None
+    """On the react track: the form that the first calculation must have, with # for a number to find."""
+    tables: list[str] | None = None
+    """On the react track: the tables of which the question names anything; None if the router did not look."""
+
+
+class Passage(Frozen):
+    source: str
+    """The path under documents/."""
+    text: str
+    score: float = 0.0
+    heading: str = ""
+    page: int | None = None
+    date: str = ""
+    url: str = ""
+    """Where a fetched page came from."""
+    excerpt: str = ""
+    """The sentences of `text` that the model is given, joined by line breaks."""
+    procedure: bool = False
+    """A list of steps that answers a "how do I" question: `text` is the whole section, to be given word for word."""
+    unknown: list[str] = []
+    """On the best passage of a doubtful search: the question's nouns that are in no document."""
+    support: str = ""
+    """The sentence of `text` likeliest to hold the answer; on a cited passage, the one that best supports it."""
+
+
+class Table(Frozen):
+    type: Literal["table"] = "table"
+    rows: list[dict[str, Any]]
+
+
+class Chart(Frozen):
+    type: Literal["chart"] = "chart"
+    title: str = ""
+    x: list[Any]
+    y: list[float]
+    trend: list[float] = []
+    flagged: list[int] = []
+
+
+Display = Annotated[Table | Chart, Field(discriminator="type")]
+
+
+class Message(Frozen):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    calls: list[RequestedCall] = []
+
+
+class Timed(Frozen):
+    at: float = Field(default_factory=time.time)
+    """When it was emitted. An event that has `seconds` began that long before."""
+
+
+class Asked(Timed):
+    type: Literal["asked"] = "asked"
+    run_id: str
+    question: str
+    theme: str
+    """The theme's key."""
+    conversation: str
+    language: Language
+    strategy: Strategy = "routed"
+    model: str | None = None
+    live: bool = True
+    """False for a replay, a dry run or the lab, where no tool acts."""
+
+
+class Routed(Timed):
+    type: Literal["routed"] = "routed"
+    route: Route
+    seconds: float = 0.0
+
+
+class Thought(Timed):
+    type: Literal["thought"] = "thought"
+    text: str
+
+
+class Notice(Timed):
+    type: Literal["notice"] = "notice"
+    topic: Literal["waiting", "trimmed", "fallback", "problem"]
+    text: str
+
+
+class ModelCalled(Timed):
+    type: Literal["model_called"] = "model_called"
+    purpose: str
+    model: str
+    messages: list[Message]
+    reply: str
+    calls: list[RequestedCall] = []
+    reply_schema: dict[str, Any] | None = None
+    prompt_versions: dict[str, str] = {}
+    cut_short: bool = False
+    """The reply hit its token limit, or the call was stopped."""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    prompt_seconds: float = 0.0
+    output_seconds: float = 0.0
+    seconds: float = 0.0
+    waited: float = 0.0
+    """Seconds spent before the call, in the queue or setting the model up. No limit or cost counts them."""
+    joules: float = 0.0
+    energy_source: EnergySource = "estimated"
+
+
+class ToolStarted(Timed):
+    type: Literal["tool_started"] = "tool_started"
+    call_id: str
+    tool: str
+    arguments: dict[str, Any]
+    acts: bool = False
+
+
+class ToolFinished(Timed):
+    type: Literal["tool_finished"] = "tool_finished"
+    call_id: str
+    tool: str
+    arguments: dict[str, Any]
+    result: dict[str, Any] | None = None
+    error: str | None = None
+    seconds: float = 0.0
+
+
+class ApprovalRequested(Timed):
+    type: Literal["approval_requested"] = "approval_requested"
+    call_id: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+class ApprovalDecided(Timed):
+    type: Literal["approval_decided"] = "approval_decided"
+    call_id: str
+    approved: bool
+    arguments: dict[str, Any]
+    reason: str = ""
+
+
+class AnswerDelta(Timed):
+    type: Literal["answer_delta"] = "answer_delta"
+    text: str
+
+
+class Finished(Timed):
+    """Ends a run. After `needs_approval`, an ApprovalDecided reopens it."""
+
+    type: Literal["finished"] = "finished"
+    stop: Stop
+    answer: str
+    value: float | int | None = None
+    data: dict[str, Any] | None = None
+    """The validated object, when the answer's format is one."""
+    displays: list[Display] = []
+    sources: list[Passage] = []
+    unverified: list[str] = []
+    from_model_knowledge: bool = False
+
+
+Event = Annotated[
+    Asked
+    | Routed
+    | Thought
+    | Notice
+    | ModelCalled
+    | ToolStarted
+    | ToolFinished
+    | ApprovalRequested
+    | ApprovalDecided
+    | AnswerDelta
+    | Finished,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,1 @@
+"""Files, processes, threads and the network."""

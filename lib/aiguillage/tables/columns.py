@@ -1,0 +1,151 @@
+"""Types each column. One cell rarely says what "1,250" or "01/02/2024" means; its column or its file often does."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from aiguillage.tables.dates import DateReadings, from_number, read_date
+from aiguillage.tables.grids import Grid, RawCell
+from aiguillage.tables.layout import Layout, as_text
+from aiguillage.tables.numbers import Readings, is_blank, is_withheld, read_number, replaces_a_number
+from aiguillage.tables.table import Cell, Column, Table, name_words
+
+DATE_NAMES = frozenset({"date", "jour", "day", "mois", "month", "periode", "period", "echeance", "timestamp"})
+_CODE_NAME = re.compile(
+    r"(?:code|ref|reference|sku|ean|isbn|siret|siren|tel|telephone|phone|zip|cp|postcode|matricule)\b.*|.* code"
+)
+_IDENTIFIER_NAME = re.compile(r"(?:id|n|no|num|numero)(?: de)?(?: \w+)?|.* (?:id|no|number)|index|")
+_YEAR_NAMES = frozenset({"annee", "an", "year", "exercice", "millesime", "periode", "period", "date"})
+# Leading zeros, a dialling prefix, or more digits than a float keeps.
+_CODE = re.compile(r"0\d+|\+\d{9,}|\d{16,}")
+_HABITUAL_MARKS = {";": {","}, ",": {"."}, "\t": {"."}, "|": {"."}, "": {"."}}
+
+_Typed = tuple[Column, Mapping[RawCell, Cell]]
+
+
+@dataclass
+class _Draft:
+    """A column's distinct cells, each with the line where it first appears, and what they may mean."""
+
+    name: str
+    unit: str
+    lines: dict[RawCell, int]
+    numbers: dict[RawCell, Readings]
+    dates: dict[RawCell, DateReadings]
+
+    @property
+    def marks(self) -> set[str]:
+        return {number.mark for number in self.numbers.values()} - {""}
+
+    @property
+    def orders(self) -> set[str]:
+        return {date.order for date in self.dates.values()} - {""}
+
+
+def build_table(grid: Grid, layout: Layout, *, french: bool) -> Table:
+    drafts = [_draft(layout, index) for index in range(len(layout.names))]
+    marks = {mark for draft in drafts for mark in draft.marks}
+    orders = {order for draft in drafts for order in draft.orders}
+    day_first = french or grid.separator == ";" or marks == {","}
+    typed = [
+        _as_dates(grid.source, draft, orders, day_first)
+        if draft.dates
+        else _as_numbers(grid, draft, marks)
+        if draft.numbers
+        else (Column(draft.name, "text"), _as_typed(draft))
+        for draft in drafts
+    ]
+    rows = [
+        {column.name: values.get(cell) for (column, values), cell in zip(typed, line.cells, strict=True)}
+        for line in layout.body
+    ]
+    schema = {column.name: column for column, _ in typed}
+    return Table("", grid.source, schema, rows, [line.number for line in layout.body], layout.warnings)
+
+
+def _draft(layout: Layout, index: int) -> _Draft:
+    name = layout.names[index]
+    lines = {line.cells[index]: line.number for line in reversed(layout.body)}
+    counts = Counter(line.cells[index] for line in layout.body)
+    draft = _Draft(name, layout.units[index], {cell: lines[cell] for cell in counts if not is_blank(cell)}, {}, {})
+    with_digits = [cell for cell in draft.lines if not isinstance(cell, str) or re.search(r"\d", cell)]
+    # A spread sample spares a long column of names from being tried, cell by cell, as numbers and as dates.
+    if not any(read_number(cell) or read_date(cell) for cell in with_digits[:: len(with_digits) // 200 + 1]):
+        return draft
+    present = sum(counts[cell] for cell in draft.lines if not (is_withheld(cell) or replaces_a_number(cell)))
+    numbers = {cell: number for cell in with_digits if (number := read_number(cell))}
+    dates = {cell: date for cell in with_digits if cell not in numbers and (date := read_date(cell))}
+    words = name_words(name)
+    if (words and words[0] in DATE_NAMES - {"mois", "month"}) or words[-1:] == ("date",):
+        serials = {cell: from_number(number.value(".") or 0) for cell, number in numbers.items()}
+        if all(serials.values()):
+            dates |= {cell: DateReadings(day, day) for cell, day in serials.items()}
+    if 2 * sum(counts[cell] for cell in dates) >= present > 0:
+        draft.dates = dates
+    elif 2 * sum(counts[cell] for cell in numbers) >= present > 0 and not _holds_codes(words, numbers):
+        draft.numbers = numbers
+    return draft
+
+
+def _holds_codes(words: tuple[str, ...], numbers: dict[RawCell, Readings]) -> bool:
+    if any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in numbers):
+        return True
+    return bool(_CODE_NAME.fullmatch(" ".join(words))) and not any(number.unit for number in numbers.values())
+
+
+def _as_typed(draft: _Draft) -> dict[RawCell, Cell]:
+    return {cell: as_text(cell) for cell in draft.lines}
+
+
+def _leftovers(draft: _Draft) -> dict[RawCell, Cell]:
+    """Cells such as "sur devis" stay as typed in a column of numbers or dates."""
+    others = (cell for cell in draft.lines if cell not in draft.numbers and cell not in draft.dates)
+    return {cell: as_text(cell) for cell in others if not is_withheld(cell)}
+
+
+def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> _Typed:
+    units = {number.unit.lower(): number.unit for number in draft.numbers.values() if number.unit}
+    column = Column(draft.name, "number", "measure", next(iter(units.values()), draft.unit))
+    # "5 %" beside "0.05" is two scales, whereas "5 €" beside "7" is only a sign left out.
+    bare = any(not number.unit and number.with_point != 0 for number in draft.numbers.values())
+    if len(units) > 1 or ("%" in units and bare):
+        mixed = " and ".join([*units.values(), *["plain numbers"] * (len(units) == 1)])
+        doubt = f"{grid.source}: column '{draft.name}' mixes {mixed}. Write all its values in one unit."
+        return replace(column, unit="", doubt=doubt), _as_typed(draft)
+    marks = draft.marks or file_marks
+    for cell, number in draft.numbers.items():
+        # With no other sign, "1.250" is plain CSV, and "1,250" is what a file with semicolons has them for.
+        habit = {mark for mark in _HABITUAL_MARKS.get(grid.separator, ()) if mark in str(cell)}
+        if number.ambiguous and len(marks := marks or habit) != 1:
+            low, high = sorted((number.with_point or 0, number.with_comma or 0), key=abs)
+            doubt = (
+                f"{grid.source}, line {draft.lines[cell]}: '{cell}' in column '{draft.name}' could be {low} or {high}. "
+                "Save the column without thousands separators, or with two decimals."
+            )
+            return replace(column, unit="", doubt=doubt), _as_typed(draft)
+    mark = next(iter(marks), ".")
+    values = {cell: number.value(mark) for cell, number in draft.numbers.items()}
+    words = name_words(draft.name)
+    if not column.unit and all(isinstance(value, int) for value in values.values()):
+        if _YEAR_NAMES.intersection(words) and all(1000 <= (value or 0) <= 2200 for value in values.values()):
+            column = replace(column, role="year")
+        elif _IDENTIFIER_NAME.fullmatch(" ".join(words)):
+            column = replace(column, role="identifier")
+    return column, {**_leftovers(draft), **values}
+
+
+def _as_dates(source: str, draft: _Draft, file_orders: set[str], day_first: bool) -> _Typed:
+    orders = draft.orders or file_orders
+    column = Column(draft.name, "date", month_first=orders == {"month"})
+    unclear = next((cell for cell, date in draft.dates.items() if date.ambiguous), None)
+    if unclear is not None and len(orders) != 1:
+        place = f"{source}, line {draft.lines[unclear]}: '{unclear}' in column '{draft.name}'"
+        one, other = draft.dates[unclear]
+        if orders or not day_first:
+            cure = "" if orders else ", or set 'language: fr' in theme.yaml to read the day first"
+            doubt = f"{place} could be {one} or {other}. Write the dates as YYYY-MM-DD{cure}."
+            return replace(column, doubt=doubt), _as_typed(draft)
+        column = replace(column, note=f"{place} was read day first, as {one}.")
+    order = "month" if column.month_first else "day"
+    return column, {**_leftovers(draft), **{cell: date.value(order) for cell, date in draft.dates.items()}}

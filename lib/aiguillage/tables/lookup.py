@@ -1,0 +1,152 @@
+"""A direct answer from a table with no plan: one column, one row, and not a word of the question left unread."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from aiguillage.language.text import Language
+from aiguillage.tables import Column, Table, Tables
+from aiguillage.tables.rows import MOST_OFFERED, Key, row_index
+from aiguillage.tables.wording import (
+    LINKS,
+    QUALIFIERS,
+    Asked,
+    Words,
+    column_words,
+    meaning,
+    read_wording,
+    words_of,
+)
+from aiguillage.theme import Theme
+
+_MOST_WORDS_IN_A_COLUMN = 8
+
+
+@dataclass(frozen=True)
+class Lookup:
+    slots: dict[str, Any]
+    """table, column, where and label; or only clarification, a question to ask back."""
+    reason: str
+
+
+class _Split(NamedTuple):
+    """One way to read the question: the columns that some of its words name, and the words left for the row."""
+
+    table: Table
+    columns: list[Column]
+    subject: Words
+
+
+class _Hit(NamedTuple):
+    split: _Split
+    keys: list[Key]
+    rows: set[int]
+
+
+def look_up(question: str, language: Language, theme: Theme) -> Lookup | None:
+    asked = read_wording(question)
+    if asked is None:
+        return None
+    splits = [split for table in Tables(theme).all() for split in _splits(table, asked)]
+    hits = [hit for split in splits if (hit := _hit(split, asked))]
+    if hits:
+        return _answer(hits, language)
+    return None if asked.counts or asked.past else _near_miss(splits, question, language)
+
+
+def _splits(table: Table, asked: Asked) -> Iterator[_Split]:
+    """The column's name opens the question ("prix du vélo Aubrac") or closes it ("vélo Aubrac's price")."""
+    words = asked.words
+    cuts = [(asked.implied, words)]
+    if not asked.implied:
+        lengths = range(min(len(words) - 1, _MOST_WORDS_IN_A_COLUMN), 0, -1)
+        cuts = [(words[:length], words[length:]) for length in lengths if words[length - 1] not in LINKS]
+        if not asked.counts:
+            cuts += [(words[-length:], words[:-length]) for length in lengths if words[-length] not in LINKS]
+    for mention, subject in cuts:
+        named = {word for word in mention if word not in LINKS}
+        columns = _columns(table, named, set(asked.qualifiers)) if named else []
+        if columns := [column for column in columns if column.kind == "number" or not asked.counts]:
+            yield _Split(table, columns, subject)
+
+
+def _columns(table: Table, named: set[str], qualifiers: set[str]) -> list[Column]:
+    """The columns whose names hold these words, failing which their synonyms. "Prix" fits prix_ht and prix_ttc."""
+    for form in (str, meaning):
+        wanted = set(map(form, named))
+        fitting = [
+            column
+            for column in table.schema.values()
+            if wanted <= set(map(form, column_words(column.name)))
+            and qualifiers <= {*column_words(column.name), *words_of(column.unit)}
+        ]
+        whole = [column for column in fitting if wanted == set(map(form, column_words(column.name)))]
+        if whole or (fitting and named - QUALIFIERS):
+            return whole or fitting
+    return []
+
+
+def _hit(split: _Split, asked: Asked) -> _Hit | None:
+    found = row_index(split.table).exact(split.subject, split.columns[0])
+    if not found or not found[1]:
+        return None
+    keys, rows = found
+    dated = any(key.column.kind == "date" or key.column.role == "year" for key in keys)
+    return _Hit(split, keys, rows) if dated or not asked.past else None
+
+
+def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
+    (table, columns, _), keys, rows = hits[0]
+    # Another table, or another row, fits the question just as well.
+    if any(hit.split.table is not table or hit.rows != rows for hit in hits):
+        return None
+    index = row_index(table)
+    # The name of a row may itself be asked for, by any cell that only this row has.
+    if not (any(map(index.identifies, keys)) or columns == [index.name_column]):
+        return None
+    if len(rows) > 1:
+        by_name = any(key.column == index.name_column for key in keys)
+        return _offer([(table, position) for position in sorted(rows)], language) if by_name else None
+    label = ", ".join(str(key.value) for key in keys)
+    if len(columns) > 1:
+        choices = _either([column.name for column in columns], language)
+        question = f"{label} : voulez-vous {choices} ?" if language == "fr" else f"{label}: do you want {choices}?"
+        return Lookup({"clarification": question}, f"Several columns of table '{table.name}' fit the question.")
+    where = {key.column.name: key.value for key in keys}
+    return Lookup(
+        {"table": table.name, "column": columns[0].name, "where": where, "label": label},
+        f"The question names one row ({label}) and one column ({columns[0].name}) of table '{table.name}', "
+        "and asks nothing more.",
+    )
+
+
+def _near_miss(splits: list[_Split], question: str, language: Language) -> Lookup | None:
+    capitalised = {word for name in re.findall(r"\w+", question) if name.istitle() for word in words_of(name)}
+    rows = [
+        (split.table, position)
+        for split in splits
+        if split.columns != [row_index(split.table).name_column]
+        for position in row_index(split.table).near(split.subject, capitalised)
+    ]
+    return _offer(list(dict.fromkeys(rows)), language)
+
+
+def _offer(rows: list[tuple[Table, int]], language: Language) -> Lookup | None:
+    """Ask which row is meant, when a few rows have names to choose from."""
+    if not 0 < len(rows) <= MOST_OFFERED:
+        return None
+    labels = [label for table, position in rows if (label := row_index(table).label(position))]
+    if len(set(labels)) < len(rows):
+        return None
+    if language == "fr":
+        question = f"Aucune ligne ne correspond à coup sûr. Voulez-vous dire {_either(labels, language)} ?"
+    else:
+        question = f"No row matches for certain. Did you mean {_either(labels, language)}?"
+    reason = f"The question names a column of table '{rows[0][0].name}', but not exactly one of its rows."
+    return Lookup({"clarification": question}, reason)
+
+
+def _either(choices: list[str], language: Language) -> str:
+    *others, last = (f"« {choice} »" if language == "fr" else f'"{choice}"' for choice in choices)
+    return f"{', '.join(others)} {'ou' if language == 'fr' else 'or'} {last}" if others else last

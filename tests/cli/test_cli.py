@@ -1,0 +1,79 @@
+import json
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from aiguillage.cli import main
+from aiguillage.system.processes import free_port
+
+
+def run(*words):
+    return CliRunner().invoke(main, [*map(str, words)])
+
+
+def test_ask_prints_the_run_as_json():
+    printed = json.loads(run("ask", "--json", "-3 + 5").stdout)
+    assert (printed["value"], printed["route"]["kind"], printed["cost"]["model_calls"]) == (2, "direct", 0)
+
+
+def test_ask_shows_the_answer_once_with_what_is_unverified_and_the_cost(model):
+    model.answers("It was \x1b[31mpainted in 1503.")
+    result = run("ask", "When was the Mona Lisa painted?")
+    assert result.stdout.count("painted in 1503") == 1 and "\x1b" not in result.stdout
+    assert "Unverified: " in result.stdout and "own knowledge" in result.stdout and "model call" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["ask", "--theme", "nowhere", "2+2"], "No theme or folder"),
+        (["ask", "Who painted the Mona Lisa?"], "OLLAMA_HOST"),
+        (["ask", "--jsno", "2+2"], "--jsno"),
+        (["tools", "calcul_tool", '{"expression": "1/0"}'], "zero"),
+        (["--theme", "nowhere"], "No theme or folder"),
+        (["--theme", "atelier", "ask", "2+2"], "goes after the command"),
+        (["doctor"], "unset OLLAMA_HOST"),
+    ],
+)
+def test_a_failure_is_a_message_and_an_exit_code(words, cause):
+    result = run(*words)
+    assert isinstance(result.exception, SystemExit) and result.exit_code and cause in result.output
+
+
+def test_tools_lists_a_themes_own_beside_the_general_ones():
+    listing = run("tools", "--theme", "atelier").stdout
+    assert "tva_tool(amount: number" in listing and "devis_reparation" in listing
+
+
+def test_doctor_passes_when_all_is_well(model):
+    result = run("doctor")
+    assert result.exit_code == 0 and "scripted:latest" in result.stdout
+
+
+@pytest.mark.parametrize("theme", ["general", "atelier", "documentaliste"])
+def test_the_bundled_themes_pass_their_check(theme):
+    result = run("theme", "check", theme)
+    assert result.exit_code == 0, result.output
+
+
+def test_a_busy_port_gives_way_to_another():
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert free_port(busy.getsockname()[1]) != busy.getsockname()[1]
+
+
+def test_doctor_names_the_document_that_it_could_not_read(make_theme, model):
+    theme = make_theme({"documents/lease.pdf": "no PDF", "theme.yaml": "retrieval: {embedder: none}"})
+    run("ingest", theme)
+    assert "lease.pdf: It is corrupt" in run("doctor", "--theme", theme).output
+
+
+def test_theme_check_reads_the_cases_too(make_theme):
+    result = run("theme", "check", make_theme({"cases.yaml": "cases:\n  - {question: Why, nuber: 3}\n"}))
+    assert result.exit_code == 1 and "cases.yaml, line 2: unknown key 'nuber'" in result.output
+
+
+@pytest.mark.parametrize("file", ["theme.yaml", "cases.yaml"])
+def test_a_file_nested_beyond_reason_is_refused(make_theme, file):
+    result = run("theme", "check", make_theme({file: "title: " + "[" * 60 + "]" * 60}))
+    assert result.exit_code == 1 and f"{file}, line 1: the file is too large or too deeply nested" in result.output
