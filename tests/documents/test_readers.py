@@ -1,6 +1,7 @@
 import io
 import zipfile
 import zlib
+from email.message import EmailMessage
 
 import pytest
 
@@ -61,6 +62,23 @@ def test_pdf_table_is_read_across():
     rows = [("City", "Price"), ("Lyon", "12"), ("Brest", "9")]
     page = "".join(text_at(50, 700 - 14 * n, a) + text_at(200, 700 - 14 * n, b) for n, (a, b) in enumerate(rows))
     assert chunks("a.pdf", pdf(page))[0].text == "City | Price\nLyon | 12\nBrest | 9"
+
+
+def test_a_ruled_tables_cell_that_wraps_stays_in_its_row():
+    page = "".join(f"40 {y} m 400 {y} l S\n" for y in (715, 695, 660))
+    page += "".join(f"{x} 660 m {x} 715 l S\n" for x in (40, 250, 400))
+    page += text_at(50, 700, "Service") + text_at(260, 700, "Price") + text_at(260, 676, "84")
+    page += text_at(50, 682, "A visit outside") + text_at(50, 670, "office hours")
+    assert chunks("a.pdf", pdf(page))[0].text == "Service | Price\nA visit outside office hours | 84"
+
+
+@pytest.mark.parametrize(("subtype", "body"), [("plain", "Prévu à 8 h."), ("html", "<p>Prévu à 8 h.</p>")])
+def test_an_email_is_read_under_its_subject(subtype, body):
+    message = EmailMessage()
+    message["Subject"], message["Date"] = "Désembouage", "Thu, 17 Dec 2026 16:42:10 +0100"
+    message.set_content(body, subtype=subtype, charset="latin-1", cte="quoted-printable")
+    (chunk,) = chunks("a.eml", message.as_bytes())
+    assert (chunk.heading, chunk.text) == ("Désembouage", "Date: 2026-12-17\nPrévu à 8 h.")
 
 
 def word_file():

@@ -15,6 +15,7 @@ _READERS = {
         "slides.read_pptx": ".pptx",
         "open_document.read_odt": ".odt",
         "html.read_html": ".html .htm .xhtml",
+        "mail.read_eml": ".eml",
         "text.read_markdown": ".md .markdown",
         "text.read_plain_text": ".txt .text .rst .log",
         "sheets.read_sheets": ".xlsx .xlsm .xls .ods .csv .tsv",

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+import pdfplumber
 from pdfminer.high_level import extract_pages
 from pdfminer.layout import LAParams, LTChar, LTContainer, LTCurve, LTImage, LTTextLine
 from pdfminer.pdfdocument import PDFEncryptionError
@@ -18,6 +19,7 @@ from pdfminer.pdfdocument import PDFEncryptionError
 from aiguillage.documents.limits import MEGABYTE, check_unpacked_size
 from aiguillage.documents.readers.blocks import LIST_MARKER, Block, table_blocks, text_block, unwrap
 from aiguillage.documents.readers.pdf_layout import Line, Piece, reading_order
+from aiguillage.documents.readers.pdf_tables import with_whole_rows
 from aiguillage.errors import DocumentError
 
 # It warns of every harmless oddity in a file.
@@ -26,6 +28,8 @@ logging.getLogger("pdfminer").setLevel(logging.ERROR)
 _LAYOUT = LAParams(char_margin=1.2, boxes_flow=None, all_texts=True)
 # An image-only page often carries a scanner's stamp or a page number.
 _LEAST_CHARACTERS_ON_A_PAGE = 30
+# A page with more lines than this is a drawing.
+_RULES_OF_A_TABLE = range(4, 3000)
 _STREAM = re.compile(rb"stream\r?\n(?=[\x48\x58\x68\x78])")
 
 
@@ -34,11 +38,14 @@ def read_pdf(data: bytes) -> list[Block]:
     pages: list[list[Line]] = []
     pictured = 0
     try:
-        for page in extract_pages(io.BytesIO(data), laparams=_LAYOUT):
+        for number, page in enumerate(extract_pages(io.BytesIO(data), laparams=_LAYOUT), 1):
             parts = list(_leaves(page))
             pieces = [piece for part in parts if isinstance(part, LTTextLine) and (piece := _piece(part))]
             wordless = sum(len(piece.text) for piece in pieces) < _LEAST_CHARACTERS_ON_A_PAGE
             pictured += wordless and any(isinstance(part, LTImage if pieces else LTImage | LTCurve) for part in parts)
+            if pieces and sum(isinstance(part, LTCurve) for part in parts) in _RULES_OF_A_TABLE:
+                with pdfplumber.open(io.BytesIO(data), pages=[number]) as ruled:
+                    pieces = with_whole_rows(ruled.pages[0], pieces)
             pages.append(reading_order(pieces))
     except PDFEncryptionError as error:
         raise DocumentError("It is encrypted: it needs a password. Save a copy without one.") from error

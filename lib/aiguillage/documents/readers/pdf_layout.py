@@ -21,6 +21,8 @@ class Piece:
     top: float
     size: int
     bold: bool
+    cells: tuple[str, ...] = ()
+    """When it is a whole row of a ruled table."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _rows(pieces: Sequence[Piece]) -> list[list[Piece]]:
 
 
 def _line(row: Sequence[Piece]) -> Line:
-    cells = [row[0].text]
+    cells = list(row[0].cells or [row[0].text])
     for before, piece in pairwise(row):
         after_marker = before is row[0] and LIST_MARKER.fullmatch(before.text + " ")
         if piece.left - before.right > piece.size and not after_marker:
