@@ -20,12 +20,16 @@ from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import pick, reported, row, sections
 
 PURPOSES_IN_FRENCH = {
-    "react_header": "Ouvre chaque appel aiguillé et pilote la boucle guidée.",
+    "react_header": "Pilote la boucle guidée et ouvre les prompts d'un plan.",
     "examples": "Exemples résolus après react_header, en tours qui commencent par User: ou Assistant:.",
     "classic_header": "Pilote la boucle Thought / Action / Observation.",
     "native_header": "Ouvre les appels d'outils natifs du modèle.",
     "next_step": "Demande une étape à la boucle guidée.",
     "final_answer": "Demande sa réponse à la boucle guidée.",
+    "reading_header": "Ouvre la lecture de passages ou d'un problème chiffré.",
+    "reading_examples": "Exemples résolus après reading_header, écrits comme ceux d'examples.",
+    "answer_check": "Demande, après une lecture, un oui ou un non sur la réponse.",
+    "follow_up": "Demande la forme complète d'une question de relance.",
     "document_answer": "Demande une réponse à partir de passages.",
     "route_choice": "Demande quel plan convient, si router.model_choice est activé.",
     "rag_summary": "S'il n'est pas vide, rag_search s'en sert pour résumer.",
@@ -35,6 +39,10 @@ STRATEGY_THAT_SENDS: dict[str, Strategy] = {
     "classic_header": "classic",
     "native_header": "native",
     "document_answer": "rag",
+    "reading_header": "rag",
+    "reading_examples": "rag",
+    "answer_check": "rag",
+    "follow_up": "routed",
     "route_choice": "routed",
 }
 

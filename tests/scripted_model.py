@@ -1,6 +1,7 @@
 """The one fake: a model whose words a test chooses. It speaks Ollama's and OpenAI's protocols on loopback."""
 
 import json
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ class Reply:
     error: str = ""  # sent with status 500 in place of a reply
     cut: bool = False  # the stream ends before its last chunk
     done_reason: str = "stop"
+    odds: dict = field(default_factory=dict)  # the probability of each likely first token
 
 
 class ScriptedModel:
@@ -45,6 +47,10 @@ class ScriptedModel:
     def answers(self, text, **options):
         """Queue the end of the guided loop: the step that chooses to answer, then the answer."""
         self.says(_ANSWER_STEP, Reply(text, **options))
+
+    def reads(self, text, yes):
+        """Queue a reading by a server that gives probabilities, then the chance of a Yes at the second look."""
+        self.says(Reply(text, odds={"Asked": 1.0}), Reply("Yes", odds={"Yes": yes, "No": 1 - yes}))
 
     def keeps_answering(self, text):
         """For a test that cannot know how many calls there will be, such as a notebook's."""
@@ -87,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send({"error": f"model '{request.get('model')}' not found"}, 404)
         if self.path == "/api/show":
             return self._send({"capabilities": model.capabilities, "model_info": {"llama.context_length": 8192}})
-        if request.get("options", {}).get("num_predict") == 1:  # warming the prompt's head needs no words
+        if request.get("options", {}).get("num_predict") == 1 and not request.get("logprobs"):  # warming the head
             model.heads.append(request["messages"][0]["content"])
             return self._stream(request, Reply())
         reply = model.next_reply(request)
@@ -116,9 +122,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.model.hung_up.set()
 
 
+def _logprobs(reply):
+    likeliest = [{"token": token, "logprob": math.log(chance), "bytes": None} for token, chance in reply.odds.items()]
+    return [{**likeliest[0], "top_logprobs": likeliest}] if likeliest else None
+
+
 def _ollama_chunks(pieces, reply, counts):
     for piece in pieces:
-        yield {"message": {"role": "assistant", "content": piece}, "done": False}
+        yield {"message": {"role": "assistant", "content": piece}, "done": False, "logprobs": _logprobs(reply)}
     if reply.calls:
         calls = [{"function": {"name": tool, "arguments": arguments}} for tool, arguments in reply.calls]
         yield {"message": {"role": "assistant", "content": "", "tool_calls": calls}, "done": False}
@@ -139,7 +150,8 @@ def _openai_chunks(pieces, reply, counts):
         function = {"name": tool, "arguments": json.dumps(arguments)}
         deltas.append({"tool_calls": [{"index": index, "id": f"c{index}", "type": "function", "function": function}]})
     for delta in deltas:
-        yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+        odds = _logprobs(reply) and {"content": _logprobs(reply)}
+        yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}, "logprobs": odds}]}
     yield {
         "choices": [{"index": 0, "delta": {}, "finish_reason": reply.done_reason}],
         "usage": {"prompt_tokens": counts[0], "completion_tokens": counts[1], "total_tokens": sum(counts)},

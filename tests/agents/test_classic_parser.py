@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aiguillage.agents.classic_parser import answer_so_far, parse_step
+from aiguillage.agents.classic_parser import parse_step
 
 
 @pytest.mark.parametrize(
@@ -66,11 +66,6 @@ def test_an_answer_is_returned_whole(reply, answer):
 def test_anything_else_is_retried_rather_than_half_read(reply):
     step = parse_step(reply)
     assert step.problem and step.call is None and step.answer is None
-
-
-def test_nothing_of_a_step_streams():
-    reply = '```\nThought: x\nAction: s\nAction Input: {"a": 1}\n```\nAnswer: invented'
-    assert {answer_so_far(reply[:end]) for end in range(len(reply) + 1)} == {""}
 
 
 PIECES = [

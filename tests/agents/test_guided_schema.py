@@ -34,7 +34,7 @@ def test_a_step_cannot_name_a_missing_tool_or_malform_a_call(allows):
 def test_a_tool_with_nothing_to_work_on_is_not_offered(allows):
     step = allows("I have 3 boxes of 14 nails")
     assert step("calcul_tool", expression="3 * 14")
-    assert not any([step("rag_search", query="nails"), step("tva_tool", amount=14), step("stats_tool", values=[3, 14])])
+    assert not any([step("rag_search", query="nails"), step("table_tool", table="nails")])
 
 
 def test_a_column_stands_for_its_series(allows, make_theme):

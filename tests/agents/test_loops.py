@@ -5,9 +5,10 @@ import threading
 
 import pytest
 from scripted_model import Reply
+from waiting import eventually
 
 from aiguillage import ChatEngine
-from aiguillage.runs.events import AnswerDelta, ModelCalled, Notice, ToolFinished
+from aiguillage.runs.events import AnswerDelta, ModelCalled, Notice, Routed, ToolFinished
 
 DOCUMENTS = {
     "documents/bail.md": "# Bail\n\nLe préavis est de trois mois.",
@@ -50,12 +51,12 @@ def script(request, model):
     return Script(model, request.param)
 
 
-def test_a_tool_runs_and_the_answer_streams(script, model):
+def test_a_tool_runs_and_the_answer_is_given_once(script, model):
     script.uses("calcul_tool", expression="37 * 41")
     script.answers("That makes 1517.")
     run = script.engine().ask("What is 37 lots of 41?")
     assert (run.answer, run.stop, run.route.kind, run.unverified) == ("That makes 1517.", "answered", "react", [])
-    assert "".join(delta.text for delta in run.of_type(AnswerDelta)) == run.answer
+    assert [delta.text for delta in run.of_type(AnswerDelta)] == [run.answer]
     assert "1517" in model.prompt() and not run.from_model_knowledge
     assert run.cost.model_calls == len(model.requests) and run.cost.prompt_tokens > 0 and run.cost.joules > 0
     assert all(request["truncate"] is False for request in model.requests)
@@ -89,12 +90,12 @@ def test_the_documents_can_be_searched_several_times(script, make_theme):
     assert run.unverified == []
 
 
-def test_the_same_search_for_ever_ends_with_what_was_found(script, model, make_theme):
+def test_a_loop_that_repeats_itself_gives_the_answer_that_it_found(script, model, make_theme):
     for _ in range(2 if script.strategy == "guided" else 3):
         script.uses("rag_search", query="caution")
     model.says("La caution est de 900 euros.")
     run = script.engine(make_theme(DOCUMENTS)).ask("Quelle est la caution ?")
-    assert run.stop == "limit" and "répétait" in run.answer and "900" in run.answer
+    assert (run.stop, run.answer) == ("answered", "La caution est de 900 euros.")
     assert [call.arguments for call in run.of_type(ToolFinished)].count({"query": "caution"}) == 1
 
 
@@ -118,7 +119,8 @@ def test_cancelling_hangs_up_on_the_model(script, model):
     engine, events = script.engine(), []
     for event in engine.stream("Talk to me."):
         events.append(event)
-        if isinstance(event, AnswerDelta):
+        if isinstance(event, Routed):
+            eventually(lambda: model.requests)
             threading.Thread(target=script.engine().cancel, args=[events[0].run_id]).start()
     assert events[-1].stop == "cancelled"
     assert model.hung_up.wait(30)
@@ -142,7 +144,7 @@ def test_a_conversation_survives_a_restart_and_stays_bounded(script, model):
 def test_old_turns_give_way_and_the_run_says_so(script, model, make_theme):
     engine = script.engine(make_theme({"theme.yaml": "limits: {context_tokens: 2048, answer_tokens: 50}"}))
     for _ in range(5):
-        script.answers("9" * 390)
+        script.answers("Noted: " + "z" * 380)
         run = engine.ask("7" * 390 + " end", conversation="long")
     assert run.stop == "answered" and "trimmed" in {notice.topic for notice in run.of_type(Notice)}
     assert model.requests[-1]["messages"][0]["role"] == "system"

@@ -194,6 +194,7 @@ def test_an_index_of_format_1_still_opens(make_base):
         connection.executescript(Path(__file__).with_name("index_format_1.sql").read_text(encoding="utf-8"))
     report = knowledge.ingest()
     assert (report.added, report.updated, sources(knowledge, "portail")) == ([], [], ["a.txt"])
+    assert knowledge.files()[0].title == "a"
 
 
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(make_base, monkeypatch):

@@ -80,10 +80,6 @@ def test_an_earlier_rate_is_not_forgotten(shop):
     [
         (["What is the warranty of the Aubrac?", "and for the Cévennes?"], "What is the warranty of the Cévennes?"),
         (["Combien coûte une révision complète ?", "Et une révision simple ?"], "Combien coûte une révision simple ?"),
-        (
-            ["Combien coûte une révision ?", "Combien de temps dure-t-elle ?"],
-            "Combien de temps dure-t-elle ? (révision)",
-        ),
     ],
 )
 def test_a_follow_up_on_the_documents_searches_for_what_it_refers_to(shop, questions, query):
@@ -91,9 +87,22 @@ def test_a_follow_up_on_the_documents_searches_for_what_it_refers_to(shop, quest
     assert (route.kind, route.plan, route.query) == ("tool", "rag", query)
 
 
-def test_a_follow_up_may_bring_a_calculation(shop):
-    route = after(shop, "Combien coûte la location d'un tandem ?", "et pour 3 jours ?")
-    assert (route.kind, route.retrieve_first) == ("react", True)
+@pytest.mark.parametrize(
+    ("rewritten", "searched"),
+    [
+        (
+            "Combien coûte la location d'un tandem pour 3 jours ?",
+            "Combien coûte la location d'un tandem pour 3 jours ?",
+        ),
+        ("Combien coûte un tandem pour 5 jours ?", "Combien coûte la location d'un tandem ? et pour 3 jours ?"),
+        ("Il pleut sur 3 villes bretonnes.", "Combien coûte la location d'un tandem ? et pour 3 jours ?"),
+    ],
+)
+def test_the_model_words_the_standalone_question_unless_it_strays(shop, model, rewritten, searched):
+    model.says("28 € par jour.", rewritten, "3 * 28 = 84\nRéponse : 84 €.")
+    shop.ask("Combien coûte la location d'un tandem ?", conversation="c")
+    run = shop.ask("et pour 3 jours ?", conversation="c")
+    assert (run.route.query, run.value) == (searched, 84) and f"Question: {searched}" in model.prompt()
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,6 @@ from click.testing import CliRunner
 
 from aiguillage import ChatEngine
 from aiguillage.cli.route import command
-from aiguillage.language.text import detect_language
-from aiguillage.routing.calculation import why_calculation
 from aiguillage.routing.check import check_plans
 
 LEAVE = """\
@@ -87,19 +85,15 @@ def test_a_document_question_takes_the_tool_track(shop):
         "Combien coûte une révision complète ?",
         "How many mechanics has the workshop employed since 2019?",
         "How long is the warranty on the frame of the Aubrac?",
+        "Combien coûte la location d'un tandem pendant 3 jours ?",
         "Combien de remise pour un groupe de 8 personnes ?",
     ]
     assert {question: where(shop, question) for question in questions} == dict.fromkeys(questions, ("tool", "rag"))
 
 
-def test_one_that_needs_more_reaches_the_agent_with_its_passages(shop):
-    shop.theme.save("tools.py", TOOLS)
-    for question, why in {
-        "Combien coûte la location d'un tandem pendant 3 jours ?": "quantity",
-        "What is the weight of the Aubrac, and the warranty of its frame?": "table catalogue",
-    }.items():
-        route = shop.detect_tool_and_plan(question)
-        assert (route.kind, route.retrieve_first, why in route.reason) == ("react", True, True), route
+def test_one_that_also_needs_a_table_reaches_the_agent_with_its_passages(shop):
+    route = shop.detect_tool_and_plan("What is the weight of the Aubrac, and the warranty of its frame?")
+    assert (route.kind, route.retrieve_first, route.tables) == ("react", True, ["catalogue"])
 
 
 def test_the_agent_is_pointed_to_the_tool_that_the_question_names(shop):
@@ -130,32 +124,17 @@ def test_an_off_topic_question_is_not_sent_to_the_documents(shop):
         assert (route.kind, route.plan, route.retrieve_first) == ("react", "fallback", False)
 
 
-PASSAGE = "A night costs 80 €. Une nuit coûte 80 € HT. Après 10 ans, le congé est de 30 jours."
+def test_a_question_that_brings_its_own_figures_is_read_with_no_loop():
+    route = ChatEngine().detect_tool_and_plan("Paco had 26 biscuits and ate 9 of them. How many are left?")
+    assert (route.kind, route.stage) == ("tool", "figures")
 
 
-@pytest.mark.parametrize(
-    ("question", "needed"),
-    [
-        ("How much would 4 nights cost?", True),
-        ("Combien coûtent trois nuits ?", True),
-        ("Prix d'une nuit avec 15 % de remise ?", True),
-        ("Quel est le prix TTC d'une nuit ?", True),
-        ("What is the price of a night divided by 2?", True),
-        ("Calcule le budget du séjour", True),
-        ("How much more is a suite than a room?", True),
-        ("Combien coûtent une nuit et un dîner au total ?", True),
-        ("Combien coûte une nuit ?", False),
-        ("How many rooms did the hotel have in 1998?", False),
-        ("Combien de jours de congé après 10 ans ?", False),
-        ("Combien coûte la chambre 12 le 14 juillet à 18 h ?", False),
-        ("How many guests stayed in total?", False),
-        ("Combien de clients ont plus de 60 ans ?", False),
-        ("Comment calcule-t-on la taxe de séjour ?", False),
-        ("What is the difference between a suite and a room?", False),
-    ],
-)
-def test_what_needs_a_calculation(question, needed):
-    assert bool(why_calculation(question, detect_language(question), lambda: PASSAGE)) is needed
+def test_a_damaged_index_is_named_and_not_routed_around(shop):
+    shop.ingest()
+    (shop.theme.state_dir / "index.sqlite").write_bytes(b"garbage" * 1000)
+    run = shop.ask("Combien coûte une révision complète ?")
+    assert run.stop == "error" and "damaged" in run.answer and "--rebuild" in run.answer
+    assert shop.ask("2 + 2").value == 4
 
 
 UNSURE = "Is the office open during the summer?"

@@ -1,1 +1,1 @@
-"""The model at work: three loops on LlamaIndex, answers from passages, and the answer check."""
+"""The model at work: three loops on LlamaIndex, and the reading of passages."""

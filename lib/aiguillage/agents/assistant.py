@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from aiguillage.agents.document_answer import from_documents, never_mentioned, not_found
 from aiguillage.agents.observations import material_text, passages_in
-from aiguillage.agents.offer import called_for
-from aiguillage.agents.steering import CALCULATOR, Steering
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.errors import ModelUnavailable, ToolError
-from aiguillage.language.prices import asks_price
 from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import Notice, Passage, RequestedCall, Thought
+from aiguillage.runs.events import Notice, Passage, RequestedCall, Route, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool
@@ -22,11 +18,33 @@ from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from aiguillage.agents.calls import Caller
+    from aiguillage.agents.reader import Reader
     from aiguillage.agents.single_call import SingleCall
 
-__all__ = ["Assistant", "Steering"]
-
 LoopName = Literal["guided", "classic", "native"]
+
+
+@dataclass(frozen=True)
+class Steering:
+    """How a plan or the router narrows the loop. The last five are the Route's."""
+
+    tools: list[str] | None = None
+    prompt: str = ""
+    thought: str = ""
+    """An opening thought."""
+    format: str = ""
+    """How the answer should look, in addition to the header's general format."""
+    query: str | None = None
+    retrieve_first: bool = False
+    first_calls: Sequence[RequestedCall] = ()
+    leads: Sequence[str] | None = None
+    tables: Sequence[str] | None = None
+
+    @classmethod
+    def of(cls, route: Route) -> Self:
+        return cls(None, "", "", "", route.query, route.retrieve_first, route.first_calls, route.leads, route.tables)
+
+
 UNSTEERED = Steering()
 
 
@@ -50,24 +68,18 @@ class Assistant:
         from aiguillage.agents.native import NativeLoop
         from aiguillage.agents.workflow import drive
 
-        search = RequestedCall(tool="rag_search", arguments={"query": steering.search_for(context.question)})
+        search = RequestedCall(tool="rag_search", arguments={"query": steering.query or context.question})
         fetched = []
         for call in [*steering.first_calls, *([search] if steering.retrieve_first else [])]:
             with suppress(ToolError):  # the agent may still find it by itself
                 fetched.append(self.toolbox.call(context, call.tool, call.arguments))
         passages = [passage for result in fetched for passage in passages_in(result)]
-        if passages and _prices_an_unknown_thing(context.question, steering, passages[0]):
-            return never_mentioned(context, passages[0])
         if steering.thought:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
         kinds: dict[str, type[Loop]] = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}
         try:
-            return drive(
-                kinds[loop](
-                    self.caller(context), self.wording, tools, steering, material_text(fetched, context.question)
-                )
-            )
+            return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
         except ModelUnavailable as error:
             if not passages:
                 raise
@@ -81,23 +93,20 @@ class Assistant:
     ) -> Answer:
         """`question` is what was searched for, when that is not the question as asked."""
         if not passages:
-            return not_found(context)
-        if passages[0].unknown:
-            return never_mentioned(context, passages[0])
+            return Answer("", stop="not_found", by_model=True)
         if passages[0].procedure:
             title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
             return Answer(title + passages[0].text, sources=passages[:1])
-        follow_up = question not in (None, context.question)
         try:
-            text = self._single(context).from_passages("document_answer", passages, instructions, follow_up=follow_up)
+            return self.reader(context).answer(question or context.question, passages, instructions)
         except ModelUnavailable as error:
             return _passages_alone(context, passages, error)
-        return from_documents(context, text, passages)
 
     def write(
         self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None, stream: bool = False
     ) -> str:
-        return self._single(context, model).write(prompt, purpose, stream=stream)
+        """`stream` has no effect: no text is shown before it is verified."""
+        return self._single(context, model).write(prompt, purpose)
 
     def fill(
         self, context: RunContext, prompt: str, schema: dict[str, Any], *, purpose: str, model: str | None = None
@@ -113,15 +122,15 @@ class Assistant:
             result = search.function(*([context] if search.needs_context else []), **arguments)
             if not (passages := passages_in(result)):
                 return result
-            asked = replace(context, question=arguments["query"])
-            return {**result, "summary": self._single(asked).from_passages("rag_summary", passages, follow_up=False)}
+            return {**result, "summary": self.reader(context).summary(arguments["query"], passages)}
 
         return replace(search, function=search_and_summarise, needs_context=True, timeout=None)
 
     def warm(self) -> None:
         """Load the model and have the server cache the head, so that the first question does not pay for them."""
-        caller = self.caller(RunContext("", live=False))
-        head = Transcript(caller.context, self.wording.header(), "?", self.wording.examples())
+        context = RunContext("", live=False)
+        caller, head = self.caller(context), Transcript(context, self.wording.header(), "?", self.wording.examples())
+        head = self.reader(context).opening("?") if self.theme.has_files("documents") else head
         caller.call("warm", head.messages(caller.prompt_budget), versions={}, max_tokens=1)
 
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
@@ -129,16 +138,15 @@ class Assistant:
 
         return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model)
 
+    def reader(self, context: RunContext) -> "Reader":
+        from aiguillage.agents.reader import Reader
+
+        return Reader(self.caller(context), self.wording)
+
     def _single(self, context: RunContext, model: str | None = None) -> "SingleCall":
         from aiguillage.agents.single_call import SingleCall
 
         return SingleCall(self.caller(context, model), self.wording)
-
-
-def _prices_an_unknown_thing(question: str, steering: Steering, best: Passage) -> bool:
-    """The agent would calculate on some other thing's price. "The difference" or "la TVA" is no thing."""
-    only_documents = steering.leads == [CALCULATOR] and not steering.first_calls
-    return only_documents and asks_price(question) and bool(best.unknown) and not called_for(" ".join(best.unknown))
 
 
 def _passages_alone(context: RunContext, passages: Sequence[Passage], why: ModelUnavailable) -> Answer:

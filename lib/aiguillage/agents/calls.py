@@ -61,10 +61,9 @@ class Caller:
         messages: Sequence[Message],
         *,
         versions: Mapping[str, str],
-        on_text: Callable[[str], None] = lambda text: None,
         **options: Any,
     ) -> ModelCalled:
-        """`options` are those of a Request. `on_text` gets the whole reply so far."""
+        """`options` are those of a Request."""
         if earlier := self.context.journal.take_reply(purpose):
             return earlier
         clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
@@ -77,13 +76,11 @@ class Caller:
 
             def watch() -> None:
                 self.context.raise_if_cancelled()
-                on_text(reply.text)
                 if time.perf_counter() - began > seconds_left:
                     raise self._out_of_time()
 
             try:
                 complete(self.endpoint, request, reply, watch)
-                on_text(reply.text)
             finally:
                 waited, self._waited = self._waited + began - queued, 0.0
                 joules, energy_source = meter.read(reply.prompt_seconds + reply.output_seconds)
@@ -96,6 +93,7 @@ class Caller:
                     reply_schema=request.schema,
                     prompt_versions=dict(versions),
                     cut_short=reply.finish_reason in (None, "length"),
+                    first_token=reply.first_token,
                     prompt_tokens=reply.prompt_tokens,
                     output_tokens=reply.output_tokens,
                     prompt_seconds=reply.prompt_seconds,

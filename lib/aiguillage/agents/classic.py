@@ -3,9 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from aiguillage.agents.classic_parser import answer_so_far, parse_step
+from aiguillage.agents.classic_parser import parse_step
 from aiguillage.agents.loop import Loop, Observed
-from aiguillage.agents.reply_text import AnswerStream
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import shorten
 from aiguillage.runs.context import Answer
@@ -27,7 +26,6 @@ class ClassicLoop(Loop):
                 "step",
                 self.transcript.messages(self.caller.prompt_budget),
                 versions=self.wording.versions(self.header_name),
-                on_text=AnswerStream(self.context, answer_so_far).update,
                 stop=STOP,
             ).reply
             step = parse_step(reply)

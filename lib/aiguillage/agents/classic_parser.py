@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from aiguillage.agents.loose_arguments import parse_arguments
-from aiguillage.agents.reply_text import settled_text, without_thinking
+from aiguillage.agents.reply_text import without_thinking
 from aiguillage.runs.events import RequestedCall
 
 _KEYWORDS = {
@@ -59,12 +59,6 @@ def parse_step(reply: str) -> ParsedStep:
                 return ParsedStep(thought, problem="The Action Input is not a JSON object.")
             return ParsedStep(thought, call=RequestedCall(tool=name[1].rstrip("."), arguments=arguments))
     return ParsedStep(thought, problem="There is neither an Action nor an Answer.")
-
-
-def answer_so_far(partial: str) -> str:
-    """Only what follows Answer: streams; a reply with no keyword yet may still become a step."""
-    text = settled_text(partial)
-    return (parse_step(text).answer or "").rstrip("`*").lstrip("*") if _KEYWORD.search(text) else ""
 
 
 def _unfenced(answer: str, *, fenced: bool) -> str:

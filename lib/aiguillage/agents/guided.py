@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aiguillage.agents.loop import Loop, Observed
-from aiguillage.agents.offer import among_leads, on_offer
-from aiguillage.agents.reply_text import ANSWER_STOP, AnswerStream, without_echo, without_thinking
-from aiguillage.agents.steering import CALCULATOR
+from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
-from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
-from aiguillage.runs.context import Answer, RunStopped
-from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
+from aiguillage.runs.context import Answer
+from aiguillage.runs.events import Message, Notice, RequestedCall, Thought, ToolFinished
+from aiguillage.runs.run import events_of
 from aiguillage.tables import Tables
-from aiguillage.tools.tool import Tool
+from aiguillage.tools.tool import CALCULATOR, Tool
+from aiguillage.tools.toolbox import has_nothing_to_read
 
 STEP_TOKENS = 300
 
@@ -26,25 +25,21 @@ class GuidedLoop(Loop):
     patience = 0
 
     def opening(self) -> str:
-        named = [tool.name for tool in among_leads(list(self.tools.values()), self.steering.leads or ())]
+        named = [tool.name for tool in self.led_tools()]
         named = named or (list(self.tools) if self.steering.tools else [])
         narrowed = f"Use {' or '.join(named)}." if named else ""
         thought = self.steering.thought and f"Hint: {self.steering.thought}"
         cue = self.wording.prompts.render("next_step")
-        return "\n".join(filter(None, [f"Question: {self.context.question}", narrowed, thought, cue]))
+        return "\n".join(filter(None, [f"Question: {self.question}", narrowed, thought, cue]))
 
     def step(self) -> list[RequestedCall] | Answer:
-        if self.repeated:
-            stuck = self.repeated.failed or self.repeated.call.tool == "rag_search"
-            # Asking again for a result that it has is how a small model says that it is done.
-            return self._answer_early(self.repeat_limit(self.repeated.call.tool)) if stuck else self._answer()
         if not (offered := self._offered()):
-            return self._answer()
+            return self.final_answer()
         reply, thought, call = self._choose(offered)
         if thought:
             self.context.emit(Thought(text=thought))
         if call.tool == ANSWER:
-            return self._answer()
+            return self.final_answer()
         self.transcript.steps.append(Message(role="assistant", content=reply))
         return [call]
 
@@ -56,17 +51,33 @@ class GuidedLoop(Loop):
             self.transcript.steps.append(Message(role="user", content=f"Result: {outcomes[0].text}\n{cue}"))
 
     def out_of_steps(self) -> Answer:
-        return self._answer_early(self.step_limit())
+        return replace(self.final_answer(), stop="limit", note=str(self.step_limit()))
 
     def _offered(self) -> list[Tool]:
-        return on_offer(list(self.tools.values()), self.context, self.steering, self.wording.toolbox.theme)
+        """A small model uses whatever it is offered, apt or not."""
+        calls, steering = events_of(self.context.events, ToolFinished), self.steering
+        tools = list(self.tools.values())
+        # A call that failed or found nothing shows that the router's view was too narrow.
+        if steering.leads is not None and all(call.result and call.result.get("rows") != [] for call in calls):
+            led = self.led_tools()
+            return [tool for tool in tools if tool in led or (tool.name == CALCULATOR and self.transcript.steps)]
+        if steering.tools is not None:
+            return tools
+        theme, has_figures = self.wording.toolbox.theme, bool(self.known().numbers())
+        reads_tables = theme.has_files("tables") and (steering.tables != [] or bool(self.context.history))
+
+        def has_work(tool: Tool) -> bool:
+            if tool.origin == "general":
+                return has_figures or (reads_tables and "values" in tool.parameters["properties"])
+            return reads_tables if tool.name == "table_tool" else not has_nothing_to_read(tool.name, theme)
+
+        return list(filter(has_work, tools))
 
     def _choose(self, offered: Sequence[Tool]) -> tuple[str, str, RequestedCall]:
         series = Tables(self.wording.toolbox.theme).series_references()
         series = [name for name in series if name.startswith(tuple(self.steering.tables or ()))] or series
-        # Before a calculation that is needed, or with nothing in hand, an answer could only be made up.
-        leads = self.steering.leads or ()
-        must_call = bool(leads) and not self.transcript.steps and (CALCULATOR in leads or not self.transcript.material)
+        # With nothing in hand, an answer could only be made up.
+        must_call = bool(self.steering.leads) and not (self.transcript.steps or self.transcript.material)
         known = self.known()
         schema = step_schema(
             offered,
@@ -74,7 +85,6 @@ class GuidedLoop(Loop):
             constants=known.constants(),
             series=series,
             may_answer=not must_call,
-            shape=None if self.transcript.steps else self.steering.shape,
         )
         versions = self.wording.versions(self.header_name, "next_step")
         correction: list[Message] = []
@@ -96,28 +106,10 @@ class GuidedLoop(Loop):
         )
 
     def request_answer(self) -> None:
-        request = self.wording.prompts.render(
-            "final_answer", question=self.context.question, language=ANSWER_IN[self.context.language]
-        )
         # The request takes the place of the last cue, so the cache holds all that comes before it.
-        cue, ending = self.wording.prompts.render("next_step"), f"{self.steering.format}\n{request}".strip()
+        cue, ending = self.wording.prompts.render("next_step"), self.answer_request()
         if self.transcript.steps:
             last = self.transcript.steps.pop()
             self.transcript.steps.append(Message(role="user", content=last.content.removesuffix(cue) + ending))
         else:
             self.transcript.question = f"{self.steering.prompt}\n{ending}".strip()
-
-    def _answer(self) -> Answer:
-        self.request_answer()
-        reply = self.caller.call(
-            "answer",
-            self.transcript.messages(self.caller.prompt_budget),
-            versions=self.wording.versions(self.header_name, "final_answer"),
-            on_text=AnswerStream(self.context).update,
-            stop=ANSWER_STOP,
-        )
-        return Answer(without_echo(without_thinking(reply.reply), self.context.question), by_model=True)
-
-    def _answer_early(self, why: RunStopped) -> Answer:
-        answer = self._answer()
-        return replace(answer, stop="limit", note=str(why))

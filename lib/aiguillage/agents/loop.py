@@ -4,26 +4,27 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+from aiguillage.agents.assistant import Steering
 from aiguillage.agents.calls import Caller
 from aiguillage.agents.grounding import Known
 from aiguillage.agents.observations import observation
-from aiguillage.agents.offer import among_leads
-from aiguillage.agents.steering import Steering
+from aiguillage.agents.reply_text import ANSWER_STOP, without_echo, without_thinking
 from aiguillage.agents.transcript import Transcript, earlier_turns
-from aiguillage.agents.wording import Wording
+from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.runs.context import Answer, RunStopped
-from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Notice, RequestedCall
+from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Message, Notice, RequestedCall
 from aiguillage.runs.run import events_of
 from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_tool
 from aiguillage.tools.tool import Tool
 
 _DATE_WORDS = ("date", "day", "jour")
+_REPEATS = "repeats"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Loop(ABC):
         """`material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
         self.tools = {tool.name: tool for tool in tools}
+        self.question = steering.query or self.context.question
         self.steps_taken = 0
         self.repeated: Observed | None = None
         self._outcomes: dict[str, Observed] = {}
@@ -75,7 +77,34 @@ class Loop(ABC):
         raise self.step_limit()
 
     def next_step(self) -> list[RequestedCall] | Answer:
+        if self.repeated and self._strikes[_REPEATS] > self.patience:
+            # Asking again for a result that it has is how a small model says that it is done.
+            answer, limit = self.final_answer(), self.repeat_limit(self.repeated.call.tool)
+            return replace(answer, stop="limit", note=str(limit)) if self.repeated.failed else answer
         return self.step() if self.count_step() else self.out_of_steps()
+
+    def answer_request(self) -> str:
+        language = ANSWER_IN[self.context.language]
+        request = self.wording.prompts.render("final_answer", question=self.question, language=language)
+        return f"{self.steering.format}\n{request}".strip()
+
+    def request_answer(self) -> None:
+        self.transcript.steps.append(Message(role="user", content=self.answer_request()))
+
+    def final_answer(self) -> Answer:
+        self.request_answer()
+        messages = self.transcript.messages(self.caller.prompt_budget)
+        versions = self.wording.versions(self.header_name, "final_answer")
+        reply = self.caller.call("answer", messages, versions=versions, stop=ANSWER_STOP).reply
+        return Answer(without_echo(without_thinking(reply), self.question), by_model=True)
+
+    def led_tools(self) -> list[Tool]:
+        """Those that the router pointed to. A server's name stands for all of its tools."""
+        leads, tools = self.steering.leads or (), self.tools.values()
+        prefixes = tuple(f"{name}_" for name in leads)
+        return [
+            tool for tool in tools if tool.name in leads or (tool.origin == "mcp" and tool.name.startswith(prefixes))
+        ]
 
     def count_step(self) -> bool:
         self.steps_taken += 1
@@ -106,8 +135,7 @@ class Loop(ABC):
         key = fold(json.dumps([call.tool, call.arguments], sort_keys=True, ensure_ascii=False))
         if earlier := self._outcomes.get(key):
             self.repeated = earlier
-            if self._strike(key) > 1:
-                raise self.repeat_limit(call.tool)
+            self._strike(_REPEATS)
             text = self.context.say(fr="Appel répété, non relancé :", en="Repeated call, not run again:")
             self.context.emit(Notice(topic="problem", text=f"{text} {call.tool}"))
             return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
@@ -151,8 +179,7 @@ class Loop(ABC):
 
     def _today(self) -> str:
         """Only where a tool takes a date and the question may give it in words."""
-        tools = [*self.tools.values()]
-        tools = tools if self.steering.leads is None else among_leads(tools, self.steering.leads)
+        tools = self.tools.values() if self.steering.leads is None else self.led_tools()
         names = " ".join(name for tool in tools for name in tool.parameters.get("properties", {}))
         dated = any(word in names for word in _DATE_WORDS) and self.wording.mentions_a_day(self.context.question)
         return f"Today is {date.today():%A %Y-%m-%d}." if dated else ""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from aiguillage.agents.loop import Loop, Observed
-from aiguillage.agents.reply_text import AnswerStream, without_thinking
+from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.errors import ModelError
 from aiguillage.language.text import estimate_tokens
@@ -34,7 +34,6 @@ class NativeLoop(Loop):
             "step",
             self.transcript.messages(budget),
             versions=self.wording.versions(self.header_name),
-            on_text=AnswerStream(self.context).update,
             tools=[{"type": "function", "function": function} for function in functions],
         )
         text = without_thinking(reply.reply)

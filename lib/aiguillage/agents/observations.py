@@ -28,22 +28,20 @@ def passages_seen(events: Sequence[Event]) -> list[Passage]:
     return [passage for call in events_of(events, ToolFinished) for passage in passages_in(call.result)]
 
 
-def observation(result: dict[str, Any], question: str = "") -> str:
+def observation(result: dict[str, Any]) -> str:
     if result.get("passages") == []:
         return "The documents hold nothing on this."
     if passages := passages_in(result):
-        return str(result.get("summary") or passages_text(passages, question))
+        return str(result.get("summary") or passages_text(passages))
     hidden = _FOR_THE_PAGE + (_SAID_BY_AS_OF if "as_of" in result else ())
     text = json.dumps(_compact({key: item for key, item in result.items() if key not in hidden}), ensure_ascii=False)
     return text if len(text) <= OBSERVATION_CHARACTERS else f"{text[:OBSERVATION_CHARACTERS]}… (cut: too long)"
 
 
-def material_text(results: Sequence[dict[str, Any]], question: str) -> str:
+def material_text(results: Sequence[dict[str, Any]]) -> str:
     """What was fetched for the model before its first step."""
     found = [result for result in results if result.get("passages") != []]
-    return "\n\n".join(
-        f"{'Documents' if 'passages' in result else 'Data'}:\n{observation(result, question)}" for result in found
-    )
+    return "\n\n".join(f"{'Documents' if 'passages' in result else 'Data'}:\n{observation(result)}" for result in found)
 
 
 def findings(context: RunContext) -> str:

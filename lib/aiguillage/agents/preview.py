@@ -4,7 +4,6 @@ from aiguillage.agents.assistant import Assistant, Steering
 from aiguillage.agents.classic import ClassicLoop
 from aiguillage.agents.guided import GuidedLoop
 from aiguillage.agents.native import NativeLoop
-from aiguillage.agents.single_call import SingleCall
 from aiguillage.agents.transcript import Transcript
 from aiguillage.language.text import detect_language
 from aiguillage.runs.context import RunContext
@@ -18,8 +17,14 @@ def preview_messages(assistant: Assistant, name: str, question: str) -> list[Mes
 
 def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcript:
     caller, wording = assistant.caller(context), assistant.wording
-    if name in ("document_answer", "rag_summary"):
-        return SingleCall(caller, wording).passage_transcript(name, assistant.retrieve(context))
+    reader = assistant.reader(context)
+    if name == "follow_up":
+        return reader.opening(wording.prompts.render(name, earlier="…", answer="…", question=context.question))
+    if name == "answer_check":
+        return reader.opening(wording.prompts.render(name, passages="…", answer="…", question=context.question))
+    if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):
+        asking = name if name == "rag_summary" else "document_answer"
+        return reader.transcript(asking, context.question, assistant.retrieve(context))
     if name == "route_choice":
         plans = "(the nearest plans, one a line)"
         prompt = wording.prompts.render(name, plans=plans, question=context.question)

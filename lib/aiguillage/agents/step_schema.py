@@ -1,11 +1,9 @@
 """The JSON schema of one guided step. With it, a model cannot name a missing tool or invent a number."""
 
-import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.agents.steering import ANY_NUMBER
 from aiguillage.tools.tool import Tool, alternatives
 
 ANSWER = "answer"
@@ -23,14 +21,13 @@ def step_schema(
     constants: Sequence[str] = (),
     series: Sequence[str] = (),
     may_answer: bool = True,
-    shape: str | None = None,
 ) -> dict[str, Any]:
     """`series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
     # Keys are in the order that they are written: the thought comes before the choice.
     thought = _text("[A-Za-z0-9]", THOUGHT_CHARACTERS)
     branches = [_object({"thought": thought, "tool": {"const": ANSWER}})] if may_answer else []
-    expression = _shaped_pattern(shape, known) if shape else _expression_pattern(known, constants)
+    expression = _expression_pattern(known, constants)
     for tool in tools:
         arguments = _arguments(tool, known, series, expression)
         branches.append(_object({"thought": thought, "tool": {"const": tool.name}, "arguments": arguments}))
@@ -98,11 +95,6 @@ def _any_of(schema: Any, known: list[int | float]) -> dict[str, Any] | None:
 def _any_number(known: list[int | float], constants: Sequence[str] = ()) -> str:
     written = dict.fromkeys([*(f"{Decimal(str(abs(number))):f}" for number in known), *constants])
     return f"({'|'.join(written).replace('.', '[.]')})"
-
-
-def _shaped_pattern(shape: str, known: list[int | float]) -> str:
-    literal = re.sub(r"[.*+]", r"[\g<0>]", shape)
-    return f"^{literal.replace(ANY_NUMBER, _any_number(known))}$"
 
 
 def _expression_pattern(known: list[int | float], constants: Sequence[str]) -> str:

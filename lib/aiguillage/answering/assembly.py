@@ -12,6 +12,9 @@ from aiguillage.plans.as_tools import plan_tools
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.router import Router
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Routed
+from aiguillage.runs.run import events_of
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.toolbox import Toolbox
@@ -31,6 +34,11 @@ class Parts:
     def around(cls, plans: PlanLibrary, toolbox: Toolbox, assistant: Assistant) -> Self:
         router = Router(toolbox.theme, plans, toolbox, assistant)
         return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
+
+    def background(self, context: RunContext) -> list[str]:
+        """What an answer may say with no other source: the persona, and the words of its plan's author."""
+        plan = self.plans.parsed.get(events_of(context.events, Routed)[-1].route.plan or "")
+        return [self.toolbox.config.persona, self.toolbox.theme.title, *([str(plan.answer)] if plan else [])]
 
     def with_plan(self, name: str, text: str) -> Self:
         return self.around(self.plans.with_plan(name, text), self.toolbox, self.assistant)

@@ -8,14 +8,13 @@ import click
 from aiguillage.cli._options import aside, parse_arguments, plain
 from aiguillage.engine import ChatEngine
 from aiguillage.language.text import shorten
-from aiguillage.runs.events import AnswerDelta, Event, Notice, Routed, Table, Thought, ToolFinished
+from aiguillage.runs.events import Event, Notice, Routed, Table, Thought, ToolFinished
 from aiguillage.runs.run import Run
 
 
 class Terminal:
     def __init__(self, engine: ChatEngine, *, as_json: bool) -> None:
         self.engine, self.as_json = engine, as_json
-        self._streamed = ""
 
     def show_event(self, event: Event) -> None:
         if isinstance(event, Notice):
@@ -24,14 +23,13 @@ class Terminal:
             return
         elif isinstance(event, Routed):
             aside(f"→ {event.route.kind}{f' ({event.route.plan})' if event.route.plan else ''}: {event.route.reason}")
+            if event.route.query:
+                aside(f"Read as: {event.route.query}")
         elif isinstance(event, Thought):
             aside(f"· {event.text}")
         elif isinstance(event, ToolFinished):
             outcome = event.error or shorten(json.dumps(event.result, ensure_ascii=False), 160)
             aside(f"· {event.tool}({shorten(json.dumps(event.arguments, ensure_ascii=False), 160)}) = {outcome}")
-        elif isinstance(event, AnswerDelta):
-            self._streamed += event.text
-            click.echo(plain(event.text), nl=False)
 
     def conclude(self, run: Run) -> None:
         """Ask for each approval if someone is there, then print the result. An error exits with 1."""
@@ -54,15 +52,21 @@ class Terminal:
         return self.engine.resume(run.id, choice != "refuse", arguments, reason, on_event=self.show_event)
 
     def _print(self, run: Run) -> None:
-        continues = run.answer.startswith(self._streamed)
-        click.echo(plain(run.answer.removeprefix(self._streamed) if continues else f"\n{run.answer}"))
+        click.echo(plain(run.answer))
         for table in (display for display in run.displays if isinstance(display, Table) and display.rows):
             for cells in (list(table.rows[0]), *(list(row.values()) for row in table.rows)):
                 click.echo(plain(" | ".join("" if cell is None else str(cell) for cell in cells)))
-        for source in run.sources:
-            place = f"p. {source.page}" if source.page else source.heading
-            click.echo(plain(f"Source: {', '.join(filter(None, [source.source, place, source.date]))}"))
-        if run.unverified:
+        for label, passages in (("Source", run.sources), ("Closest", run.closest)):
+            for source in passages:
+                place = f"p. {source.page}" if source.page else source.heading
+                click.echo(plain(f"{label}: {', '.join(filter(None, [source.source, place, source.date]))}"))
+                if quoted := source.support or (label == "Closest" and shorten(" ".join(source.text.split()), 300)):
+                    click.echo(plain(f"  > {quoted}"))
+                others = {"Amends": [source.amends] if source.amends else [], "Differs in": list(source.differing)}
+                for relation, names in others.items():
+                    if names:
+                        click.echo(plain(f"  {relation}: {', '.join(names)}"))
+        if run.unverified and run.stop != "not_found":
             click.secho(plain(f"Unverified: {'; '.join(run.unverified)}"), fg="yellow")
         if run.from_model_knowledge:
             click.secho("From the model's own knowledge: no document or tool supports it.", fg="yellow")

@@ -8,19 +8,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from aiguillage.documents.limits import MAX_CRAWLED_PAGES
 from aiguillage.errors import DocumentError, did_you_mean
+from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
 
 if TYPE_CHECKING:
-    from aiguillage.documents.evidence import Evidence
-    from aiguillage.documents.index import StoredPassage
+    from aiguillage.documents.finder import Finder
     from aiguillage.documents.ingestion import IngestReport, OnProgress
     from aiguillage.documents.searcher import Searcher
     from aiguillage.documents.sources import Added
+    from aiguillage.documents.versions import Standing
 
 _MOST_OPEN = 16
 _open: OrderedDict[tuple[Path, Path], KnowledgeBase] = OrderedDict()
@@ -47,6 +48,12 @@ class FileState:
     date: str = ""
     url: str = ""
     problem: str = ""
+    title: str = ""
+    dated: bool = False
+    """`date` is the document's own or the user's, and not its file's."""
+    until: str = ""
+    standing: Standing = "current"
+    replaced_by: str = ""
 
 
 class KnowledgeBase:
@@ -84,62 +91,71 @@ class KnowledgeBase:
         return self.searcher.indexer.ingest(progress, from_scratch=True)
 
     def search(self, query: str, k: int = 5) -> list[Passage]:
-        """The `k` best passages, however poor."""
-        _, hits = self.searcher.search(query, k)
-        return [_passage(hit.passage, hit.score) for hit in hits[: max(k, 0)]]
+        """The `k` best passages of the documents in force, however poor."""
+        return self._finder.search(query, k)
 
-    def evidence(self, query: str) -> Evidence:
-        from aiguillage.documents.evidence import weigh_evidence
-
-        return weigh_evidence(*self.searcher.search(query))
+    def evidence(self, query: str, budget_tokens: int | None = None) -> Evidence:
+        return self._finder.evidence(query, budget_tokens or self.theme.config.retrieval.budget_tokens)
 
     def retrieve(self, query: str, budget_tokens: int | None = None) -> list[Passage]:
-        """What to answer from: excerpts within the budget, or one procedure, or nothing if the documents are silent."""
-        from aiguillage.documents.evidence import HOPELESS, unknown_nouns, weigh_evidence
-        from aiguillage.documents.excerpts import choose_excerpts
-        from aiguillage.documents.procedures import asks_how
+        """What to answer from: whole passages within the budget, or nothing if the documents are silent."""
+        return list(self.evidence(query, budget_tokens).passages)
 
-        parsed, hits = self.searcher.search(query)
-        evidence = weigh_evidence(parsed, hits)
-        if evidence.score < HOPELESS:
-            return []
-        steps = hits[0].passage.chunk.procedure
-        if steps and evidence.relevant and asks_how(query):
-            whole = {"text": steps, "excerpt": steps, "procedure": True}
-            return [_passage(hits[0].passage, hits[0].score).model_copy(update=whole)]
-        chosen = choose_excerpts(parsed, hits, budget_tokens or self.theme.config.retrieval.budget_tokens)
-        best, *others = (_passage(hit.passage, hit.score, excerpt, key) for hit, excerpt, key in chosen)
-        return [best.model_copy(update={"unknown": unknown_nouns(parsed, hits[0], evidence)}), *others]
+    def correct(self, source: str, *, date: str = "", until: str = "", archived: bool = False) -> None:
+        """Say in theme.yaml when a document holds, or archive it. What is left empty is read from its text."""
+        self.path(source)
+        said = {name: value for name, value in {"date": date, "until": until, "archived": archived}.items() if value}
+
+        def change(config: dict[str, Any]) -> None:
+            documents = config.setdefault("documents", {})
+            documents[source] = said
+            if not said:
+                del documents[source]
+            if not documents:
+                del config["documents"]
+
+        self.theme.edit_config(change, note=f"dates of {source}")
 
     def files(self) -> list[FileState]:
         """The state of each file of documents/, without reading any."""
         from aiguillage.documents.ingestion import scan
+        from aiguillage.documents.versions import Shelf
 
+        states = []
         with self.searcher.indexer.open() as index:
             known = {record.source: (record, passages, embedded) for record, passages, embedded in index.files()}
-        states = []
-        for source, on_disk in sorted(scan(self.theme).items()):
-            if source not in known or known[source][0].signature != on_disk.signature:
-                states.append(FileState(source, "waiting"))
-                continue
-            record, passages, embedded = known[source]
-            states.append(
-                FileState(
-                    source,
-                    "failed" if record.problem else "ready" if embedded == passages else "keywords_only",
-                    passages,
-                    record.date,
-                    record.url,
-                    record.problem,
+            shelf = Shelf(index, self.theme.config.documents)
+            for source, on_disk in sorted(scan(self.theme).items()):
+                if source not in known or known[source][0].signature != on_disk.signature:
+                    states.append(FileState(source, "waiting"))
+                    continue
+                (record, passages, embedded), facts = known[source], shelf.facts(source)
+                states.append(
+                    FileState(
+                        source,
+                        "failed" if record.problem else "ready" if embedded == passages else "keywords_only",
+                        passages,
+                        facts.start or record.date,
+                        record.url,
+                        record.problem,
+                        facts.title,
+                        bool(facts.start),
+                        facts.valid_until,
+                        shelf.standing(source),
+                        shelf.replacement(source) or "",
+                    )
                 )
-            )
         return states
 
     def passages(self, source: str) -> list[Passage]:
+        from aiguillage.documents.retrieval import as_passage
+        from aiguillage.documents.versions import Shelf
+
         self.path(source)
         self.searcher.indexer.refresh()
         with self.searcher.indexer.open() as index:
-            return [_passage(passage) for passage in index.passages(index.passage_ids(source))]
+            shelf = Shelf(index, self.theme.config.documents)
+            return [as_passage(shelf, passage) for passage in index.passages(index.passage_ids(source))]
 
     def path(self, source: str) -> Path:
         """The original of a passage's `source`."""
@@ -171,17 +187,8 @@ class KnowledgeBase:
 
         return Searcher(self.theme)
 
+    @property
+    def _finder(self) -> Finder:
+        from aiguillage.documents.finder import Finder
 
-def _passage(stored: StoredPassage, score: float = 0.0, excerpt: str = "", support: str = "") -> Passage:
-    chunk, file = stored.chunk, stored.file
-    return Passage(
-        source=file.source,
-        text=chunk.text,
-        score=round(score, 3),
-        heading=chunk.heading,
-        page=chunk.page,
-        date=file.date,
-        url=file.url,
-        excerpt=excerpt,
-        support=support,
-    )
+        return Finder(self.theme, self.searcher.indexer, self.searcher)

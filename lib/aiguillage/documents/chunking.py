@@ -10,9 +10,9 @@ from aiguillage.documents.readers.blocks import Block
 from aiguillage.language.sentences import split_sentences
 from aiguillage.language.text import shorten
 
-# A passage ends at the first block that starts past the first size, or within a block at the second.
-PASSAGE_CHARACTERS = 800
-LONGEST_PASSAGE = 1600
+# A passage ends at the first paragraph that starts past the first size, or within one at the second.
+PASSAGE_CHARACTERS = 350
+LONGEST_PASSAGE = 900
 HEADING_SEPARATOR = " > "
 _LONGEST_HEADING = 160
 _STEP_HEADING = re.compile(r"(?:[ée]tape|step)\s+\d", re.IGNORECASE)
@@ -88,7 +88,8 @@ def _passages(blocks: Sequence[Block], heading: str, procedure: str) -> Iterator
         lead = shorten(block.header, 400) if block.kind == "row" else introduction if block.kind == "item" else ""
         position = 0
         for start, end in _spans(block):
-            limit = LONGEST_PASSAGE - (end - start) if start else PASSAGE_CHARACTERS
+            # A list or a table is one thought, like a paragraph.
+            limit = LONGEST_PASSAGE - (end - start) if start or lead in leads else PASSAGE_CHARACTERS
             if chunk.text and (len(chunk.text) > limit or chunk.page != block.page):
                 yield chunk
                 chunk, leads = Chunk(heading, block.page, procedure), {}
@@ -105,6 +106,6 @@ def _passages(blocks: Sequence[Block], heading: str, procedure: str) -> Iterator
 
 
 def _spans(block: Block) -> Iterator[tuple[int, int]]:
-    if block.kind == "row" and len(block.text) <= PASSAGE_CHARACTERS:
+    if block.kind == "row" and len(block.text) <= LONGEST_PASSAGE:
         return iter([(0, len(block.text))])
     return split_sentences(block.text)

@@ -9,12 +9,18 @@ from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
 
 from aiguillage.documents.chunking import Chunk, Span
+from aiguillage.documents.facts import Facts, read_facts
 from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language
 from aiguillage.system.files import ensure_dir, storing
 
-FORMAT = 1
+FORMAT = 2
+_FACTS = """CREATE TABLE facts (
+    source TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
+    family TEXT, title TEXT, issued TEXT, valid_from TEXT, valid_until TEXT, subject TEXT, marks TEXT
+)"""
+_FACTS_BY_FAMILY = "CREATE INDEX facts_by_family ON facts (family)"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -29,6 +35,8 @@ CREATE VIRTUAL TABLE terms USING fts5 (heading, body, tokenize = ascii);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
 CREATE TABLE passage_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vector BLOB);
 CREATE TABLE sentence_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vectors BLOB);
+{_FACTS};
+{_FACTS_BY_FAMILY};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -84,15 +92,32 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
 
     found = version()
     refuse_newer(f"The index {path}", found, FORMAT)
-    if not found:
+    if found < FORMAT:
         from filelock import FileLock
 
         with storing(path), FileLock(path.with_suffix(".create.lock")):
             if not version():
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.executescript(_SCHEMA)
+            elif version() == 1:
+                _add_facts(Index(connection))
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")
+
+
+def _add_facts(index: "Index") -> None:
+    """From format 1, with no file read again but those that had been refused: their format may now be known."""
+    with index.writing():
+        index.sql.execute(_FACTS)
+        index.sql.execute(_FACTS_BY_FAMILY)
+        for source in index.signatures():
+            index.store_facts(source, [passage.chunk for passage in index.passages(index.passage_ids(source))])
+        index.sql.execute("UPDATE files SET signature = '' WHERE problem != ''")
+        index.sql.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _family(subject: str) -> str:
+    return " ".join(subject.split()[:2])
 
 
 class Index:
@@ -143,6 +168,7 @@ class Index:
     def store(self, file: FileRecord, chunks: Sequence[Chunk]) -> None:
         self.delete(file.source)
         self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", astuple(file))
+        self.store_facts(file.source, chunks)
         # A table's cells hardly tell a language; its heading may.
         usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
         for chunk in chunks:
@@ -157,6 +183,29 @@ class Index:
             self.sql.execute(
                 "INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (added.lastrowid, heading, body)
             )
+
+    def store_facts(self, source: str, chunks: Sequence[Chunk]) -> None:
+        if chunks:
+            facts = read_facts(source, chunks)
+            row = (source, _family(facts.subject), *astuple(facts)[:-1], json.dumps(facts.marks))
+            self.sql.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def facts(self, source: str) -> Facts:
+        row = self.sql.execute("SELECT * FROM facts WHERE source = ?", (source,)).fetchone()
+        return Facts(*row[2:-1], marks=tuple(json.loads(row[-1]))) if row else Facts()  # type: ignore[misc]
+
+    def titled_like(self, subject: str, most: int) -> list[str]:
+        """The documents whose title opens on the same words, those with the very same title first."""
+        query = "SELECT source FROM facts WHERE family = ? ORDER BY subject != ? LIMIT ?"
+        return [row[0] for row in self.sql.execute(query, (_family(subject), subject, most))]
+
+    def sharing_a_title(self) -> list[str]:
+        shared = "SELECT family FROM facts GROUP BY family HAVING count(*) > 1"
+        return [row[0] for row in self.sql.execute(f"SELECT source FROM facts WHERE family IN ({shared})")]
+
+    def text(self, source: str) -> str:
+        rows = self.sql.execute("SELECT heading || ' ' || text FROM passages WHERE source = ? ORDER BY id", (source,))
+        return "\n".join(row[0] for row in rows)
 
     def touch(self, file: FileRecord) -> None:
         """Record new times for a file whose content is the same."""

@@ -12,8 +12,10 @@ from aiguillage.documents.freshness import FolderWatch
 from aiguillage.documents.index import Index, IndexDamaged, open_index
 from aiguillage.documents.ingestion import IngestReport, OnProgress, Progress, is_current, synchronise
 from aiguillage.documents.vectors import embed_passages, forget_vectors, stored_space, unembedded
+from aiguillage.documents.versions import Shelf
 from aiguillage.errors import AiguillageError, ModelError
 from aiguillage.models.embedder import DEFAULT_EMBEDDER, RETRY_SECONDS, load_embedder
+from aiguillage.models.reranker import Reranker, load_reranker
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.theme import Theme
 
@@ -31,7 +33,7 @@ class Indexer:
         self.theme = theme
         self.path = theme.state_dir / "index.sqlite"
         self.watch = FolderWatch(theme)
-        self.embedder_problem = ""
+        self.embedder_problem = self.reranker_problem = ""
         self._refreshing = threading.Lock()
         self._background: threading.Thread | None = None
         self._stop = threading.Event()
@@ -41,6 +43,17 @@ class Indexer:
     @property
     def embedder_name(self) -> str:
         return self.theme.config.retrieval.embedder or DEFAULT_EMBEDDER
+
+    def reranker(self) -> Reranker | None:
+        """A theme that wants no embedder wants no download, so it has no reranker unless it names one."""
+        name = self.theme.config.retrieval.reranker
+        if name == NO_EMBEDDER or (name is None and self.embedder_name == NO_EMBEDDER):
+            return None
+        try:
+            reranker, self.reranker_problem = load_reranker(name), ""
+        except ModelError as error:
+            reranker, self.reranker_problem = None, f"Passages are not reranked for now. {error}"
+        return reranker
 
     def open(self) -> AbstractContextManager[Index]:
         return open_index(self.path)
@@ -66,7 +79,10 @@ class Indexer:
                         report.embedded += count
                         if progress:
                             progress(Progress("embedding", report.embedded, max(total, report.embedded)))
-        report.embedder_problem = self.embedder_problem
+            report.versions = Shelf(index, self.theme.config.documents).describe_versions()
+        if report.passages:
+            self.reranker()  # fetched now rather than at the first question
+        report.embedder_problem, report.reranker_problem = self.embedder_problem, self.reranker_problem
         return report
 
     def refresh(self, *, scan: bool = False) -> None:

@@ -45,11 +45,15 @@ class IngestReport:
     """How many passages this ingest embedded."""
     embedder_problem: str = ""
     """Why search is by keywords alone for now."""
+    reranker_problem: str = ""
+    versions: list[str] = field(default_factory=list)
+    """A sentence for each document of which the theme has several versions."""
 
     def __str__(self) -> str:
         counts = f"{len(self.added)} added, {len(self.updated)} updated, {len(self.removed)} removed"
         lines = [f"{counts}, {self.unchanged} unchanged, {len(self.problems)} not indexed; {self.passages} passages."]
         lines += [f"{source}: {problem}" for source, problem in self.problems.items()]
+        lines += filter(None, [*self.versions, self.reranker_problem])
         if self.embedder_problem:
             lines.append(f"Search is by keywords only for now. {self.embedder_problem}")
         return "\n".join(lines)

@@ -7,7 +7,6 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from aiguillage.documents.index import Index
-from aiguillage.language.prices import asks_price
 from aiguillage.language.terms import stem, subject_words
 from aiguillage.language.text import Language, language_of
 
@@ -34,10 +33,6 @@ class Query:
     words: list[Word]
     passages: int
     """How many the index holds."""
-
-    @property
-    def asks_price(self) -> bool:
-        return asks_price(self.text)
 
     @property
     def search_terms(self) -> list[str]:

@@ -17,7 +17,6 @@ class Searcher:
         self.indexer = Indexer(theme)
         self._matrix = PassageMatrix()
         self._translator: Translator | None = None
-        self._last: tuple[tuple[str, int, str], tuple[Query, list[Hit]]] | None = None
 
     def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
         text, most = both_ends(text.strip()), max(most, VECTOR_CANDIDATES)
@@ -31,10 +30,6 @@ class Searcher:
 
     def _search(self, text: str, most: int) -> tuple[Query, list[Hit]]:
         with self.indexer.open() as index:
-            # The router weighs a question, then the plan retrieves for it: the second search is free.
-            key, last = (text, most, index.get("revision")), self._last
-            if last and last[0] == key:
-                return last[1]
             meaning = self._meaning(index, text) if any(map(str.isalnum, text)) else None
             with index.reading():
                 query = parse_query(index, text)
@@ -42,7 +37,6 @@ class Searcher:
                 hits = rank(index, self._matrix, query, meaning if same_space else None, most)
                 if meaning and same_space and (wider := self._translated(index, meaning.space, query, hits)) != query:
                     query, hits = wider, rank(index, self._matrix, wider, meaning, most)
-        self._last = (key, (query, hits)) if meaning else None
         return query, hits
 
     def _translated(self, index: Index, space: Space, query: Query, hits: list[Hit]) -> Query:

@@ -51,7 +51,7 @@ def _example(name: str, run: Run) -> str:
             for why, call in steps
         ]
         return "\n".join([question, *lines, _json({"thought": "I have the result.", "tool": "answer"})])
-    if name == "document_answer":
+    if name in ("document_answer", "reading_header"):
         support = " ".join(passage.support for passage in run.sources).strip()
         return f"Example:\n{support}\n{question}\n{answer}" if support else ""
     return f"Example:\n{question}\n{answer}" if name in ("final_answer", "native_header") else ""

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.scoring import Response, score
 from aiguillage.lab.stated_number import stated_number
+from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.text import fold
 from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
 from aiguillage.runs.run import Run

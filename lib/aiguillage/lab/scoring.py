@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Self
 
-from aiguillage.agents.abstention import says_it_does_not_know
 from aiguillage.lab.cases import Case
 from aiguillage.lab.stated_number import stated_number
+from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import detect_language, fold
 from aiguillage.runs.events import Frozen, Stop, ToolFinished

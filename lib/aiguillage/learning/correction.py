@@ -56,10 +56,7 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
         if other is not right and other.name not in library.problems and any(map(is_it, other.examples)):
             _edit(library, other, lambda data: _remove_examples(data, "examples", is_it), note)
     updated = Router(router.theme, PlanLibrary(router.theme, router.toolbox), router.toolbox, router.assistant)
-    sentence = Sentence(example)
-    context = RunContext(example, language, live=False)
-    route = updated.reader.read(sentence, language) or updated.weigher.weigh(context, sentence, may_ask_model=False)
-    return Correction(plan_name, route)
+    return Correction(plan_name, updated.route(RunContext(example, language, live=False)))
 
 
 def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:

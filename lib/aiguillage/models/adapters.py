@@ -20,6 +20,7 @@ from aiguillage.system.addresses import is_loopback
 
 # The run's own time limit ends a slow call.
 _TIMEOUT = httpx.Timeout(None, connect=5)
+_LIKELIEST = 5
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,17 @@ class Request:
     schema: dict[str, Any] | None = None
     stop: Sequence[str] = ()
     tools: Sequence[dict[str, Any]] = ()
+    probabilities: bool = False
+    """Ask for the likeliest tokens at each place. A server may ignore it."""
 
 
 class _WholePromptClient(ollama.AsyncClient):
     """By default Ollama drops the oldest messages of a long prompt, the question first. This makes it refuse."""
 
+    extra: dict[str, Any] = {}
+
     async def _request(self, *args: Any, **options: Any) -> Any:
-        options["json"] |= {"truncate": False, "shift": False}
+        options["json"] |= {"truncate": False, "shift": False, **self.extra}
         return await super()._request(*args, **options)
 
 
@@ -81,6 +86,7 @@ def build_llm(endpoint: Endpoint, request: Request, client: Any = None) -> LLM:
 async def open_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[AsyncIterator[Any]]:
     """A client for each call: one kept across event loops fails, and closing it is what stops the generation."""
     options: dict[str, Any] = {"tools": list(request.tools)} if request.tools else {}
+    odds = {"logprobs": True, "top_logprobs": _LIKELIEST} if request.probabilities else {}
     client: Any
     if endpoint.server == "openai":
         from openai import DefaultAsyncHttpxClient
@@ -88,12 +94,13 @@ async def open_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[Asy
         client = DefaultAsyncHttpxClient(trust_env=not is_loopback(endpoint.url))
         close = client.aclose
         options |= {"stream_options": {"include_usage": True}} | ({"stop": list(request.stop)} if request.stop else {})
+        options |= odds
         if request.schema:
             shape = {"name": "reply", "schema": request.schema}
             options["response_format"] = {"type": "json_schema", "json_schema": shape}
     else:
         client = _WholePromptClient(endpoint.url, timeout=_TIMEOUT, **client_options(endpoint.url))
-        close = client.close
+        close, client.extra = client.close, odds
         options["format"] = request.schema
     try:
         messages = _chat_messages(request.messages, endpoint)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,7 @@ class Completion:
     text: str = ""
     calls: list[RequestedCall] = field(default_factory=list)
     finish_reason: str | None = None
+    first_token: dict[str, float] = field(default_factory=dict)
     prompt_tokens: int = 0
     output_tokens: int = 0
     prompt_seconds: float = 0.0
@@ -71,6 +73,7 @@ async def _read(endpoint: Endpoint, request: Request, reply: Completion) -> None
 
 
 def _note_ollama(raw: dict[str, Any], reply: Completion) -> None:
+    _note_first_token(raw.get("logprobs"), reply)
     if raw.get("done"):
         reply.finish_reason = raw.get("done_reason") or "stop"
         reply.prompt_tokens, reply.output_tokens = raw.get("prompt_eval_count") or 0, raw.get("eval_count") or 0
@@ -81,8 +84,16 @@ def _note_ollama(raw: dict[str, Any], reply: Completion) -> None:
 def _note_openai(raw: Any, reply: Completion) -> None:
     if raw.choices and raw.choices[0].finish_reason:
         reply.finish_reason = raw.choices[0].finish_reason
+    if raw.choices and raw.choices[0].logprobs:
+        _note_first_token(raw.choices[0].logprobs.content, reply)
     if raw.usage:
         reply.prompt_tokens, reply.output_tokens = raw.usage.prompt_tokens, raw.usage.completion_tokens
+
+
+def _note_first_token(tokens: Any, reply: Completion) -> None:
+    if tokens and not reply.first_token:
+        likeliest = map(dict, dict(tokens[0]).get("top_logprobs") or ())
+        reply.first_token = {one["token"]: round(math.exp(one["logprob"]), 5) for one in likeliest}
 
 
 def _requested(block: Any) -> RequestedCall:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
 from aiguillage.language.text import well_formed
@@ -32,15 +32,18 @@ class Embedder(Protocol):
 
 
 _lock = threading.Lock()
-_loaded: dict[str, Embedder] = {}
+_loaded: dict[str, Any] = {}
 _failed: dict[str, tuple[float, str]] = {}
 
 
 def load_embedder(name: str | None = None) -> Embedder:
     """`hf:OWNER/NAME` runs in process, after one download. Any other name is an Ollama model's."""
     name = name or DEFAULT_EMBEDDER
-    if not name.startswith(HUB_PREFIX):
-        return OllamaEmbedder(name)
+    return load_once(name, "embedders", LocalEmbedder) if name.startswith(HUB_PREFIX) else OllamaEmbedder(name)
+
+
+def load_once(name: str, kind: str, load: Callable[[str, Path], Any]) -> Any:
+    """An encoder of Hugging Face, kept for the life of the process. `kind` is its folder in the cache."""
     if name in _loaded:
         return _loaded[name]
     with _lock:
@@ -50,7 +53,7 @@ def load_embedder(name: str | None = None) -> Embedder:
             from aiguillage.models.embedder_conversion import converted_model
 
             try:
-                _loaded[name] = LocalEmbedder(name, converted_model(name.removeprefix(HUB_PREFIX)))
+                _loaded[name] = load(name, converted_model(name.removeprefix(HUB_PREFIX), kind))
             except AiguillageError as error:
                 _failed[name] = time.monotonic(), str(error)
                 raise ModelUnavailable(str(error)) from error

@@ -1,4 +1,4 @@
-"""Fetching a BERT sentence encoder from Hugging Face and converting it for CTranslate2, once, without PyTorch."""
+"""Fetching an embedder or a reranker from Hugging Face and converting it for CTranslate2, once, without PyTorch."""
 
 import json
 import shutil
@@ -12,11 +12,14 @@ from aiguillage.system.files import ensure_dir, storing
 
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
 _OPTIONAL = ("sentence_bert_config.json", "1_Pooling/config.json")
+# For each kind: Hugging Face's model_type, the prefix of its tensors, and the position of a text's first token.
+_LAYOUTS = {"embedders": ("bert", "bert.", 0), "rerankers": ("xlm-roberta", "roberta.", 2)}
+_HEAD = ("dense.weight", "dense.bias", "out_proj.weight", "out_proj.bias")
 
 
-def converted_model(repository: str) -> Path:
+def converted_model(repository: str, kind: str = "embedders") -> Path:
     """The converted model's folder. It appears whole or not at all, and once it is there nothing is fetched."""
-    folder = cache_dir() / "embedders" / repository.replace("/", "--").replace("\\", "--")
+    folder = cache_dir() / kind / repository.replace("/", "--").replace("\\", "--")
     if folder.is_dir():
         return folder
     from filelock import FileLock
@@ -25,17 +28,17 @@ def converted_model(repository: str) -> Path:
         if not folder.is_dir():
             draft = folder.with_name(f".{folder.name}.draft")
             shutil.rmtree(draft, ignore_errors=True)
-            _convert(repository, _download(repository), ensure_dir(draft))
+            _convert(repository, _download(repository, kind), kind, ensure_dir(draft))
             draft.replace(folder)
     return folder
 
 
-def _download(repository: str) -> dict[str, Path]:
+def _download(repository: str, kind: str) -> dict[str, Path]:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     files = {}
-    for name in _NEEDED + _OPTIONAL:
+    for name in _NEEDED + (_OPTIONAL if kind == "embedders" else ()):
         try:
             files[name] = Path(hf_hub_download(repository, name))
         except Exception as error:  # the hub's errors share no base class
@@ -43,27 +46,30 @@ def _download(repository: str) -> dict[str, Path]:
                 continue
             cause = str(error).strip().partition("\n")[0]
             raise ModelUnavailable(
-                f"Cannot download {name} of the embedder '{repository}' ({cause}). "
+                f"Cannot download {name} of '{repository}' ({cause}). "
                 "Check its name and the network: it is fetched only once."
             ) from error
     return files
 
 
-def _convert(repository: str, files: dict[str, Path], folder: Path) -> None:
+def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -> None:
+    import numpy as np
     from safetensors import safe_open
 
     def read_json(name: str) -> dict[str, Any]:
         return json.loads(files[name].read_bytes()) if name in files else {}
 
     config, reading, pooling = map(read_json, ("config.json", *_OPTIONAL))
-    if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
-        raise ModelError(
-            f"'{repository}' is not a BERT model, the only kind that runs in process. Use it through Ollama instead."
-        )
+    family, prefix, first_position = _LAYOUTS[kind]
+    if config.get("model_type") != family or config.get("hidden_act") != "gelu":
+        cure = "Use it through Ollama instead." if kind == "embedders" else "Name one that is."
+        raise ModelError(f"'{repository}' is not a {family.upper()} model, the only kind that runs in process. {cure}")
     with safe_open(files["model.safetensors"], framework="numpy") as weights:
-        prefix = "bert." if "bert.embeddings.word_embeddings.weight" in set(weights.keys()) else ""
+        prefix = prefix if f"{prefix}embeddings.word_embeddings.weight" in set(weights.keys()) else ""
         # astype copies, which matters: quantising rescales its arrays in place.
-        spec = _encoder_spec(config, lambda name: weights.get_tensor(prefix + name).astype("float32"))
+        spec = _encoder_spec(config, lambda name: weights.get_tensor(prefix + name).astype("float32"), first_position)
+        if kind == "rerankers":
+            np.savez(folder / "head.npz", **{name: weights.get_tensor(f"classifier.{name}") for name in _HEAD})
     # Token ids are passed as they are, so the vocabulary only has to be the right size.
     spec.register_vocabulary([str(number) for number in range(spec.get_vocabulary_size())])
     spec.config.unk_token = spec.config.bos_token = spec.config.eos_token = "0"
@@ -80,7 +86,7 @@ def _convert(repository: str, files: dict[str, Path], folder: Path) -> None:
     (folder / "pooling.json").write_text(json.dumps(settings), encoding="utf-8")
 
 
-def _encoder_spec(config: dict[str, Any], tensor: Callable[[str], Any]) -> Any:
+def _encoder_spec(config: dict[str, Any], tensor: Callable[[str], Any], first_position: int) -> Any:
     import numpy as np
     from ctranslate2.specs import common_spec, transformer_spec
 
@@ -102,7 +108,8 @@ def _encoder_spec(config: dict[str, Any], tensor: Callable[[str], Any]) -> Any:
     encoder.embeddings[0].weight = tensor("embeddings.word_embeddings.weight")
     # Every token is of type 0, so that type's vector is added to the positions once and for all.
     encoder.position_encodings.encodings = (
-        tensor("embeddings.position_embeddings.weight") + tensor("embeddings.token_type_embeddings.weight")[0]
+        tensor("embeddings.position_embeddings.weight")[first_position:]
+        + tensor("embeddings.token_type_embeddings.weight")[0]
     )
     set_norm(encoder.layernorm_embedding, "embeddings")
     for number, layer in enumerate(encoder.layer):

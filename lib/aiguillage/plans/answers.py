@@ -26,7 +26,9 @@ def answer_of(steps: StepRunner) -> Answer:
         wording = next(wording for wording in plan.answer if scope.holds(wording))
         text = scope.sentence(wording.template(scope.language))
         answer = Answer(text, wording.stop, _value(steps, wording), extras.data, extras.displays)
-        answer = replace(answer, sources=said.sources, note=said.note) if said else answer
+        answer = (
+            replace(said, text=text, stop=wording.stop, data=answer.data, displays=answer.displays) if said else answer
+        )
     elif said:
         answer = replace(said, data=extras.data or said.data, displays=extras.displays or said.displays)
     elif plan.kind == "direct":
@@ -90,7 +92,7 @@ def _worded_by_model(steps: StepRunner) -> Answer:
         f"Answer briefly from these results only, in {scope.values['language']}.",
     ]
     prompt = "\n".join(filter(None, lines))
-    text = steps.assistant.write(steps.context, prompt, purpose=f"{plan.name}: answer", stream=True)
+    text = steps.assistant.write(steps.context, prompt, purpose=f"{plan.name}: answer")
     return Answer(text, by_model=True)
 
 

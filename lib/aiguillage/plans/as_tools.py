@@ -7,7 +7,7 @@ from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.plans.slots import Slots
-from aiguillage.plans.steps import as_result, unheard
+from aiguillage.plans.steps import as_result
 from aiguillage.runs.context import RunContext
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
@@ -22,7 +22,7 @@ def plan_tools(library: PlanLibrary, toolbox: Toolbox, assistant: Assistant) -> 
 
 def _as_tool(runner: PlanRunner, plan: Plan) -> Tool:
     def call(context: RunContext, /, **arguments: Any) -> Any:
-        return as_result(runner.call(unheard(context), plan.name, arguments))
+        return as_result(runner.call(context, plan.name, arguments))
 
     slots = Slots(plan, runner.library)
     properties = {name: slots.schema(name) for name in plan.slots}

@@ -12,6 +12,8 @@ SlotType = Literal["number", "numbers", "choice", "date", "text", "boolean", "ma
 AnswerFormat = Literal["sentence", "table", "chart", "object", "stats_descriptives"]
 # The general plans that the router names itself.
 RAG, FALLBACK, TABLE_LOOKUP = "rag", "fallback", "table_lookup"
+WORD_PROBLEM = "figures"
+"""No plan, but the stage of a question that brings all the figures that it needs."""
 LANGUAGES: tuple[Language, ...] = ("fr", "en")
 
 

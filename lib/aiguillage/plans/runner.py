@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant, Steering
-from aiguillage.agents.offer import has_nothing_to_read
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
 from aiguillage.language.numerals import find_numbers
 from aiguillage.plans.answer_formats import INSTRUCTIONS, formatted
@@ -22,7 +21,7 @@ from aiguillage.plans.tool_list import tool_list
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Notice, Route, Routed, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
-from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tools.toolbox import Toolbox, has_nothing_to_read
 
 _LANGUAGE_NAMES = {"fr": "French", "en": "English"}
 

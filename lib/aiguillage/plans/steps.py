@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,7 +16,7 @@ from aiguillage.plans.slots import numbers_not_in
 from aiguillage.plans.templates import Scope
 from aiguillage.plans.worded import worded
 from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import AnswerDelta, Event, Notice, Passage
+from aiguillage.runs.events import Notice, Passage
 from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100
@@ -62,15 +62,9 @@ class StepRunner:
         return self.last_answer is not None and self.last_answer.stop != "answered"
 
     def _single(self, step: Step) -> Any:
-        outcome = self._call(self.context if self._opens_the_answer(step) else unheard(self.context), step, self.scope)
+        outcome = self._call(self.context, step, self.scope)
         self.last_answer = outcome if isinstance(outcome, Answer) else None
         return as_result(outcome)
-
-    def _opens_the_answer(self, step: Step) -> bool:
-        if step is not self.plan.steps[-1] or self.plan.kind == "react":
-            return False
-        templates = [wording.template(self.scope.language) for wording in self.plan.answer]
-        return not templates or any(template.startswith(f"{{{step.id}.text}}") for template in templates)
 
     def _mapped(self, step: Step, source: str) -> list[Any]:
         items = self.scope.look_up(source)
@@ -82,7 +76,7 @@ class StepRunner:
 
         def run_one(item: Any) -> Any:
             try:
-                return as_result(self._call(unheard(self.context), step, self.scope.adding(ITEM, item)))
+                return as_result(self._call(self.context, step, self.scope.adding(ITEM, item)))
             except AiguillageError as error:
                 if not step.may_fail or isinstance(error, ToolRefused):
                     raise
@@ -132,7 +126,7 @@ class StepRunner:
             if source is not None and (made_up := numbers_not_in(source, reply)):
                 raise PlanError(f"{purpose}: the model gave {made_up[0]}, which is not in {step.numbers_from}.")
             return reply
-        text = self.assistant.write(context, prompt, purpose=purpose, model=step.model, stream=context is self.context)
+        text = self.assistant.write(context, prompt, purpose=purpose, model=step.model)
         return Answer(text, by_model=True)
 
     def _passages(self, step: Step, found: Any) -> list[Passage]:
@@ -152,13 +146,3 @@ def as_result(outcome: Any) -> Any:
     if not isinstance(outcome, Answer):
         return outcome
     return {**(outcome.data or {}), "text": outcome.text, **({} if outcome.value is None else {"value": outcome.value})}
-
-
-def unheard(context: RunContext) -> RunContext:
-    """The same run, for a step whose words are not the answer and so must not stream to the user."""
-
-    def sink(event: Event) -> None:
-        if not isinstance(event, AnswerDelta):
-            context.sink(event)
-
-    return replace(context, sink=sink)

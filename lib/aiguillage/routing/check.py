@@ -8,7 +8,6 @@ from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK
 from aiguillage.routing.direct import is_general
 from aiguillage.routing.router import Router
-from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
 
 
@@ -36,8 +35,9 @@ def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
 def _match_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set[str], str]]:
     route = _read(router, text)
     if route is None and plan.kind != "direct":
-        context = RunContext(text, detect_language(text, router.theme.config.language))
-        route = router.weigher.weigh(context, Sentence(text), may_ask_model=False)
+        sentence, weigher = Sentence(text), router.weigher
+        language = detect_language(text, router.theme.config.language)
+        route = weigher.to_plan(sentence, language, weigher.resemblances.nearest(sentence))
     if route is None:
         yield {plan.name}, f'"{text}" should match, but no pattern covers all of it. Add or widen a pattern.'
     elif route.plan != plan.name:

@@ -110,19 +110,16 @@ def shortened_fragments(rest: str) -> list[str]:
     return found
 
 
-def standalone(earlier: str, message: str, lean: Leaning | None) -> str:
-    """A search query that holds what the message refers to."""
-    earlier = shorten(" ".join(earlier.split()), _MOST_EARLIER_CHARACTERS)
-    before = Sentence(earlier)
-    names = _names(before)
-    if lean and lean.elliptical and not lean.points and lean.rest:
-        if replaced := _with_part_replaced(before, names, Sentence(shortened_fragments(lean.rest)[-1])):
-            return replaced
-    elif lean and lean.points and subject_words(Sentence(message)) - _BARE_QUESTION_WORDS:
-        # The earlier question's subject comes along, but not what it asked about that subject.
-        subject = [_with_its_noun(before, *name) for name in names] or _subject(before)
-        return f"{message.strip()} ({' '.join(subject)})" if subject else message
-    return f"{earlier} {shorten(message.strip(), _MOST_EARLIER_CHARACTERS)}"
+def with_part_replaced(earlier: str, lean: Leaning) -> str | None:
+    """The earlier question with a fragment in place of its one name, its one number or its last noun phrase."""
+    if not lean.elliptical or lean.points or not lean.rest:
+        return None
+    before = Sentence(shorten(" ".join(earlier.split()), _MOST_EARLIER_CHARACTERS))
+    return _with_part_replaced(before, _names(before), Sentence(shortened_fragments(lean.rest)[-1]))
+
+
+def joined(earlier: str, message: str) -> str:
+    return " ".join(shorten(" ".join(text.split()), _MOST_EARLIER_CHARACTERS) for text in (earlier, message))
 
 
 def with_pronoun_replaced(message: str, name: str) -> str | None:
@@ -167,19 +164,7 @@ def _names(sentence: Sentence) -> list[tuple[int, int]]:
     return runs
 
 
-def _with_its_noun(sentence: Sentence, start: int, end: int) -> str:
-    """A name with the noun that brings it, as in "du vélo Aubrac"."""
-    has_noun = start > 1 and sentence.words[start - 2] in ARTICLES and sentence.words[start - 1] not in FUNCTION_WORDS
-    return sentence.typed(start - has_noun, end)
-
-
-def _subject(sentence: Sentence) -> list[str]:
-    kept = subject_words(sentence) - _BARE_QUESTION_WORDS - _ATTRIBUTES
-    return [sentence.typed(at, at + 1) for at, word in enumerate(sentence.words) if singular(word) in kept]
-
-
 def _with_part_replaced(earlier: Sentence, names: list[tuple[int, int]], fragment: Sentence) -> str | None:
-    """The earlier question with its one name, its one number or its last noun phrase changed for the fragment."""
     words = earlier.words
     numbers = [(index, index + 1) for index, word in enumerate(words) if word[-1].isdigit()]
     if not fragment.words:

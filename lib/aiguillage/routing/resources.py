@@ -9,11 +9,10 @@ from aiguillage.language.words import subject_words
 from aiguillage.tables import Table, Tables
 from aiguillage.tables.leads import TableLead
 from aiguillage.theme import Theme
-from aiguillage.tools.tool import Tool, alternatives
+from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
 _EXPLANATIONS = phrases("comment, pourquoi, why, how do, how can, how to, how should, how does, how is, how are")
-_MONEY = "prix tarif coût cours devis montant euro dollar price cost fee rate quote amount"
 
 
 class _ToolWords(NamedTuple):
@@ -21,7 +20,6 @@ class _ToolWords(NamedTuple):
     name_words: set[str]
     described: set[str]
     needs_figures: bool
-    takes_a_name: bool
 
 
 class Resources:
@@ -29,26 +27,9 @@ class Resources:
         self.theme = theme
         self.toolbox = toolbox
 
-    def why_table(self, sentence: Sentence) -> str | None:
-        leads = self.table_leads(sentence)
-        return f"it is also about the table {leads[0].table.name}" if leads else None
-
-    def why_tool(self, sentence: Sentence) -> str | None:
-        names = self.tools_meant(sentence)
-        return f"it may also need the tool {names[0]}" if names else None
-
     @property
     def has_own_tools(self) -> bool:
         return bool(self._tools) or self.toolbox.config.web_search.enabled
-
-    def may_give_a_price(self, sentence: Sentence) -> bool:
-        """Whether a table, a tool or the web could, to a question that brings no figure."""
-        tools = (tool for tool in self._tools if not tool.needs_figures)
-        return (
-            self.toolbox.config.web_search.enabled
-            or any(lead.keys or lead.is_about for lead in self._every_table(sentence))
-            or any(tool.takes_a_name or (tool.name_words | tool.described) & _stems(_MONEY) for tool in tools)
-        )
 
     def table_leads(self, sentence: Sentence) -> list[TableLead]:
         return [lead for lead in self._every_table(sentence) if lead.is_about]
@@ -62,7 +43,7 @@ class Resources:
         meant = []
         words = {_stem(word) for word in subject_words(sentence)}
         has_figures = bool(find_numbers(sentence.text))
-        for name, name_words, described, needs_figures, _ in self._tools:
+        for name, name_words, described, needs_figures in self._tools:
             if needs_figures and not has_figures:
                 continue
             shared = words & (name_words | described)
@@ -82,7 +63,7 @@ class Resources:
         own = [tool for tool in self.toolbox.local() if tool.origin in ("theme", "service")]
         tools = [_tool_words(tool) for tool in own if tool.is_on]
         # No MCP server is started for a question that the documents may answer: its name stands for its tools.
-        servers = [_ToolWords(name, _stems(name), set(), False, True) for name in self.toolbox.config.mcp]
+        servers = [_ToolWords(name, _stems(name), set(), False) for name in self.toolbox.config.mcp]
         return [entry for entry in (*tools, *servers) if entry.name_words]
 
 
@@ -96,10 +77,8 @@ def _tool_words(tool: Tool) -> _ToolWords:
     arguments = tool.parameters.get("properties", {})
     required = (arguments.get(name, {}) for name in tool.parameters.get("required", ()))
     needs_figures = any(schema.get("type") in ("number", "integer") for schema in required)
-    options = (option for schema in arguments.values() for option in alternatives(schema))
-    takes_a_name = any(option.get("type", "string") == "string" and "enum" not in option for option in options)
     described = _stems(f"{tool.description} {' '.join(arguments)}")
-    return _ToolWords(tool.name, _stems(tool.name) - {"get", "tool"}, described, needs_figures, takes_a_name)
+    return _ToolWords(tool.name, _stems(tool.name) - {"get", "tool"}, described, needs_figures)
 
 
 def _stem(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Tries the cheapest stage first, and abstains when unsure: abstaining is the normal way into `react`."""
+"""Reads a question whole, with no model, and abstains when unsure."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -7,7 +7,7 @@ from aiguillage.language.sentence import Sentence
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing import follow_up
 from aiguillage.routing.direct import Reader
-from aiguillage.routing.references import leaning, standalone
+from aiguillage.routing.references import leaning
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
@@ -30,11 +30,16 @@ class Router:
         self.reader = Reader(library)
 
     def route(self, context: RunContext) -> Route:
-        """Runs no tool. It calls the model only if the theme sets `router.model_choice`."""
+        """The route that a question would take. It runs no tool."""
+        from aiguillage.answering.pipeline import routed
+
+        return routed(self, context)
+
+    def read_whole(self, context: RunContext) -> Route | None:
         sentence = Sentence(context.question)
-        if previous := self._last_exchange(context):
+        if previous := self.last_exchange(context):
             return self._in_conversation(context, sentence, previous)
-        return self.reader.read(sentence, context.language) or self.weigher.weigh(context, sentence)
+        return self.reader.read(sentence, context.language)
 
     @cached_property
     def weigher(self) -> "Weigher":
@@ -43,7 +48,7 @@ class Router:
 
         return Weigher(self.reader, self.assistant)
 
-    def _in_conversation(self, context: RunContext, sentence: Sentence, previous: Run) -> Route:
+    def _in_conversation(self, context: RunContext, sentence: Sentence, previous: Run) -> Route | None:
         language = context.language
         if route := follow_up.continue_calculation(self.reader, previous, sentence.text, language):
             return route
@@ -54,14 +59,11 @@ class Router:
             return route
         if route := follow_up.read_alone(self.reader, previous, sentence, lean, language):
             return route
-        continues = reply or bool(lean and lean.elliptical)
-        if not continues and not (lean and lean.points):
-            route = follow_up.change_to_bare_value(self.reader, previous, sentence, language)
-            return route or self.weigher.weigh(context, sentence)
-        query = standalone(previous.route.query or previous.question, sentence.text, lean)
-        return self.weigher.weigh_follow_up(context, query, previous, continues=continues)
+        if reply or (lean and (lean.elliptical or lean.points)):
+            return None
+        return follow_up.change_to_bare_value(self.reader, previous, sentence, language)
 
-    def _last_exchange(self, context: RunContext) -> Run | None:
+    def last_exchange(self, context: RunContext) -> Run | None:
         """The run that a follow-up would refer to. A "thanks" in between does not count."""
         for run in reversed(context.history):
             plan = self.library.parsed.get(run.route.plan or "")

@@ -20,6 +20,20 @@ from aiguillage.runs.run import Run, events_of
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What the documents hold on a question. It is gathered once, for the router, the plan and the agent."""
+
+    relevant: bool
+    score: float
+    """From 0 to 1: whether the documents speak of the subject, which is not whether they answer."""
+    reason: str
+    source: str = ""
+    query: str = ""
+    passages: Sequence[Passage] = ()
+    """What the model will read, best first."""
+
+
+@dataclass(frozen=True)
 class Answer:
     """What a track hands back."""
 
@@ -34,6 +48,12 @@ class Answer:
     """A model wrote the text, so it goes through the answer check."""
     note: str = ""
     """The product's own words, such as why the run stopped. They follow the text and are not checked."""
+    grounds: str = ""
+    """What the model wrote before its answer, with the words that it quoted."""
+    second_look: Callable[[str, Sequence[Passage]], float] | None = None
+    """Asks the model whether these passages give this answer, and returns the log of its odds of "yes"."""
+    unsourced: Sequence[str] = ()
+    """The figures of its calculation that come from neither the question nor a passage."""
 
 
 class RunStopped(Exception):
@@ -87,6 +107,7 @@ class RunContext:
     events: list[Event] = field(default_factory=list)
     sink: Callable[[Event], None] = lambda event: None
     is_cancelled: Callable[[], bool] = lambda: False
+    evidence: Evidence | None = None
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
 
     def emit(self, event: Event) -> None:

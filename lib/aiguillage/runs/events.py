@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aiguillage.language.text import Language
+from aiguillage.language.text import Language, fold
 
 Track = Literal["direct", "tool", "react"]
 Strategy = Literal["routed", "guided", "classic", "native", "rag"]
@@ -43,7 +43,7 @@ class Route(Frozen):
     leads: list[str] | None = None
     """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
     shape: str | None = None
-    """On the react track: the form that the first calculation must have, with # for a number to find."""
+    """Only in the runs of earlier releases."""
     tables: list[str] | None = None
     """On the react track: the tables of which the question names anything; None if the router did not look."""
 
@@ -56,16 +56,35 @@ class Passage(Frozen):
     heading: str = ""
     page: int | None = None
     date: str = ""
+    """The document's own date, or else its file's."""
     url: str = ""
     """Where a fetched page came from."""
     excerpt: str = ""
-    """The sentences of `text` that the model is given, joined by line breaks."""
+    """What the model is given: all of `text`, unless that alone is over the budget."""
     procedure: bool = False
     """A list of steps that answers a "how do I" question: `text` is the whole section, to be given word for word."""
     unknown: list[str] = []
-    """On the best passage of a doubtful search: the question's nouns that are in no document."""
+    """Only in the runs of earlier releases."""
     support: str = ""
     """The sentence of `text` likeliest to hold the answer; on a cited passage, the one that best supports it."""
+    title: str = ""
+    in_force: str = ""
+    """When the document says that it holds, as the model is told: one ISO date, or two with a slash between."""
+    amends: str = ""
+    """The source of an earlier document that this passage cites."""
+    other_versions: dict[str, str] = {}
+    """By its source, the same passage in each other version of the document."""
+
+    @property
+    def differing(self) -> dict[str, str]:
+        """The other versions in which the supporting sentence does not stand."""
+        return {source: text for source, text in self.other_versions.items() if fold(self.support) not in fold(text)}
+
+    @property
+    def place(self) -> str:
+        """The document's title and the nearest heading."""
+        section = self.heading.rpartition(" > ")[2]
+        return " > ".join(filter(None, [self.title, "" if section in self.title else section]))
 
 
 class Table(Frozen):
@@ -138,6 +157,8 @@ class ModelCalled(Timed):
     prompt_versions: dict[str, str] = {}
     cut_short: bool = False
     """The reply hit its token limit, or the call was stopped."""
+    first_token: dict[str, float] = {}
+    """When they were asked for and given: the likeliest first tokens of the reply, with their probabilities."""
     prompt_tokens: int = 0
     output_tokens: int = 0
     prompt_seconds: float = 0.0
@@ -200,6 +221,10 @@ class Finished(Timed):
     sources: list[Passage] = []
     unverified: list[str] = []
     from_model_knowledge: bool = False
+    closest: list[Passage] = []
+    """With `not_found`: the passages that came nearest."""
+    confidence: float | None = None
+    """From 0 to 1, for an answer read from passages by a model whose server gives probabilities."""
 
 
 Event = Annotated[

@@ -71,6 +71,8 @@ class Run(Frozen):
     sources: list[Passage] = []
     unverified: list[str] = []
     from_model_knowledge: bool = False
+    closest: list[Passage] = []
+    confidence: float | None = None
     pending: ApprovalRequested | None = None
     """The call that waits for approval."""
     cost: Cost

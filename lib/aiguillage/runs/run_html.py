@@ -41,6 +41,7 @@ def run_as_html(run: "Run") -> str:
         _text(unverified, "color:#c2410c"),
         _text("From the model's own knowledge." if run.from_model_knowledge else "", _FAINT),
         *map(_source, run.sources),
+        _folded("Closest passages", "".join(map(_source, run.closest))) if run.closest else "",
         f'<div style="margin:.6em 0"><span style="{badge}">{escape(label)}</span> ',
         f'<span style="{_FAINT}">{run.stop or "under way"} · {_cost(run.cost)}</span></div>',
         _folded("Steps", steps) if steps else "",

@@ -1,12 +1,14 @@
 """What theme.yaml may hold."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from aiguillage.language.text import Language
 from aiguillage.theme.connections import Approval, McpConfig, ServiceConfig, WebSearchConfig
 from aiguillage.theme.strict_yaml import Strict
+
+Caution = Literal["low", "normal", "high"]
 
 
 class ToolConfig(Strict):
@@ -19,7 +21,7 @@ class ToolConfig(Strict):
 
 class Limits(Strict):
     steps: int = Field(default=5, ge=1)
-    seconds: float = Field(default=300, gt=0)
+    seconds: float = Field(default=600, gt=0)
     tokens: int = Field(default=20_000, ge=1)
     answer_tokens: int = Field(default=400, ge=8)
     context_tokens: int = Field(default=4096, ge=256)
@@ -27,7 +29,25 @@ class Limits(Strict):
 
 class RetrievalConfig(Strict):
     embedder: str | None = None
-    budget_tokens: int = Field(default=280, ge=20)
+    reranker: str | None = None
+    budget_tokens: int = Field(default=700, ge=20)
+
+
+def _period(value: object) -> str:
+    from aiguillage.language.dates import periods_in
+
+    found = periods_in(str(value))
+    if len(found) != 1:
+        raise ValueError(f"'{value}' is not a date. Write it as 2026-03-16, 2026-03 or 2026")
+    return found[0]
+
+
+class DocumentConfig(Strict):
+    """The user's word on one document, over what was read from it."""
+
+    date: Annotated[str, BeforeValidator(_period)] | None = None
+    until: Annotated[str, BeforeValidator(_period)] | None = None
+    archived: bool = False
 
 
 class RouterConfig(Strict):
@@ -46,6 +66,8 @@ class ThemeConfig(Strict):
     tools: dict[str, ToolConfig] = {}
     limits: Limits = Limits()
     retrieval: RetrievalConfig = RetrievalConfig()
+    documents: dict[str, DocumentConfig] = {}
+    caution: Caution = "normal"
     router: RouterConfig = RouterConfig()
     services: dict[str, ServiceConfig] = {}
     mcp: dict[str, McpConfig] = {}

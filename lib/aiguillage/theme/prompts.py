@@ -22,17 +22,21 @@ class PromptSpec:
 
 _HEADER_EXTRAS = ("tool_names", "context")
 PROMPTS = {
-    "react_header": PromptSpec("Opens every routed call, and drives the guided loop.", ("tool_desc",), _HEADER_EXTRAS),
+    "react_header": PromptSpec("Drives the guided loop, and opens a plan's prompts.", ("tool_desc",), _HEADER_EXTRAS),
     "examples": PromptSpec("Worked examples after react_header, as turns that start with User: or Assistant:."),
     "classic_header": PromptSpec("Drives the Thought / Action / Observation loop.", ("tool_desc",), _HEADER_EXTRAS),
     "native_header": PromptSpec("Opens the model's own tool calling.", (), ("context",)),
     "next_step": PromptSpec("Asks the guided loop for a step."),
     "final_answer": PromptSpec("Asks the guided loop for its answer.", ("language", "question")),
+    "reading_header": PromptSpec("Opens the reading of passages or of a word problem.", (), ("context", "today")),
+    "reading_examples": PromptSpec("Worked examples after reading_header, written like those of examples."),
+    "answer_check": PromptSpec("Asks for a Yes or a No on a reading's answer.", ("passages", "question", "answer")),
+    "follow_up": PromptSpec("Asks for the standalone form of a follow-up.", ("earlier", "question"), ("answer",)),
     "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary", "examples")
+_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples")
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)
 
 
@@ -45,7 +49,7 @@ def check_prompt(name: str, text: str) -> None:
     spec = _spec(name)
     if name in _MAY_BE_EMPTY and not text.strip():
         return
-    if name == "examples":
+    if name.endswith("examples"):
         turns(text)
     used, known = set(_PLACEHOLDER.findall(text)), spec.required + spec.optional
     for missing in (placeholder for placeholder in spec.required if placeholder not in used):
@@ -55,11 +59,11 @@ def check_prompt(name: str, text: str) -> None:
 
 
 def turns(text: str) -> list[Message]:
-    """The messages of the `examples` prompt."""
+    """The messages of a prompt of examples."""
     opening, *parts = _TURN.split(text)
     speakers, said = parts[::2], parts[1::2]
     if opening.strip() or speakers != ["User", "Assistant"] * (len(speakers) // 2):
-        raise PromptError("The prompt 'examples' must be pairs of turns that start with 'User:', then 'Assistant:'.")
+        raise PromptError("Examples must be pairs of turns that start with 'User:', then 'Assistant:'.")
     return [Message(role=speaker.lower(), content=words.strip()) for speaker, words in zip(speakers, said, strict=True)]
 
 

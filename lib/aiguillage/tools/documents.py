@@ -3,6 +3,7 @@
 from typing import Any
 
 from aiguillage.documents.base import knowledge_base
+from aiguillage.runs.context import RunContext
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, Tool
 
@@ -17,7 +18,9 @@ _PARAMETERS = {
 
 
 def document_tools(theme: Theme) -> Loaded:
-    def rag_search(query: str) -> dict[str, Any]:
+    def rag_search(context: RunContext, query: str) -> dict[str, Any]:
+        if context.evidence and context.evidence.query == query:
+            return {"passages": [passage.model_dump() for passage in context.evidence.passages]}
         knowledge = knowledge_base(theme)
         if not knowledge.has_documents:
             return {"passages": []}
@@ -27,4 +30,4 @@ def document_tools(theme: Theme) -> Loaded:
         return {"passages": [node.metadata for node in response.source_nodes]}
 
     # No time limit: the first search of a large theme builds its keyword index.
-    return Loaded([Tool(NAME, DESCRIPTION, _PARAMETERS, rag_search, "documents", timeout=None)])
+    return Loaded([Tool(NAME, DESCRIPTION, _PARAMETERS, rag_search, "documents", timeout=None, needs_context=True)])

@@ -13,6 +13,8 @@ from aiguillage.theme.connections import Approval
 
 Origin = Literal["general", "theme", "documents", "tables", "service", "mcp", "web", "plan"]
 
+CALCULATOR = "calcul_tool"
+
 
 @dataclass(frozen=True)
 class Tool:

@@ -27,6 +27,11 @@ _SOURCES = {
 _LOCAL = tuple(source for source in _SOURCES if source != "mcp_client")
 _RUN_THEME_CODE = ("toolkit", "mcp_client")
 PLANS = "plans"
+_FOLDER_READ_BY = {"rag_search": "documents", "table_tool": "tables"}
+
+
+def has_nothing_to_read(tool: str, theme: Theme) -> bool:
+    return tool in _FOLDER_READ_BY and not theme.has_files(_FOLDER_READ_BY[tool])
 
 
 class Toolbox:

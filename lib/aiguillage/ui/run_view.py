@@ -74,6 +74,7 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
         if run.stop is None:
             _under_way(bench, run, key)
             return
+        _read_as(run)
         if run.stop == "error":
             st.error(escape(run.answer), icon=":material/error:")
         else:
@@ -83,6 +84,10 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
         theme = bench.theme if run.theme == bench.theme.key else None
         for index, passage in enumerate(run.sources):
             show_source(theme, passage, f"{key}_{index}", expanded=index == 0 and bool(passage.support))
+        if run.closest:
+            st.caption(t("The closest passages", "Les passages les plus proches"))
+        for index, passage in enumerate(run.closest):
+            show_source(theme, passage, f"{key}_closest_{index}", expanded=index == 0)
         st.markdown(cost_line(run))
         with st.expander(t("Why this route, and the steps", "Pourquoi cette voie, et les étapes"), type="compact"):
             st.html(timeline_html(run))
@@ -90,12 +95,16 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
 
 def _under_way(bench: Bench, run: Run, key: str) -> None:
     st.html(timeline_html(run))
-    st.html(answer_html(run.answer))
     with row():
         elapsed = f":gray[:small[{int(time.time() - run.started)} s]]"
         st.markdown(f":shimmer[{escape(activity(run))}] {elapsed}", width="stretch")
         if st.button(t("Stop", "Arrêter"), icon=":material/stop_circle:", key=f"stop_{key}", size="small"):
             bench.store.request_cancel(run.id)
+
+
+def _read_as(run: Run) -> None:
+    if run.route.query and run.route.kind != "direct":
+        st.caption(f"{t('Read as:', 'Lu comme :')} {escape(run.route.query)}")
 
 
 def _displays(run: Run, key: str) -> None:
@@ -113,7 +122,7 @@ def _doubts(run: Run) -> None:
             "D'après les connaissances du modèle : aucun document ni outil n'étaye cette réponse.",
         )
         st.warning(notice, icon=":material/psychology:")
-    if run.unverified:
+    if run.unverified and run.stop != "not_found":
         notice = t(
             "**Unverified**, found in neither the question, a tool's result nor a cited passage:",
             "**Non vérifié**, absent de la question, des résultats d'outils et des passages cités :",

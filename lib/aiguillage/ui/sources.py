@@ -19,6 +19,10 @@ def citation(passage: Passage) -> str:
 def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bool = False) -> None:
     with st.expander(escape(citation(passage)), expanded, icon=":material/description:", type="compact"):
         st.html(passage_html(passage.text, passage.support))
+        if passage.amends:
+            st.caption(f"{t('Amends', 'Modifie')} {escape(passage.amends)}")
+        for source, text in passage.differing.items():
+            st.caption(f"{t('Another version:', 'Autre version :')} {escape(source)} · {escape(text)}")
         if theme:
             original(theme, passage.source, passage.url, key)
 

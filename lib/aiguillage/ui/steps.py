@@ -43,7 +43,7 @@ def activity(run: Run) -> str:
         return t("Choosing a track…", "Choix de la voie…")
     if run.route.kind == "direct":
         return t("Working…", "En cours…")
-    return t("Writing…", "Rédaction…") if run.answer else t("The model is reading…", "Le modèle lit…")
+    return t("The model is reading…", "Le modèle lit…")
 
 
 def why(route: Route) -> str:

@@ -1,4 +1,4 @@
-"""The theme's documents, their state, and the passages of one."""
+"""The theme's documents, their state, and the dates and passages of one."""
 
 from collections import Counter
 
@@ -6,13 +6,14 @@ import streamlit as st
 
 from aiguillage.documents.base import FileState
 from aiguillage.language.text import fold
+from aiguillage.theme.config import DocumentConfig
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import JOB, index_in_background
 from aiguillage.ui.jobs import forget_job
 from aiguillage.ui.language import counted, figure, t
 from aiguillage.ui.safe_text import escape, passage_html
 from aiguillage.ui.sources import citation, original
-from aiguillage.ui.widgets import announce, confirmed, empty_state, row, table
+from aiguillage.ui.widgets import announce, confirmed, empty_state, reported, row, table
 
 PASSAGES_A_PAGE = 10
 MOST_LISTED = 2000
@@ -24,6 +25,16 @@ def _state_names() -> dict[str, str]:
         "waiting": t("Waiting", "En attente"),
         "keywords_only": t("Keywords only", "Mots-clés seuls"),
         "ready": t("Ready", "Prêt"),
+    }
+
+
+def _standing_names() -> dict[str, str]:
+    return {
+        "current": t("In force", "En vigueur"),
+        "superseded": t("Replaced", "Remplacé"),
+        "upcoming": t("Not yet in force", "À venir"),
+        "expired": t("Expired", "Échu"),
+        "archived": t("Archived", "Archivé"),
     }
 
 
@@ -52,7 +63,7 @@ def file_table(files: list[FileState]) -> list[FileState]:
     rows = [
         {
             t("File", "Fichier"): file.source,
-            t("State", "État"): names[file.state],
+            t("State", "État"): _standing_names()[file.standing] if file.standing != "current" else names[file.state],
             "Passages": file.passages,
             "Date": file.date,
         }
@@ -76,6 +87,7 @@ def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
     if file.state in ("failed", "waiting"):
         st.warning(escape(file.problem) or t("Not indexed yet.", "Pas encore indexé."))
         return
+    _validity(bench, file)
     passages = bench.engine.knowledge.passages(file.source)
     pages = -(-len(passages) // PASSAGES_A_PAGE)
     page = st.pagination(pages, key=f"page_{file.source}") if pages > 1 else 1
@@ -83,6 +95,23 @@ def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
         for passage in passages[(page - 1) * PASSAGES_A_PAGE : page * PASSAGES_A_PAGE]:
             st.caption(escape(citation(passage)))
             st.html(passage_html(passage.text))
+
+
+def _validity(bench: Bench, file: FileState) -> None:
+    said = bench.theme.config.documents.get(file.source) or DocumentConfig()
+    instead = f" · {t('in force instead:', 'en vigueur à sa place :')} {file.replaced_by}" if file.replaced_by else ""
+    st.markdown(f"**{escape(file.title)}** :gray[· {_standing_names()[file.standing]}{escape(instead)}]")
+    with st.form(f"validity_{file.source}", border=False), row():
+        unknown, hint = t("not stated", "non précisé"), t("As 2026-03-16", "Sous la forme 2026-03-16")
+        read = file.date if file.dated else unknown
+        date = st.text_input(t("In force from", "En vigueur dès"), said.date or "", placeholder=read, help=hint)
+        until = st.text_input(t("Until", "Jusqu'au"), said.until or "", placeholder=file.until or unknown, help=hint)
+        archived = st.checkbox(t("Archived", "Archivé"), said.archived)
+        if st.form_submit_button(t("Save", "Enregistrer")):
+            with reported():
+                bench.engine.knowledge.correct(file.source, date=date.strip(), until=until.strip(), archived=archived)
+                forget_job(bench.theme, JOB)
+                announce(t("Saved in theme.yaml.", "Enregistré dans theme.yaml."))
 
 
 def no_documents() -> None:

@@ -49,5 +49,7 @@ def last_ingest(bench: Bench) -> None:
         if report.problems:
             causes = [f"- **{escape(name)}**: {escape(cause)}" for name, cause in list(report.problems.items())[:20]]
             st.warning("\n".join(causes), title=counted(len(report.problems), "not indexed", "non indexé(s)"))
-        if report.embedder_problem:
-            st.warning(escape(report.embedder_problem))
+        for versions in report.versions[:20]:
+            st.info(escape(versions), icon=":material/history:")
+        for problem in filter(None, [report.embedder_problem, report.reranker_problem]):
+            st.warning(escape(problem))

@@ -1,6 +1,6 @@
 import pytest
 
-from aiguillage.agents.answer_check import checked
+from aiguillage.answering.verify import verify
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
 
@@ -12,7 +12,7 @@ OTHER = Passage(source="autre.md", text="Le parking compte 40 places.")
 
 def check(answer, *results, question="Et alors ?", language="fr"):
     events = [ToolFinished(call_id="1", tool="t", arguments={}, result=result) for result in results]
-    return checked(RunContext(question, language, events=events), Answer(answer, by_model=True))
+    return verify(RunContext(question, language, events=events), Answer(answer, by_model=True))
 
 
 def found(*passages):
@@ -53,6 +53,27 @@ def test_an_answer_from_the_models_own_knowledge_says_so():
 
 
 @pytest.mark.parametrize("answer", ["Les documents ne précisent pas ce point.", "I don't know."])
-def test_an_admission_is_not_found_and_cites_nothing(answer):
+def test_an_admission_is_not_found_and_shows_the_closest_passages(answer):
     ending = check(answer, found(LEASE))
-    assert (ending.stop, ending.sources) == ("not_found", [])
+    assert (ending.stop, ending.sources, ending.closest) == ("not_found", [], [LEASE])
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Qui a signé le bail ?",
+        "Elle a signé le bail.",
+        "",
+        "…",
+        "le loyer et " * 20,
+        "Paul Roy.",
+        "Mme Kerbrat, pour 980 €.",
+    ],
+)
+def test_an_echo_a_loop_or_an_invention_is_never_the_answer(answer):
+    ending = check(answer, found(LEASE), question="Qui a signé le bail ?")
+    assert ending.stop == "not_found" and not any(word in ending.answer for word in ("bail", "loyer", "Roy", "980"))
+
+
+def test_the_words_of_a_yes_or_no_question_may_answer_it():
+    assert check("Il est ouvert le jeudi.", found(LEASE), question="Est-il ouvert le jeudi ?").stop == "answered"

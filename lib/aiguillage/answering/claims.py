@@ -4,24 +4,10 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from aiguillage.language.calendar_words import FULL_MONTHS, WEEKDAYS
+from aiguillage.language.dates import DateMention, take_dates
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import Language, fold
 
-_MONTH, _DAY = rf"(?P<month>{'|'.join(FULL_MONTHS)})", r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"
-_YEAR = r"(?:,?\s(?P<year>\d{4}))?"
-_DATE_FORMS = [
-    re.compile(rf"\b{form}(?!\d)", re.IGNORECASE)
-    for form in (
-        r"(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
-        r"(?P<day>\d\d?)[/.](?P<month>\d\d?)[/.](?P<year>\d{4})",
-        rf"{_DAY}\s(?:of\s)?{_MONTH}\b{_YEAR}",
-        rf"{_MONTH}\s{_DAY}\b{_YEAR}",
-        # Alone, "may" and "march" are verbs and "Mars" a planet.
-        rf"(?!(?:may|march|mars)\b(?!,?\s\d{{4}})){_MONTH}\b{_YEAR}",
-        rf"(?P<weekday>{'|'.join(WEEKDAYS)})s?\b",
-    )
-]
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞŒ][\w-]*"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:[ \u00a0]{_CAPITALISED})*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n|])[\s\"«“*_#>(\d.-]*$")
@@ -29,13 +15,6 @@ _NOT_NAMES = frozenset(["i", "tva", "vat", "ht", "ttc", "eur", "euro", "euros", 
 _SHORT_REPLIES = frozenset(["yes", "no", "oui", "non", "hello", "hi", "bonjour", "bonsoir", "salut", "merci", "thanks"])
 # A list's numbering, a link's address and the minutes of "9:00" claim nothing.
 _NO_CLAIM = re.compile(r"(?m)^\s*\d{1,2}[.)](?=\s+\S)|\]\(\S+\)|(?<=\d)[:h]00\b")
-
-
-@dataclass(frozen=True)
-class DateClaim:
-    text: str
-    parts: frozenset[tuple[str, int]]
-    """Those given among day, month, year and weekday."""
 
 
 @dataclass(frozen=True)
@@ -50,29 +29,11 @@ class NameClaim:
     words: frozenset[str]
 
 
-Claim = DateClaim | NumberClaim | NameClaim
+Claim = DateMention | NumberClaim | NameClaim
 
 
 def words_of(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"[^\W_]+", fold(text)))
-
-
-def take_dates(text: str) -> tuple[list[DateClaim], str]:
-    """The dates, and the text with them blanked out."""
-    dates = []
-
-    def take(match: re.Match[str]) -> str:
-        named = FULL_MONTHS | WEEKDAYS
-        given = {part: value.lower() for part, value in match.groupdict().items() if value}
-        parts = {part: int(value) if value.isdigit() else named.get(value, 0) for part, value in given.items()}
-        if not 1 <= parts.get("month", 1) <= 12:
-            return match[0]
-        dates.append(DateClaim(match[0], frozenset(parts.items())))
-        return "~" * len(match[0])
-
-    for form in _DATE_FORMS:
-        text = form.sub(take, text)
-    return dates, text
 
 
 def claims_in(answer: str, language: Language) -> list[Claim]:

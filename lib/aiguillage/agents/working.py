@@ -1,0 +1,129 @@
+"""The calculations that a model writes in plain text, done again by a calculator."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from aiguillage.language.numerals import Mention, find_numbers, format_number
+from aiguillage.language.text import Language
+
+_OPERATORS = {"×": "*", "x": "*", "X": "*", "÷": "/", "−": "-", "–": "-"}
+# A slash before a word is a unit's, as in €/h; a dash between letters is a word's.
+_SYMBOL = re.compile(r"[*×÷+()%^]|/(?!\s?[^\W\d])|(?<![^\W\d])[-−–](?![^\W\d])|\b[xX]\b")
+_TERM = r"\(*n%?(?:\)%?)*"
+_EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
+# What converts a unit or takes a share, and so needs no source.
+_CONSTANTS = frozenset(map(Decimal, [0.5, 1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365]))
+_RESULT = re.compile("[=≈]")
+
+
+@dataclass
+class Working:
+    """Give it the reply's lines in order: where a line uses an earlier result, the computed one takes its place."""
+
+    given: Collection[Decimal]
+    """The figures of the question and the passages."""
+    language: Language
+    compute: Callable[[str], Decimal]
+    steps: list[tuple[str, Decimal]] = field(default_factory=list)
+    unsourced: list[str] = field(default_factory=list)
+    """The operands that came from nowhere."""
+    _results: dict[Decimal, Decimal] = field(default_factory=dict)
+
+    def follow(self, line: str) -> None:
+        """Compute the line's calculation, if it has one."""
+        *sides, last = _RESULT.split(line)
+        claimed = self._numbers(last)
+        first = [side.rpartition(":")[2] for side in sides[:1]]
+        expression = next(filter(None, map(self._expression, [*first, *sides[1:]])), None)
+        expression = expression or (self._implied(first[0], claimed[0]) if first and claimed else None)
+        # "Total = 3 * 14", or a bare "3 * 14": the model left the result out.
+        if not expression and (sides or not re.search(r"[^\W\d]{3}", last.rpartition(":")[2])):
+            expression, claimed = self._expression(last.rpartition(":")[2]), []
+        if expression:
+            value = self.compute(expression)
+            self.steps.append((expression, value))
+            self._results |= dict.fromkeys([value, *(claimed[0].readings if claimed else ())], value)
+
+    def conclusion(self, answer: str) -> tuple[str, Decimal | None]:
+        """The answer with computed results in place of the model's, and the latest result that it states."""
+        for line in answer.splitlines():
+            self.follow(line)
+        stated = set()
+        for mention in reversed(self._numbers(answer)):
+            if (value := self._earlier(mention)) is not None:
+                stated.add(value)
+                shown = mention.text if value in mention.readings else self._shown(value)
+                answer = f"{answer[: mention.start]}{shown}{answer[mention.end :]}"
+        return answer, next((value for _, value in reversed(self.steps) if value in stated), None)
+
+    def describe(self) -> str:
+        def localised(expression: str) -> str:
+            written = expression.replace("*", "×")
+            return written.replace(".", ",") if self.language == "fr" else written
+
+        return " ; ".join(f"{localised(expression)} = {self._shown(value)}" for expression, value in self.steps)
+
+    def _earlier(self, mention: Mention) -> Decimal | None:
+        """The computed result that a figure stands for, be it rounded."""
+        for claimed, value in reversed(self._results.items()):
+            for reading in mention.readings:
+                places = -int(reading.as_tuple().exponent)
+                if claimed == reading or (places > 0 and abs(claimed - reading) <= Decimal(5).scaleb(-places - 1)):
+                    return value
+        return None
+
+    def _expression(self, text: str) -> str | None:
+        """The last calculation in a text, less its units and words."""
+        tokens = list(self._tokens(text))
+        shape = "".join("n" if isinstance(token, Mention) else token for token in tokens)
+        found = max(_EXPRESSION.finditer(shape), key=lambda match: match.end(), default=None)
+        if found is None:
+            return None
+        start, end = found.span()
+        while shape[start:end].count("(") > shape[start:end].count(")") and shape[start] == "(":
+            start += 1
+        while shape[start:end].count(")") > shape[start:end].count("(") and shape[end - 1] == ")":
+            end -= 1
+        parts = (self._operand(token) if isinstance(token, Mention) else token for token in tokens[start:end])
+        return "".join(f" {part} " if part in "+-*/^" else part for part in parts)
+
+    def _implied(self, text: str, claimed: Mention) -> str | None:
+        """As in "14 hours at 62 = 868"."""
+        numbers = self._numbers(text)
+        if len(numbers) == 2 and numbers[0].value * numbers[1].value in claimed.readings:
+            return " * ".join(map(self._operand, numbers))
+        return None
+
+    def _tokens(self, text: str) -> Iterator[Mention | str]:
+        position = 0
+        for mention in [*self._numbers(text), None]:
+            between = text[position : mention.start if mention else None]
+            symbols = "".join(_OPERATORS.get(symbol, symbol) for symbol in _SYMBOL.findall(between))
+            yield from symbols.replace("()", "")
+            if mention:
+                yield mention
+                position = mention.end
+
+    def _operand(self, mention: Mention) -> str:
+        value = next((self._results[reading] for reading in mention.readings if reading in self._results), None)
+        if value is None:
+            value = next(filter(self._has_a_source, mention.readings), None)
+        if value is None and (value := self._earlier(mention)) is None:
+            self.unsourced.append(mention.text)
+            value = mention.value
+        return f"{value.normalize():f}"
+
+    def _has_a_source(self, number: Decimal) -> bool:
+        """Given, or a given rate or time in another form: 0.4 for 40 %, 1.1 for 10 % more, 2.5 for 2 h 30."""
+        forms = {number, number * 100, abs(number - 1) * 100, *([number // 1] if number % 1 * 4 % 1 == 0 else [])}
+        return number in _CONSTANTS or not forms.isdisjoint(self.given)
+
+    def _numbers(self, text: str) -> list[Mention]:
+        # The digit of "m2" or "B12" is no figure.
+        found = find_numbers(text, self.language, words=False, signs=False)
+        return [mention for mention in found if not re.search(r"[^\W\dxX]$", text[: mention.start])]
+
+    def _shown(self, value: Decimal) -> str:
+        return format_number(round(value, 2) if 1 <= abs(value) < 10**15 else value, self.language)

@@ -1,0 +1,23 @@
+"""The chosen track gives a candidate answer: a plan's steps, one reading, or the agent's loop."""
+
+from aiguillage.agents.assistant import Steering
+from aiguillage.answering.assembly import Parts
+from aiguillage.plans.model import FALLBACK, WORD_PROBLEM
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Route, Routed, Strategy
+
+
+def read(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> Answer:
+    assistant = parts.assistant
+    if strategy == "rag":
+        passages = assistant.retrieve(context, route.query)
+        return assistant.answer_from_passages(context, passages, question=route.query)
+    if strategy != "routed":
+        return assistant.run_loop(context, strategy, Steering.of(route))
+    if route.stage == WORD_PROBLEM:
+        answer = assistant.reader(context).answer(context.question, [])
+        if answer.value is not None or not answer.text:
+            return answer
+        route = Route(kind="react", plan=FALLBACK, stage="on_error", reason="The model saw nothing to calculate.")
+        context.emit(Routed(route=route))
+    return parts.runner.run(context, route)

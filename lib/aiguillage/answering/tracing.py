@@ -1,0 +1,137 @@
+"""Traces each number, date and name of a model's answer to the question, a tool or a cited passage. No model call."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from aiguillage.agents.grounding import leaves, numbers_in, stems
+from aiguillage.agents.observations import passages_seen
+from aiguillage.answering.claims import Claim, NameClaim, NumberClaim, claims_in, words_of
+from aiguillage.language.dates import DateMention, take_dates
+from aiguillage.language.sentences import split_sentences
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Passage, ToolFinished
+from aiguillage.runs.run import events_of
+from aiguillage.tools.tool import CALCULATOR
+
+_NAME_STEM_LETTERS = 5
+
+
+class Material:
+    def __init__(self, material: Any) -> None:
+        text = "\n".join(leaf for leaf in leaves(material) if isinstance(leaf, str))
+        digit_runs = map(Decimal, re.findall(r"[0-9]{1,18}", re.sub(r"\d+(?:[.,\s]\d+)+", " ", text)))
+        self._numbers = {abs(number) for number in (*numbers_in(material), *digit_runs)}
+        self._dates = take_dates(text)[0]
+        self._words = {word[:_NAME_STEM_LETTERS] for word in words_of(text)}
+
+    def supports(self, claim: Claim) -> bool:
+        if isinstance(claim, DateMention):
+            return any(claim.parts <= date.parts for date in self._dates) or self._supports_apart(claim)
+        if isinstance(claim, NumberClaim):
+            return any(self._supports_number(abs(reading)) for reading in claim.readings)
+        return all(word[:_NAME_STEM_LETTERS] in self._words for word in claim.words)
+
+    def _supports_apart(self, claim: DateMention) -> bool:
+        """A text often gives the year once, and the day and month elsewhere."""
+        year = dict(claim.parts).get("year")
+        rest = claim.parts - {("year", year)}
+        undated = (date for date in self._dates if "year" not in dict(date.parts))
+        return year in self._numbers and any(rest <= date.parts for date in undated)
+
+    def _supports_number(self, number: Decimal) -> bool:
+        """Equal, or a rounding that keeps two digits: 33.3 for 33.333, but not 2 for 1.5."""
+        _, digits, exponent = number.as_tuple()
+        if number in self._numbers or len(digits) < 2:
+            return number in self._numbers
+        half_step = Decimal(5).scaleb(min(int(exponent), 0) - 1)
+        return any(-half_step <= known - number < half_step for known in self._numbers)
+
+
+@dataclass(frozen=True)
+class _Cited:
+    passage: Passage
+    material: Material
+    overlap: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    sources: list[Passage]
+    unverified: list[str]
+    figures: bool
+    """The answer has a figure that it did not take from the question or a tool."""
+    untraced_figures: bool
+    only_read: bool
+    """The model had passages or the calculator, and no other tool's result."""
+    is_made_up: bool
+    """It had something to answer from, and not one of its facts is there."""
+    is_unsupported: bool
+    """It had nothing to answer from."""
+
+
+def trace(context: RunContext, answer: Answer, background: Sequence[str] = ()) -> Trace:
+    calls = [call for call in events_of(context.events, ToolFinished) if call.result is not None]
+    results = [call for call in calls if "passages" not in (call.result or {})]
+    passages = passages_seen(context.events)
+    asked = Material([context.question, list(background), _conversation(context)])
+    computed = Material([call.result for call in results])
+    claims = claims_in(answer.text, context.language)
+    new = [claim for claim in claims if not asked.supports(claim)]
+    to_cite = [claim for claim in new if not computed.supports(claim)]
+    cited = _cite(context, answer, passages, to_cite, [call.arguments for call in results])
+    untraced = [claim for claim in to_cite if not any(source.material.supports(claim) for source in cited)]
+    # A model may rightly translate a name, so names count only when the answer has no other fact.
+    facts = [claim for claim in new if not isinstance(claim, NameClaim)] or (new if passages else [])
+    return Trace(
+        sources=[source.passage for source in cited],
+        unverified=list(dict.fromkeys([*(claim.text for claim in untraced), *answer.unsourced])),
+        figures=any(isinstance(claim, NumberClaim) for claim in to_cite),
+        untraced_figures=bool(answer.unsourced) or any(isinstance(claim, NumberClaim) for claim in untraced),
+        only_read=bool(passages or results) and all(call.tool == CALCULATOR for call in results),
+        is_made_up=bool(facts and (passages or results)) and all(claim in untraced for claim in facts),
+        is_unsupported=not (results or cited or (context.history and claims and not new)),
+    )
+
+
+def _conversation(context: RunContext) -> list[str]:
+    """What was unverified in an earlier answer does not become true by being repeated."""
+    trusted = [run.answer for run in context.history if not run.unverified]
+    return [*(run.question for run in context.history), *trusted]
+
+
+def _cite(
+    context: RunContext, answer: Answer, passages: Sequence[Passage], claims: list[Claim], arguments: list[Any]
+) -> list[_Cited]:
+    """The passage closest to the answer, then each other that gave a fact or a tool's input."""
+    asked = Material(context.question)
+    inputs = [NumberClaim(str(number), (number,)) for number in numbers_in(arguments)]
+    wanted = [*claims, *(claim for claim in inputs if not asked.supports(claim))]
+    unique = {(passage.source, passage.text): passage for passage in reversed(passages)}
+    # Of two passages that both hold the answer's facts, the one that amends the other comes first.
+    candidates = [_with_support(passage, answer, wanted, context.question) for passage in reversed(unique.values())]
+    cited: list[_Cited] = []
+    for candidate in sorted(candidates, key=lambda candidate: (-candidate.overlap, not candidate.passage.amends)):
+        left = [claim for claim in wanted if not candidate.material.supports(claim)]
+        if len(left) < len(wanted) or not (cited or arguments):
+            cited.append(candidate)
+            wanted = left
+    return cited
+
+
+def _with_support(passage: Passage, answer: Answer, claims: list[Claim], question: str) -> _Cited:
+    said, asked, quoted = (
+        {stem for stem in stems(text) if len(stem) > 3} for text in (answer.text, question, answer.grounds)
+    )
+
+    def overlap(sentence: str) -> int:
+        material, own = Material(sentence), stems(sentence)
+        return 4 * sum(map(material.supports, claims)) + 2 * len(own & (said | quoted) - asked) + len(own & asked)
+
+    text = passage.excerpt or passage.text
+    sentences = [text[start:end] for start, end in split_sentences(text)]
+    best = max(sentences, key=overlap, default="")
+    material = Material([passage.text, passage.heading, passage.source, passage.title, passage.in_force])
+    return _Cited(passage.model_copy(update={"support": best}), material, overlap(best))

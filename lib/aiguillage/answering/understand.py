@@ -1,0 +1,65 @@
+"""A message becomes a question that stands alone, before anything is searched."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.errors import ModelError
+from aiguillage.language.dates import YEAR, take_dates
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.sentence import Sentence
+from aiguillage.language.terms import terms_of
+from aiguillage.language.text import Language, both_ends
+from aiguillage.routing.follow_up import is_reply
+from aiguillage.routing.references import joined, leaning, with_part_replaced
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.run import Run
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    """It stands alone: of a follow-up, what it refers to is filled in."""
+    language: Language
+    follows: Run | None = None
+    continues: bool = False
+    """It only completes or varies the earlier question."""
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(both_ends(self.text))
+
+    @property
+    def figures(self) -> list[Decimal]:
+        """Its numbers but for dates, and for the "one" that is mostly a pronoun."""
+        found = find_numbers(YEAR.sub(" ", take_dates(both_ends(self.text))[1]), self.language)
+        return [mention.value for mention in found if mention.value != 1 or mention.text.isdigit()]
+
+
+def understand(context: RunContext, previous: Run | None, assistant: Assistant) -> Question:
+    message = Sentence(context.question)
+    lean = leaning(message) if previous else None
+    if previous is None or not (lean or is_reply(previous, message)):
+        return Question(context.question, context.language)
+    earlier = previous.route.query or previous.question
+    if is_reply(previous, message):
+        return Question(joined(earlier, message.text), context.language, previous, continues=True)
+    assert lean is not None
+    text = with_part_replaced(earlier, lean) or _rewritten(context, previous, assistant)
+    if text is None and not (lean.elliptical or lean.points):
+        return Question(context.question, context.language)
+    return Question(text or joined(earlier, message.text), context.language, previous, lean.elliptical)
+
+
+def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:
+    """The model's wording, unless it drops a figure, or most of its words come from neither message."""
+    try:
+        text = assistant.reader(context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
+    except ModelError:
+        return None
+    exchange = f"{previous.route.query or previous.question} {previous.answer} {context.question}"
+    said, written = (set(terms_of(words, context.language)) for words in (exchange, text))
+    asked, kept, known = (
+        {mention.value for mention in find_numbers(words)} for words in (context.question, text, exchange)
+    )
+    return text if asked <= kept <= known and 2 * len(written & said) > len(written) else None

@@ -1,0 +1,41 @@
+"""One search of a theme's documents, from the question to the Evidence."""
+
+from dataclasses import dataclass, replace
+
+from aiguillage.documents.evidence import HOPELESS, weigh_evidence
+from aiguillage.documents.indexer import Indexer
+from aiguillage.documents.procedures import asks_how
+from aiguillage.documents.retrieval import RERANKED, Retriever, as_passage, in_force, reranked, to_read
+from aiguillage.documents.versions import Shelf
+from aiguillage.runs.context import Evidence
+from aiguillage.runs.events import Passage
+from aiguillage.theme import Theme
+
+
+@dataclass(frozen=True)
+class Finder:
+    theme: Theme
+    indexer: Indexer
+    retriever: Retriever
+
+    def search(self, question: str, most: int) -> list[Passage]:
+        query, hits = self.retriever.search(question, max(most, RERANKED))
+        with self.indexer.open() as index:
+            shelf = Shelf(index, self.theme.config.documents)
+            ranked = reranked(shelf, query.text, in_force(shelf, query.text, hits), self.indexer.reranker())
+            return [as_passage(shelf, one.hit.passage, score=one.score) for one in ranked[: max(most, 0)]]
+
+    def evidence(self, question: str, budget_tokens: int) -> Evidence:
+        query, hits = self.retriever.search(question, RERANKED)
+        with self.indexer.open() as index:
+            shelf = Shelf(index, self.theme.config.documents)
+            hits = in_force(shelf, query.text, hits)
+            evidence = replace(weigh_evidence(query, hits), query=question)
+            if evidence.score < HOPELESS:
+                return evidence
+            ranked = reranked(shelf, query.text, hits, self.indexer.reranker())
+            passages = to_read(index, shelf, query.text, ranked, budget_tokens)
+        steps = ranked[0].hit.passage.chunk.procedure
+        if steps and evidence.relevant and asks_how(question):
+            passages[0] = passages[0].model_copy(update={"text": steps, "excerpt": steps, "procedure": True})
+        return replace(evidence, source=passages[0].source, passages=passages)

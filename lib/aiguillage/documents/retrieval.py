@@ -1,0 +1,146 @@
+"""From a wide search to what the model reads: the documents in force, in the reranker's order, as whole passages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Protocol
+
+from rapidfuzz import fuzz, process
+
+from aiguillage.documents.index import Index, StoredPassage
+from aiguillage.documents.query import Query
+from aiguillage.documents.ranking import Hit
+from aiguillage.documents.versions import Shelf
+from aiguillage.language.dates import periods_in
+from aiguillage.language.terms import subject_words, words_of
+from aiguillage.language.text import estimate_tokens
+from aiguillage.models.reranker import Reranker
+from aiguillage.runs.events import Passage
+
+# With fewer, a passage in the other language, which shares no word with the question, is often left out.
+RERANKED = 40
+MOST_PASSAGES = 6
+# Past the first two, a passage this far below the best is not worth the seconds that it takes to read.
+_FAR_BEHIND = 7.0
+_LABEL_TOKENS = 20
+_SAME_PASSAGE = 70
+
+
+class Retriever(Protocol):
+    def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
+        """The question as the index reads it, and the candidates, best first."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    hit: Hit
+    score: float
+    reranked: float | None = None
+    """The reranker's own score."""
+
+    @property
+    def source(self) -> str:
+        return self.hit.passage.file.source
+
+
+def in_force(shelf: Shelf, question: str, hits: Sequence[Hit]) -> list[Hit]:
+    periods = periods_in(question)
+    sources = {hit.passage.file.source for hit in hits}
+    aside = {source for source in sources if shelf.is_set_aside(source, question, periods)}
+    return [hit for hit in hits if hit.passage.file.source not in aside]
+
+
+def reranked(shelf: Shelf, question: str, hits: Sequence[Hit], reranker: Reranker | None) -> list[Ranked]:
+    if reranker is None or not hits:
+        return [Ranked(hit, hit.score) for hit in hits]
+    passages = (as_passage(shelf, hit.passage, question) for hit in hits[:RERANKED])
+    scores = reranker.scores(question, [f"{passage.place}\n{passage.text}" for passage in passages])
+    # Both are logs of odds, and they err apart: the first search knows rare words, the reranker paraphrases.
+    ranked = [Ranked(hit, own + hit.score, own) for hit, own in zip(hits, scores, strict=False)]
+    rest = [Ranked(hit, min(scores) + hit.score) for hit in hits[RERANKED:]]
+    return sorted([*ranked, *rest], key=lambda one: -one.score)
+
+
+def to_read(index: Index, shelf: Shelf, question: str, ranked: Sequence[Ranked], budget: int) -> list[Passage]:
+    """The best passages that fit the budget, each followed by the passage that amends it."""
+    chosen: dict[str, Passage] = {}
+    left = budget
+    for one in ranked[:RERANKED]:
+        if len(chosen) >= MOST_PASSAGES or (len(chosen) > 1 and one.score < ranked[0].score - _FAR_BEHIND):
+            break
+        group = [as_passage(shelf, one.hit.passage, question, one.score)]
+        if later := _amendment(shelf, one, ranked):
+            amendment = as_passage(shelf, later.hit.passage, question, later.score)
+            group.append(amendment.model_copy(update={"amends": one.source}))
+        size = sum(estimate_tokens(each.text) + _LABEL_TOKENS for each in group if each.text not in chosen)
+        if size <= left or not chosen:
+            group[0] = _within(group[0], one.hit, budget)
+            # Of two copies of a passage, the first stands, unless the second is known to amend another.
+            chosen |= {each.text: each for each in group if each.amends or each.text not in chosen}
+            left -= size
+    return [_with_other_versions(index, shelf, passage) for passage in chosen.values()]
+
+
+def as_passage(shelf: Shelf, stored: StoredPassage, question: str = "", score: float = 0.0) -> Passage:
+    chunk, file, facts = stored.chunk, stored.file, shelf.facts(stored.file.source)
+    # A file's name is mostly noise, yet may be the only place that says which site or client it is about.
+    said = set(subject_words(question)) - set(words_of(f"{facts.title} {chunk.heading} {chunk.text}"))
+    named = [word for word in words_of(PurePosixPath(file.source).stem) if word in said and word.isalpha()]
+    return Passage(
+        source=file.source,
+        text=chunk.text,
+        score=round(score, 3),
+        heading=chunk.heading,
+        page=chunk.page,
+        date=facts.start or file.date,
+        url=file.url,
+        excerpt=chunk.text if question else "",
+        title=f"{facts.title} ({' '.join(named).title()})" if named else facts.title,
+        in_force="/".join(filter(None, [facts.start, facts.valid_until])) if facts.start else "",
+    )
+
+
+def _amendment(shelf: Shelf, amended: Ranked, ranked: Sequence[Ranked]) -> Ranked | None:
+    """Of the later passages that cite its document, the one that shares most words with it, and with no other."""
+
+    def terms(one: Ranked) -> set[str]:
+        return {term for line in one.hit.passage.sentence_terms for term in line if term.isalpha()}
+
+    def cites(one: Ranked) -> bool:
+        chunk = one.hit.passage.chunk
+        return shelf.cites(one.source, f"{chunk.heading}\n{chunk.text}", amended.source)
+
+    def shared(one: Ranked, other: Ranked) -> int:
+        return len(terms(one) & terms(other))
+
+    later = [one for one in ranked[:RERANKED] if one.source != amended.source and cites(one)]
+    best = max(later, key=lambda one: shared(one, amended), default=None)
+    if best is None or shared(best, amended) < 2:
+        return None
+    rivals = (one for one in ranked if one.source == amended.source)
+    return best if all(shared(best, rival) <= shared(best, amended) for rival in rivals) else None
+
+
+def _within(passage: Passage, hit: Hit, budget: int) -> Passage:
+    """A passage that is over the whole budget is cut to an unbroken run of sentences around its best match."""
+    spans, text = hit.passage.chunk.spans, passage.text
+    if estimate_tokens(text) <= budget:
+        return passage
+    first = last = int(hit.matches.sum(axis=1).argmax())
+    while last + 1 < len(spans) and estimate_tokens(text[spans[first].start : spans[last + 1].end]) <= budget:
+        last += 1
+    while first and estimate_tokens(text[spans[first - 1].start : spans[last].end]) <= budget:
+        first -= 1
+    lead = spans[first].lead
+    header = [text[spans[lead].start : spans[lead].end]] if lead is not None and lead < first else []
+    return passage.model_copy(update={"excerpt": "\n".join([*header, text[spans[first].start : spans[last].end]])})
+
+
+def _with_other_versions(index: Index, shelf: Shelf, passage: Passage) -> Passage:
+    others = {}
+    for source in shelf.versions(passage.source):
+        if source != passage.source:
+            texts = [stored.chunk.text for stored in index.passages(index.passage_ids(source))]
+            if same := process.extractOne(passage.text, texts, scorer=fuzz.ratio, score_cutoff=_SAME_PASSAGE):
+                others[source] = same[0]
+    return passage.model_copy(update={"other_versions": others})
