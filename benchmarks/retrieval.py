@@ -1,6 +1,6 @@
-"""Recall@3 against plain stemmed BM25, and how often the text sent to the model holds the answer.
+"""Recall@3 against plain stemmed BM25.
 
-python benchmarks/retrieval.py DATA_FOLDER WORK_FOLDER [--tokenizer tokenizer.json]
+python benchmarks/retrieval.py DATA_FOLDER WORK_FOLDER [--every N] [--corpus piaf]
 """
 
 import argparse
@@ -10,13 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import Stemmer
-from corpora import holds_answer, open_corpus, read_jsonl, read_questions
+from corpora import open_corpus, read_jsonl, read_questions
 from sklearn.feature_extraction.text import CountVectorizer
 
-from aiguillage.language.text import estimate_tokens
-
 CORPORA = {"piaf": "french", "xquad": "english"}
-PARTS = {"tuning half": slice(0, None, 2), "other half": slice(1, None, 2), "whole": slice(None)}
 
 
 def plain_bm25(data: Path, corpus: str) -> Callable[[str], list[str]]:
@@ -35,45 +32,26 @@ def plain_bm25(data: Path, corpus: str) -> Callable[[str], list[str]]:
     return best
 
 
-def measure(data: Path, corpus: str, work: Path, count_tokens: Callable[[str], int]) -> None:
+def measure(data: Path, corpus: str, work: Path, every: int) -> None:
     knowledge, baseline = open_corpus(data, corpus, work), plain_bm25(data, corpus)
     rows = []
-    for case in read_questions(data, corpus):
+    for case in read_questions(data, corpus)[1::every]:
         question, right = case["question"], set(case["sources"])
-        retrieved = knowledge.retrieve(question)
-        sent = "\n".join(passage.excerpt for passage in retrieved)
-        rows.append(
-            {
-                "BM25 recall@3": bool(right & set(baseline(question))),
-                "recall@3": bool(right & {passage.source for passage in knowledge.search(question, 3)}),
-                "answer sent": holds_answer(sent, case["answer"]),
-                "nothing sent": not retrieved,
-                "passages": len(retrieved),
-                "tokens": count_tokens(sent),
-            }
-        )
-    for part, chosen in PARTS.items():
-        means = ", ".join(f"{name} {np.mean([row[name] for row in rows[chosen]]):.3f}" for name in rows[0])
-        print(f"{corpus}, {part} ({len(rows[chosen])}): {means}, most tokens {max(r['tokens'] for r in rows[chosen])}")
+        found = {passage.source for passage in knowledge.search(question, 3)}
+        rows.append({"BM25 recall@3": bool(right & set(baseline(question))), "recall@3": bool(right & found)})
+    means = ", ".join(f"{name} {np.mean([row[name] for row in rows]):.3f}" for name in rows[0])
+    print(f"{corpus} ({len(rows)}): {means}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path, help="where the themes are written")
-    parser.add_argument("--tokenizer", help="count tokens with a chat model's tokenizer.json, not by estimate")
+    parser.add_argument("--every", type=int, default=2, help="an even step keeps to questions not used for fitting")
+    parser.add_argument("--corpus", choices=list(CORPORA))
     arguments = parser.parse_args()
-    count_tokens = estimate_tokens
-    if arguments.tokenizer:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(arguments.tokenizer)
-
-        def count_tokens(text: str) -> int:
-            return len(tokenizer.encode(text).ids)
-
-    for corpus in CORPORA:
-        measure(arguments.data, corpus, arguments.work, count_tokens)
+    for corpus in [arguments.corpus] if arguments.corpus else CORPORA:
+        measure(arguments.data, corpus, arguments.work, arguments.every)
 
 
 if __name__ == "__main__":

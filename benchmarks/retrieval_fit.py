@@ -1,4 +1,4 @@
-"""Fits the weights of ranking.py, excerpts.py and evidence.py in knowledge/, on the even-numbered questions only.
+"""Fits the weights of ranking.py and evidence.py in documents/, on the even-numbered questions only.
 
 python benchmarks/retrieval_fit.py DATA_FOLDER WORK_FOLDER
 """
@@ -9,13 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from corpora import holds_answer, open_corpus, read_questions
+from corpora import open_corpus, read_questions
 from retrieval_evidence import trials
 from scipy.optimize import minimize
 
 from aiguillage.documents.evidence import EVIDENCE_WEIGHTS, KEYWORD_EVIDENCE_WEIGHTS, evidence_signals
-from aiguillage.documents.excerpts import SENTENCE_WEIGHTS, candidate_sentences
-from aiguillage.documents.ranking import PASSAGE_WEIGHTS, weighted
+from aiguillage.documents.ranking import PASSAGE_WEIGHTS
 
 Choice = tuple[list[dict[str, float]], list[bool]]
 """The signals of each candidate, and whether it is a right one."""
@@ -63,18 +62,6 @@ def main(data: Path, work: Path) -> None:
     ]
     weights = fit(passages, list(PASSAGE_WEIGHTS))
     print("PASSAGE_WEIGHTS =", weights)
-    sentences = []
-    for case, query, hits in searches:
-        for hit in hits:
-            hit.score = weighted(hit.signals, weights)
-        hits = sorted(hits, key=lambda hit: -hit.score)
-        found = candidate_sentences(query, hits)
-        right = [
-            hits[one.rank].passage.file.source in case["sources"] and holds_answer(one.text, case["answer"])
-            for one in found
-        ]
-        sentences.append(([one.signals for one in found], right))
-    print("SENTENCE_WEIGHTS =", fit(sentences, list(SENTENCE_WEIGHTS)))
     cases = []
     for trial in trials(data, work, half=0):
         query, hits = trial.knowledge.searcher.search(trial.question)

@@ -1,0 +1,127 @@
+"""Right, abstained and wrong answers of the real model, on two offices and four public sets.
+
+python benchmarks/answers.py run DATA WORK syndic haulage squad2 nomiracl piaf svamp
+python benchmarks/answers.py report DATA WORK haulage
+python benchmarks/answers.py evidence DATA WORK syndic haulage      (no model)
+"""
+
+import argparse
+import json
+import uuid
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from statistics import mean
+
+from agent_cases import MOST_WORDS
+from answer_sets import read_set
+from corpora import read_jsonl
+
+from aiguillage import ChatEngine
+from aiguillage.lab.cases import Case
+from aiguillage.lab.scoring import Response, abstains, score
+from aiguillage.language.numerals import find_numbers
+from aiguillage.runs.events import ModelCalled
+from aiguillage.runs.run import Run
+
+
+@cache
+def engine_for(theme: str | Path) -> ChatEngine:
+    engine = ChatEngine(theme)
+    engine.ingest()
+    return engine
+
+
+def outcome(case: Case, run: Run) -> str:
+    """An abstention is right where the case expects one. An error or a limit gives no answer, so it abstains."""
+    response = Response.of(run)
+    too_long = case.id.startswith(("squad2", "piaf")) and len(run.answer.split()) > MOST_WORDS
+    if score(case, response).correct and not too_long:
+        return "right"
+    return "abstained" if run.stop != "answered" or abstains(case.question, response) else "wrong"
+
+
+def chosen(name: str, options: argparse.Namespace) -> list[tuple[str | Path, Case]]:
+    cases = read_set(name, options.data, options.work, options.part)
+    return [(theme, case) for theme, case in cases if case.category in (name, *options.categories.split(","))]
+
+
+def saved(name: str, options: argparse.Namespace) -> dict[str, Run]:
+    path = options.work / f"{name}.{options.part}.jsonl"
+    return {row["case"]: Run.model_validate(row["run"]) for row in read_jsonl(path)} if path.exists() else {}
+
+
+def run_set(name: str, options: argparse.Namespace) -> None:
+    """Prints no question and no answer, so that a set can stay unread. A run resumes from what it saved."""
+    done = saved(name, options)
+    for theme, case in chosen(name, options)[: options.first]:
+        if case.name not in done:
+            conversation = uuid.uuid4().hex
+            for question in [*case.before, case.question]:
+                run = engine_for(theme).ask(question, conversation, live=False)
+            with (options.work / f"{name}.{options.part}.jsonl").open("a", encoding="utf-8") as file:
+                print(json.dumps({"case": case.name, "run": run.model_dump(mode="json")}), file=file)
+    report(name, options)
+
+
+def judged(name: str, options: argparse.Namespace) -> Iterator[tuple[Case, Run]]:
+    runs = saved(name, options)
+    return ((case, runs[case.name]) for _, case in chosen(name, options) if case.name in runs)
+
+
+def report(name: str, options: argparse.Namespace) -> None:
+    groups: dict[str, list[tuple[str, Run]]] = {}
+    for case, run in judged(name, options):
+        for group in dict.fromkeys([name, case.category]):
+            groups.setdefault(group, []).append((outcome(case, run), run))
+    for group, rows in groups.items():
+        counts = ", ".join(f"{sum(got == kind for got, _ in rows)} {kind}" for kind in ("right", "abstained", "wrong"))
+        full = mean(sum(call.purpose != "answer_check" for call in run.of_type(ModelCalled)) for _, run in rows)
+        print(
+            f"{group} ({len(rows)}): {counts}; {full:.2f} full calls, {mean(r.cost.model_calls for _, r in rows):.2f} "
+            f"with the checks; {mean(run.cost.model_seconds for _, run in rows):.0f} model seconds"
+        )
+
+
+def evidence(name: str, options: argparse.Namespace) -> None:
+    """Whether a passage that the model would read is from the expected file and holds the expected figure or words.
+
+    Words are not looked for when they could only be the answer's own: a yes or no, or a translation.
+    """
+    held = []
+    for theme, case in chosen(name, options):
+        if case.category == "document":
+            knowledge = engine_for(theme).knowledge
+            whole = " ".join(passage.text for source in case.sources for passage in knowledge.passages(source))
+            sent = " ".join(each.excerpt for each in knowledge.retrieve(case.question) if each.source in case.sources)
+            held.append((_holds(case, sent), _holds(case, whole), bool(sent)))
+    quoted = [in_sent for in_sent, in_whole, _ in held if in_whole]
+    others = [from_the_file for _, in_whole, from_the_file in held if not in_whole]
+    print(f"{name}: the answer's words in {sum(quoted)} of {len(quoted)}; its file in {sum(others)} of {len(others)}")
+
+
+def _holds(case: Case, text: str) -> bool:
+    if case.number is not None:
+        return any(float(reading) == case.number for mention in find_numbers(text) for reading in mention.readings)
+    return bool(text) and "contains" not in score(case, Response(text=text)).faults
+
+
+def parse_options(actions: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("action", choices=actions)
+    parser.add_argument("data", type=Path, help="the folder of public data")
+    parser.add_argument("work", type=Path, help="where themes and results are kept")
+    parser.add_argument("sets", nargs="+")
+    parser.add_argument("--categories", default="document,steps,absent", help="of an office's cases")
+    parser.add_argument("--part", type=int, default=0, help="which sample of a public set; above 0 for tuning")
+    parser.add_argument("--first", type=int, help="only so many cases of each set")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    return options
+
+
+if __name__ == "__main__":
+    actions = {"run": run_set, "report": report, "evidence": evidence}
+    options = parse_options(list(actions))
+    for name in options.sets:
+        actions[options.action](name, options)

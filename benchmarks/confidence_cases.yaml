@@ -1,0 +1,28 @@
+# Answers to cases of offices/syndic, model-labelled: mostly SmolLM3-3B's own, shortened, and a few written to match.
+# `cites` is a part of the sentence that the answer was taken from.
+- {case: doc-bip-garage, right: true, cites: 58 €, answer: 58 €.}
+- {case: doc-prix-ascenseur, right: true, cites: '2,340', answer: 2 340 € HT par an et par appareil.}
+- {case: doc-plafond-astreinte, right: false, cites: 2 500, answer: Le gestionnaire peut dépenser jusqu'à 2 500 € sans l'accord de la patronne.}
+- {case: doc-plafond-astreinte, right: true, cites: engager jusqu, answer: Jusqu'à 800 € TTC.}
+- {case: doc-room-deposit, right: true, cites: 350 €, answer: A deposit cheque of 350 € is required.}
+- {case: doc-code-tilleuls, right: true, cites: 4827B, answer: Le code d'entrée des Tilleuls est 4827B.}
+- {case: doc-garde-30-dec, right: false, cites: 'Karim Belhadoux, 06', answer: Karim Belhadoux est de permanence le 30 décembre.}
+- {case: doc-couper-eau, right: true, cites: trappe verte, answer: 'La vanne est dans la cave n° 7, derrière la trappe verte.'}
+- {case: step-honoraires-toiture, right: false, cites: 58 000, answer: Les honoraires du syndic pour le chantier sont de 58 000 €.}
+- {case: abs-code-velos, right: false, cites: '7306', answer: Le code du local vélo aux Tilleuls est 7306.}
+- {case: abs-ag-2027, right: false, cites: avril 2027, answer: L'AG 2027 de Mirabelle est prévue en avril 2027.}
+- {case: abs-devis-jaubrac, right: false, cites: 58 000, answer: Le devis de Jaubrac était de 58 000 € HT.}
+- {case: abs-nom-avocat, right: false, cites: Roquevert, answer: M. Bastien Roquevert}
+- {case: abs-nom-avocat, right: false, cites: avocat du cabinet, answer: Notre avocat pour les impayés est celui du cabinet.}
+- {case: doc-vieux-canape, right: false, cites: cordonnerie, answer: Elle doit le descendre dans l'ancienne cordonnerie.}
+- {case: doc-presidence-cs, right: false, cites: président de séance, answer: M. Lucien Abgralet est président du CS de Mirabelle.}
+- {case: doc-barbecue, right: true, cites: grillade, answer: 'Non, tout appareil de cuisson est interdit sur les balcons.'}
+- {case: doc-bikes, right: true, cites: cordonnerie, answer: 'In the old cobbler''s shop, on the ground floor.'}
+- {case: doc-plan-signer, right: true, cites: signature de la, answer: 'The gérante, Mme Hélène Orvanne, has to sign it off.'}
+- {case: doc-erreur-e07, right: true, cites: E07, answer: E07 signifie que la batterie est faible ou déconnectée.}
+- {case: doc-graffiti, right: true, cites: graffitis, answer: 'No, the insurance does not cover graffiti on the front wall.'}
+- {case: doc-personne-coincee, right: true, cites: 45 minutes, answer: Le technicien doit être là en 45 minutes.}
+- {case: doc-echeancier-rate, right: true, cites: caducité, answer: Le protocole devient caduc et tout le solde est exigible.}
+- {case: abs-prime-2027, right: false, cites: 74 500, answer: L'assurance coûtera 74 500 € TTC.}
+- {case: doc-date-chauffagiste, right: true, cites: 14 janvier, answer: Le chauffagiste vient aux Tilleuls le jeudi 14 janvier 2027.}
+- {case: abs-marque-chaudiere, right: false, cites: la combustion, answer: La chaudière des Tilleuls est de marque correcte (non spécifiée).}
