@@ -64,6 +64,11 @@ def test_a_figure_worked_out_in_its_head_or_from_nowhere_is_withheld(engine, mod
     assert not any(map(str.isdigit, shown))
 
 
+def test_the_working_is_not_shown_when_the_model_leaves_its_last_label_out(engine, model):
+    model.says('Demandé : qui a fondé le club.\nÉcrit : "Lise Marin a fondé le club"\nLise Marin.')
+    assert engine.ask(FOUNDER).answer == "Lise Marin."
+
+
 def test_a_word_problem_needs_no_document(model):
     model.says("26 - 9 = 18\nAnswer: He has 18 biscuits left.")
     run = ChatEngine().ask("Paco had 26 biscuits and ate 9 of them. How many has he left?")

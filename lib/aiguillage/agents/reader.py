@@ -28,6 +28,7 @@ from aiguillage.tools.tool import CALCULATOR
 NOT_FOUND = "NOT FOUND"
 _PASSAGES = "\0"
 _ANSWER_LABEL = re.compile(r"^\W*(?:answer|réponse)\W*?:\**", re.IGNORECASE | re.MULTILINE)
+_ASKED_LABEL = re.compile(r"(?:Asked|Demandé) ?:.*\n?")
 _SHORT_PASSAGE = 350
 _REWRITE_TOKENS = 60
 _EXCHANGE_CHARACTERS = 300
@@ -46,6 +47,8 @@ class Reader:
         most = self.caller.answer_tokens if instructions else self.caller.answer_tokens * 3 // 5
         call = self._send(transcript, "document_answer", probabilities=True, max_tokens=most)
         *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
+        if not before and not call.cut_short and _ASKED_LABEL.match(reply):  # it left the last label out
+            *before, reply = _ASKED_LABEL.sub("", reply).splitlines(keepends=True) or [""]
         answer = Answer(without_echo(reply.strip(), question), by_model=True, grounds="".join(before))
         if NOT_FOUND in reply:
             return replace(answer, stop="not_found")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePosixPath
 from typing import Protocol
 
@@ -11,7 +12,7 @@ from aiguillage.documents.index import Index, StoredPassage
 from aiguillage.documents.query import Query
 from aiguillage.documents.ranking import Hit
 from aiguillage.documents.versions import Shelf
-from aiguillage.language.dates import periods_in
+from aiguillage.language.dates import periods_in, take_dates
 from aiguillage.language.terms import subject_words, words_of
 from aiguillage.language.text import estimate_tokens
 from aiguillage.models.reranker import Reranker
@@ -44,10 +45,17 @@ class Ranked:
 
 
 def in_force(shelf: Shelf, question: str, hits: Sequence[Hit]) -> list[Hit]:
-    periods = periods_in(question)
+    periods = periods_in(question) or _months_named(question)
     sources = {hit.passage.file.source for hit in hits}
     aside = {source for source in sources if shelf.is_set_aside(source, question, periods)}
     return [hit for hit in hits if hit.passage.file.source not in aside]
+
+
+def _months_named(question: str) -> list[str]:
+    """A month with no year may be the last one, as of a monthly report, or a plan for the next: today counts too."""
+    today, named = date.today(), (dict(found.parts) for found in take_dates(question)[0])
+    months = [parts["month"] for parts in named if parts.keys() == {"month"}]
+    return [today.isoformat(), *(f"{today.year - (month > today.month)}-{month:02}" for month in months)]
 
 
 def reranked(shelf: Shelf, question: str, hits: Sequence[Hit], reranker: Reranker | None) -> list[Ranked]:

@@ -75,7 +75,7 @@ class Shelf:
         """Whether another version answers in its place. A name that it alone has shows that it is no version."""
         if self.is_archived(source):
             return True
-        others = [self.replacement(source, period) for period in periods or [""]]
+        others = [self.replacement(source, period) for period in periods]
         if None in others:
             return False
         names = {word for name in re.findall(r"(?<=\w )[A-ZÀ-Þ][^\W\d]+", question) for word in words_of(name)}

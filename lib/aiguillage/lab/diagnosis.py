@@ -54,6 +54,10 @@ def diagnose(theme: str) -> Iterator[Finding]:
 
 def theme_problems(engine: ChatEngine) -> list[str]:
     problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
+    unknown = [name for name in engine.theme.config.documents if not engine.theme.find(f"documents/{name}")]
+    problems += [
+        f"theme.yaml dates or archives '{name}', which is not in documents/. Check its name." for name in unknown
+    ]
     readers: list[Callable[[], object]] = [partial(theme_cases, engine.theme)]
     readers += [partial(engine.prompts.get, name) for name in PROMPTS]
     for read in readers:

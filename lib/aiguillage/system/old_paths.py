@@ -21,6 +21,8 @@ MOVED = {
     "knowledge.sentences": "language.sentences",
     "knowledge": "documents",
     "records": "runs",
+    "agents.abstention": "language.abstention",
+    "agents.claims": "answering.claims",
     "execution": "answering.pipeline",
     "routing.sentence": "language.sentence",
     "routing.words": "language.words",
