@@ -42,12 +42,11 @@ def test_a_document_question_takes_one_call_and_cites_its_source(model, make_the
     assert [source.source for source in run.sources] == ["bail.md"]
 
 
-def test_every_routed_call_starts_with_the_same_head(model, make_theme):
+def test_every_reading_starts_with_the_same_head(model, make_theme):
     engine = ChatEngine(make_theme(LEASE))
-    model.says("Trois mois.")
+    model.says("Trois mois.", "3 * 4 = 12\nAnswer: 12 eggs.")
     engine.ask(QUESTION)
-    model.answers("Leonardo.")
-    engine.ask("Who painted the Mona Lisa?")
+    engine.ask("A farmer fills 3 boxes with 4 eggs each. How many eggs has he packed?")
     assert len({request["messages"][0]["content"] for request in model.requests}) == 1 < len(model.requests)
 
 

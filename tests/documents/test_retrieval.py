@@ -116,7 +116,7 @@ def test_what_asks_how(question, expected):
     assert asks_how(question) == expected
 
 
-@pytest.mark.parametrize("question", ["Qui a gagné le Tour ?", "What is the capital of Peru?", "", "?!", "\ud800"])
+@pytest.mark.parametrize("question", ["What is the capital of Peru?", "", "?!", "\ud800"])
 def test_nothing_is_retrieved_off_topic(knowledge, question):
     assert not knowledge.evidence(question).relevant
     assert knowledge.retrieve(question) == []

@@ -3,6 +3,7 @@
 import pytest
 
 from aiguillage import AiguillageError, ChatEngine
+from aiguillage.lab.diagnosis import theme_problems
 
 RULES = """\
 # Règlement de la résidence Bellevue{edition}
@@ -92,6 +93,11 @@ def test_the_user_corrects_a_date_or_archives_a_document(engine):
         engine.knowledge.correct("definitif.md", date="hier")
     engine.knowledge.correct("definitif.md")
     assert engine.theme.config.documents == {}
+
+
+def test_a_correction_for_a_file_that_is_not_there_is_reported(make_theme):
+    engine = ChatEngine(make_theme({"theme.yaml": "documents: {ancien.pdf: {archived: true}}"}))
+    assert "'ancien.pdf'" in theme_problems(engine)[0]
 
 
 def test_undated_versions_are_both_read_and_the_doubt_is_said(make_theme, model):

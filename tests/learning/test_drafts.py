@@ -155,7 +155,7 @@ def test_learning_never_acts_and_the_plan_still_asks(engine, taught):
         (("Half the price of 2 items at 30?", calc("30/2"), "15"), "2 is ambiguous"),
         (("Bill for 7 at 90, with 10% off above 500?", calc("7*90*0.9"), "567"), "500 went into no tool"),
         (("Who wrote Candide?", "Voltaire."), "used no tool"),
-        (("Combien coûtent 3 vélos Aubrac ?", row("vélo Aubrac"), "Ils coûtent 3870 €."), "3870"),
+        (("Combien coûtent 3 vélos Aubrac ?", row("vélo Aubrac"), "Ils coûtent 3870 €, à 1290 € pièce."), "3870"),
         (
             ("Combien coûtent 3 casques ?", ("table_tool", {"table": "catalogue"}), calc("49*3"), "147"),
             "among several",

@@ -55,8 +55,8 @@ def test_a_document_is_answered_in_one_call(make_theme):
         {"theme.yaml": settings, "documents/lease.md": "The notice period of the lease is three months."}
     )
     run = ChatEngine(theme, strategy="rag").ask("What is the notice period of the lease?")
-    (call,) = run.of_type(ModelCalled)
-    assert "three months" in call.messages[-1].content and run.of_type(AnswerDelta)
+    (call,) = (call for call in run.of_type(ModelCalled) if call.purpose != "answer_check")
+    assert "three months" in call.messages[-1].content and call.first_token and run.of_type(AnswerDelta)
 
 
 def test_the_server_refuses_a_long_prompt_rather_than_cut_it(make_theme):

@@ -161,7 +161,7 @@ def test_a_models_words_in_a_template_are_checked(engine_with, model):
     run = engine_with(trial=plan('steps: [{id: m, prompt: Say}]\nanswer: "Well: {m.text}"', "tool")).ask("go")
     assert run.answer.startswith("Well: It costs 777")
     assert "777" in " ".join(run.unverified)
-    assert not run.of_type(AnswerDelta)
+    assert [delta.text for delta in run.of_type(AnswerDelta)] == [run.answer]
 
 
 FILLED = """

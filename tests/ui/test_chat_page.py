@@ -58,16 +58,19 @@ def test_rating_and_changing_page_lose_nothing_of_an_answer_under_way(chat, mode
 
 def test_stop_ends_the_run(chat, model, engine):
     model.says(ANSWER_STEP, Reply("Once upon a time " * 200, delay=0.1))
-    chat.ask(OPEN_QUESTION).until("Once upon")
+    chat.ask(OPEN_QUESTION).until(lambda: len(model.requests) == 2)
+    assert "Once upon" not in chat.text
     chat.click(f"stop_{latest(engine).id}").until("Stopped at your request")
     assert latest(engine).stop == "cancelled"
 
 
-def test_a_cited_passage_has_its_sentence_marked_and_an_invention_is_flagged(chat, model):
-    model.says("The frame warranty lasts 7 years, or 15 with a fee.")
+def test_a_cited_passage_has_its_sentence_marked_and_an_invention_is_flagged_or_withheld(chat, model):
+    model.says("The frame warranty lasts 15 years.", "The frame warranty lasts 7 years, says Paul Roy.")
+    chat.ask("How long does the frame warranty last?").until("The closest passages")
+    assert "15 years" not in chat.text and "Tyres are not covered" in chat.text
     chat.ask("How long does the frame warranty last?").until("Unverified")
     assert "<mark>The frame warranty lasts 7 years.</mark>" in chat.html
-    assert "<mark>15</mark>" in chat.html
+    assert "<mark>Paul Roy</mark>" in chat.html
     assert "Open the original" in [button.label for button in chat.app.get("download_button")]
 
 
@@ -107,6 +110,7 @@ def test_a_conversation_is_renamed_reopened_and_deleted(chat, engine):
 def test_an_answer_is_asked_again_side_by_side_and_saved_as_a_case(chat, model, engine, shop):
     chat.ask("What is 6 times 7?").until("42")
     run = latest(engine)
+    model.uses("calcul_tool", expression="6 * 7")
     model.answers("It is forty-two.")
     chat.improve(run, "again").click(f"again_{run.id}").until("It is forty-two.")
     assert (latest(engine).strategy, latest(engine).live) == ("guided", False)

@@ -36,7 +36,7 @@ def test_a_tool_is_tried_reworded_and_switched_off(visit, engine):
 
 
 def test_a_web_service_is_tested_then_added(visit, engine, model):
-    page = visit("tools", theme="shop", view="connections")
+    page = visit("tools", theme="shop", view="tools")
     page.set("service_name", "server").set("service_description", "A server's version.").set("service_url", "nonsense")
     assert "http://" in page.click("test_service").text
     page.set("service_url", model.url + "/api/{what}").set("keep", "version").set("service_argument_what", "version")

@@ -60,7 +60,12 @@ def test_documents_are_uploaded_searched_and_removed(visit, shop):
     assert "broken.pdf" in page.app.warning[0].value.replace("\\", "")
     assert "noon on Saturday" in page.set("file", "hours.md").text
     assert "<mark>We close at noon" in page.set("view", "search").set("query", "When do you close on Saturday?").html
-    page.set("view", "files").set("file", "hours.md").click("remove")
+    page.set("view", "files").set("file", "hours.md")
+    page["from_hours.md"].set_value("2024-05-01")
+    page["archived_hours.md"].set_value(True)
+    page.click("validity_save")
+    assert shop.config.documents["hours.md"].model_dump() == {"date": "2024-05-01", "until": None, "archived": True}
+    page.click("remove")
     assert not shop.find("documents/hours.md")
 
 

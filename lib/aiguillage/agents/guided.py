@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.loop import Loop, Observed
 from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
@@ -59,7 +60,10 @@ class GuidedLoop(Loop):
         tools = list(self.tools.values())
         # A call that failed or found nothing shows that the router's view was too narrow.
         if steering.leads is not None and all(call.result and call.result.get("rows") != [] for call in calls):
-            led = self.led_tools()
+            led, figures = self.led_tools(), set(numbers_in(self.question))
+            used = set(numbers_in([call.arguments for call in calls if call.tool != "rag_search"]))
+            if figures and figures <= used and {tool.name for tool in led} <= {call.tool for call in calls}:
+                return []  # asking whether it is done would cost a call
             return [tool for tool in tools if tool in led or (tool.name == CALCULATOR and self.transcript.steps)]
         if steering.tools is not None:
             return tools

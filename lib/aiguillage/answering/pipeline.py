@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from aiguillage.agents.observations import findings
 from aiguillage.answering.assembly import Parts
-from aiguillage.answering.choose import choose
 from aiguillage.answering.gather import gather
 from aiguillage.answering.read import read
 from aiguillage.answering.understand import Question, understand
@@ -35,6 +34,8 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
 def routed(router: Router, context: RunContext) -> Route:
     if whole := router.read_whole(context):
         return whole
+    from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
+
     question = understand(context, router.last_exchange(context), router.assistant)
     evidence = gather(context, question, router.toolbox)
     route = choose(question, evidence, router.weigher.resemblances.nearest(question.sentence), router.weigher)

@@ -49,9 +49,12 @@ def verify(
     opening = context.say(fr="Je n'ai pas trouvé la réponse", en="I did not find the answer")
     searched = context.say(fr=" dans les documents", en=" in the documents") if passages or context.evidence else ""
     stopped = answer.stop == "limit"
+    # With nothing to search, the model's own admission may say more: "I cannot book that".
+    admitted = not (doubt or passages or found.unverified or answer.stop == "not_found")
+    said = answer.text if admitted else f"{opening}{searched}. {doubt}".strip()
     return Finished(
         stop="limit" if stopped else "not_found",
-        answer="\n\n".join(filter(None, [f"{opening}{searched}. {doubt}".strip(), answer.note if stopped else ""])),
+        answer="\n\n".join(filter(None, [said, answer.note if stopped else ""])),
         closest=list({passage.text: passage for passage in passages}.values())[:_CLOSEST_SHOWN],
         unverified=found.unverified if doubt else [],
         confidence=sure,

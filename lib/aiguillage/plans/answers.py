@@ -38,7 +38,9 @@ def answer_of(steps: StepRunner) -> Answer:
     notes = " ".join(scope.sentence(note.template(scope.language)) for note in plan.notes if scope.holds(note))
     text = f"{answer.text}\n\n{notes}" if notes else answer.text
     note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions])))
-    return replace(answer, text=text, note=note, by_model=answer.by_model or steps.by_model)
+    # A wording that ends the run another way is its author's, whatever the model did before.
+    by_model = answer.by_model or (steps.by_model and answer.stop == "answered")
+    return replace(answer, text=text, note=note, by_model=by_model)
 
 
 def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Answer:

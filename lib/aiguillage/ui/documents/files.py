@@ -104,10 +104,22 @@ def _validity(bench: Bench, file: FileState) -> None:
     with st.form(f"validity_{file.source}", border=False), row():
         unknown, hint = t("not stated", "non précisé"), t("As 2026-03-16", "Sous la forme 2026-03-16")
         read = file.date if file.dated else unknown
-        date = st.text_input(t("In force from", "En vigueur dès"), said.date or "", placeholder=read, help=hint)
-        until = st.text_input(t("Until", "Jusqu'au"), said.until or "", placeholder=file.until or unknown, help=hint)
-        archived = st.checkbox(t("Archived", "Archivé"), said.archived)
-        if st.form_submit_button(t("Save", "Enregistrer")):
+        date = st.text_input(
+            t("In force from", "En vigueur dès"),
+            said.date or "",
+            placeholder=read,
+            help=hint,
+            key=f"from_{file.source}",
+        )
+        until = st.text_input(
+            t("Until", "Jusqu'au"),
+            said.until or "",
+            placeholder=file.until or unknown,
+            help=hint,
+            key=f"until_{file.source}",
+        )
+        archived = st.checkbox(t("Archived", "Archivé"), said.archived, key=f"archived_{file.source}")
+        if st.form_submit_button(t("Save", "Enregistrer"), key="validity_save"):
             with reported():
                 bench.engine.knowledge.correct(file.source, date=date.strip(), until=until.strip(), archived=archived)
                 forget_job(bench.theme, JOB)
