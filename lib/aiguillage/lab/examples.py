@@ -1,10 +1,9 @@
 """Variants of a prompt made by adding worked examples from well-rated runs."""
 
-import json
 from collections.abc import Sequence
 
 from aiguillage.lab.cases import Case
-from aiguillage.language.text import fold
+from aiguillage.language.text import as_json, fold
 from aiguillage.runs.events import Thought, ToolFinished
 from aiguillage.runs.run import Run
 from aiguillage.runs.search import RunFilter, search_runs
@@ -44,13 +43,11 @@ def _example(name: str, run: Run) -> str:
             return ""
         if name == "classic_header":
             form = "Thought: {}\nAction: {}\nAction Input: {}\nObservation: {}"
-            lines = [form.format(why, call.tool, _json(call.arguments), _json(call.result)) for why, call in steps]
+            lines = [form.format(why, call.tool, as_json(call.arguments), as_json(call.result)) for why, call in steps]
             return "\n".join([question, *lines, answer])
-        lines = [
-            f"{_json({'thought': why, 'tool': call.tool, 'arguments': call.arguments})}\nResult: {_json(call.result)}"
-            for why, call in steps
-        ]
-        return "\n".join([question, *lines, _json({"thought": "I have the result.", "tool": "answer"})])
+        said = [as_json({"thought": why, "tool": call.tool, "arguments": call.arguments}) for why, call in steps]
+        lines = [f"{step}\nResult: {as_json(call.result)}" for step, (_, call) in zip(said, steps, strict=True)]
+        return "\n".join([question, *lines, as_json({"thought": "I have the result.", "tool": "answer"})])
     if name in ("document_answer", "reading_header"):
         support = " ".join(passage.support for passage in run.sources).strip()
         return f"Example:\n{support}\n{question}\n{answer}" if support else ""
@@ -67,10 +64,6 @@ def _steps(run: Run) -> list[tuple[str, ToolFinished]]:
             steps.append((thought or f"I need {event.tool}.", event))
             thought = ""
     return steps
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _bare(question: str) -> str:

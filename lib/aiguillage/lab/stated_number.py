@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from aiguillage.language.numerals import Mention, find_numbers
-from aiguillage.language.text import detect_language, fold
+from aiguillage.language.text import detect_language, fold, word_set
 
 _NOT_PROSE = re.compile(r"\[\d+\]|^\s*sources? ?:.*$|\S+://\S+", re.I | re.M)
 _STEP_NUMBER = re.compile(r"^\s*(?:step |étape )?\d+ ?[.):] (?=\D)", re.I | re.M)
@@ -34,12 +34,9 @@ _QUANTITY = re.compile(
     r"|(?P<discount>discount|remise|reduction))\b"
 )
 _ARTICLES = ("un", "une", "one", "a")
-_SMALL_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """the an of is are was to in on at for with by it what which how much many does do and le la les un une de du
-        des est sont au aux en sur pour par avec que quel quelle combien il elle et""",
-    )
+_SMALL_WORDS = word_set(
+    """the an of is are was to in on at for with by it what which how much many does do and le la les un une de du des
+    est sont au aux en sur pour par avec que quel quelle combien il elle et"""
 )
 _STEM = 5
 _REACH = 300

@@ -1,4 +1,6 @@
-"""The names of months and days, in French and English."""
+"""The names of months and days, in French and English, and which days exist."""
+
+from datetime import date
 
 from aiguillage.language.text import fold
 
@@ -19,3 +21,10 @@ MONTHS = {name[:end]: month for name, month in FULL_MONTHS.items() for end in (3
 WEEKDAYS = _numbered(
     "lundi monday, mardi tuesday, mercredi wednesday, jeudi thursday, vendredi friday, samedi saturday, dimanche sunday"
 )
+
+
+def valid_date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None

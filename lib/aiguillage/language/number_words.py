@@ -4,22 +4,18 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from aiguillage.language.text import fold
+from aiguillage.language.text import fold, word_set
 
 WORD = re.compile(r"[^\W\d_]+")
 _NEXT = re.compile(r"[ \u00a0\u202f]{0,2}([0-9]+(?![0-9]|[.,][0-9]))|[- \u00a0\u202f‑]?([^\W\d_]+)")
 _SMALL = {
-    "en": frozenset(
-        WORD.findall(
-            """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-            seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
-        )
+    "en": word_set(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+        seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
     ),
-    "fr": frozenset(
-        WORD.findall(
-            """zero un une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize vingt
-            vingts trente quarante cinquante soixante septante huitante octante nonante cent cents"""
-        )
+    "fr": word_set(
+        """zero un une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize vingt
+        vingts trente quarante cinquante soixante septante huitante octante nonante cent cents"""
     ),
 }
 # A French "billion" is a thousand times an English one, and often a slip: it is left unread.

@@ -6,28 +6,24 @@ from functools import lru_cache
 
 import Stemmer
 
-from aiguillage.language.text import Language, fold, language_of
+from aiguillage.language.text import Language, fold, language_of, word_set
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _STOP_WORDS: dict[Language, frozenset[str]] = {
-    "fr": frozenset(
-        _WORD.findall(
-            """le la les l un une des du de d et ou a au aux en y dans sur sous pour par avec sans chez vers entre ce
-            cet cette ces c ca cela ceci celui celle ceux celles ci qui que qu quoi dont quel quelle quels quelles
-            lequel laquelle lesquels lesquelles combien comment pourquoi quand je j tu il elle on nous vous ils elles
-            me m te t se s moi toi lui leur leurs eux mon ma mes ton ta tes son sa ses notre nos votre vos ne n pas
-            plus si mais donc car ni comme aussi tres est sont suis es sommes etes etait etaient fut furent sera seront
-            serait soit etre ai as avons avez ont avait avaient eu eut aura aurait avoir fait font faire faut peut
-            peuvent peux puis pouvez dois doit doivent tout tous toute toutes lors alors bonjour merci svp plait"""
-        )
+    "fr": word_set(
+        """le la les l un une des du de d et ou a au aux en y dans sur sous pour par avec sans chez vers entre ce cet
+        cette ces c ca cela ceci celui celle ceux celles ci qui que qu quoi dont quel quelle quels quelles lequel
+        laquelle lesquels lesquelles combien comment pourquoi quand je j tu il elle on nous vous ils elles me m te t se
+        s moi toi lui leur leurs eux mon ma mes ton ta tes son sa ses notre nos votre vos ne n pas plus si mais donc car
+        ni comme aussi tres est sont suis es sommes etes etait etaient fut furent sera seront serait soit etre ai as
+        avons avez ont avait avaient eu eut aura aurait avoir fait font faire faut peut peuvent peux puis pouvez dois
+        doit doivent tout tous toute toutes lors alors bonjour merci svp plait"""
     ),
-    "en": frozenset(
-        _WORD.findall(
-            """the a an of and or to in on at for with without from by as into about than then this that these those
-            it its what which who whom whose how why when where i me you he she we they him them my your his her our
-            their s t is are am was were be been being do does did done has have had having can could should would
-            will shall must not no so if but also very there here any some much many such get please hello thanks"""
-        )
+    "en": word_set(
+        """the a an of and or to in on at for with without from by as into about than then this that these those it its
+        what which who whom whose how why when where i me you he she we they him them my your his her our their s t is
+        are am was were be been being do does did done has have had having can could should would will shall must not no
+        so if but also very there here any some much many such get please hello thanks"""
     ),
 }
 # Stemming comes after folding, so that "électricité" typed without accents still matches. The French stemmer

@@ -1,8 +1,9 @@
 """Small facts about French and English text that every layer needs."""
 
+import json
 import re
 import unicodedata
-from typing import Literal
+from typing import Any, Literal
 
 Language = Literal["fr", "en"]
 
@@ -12,23 +13,23 @@ CELL_BREAK = " | "
 _PLAIN_FORMS = str.maketrans({"’": "'", "‘": "'", "ʼ": "'", "œ": "oe", "æ": "ae", "−": "-", "–": "-", "‑": "-"})
 _END_CHARACTERS = 1000
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_FRENCH_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """le la les un une des du de et est sont sur pour par avec sans dans au aux ce cette ces ca qui que quoi quel
-        quelle quels quelles combien comment pourquoi quand ou je tu il elle nous vous ils mon ma mes ton ta tes son sa
-        ses votre vos notre nos ne pas en y fait font fois moins moi peux puis bonjour bonsoir salut merci oui prix
-        tva ht ttc calcule donne moyenne ecart racine divise soustrais ajoute multiplie qu l j c n deux trois coucou""",
-    )
+
+
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+_FRENCH_WORDS = word_set(
+    """le la les un une des du de et est sont sur pour par avec sans dans au aux ce cette ces ca qui que quoi quel
+    quelle quels quelles combien comment pourquoi quand ou je tu il elle nous vous ils mon ma mes ton ta tes son sa ses
+    votre vos notre nos ne pas en y fait font fois moins moi peux puis bonjour bonsoir salut merci oui prix tva ht ttc
+    calcule donne moyenne ecart racine divise soustrais ajoute multiplie qu l j c n deux trois coucou"""
 )
-_ENGLISH_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """the an of and is are was were be to in at for with without from by this that these it what which who whom
-        whose how why when where i you he she we they my your our their do does did can could should would not much
-        many times minus divided please hello hi hey thanks thank yes price vat tax off calculate give tell mean
-        average square root add subtract multiply about there have has if good two three""",
-    )
+_ENGLISH_WORDS = word_set(
+    """the an of and is are was were be to in at for with without from by this that these it what which who whom whose
+    how why when where i you he she we they my your our their do does did can could should would not much many times
+    minus divided please hello hi hey thanks thank yes price vat tax off calculate give tell mean average square root
+    add subtract multiply about there have has if good two three"""
 )
 
 
@@ -75,3 +76,7 @@ def both_ends(text: str) -> str:
 def well_formed(text: str) -> str:
     """With no half of a surrogate pair, which a terminal in another encoding gives and UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)

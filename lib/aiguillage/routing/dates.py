@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from aiguillage.language.calendar_words import MONTHS
+from aiguillage.language.calendar_words import MONTHS, valid_date
 from aiguillage.language.sentence import plain
 from aiguillage.language.text import Language
 
@@ -34,21 +34,14 @@ def parse_date(text: str, language: Language) -> date | None:
     if words in _DAYS_FROM_TODAY:
         return today + timedelta(days=_DAYS_FROM_TODAY[words])
     if found := _YEAR_FIRST.fullmatch(text):
-        return _valid(int(found[1]), int(found[3]), int(found[4]))
+        return valid_date(int(found[1]), int(found[3]), int(found[4]))
     if found := _YEAR_LAST.fullmatch(text):
         first, second, year = int(found[1]), int(found[3]), int(found[4])
-        day_first, month_first = _valid(year, second, first), _valid(year, first, second)
+        day_first, month_first = valid_date(year, second, first), valid_date(year, first, second)
         if language == "fr" or month_first in (None, day_first):
             return day_first
         return None if day_first else month_first
     for form in _IN_WORDS:
         if (found := form.fullmatch(words)) and found["month"] in MONTHS:
-            return _valid(int(found["year"] or today.year), MONTHS[found["month"]], int(found["day"]))
+            return valid_date(int(found["year"] or today.year), MONTHS[found["month"]], int(found["day"]))
     return None
-
-
-def _valid(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day)
-    except ValueError:
-        return None

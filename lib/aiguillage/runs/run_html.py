@@ -1,11 +1,10 @@
 """A Run as a notebook shows it. Every word in it may come from a user, a model or a document, so all are escaped."""
 
-import json
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.language.text import shorten
+from aiguillage.language.text import as_json, shorten
 from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
@@ -71,7 +70,7 @@ def _step(event: Event) -> str:
             title = f"{event.model}: {event.purpose} ({event.seconds:.1f} s)"
             return _folded(title, _code([*messages, f"[reply]\n{event.reply}"]))
         case ToolFinished():
-            return _folded(_call(event.tool, event.arguments), _code([event.error or _json(event.result, indent=2)]))
+            return _folded(_call(event.tool, event.arguments), _code([event.error or as_json(event.result, indent=2)]))
         case ApprovalRequested():
             return _text(f"Approval asked for {_call(event.tool, event.arguments)}")
         case ApprovalDecided():
@@ -122,11 +121,7 @@ def _chart(chart: Chart) -> str:
 
 
 def _call(tool: str, arguments: dict[str, Any]) -> str:
-    return shorten(f"{tool}({_json(arguments)})", 200)
-
-
-def _json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
+    return shorten(f"{tool}({as_json(arguments)})", 200)
 
 
 def _text(text: str, style: str = "") -> str:

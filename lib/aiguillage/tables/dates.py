@@ -1,10 +1,10 @@
 """What one cell says as a day, a month or a quarter, in ISO 8601."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from aiguillage.language.calendar_words import MONTHS, WEEKDAYS
+from aiguillage.language.calendar_words import MONTHS, WEEKDAYS, valid_date
 from aiguillage.language.text import fold
 
 _WEEKDAY = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}),? ")
@@ -98,8 +98,6 @@ def _clock(hour: int, minute: int, second: int) -> str:
 
 
 def _iso(year: int, month: int, day: int | None, time: str) -> str | None:
-    try:
-        text = date(year, month, 1 if day is None else day).isoformat()
-    except ValueError:
+    if (found := valid_date(year, month, 1 if day is None else day)) is None:
         return None
-    return text[:7] if day is None else text + time
+    return found.isoformat()[:7] if day is None else found.isoformat() + time

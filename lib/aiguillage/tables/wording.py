@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from aiguillage.language.text import fold
+from aiguillage.language.text import fold, word_set
 from aiguillage.tables.table import name_words
 
 Words = tuple[str, ...]
@@ -48,16 +48,12 @@ _HOW_MANY_VERBS = re.compile(r"\b(?:y a t il|compte|are there|does)\b|\bhave$")
 _WHAT_IS = re.compile(r"(?:quel(?:le)?s? (?:est |sont )?|c est quoi |what (?:is |are |'s )?|whats )?(.+)")
 _WHAT_WAS = re.compile(r"(?:quel(?:le)?s? (?:etait|etaient|a ete|fut)|what (?:was|were)) (.+)")
 
-LINKS = frozenset(
-    re.findall(r"\S+", "de du des d' le la les l' un une pour en a au aux chez the an of for in on at 's")
-)
+LINKS = word_set("de du des d' le la les l' un une pour en a au aux chez the an of for in on at 's")
 ARTICLES = frozenset({"le", "la", "les", "l'", "the"})
 TAXES = frozenset(_TAX_WORDINGS)
 # Words of a column's name that say nothing of what it holds.
-QUALIFIERS = TAXES | frozenset(
-    re.findall(
-        r"\S+", "euro usd chf kg g km m cm mm m2 km2 l h min an jour day year pct nb nombre number total unitaire"
-    )
+QUALIFIERS = TAXES | word_set(
+    "euro usd chf kg g km m cm mm m2 km2 l h min an jour day year pct nb nombre number total unitaire"
 )
 _SYNONYMS = {
     word: group.split()[0]

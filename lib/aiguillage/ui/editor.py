@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from aiguillage.errors import AiguillageError
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.ui.language import moment, t
-from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, bound, code, reported, row
 
 Save = Callable[..., object]
@@ -67,12 +65,10 @@ def text_editor(draft: Draft, height: int = 380) -> None:
 
 def show_verdict(check: Callable[[], object]) -> bool:
     """Whether the draft is sound; if not, why."""
-    try:
+    with reported():
         check()
-    except AiguillageError as error:
-        st.error(escape(error), icon=":material/error:")
-        return False
-    return True
+        return True
+    return False
 
 
 def save_bar(draft: Draft, save: Save) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from aiguillage.language.text import as_json
 from aiguillage.runs.events import Message, RequestedCall
-from aiguillage.ui.safe_text import as_json
 from aiguillage.ui.widgets import code
 
 

@@ -5,7 +5,6 @@ Answers go through a smaller Markdown of our own, which has lists, emphasis, tab
 """
 
 import html
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -33,10 +32,6 @@ def answer_html(text: str, unverified: Iterable[str] = ()) -> str:
 
 def passage_html(text: str, support: str = "") -> str:
     return f'<div class="passage">{_marked(text, support.splitlines())}</div>'
-
-
-def as_json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent, default=str)
 
 
 def _marked(text: str, parts: Iterable[str]) -> str:

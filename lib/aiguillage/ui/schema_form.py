@@ -7,9 +7,10 @@ from typing import Any
 import streamlit as st
 
 from aiguillage.language.numerals import json_number, parse_number, parse_number_list
+from aiguillage.language.text import as_json
 from aiguillage.tools.tool import alternatives, type_name
 from aiguillage.ui.language import language, t
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 
 
 def argument_fields(schema: Mapping[str, Any], key: str, given: Mapping[str, Any] | None = None) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from aiguillage.language.text import shorten
+from aiguillage.language.text import as_json, shorten
 from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
@@ -17,7 +17,6 @@ from aiguillage.runs.events import (
 )
 from aiguillage.runs.run import Run
 from aiguillage.ui.language import duration, figure, t, track_names
-from aiguillage.ui.safe_text import as_json
 
 _DETAIL_CHARACTERS = 400
 

@@ -8,9 +8,10 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from aiguillage.errors import AiguillageError
+from aiguillage.language.text import as_json
 from aiguillage.system.spreadsheets import as_csv
 from aiguillage.ui.language import t
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 
 _MOST_IN_A_LIST = 40
 

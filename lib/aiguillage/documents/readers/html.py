@@ -9,6 +9,7 @@ import lxml.html
 from aiguillage.documents.readers.blocks import Block, table_blocks, text_block
 from aiguillage.documents.readers.text import decode_document, parse_markdown
 from aiguillage.errors import DocumentError
+from aiguillage.language.text import word_set
 
 _NEVER_CONTENT = (
     "//script|//style|//noscript|//template|//svg|//iframe|//select|//nav|//dialog|//comment()"
@@ -21,11 +22,7 @@ _FURNITURE_NAME = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|cookies?|consent|share|skiplinks?)(?![a-z])",
     re.IGNORECASE,
 )
-_INLINE = frozenset(
-    re.findall(
-        r"\w+", "a abbr b bdi br cite code em font i img kbd label mark q s small span strong sub sup time u wbr"
-    )
-)
+_INLINE = word_set("a abbr b bdi br cite code em font i img kbd label mark q s small span strong sub sup time u wbr")
 # A page with this many links left and no <main> is a site's page whose furniture is not marked up.
 _MANY_LINKS = 40
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import feedparser
 
-from aiguillage.language.text import fold
+from aiguillage.language.text import fold, word_set
 from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get
@@ -17,7 +17,7 @@ from aiguillage.tools.search.results import Page, Result, result
 PAGE_SIZE = 5
 SECONDS_BETWEEN_REQUESTS = 3
 # Every word must match, and arXiv does not index these.
-_UNINDEXED = frozenset(re.findall(r"\w+", "a an and andnot not or the of on in for to with by from at as is are about"))
+_UNINDEXED = word_set("a an and andnot not or the of on in for to with by from at as is are about")
 
 
 def arxiv(config: WebSearchConfig, home: Path, query: str, newest: bool, page: int) -> Page:

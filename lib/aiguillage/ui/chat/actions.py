@@ -9,6 +9,7 @@ import streamlit as st
 from aiguillage.engine import STRATEGIES
 from aiguillage.lab.cases import save_cases
 from aiguillage.lab.saved_answers import case_from_run
+from aiguillage.language.text import as_json
 from aiguillage.learning.correction import correct_route
 from aiguillage.runs import phoenix
 from aiguillage.runs.run import Run
@@ -17,7 +18,7 @@ from aiguillage.ui.language import strategy_names, t
 from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import side_by_side
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, bound, reported, row
 
 Panel = Callable[[Bench, Run], None]

@@ -8,13 +8,14 @@ import streamlit as st
 import yaml
 
 from aiguillage.errors import ThemeError
+from aiguillage.language.text import as_json
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import PLACEHOLDER, McpConfig, ServiceConfig
 from aiguillage.theme.strict_yaml import load_strict, parse_yaml
 from aiguillage.tools import mcp_client
 from aiguillage.tools.services import try_service
 from aiguillage.ui.language import counted, language, t
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import announce, bound, code, confirmed, reported, row, table
 

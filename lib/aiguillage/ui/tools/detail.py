@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.language.text import estimate_tokens
+from aiguillage.language.text import as_json, estimate_tokens
 from aiguillage.runs.events import Chart
 from aiguillage.runs.overview import ToolUsage
 from aiguillage.theme import Theme
@@ -13,7 +13,7 @@ from aiguillage.tools.tool import Tool
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, figure, moment, t
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import bound, chart, code, reported, row, table
 

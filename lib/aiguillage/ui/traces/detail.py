@@ -3,7 +3,7 @@
 import streamlit as st
 from pydantic import ValidationError
 
-from aiguillage.language.text import shorten
+from aiguillage.language.text import as_json, shorten
 from aiguillage.runs import phoenix
 from aiguillage.runs.events import ModelCalled, Passage, Routed, ToolFinished
 from aiguillage.runs.run import Run
@@ -16,7 +16,7 @@ from aiguillage.ui.language import duration, energy, figure, moment, t
 from aiguillage.ui.messages import show_message, show_messages
 from aiguillage.ui.navigation import link
 from aiguillage.ui.run_view import show_run, track_badge
-from aiguillage.ui.safe_text import as_json, escape
+from aiguillage.ui.safe_text import escape
 from aiguillage.ui.sources import show_source
 from aiguillage.ui.steps import why
 from aiguillage.ui.widgets import bound, chart, code, reported, row, set_param
