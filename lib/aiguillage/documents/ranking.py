@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 from rapidfuzz import process
@@ -64,7 +65,7 @@ def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | N
     similar = _similar_terms(query, passages)
     hits = [_hit(query, passage, similar, meaning, vectors.get(passage.id)) for passage in passages]
     # A passage that is not embedded yet is taken to be as near as the others, so that it is not left behind them.
-    usual = {name: _mean([hit.signals[name] for hit in hits if name in hit.signals]) for name in PASSAGE_WEIGHTS}
+    usual = {name: fmean([hit.signals[name] for hit in hits if name in hit.signals] or [0]) for name in PASSAGE_WEIGHTS}
     for hit in hits:
         hit.score = weighted(usual | hit.signals, PASSAGE_WEIGHTS)
     return sorted(hits, key=lambda hit: -hit.score)
@@ -72,15 +73,6 @@ def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | N
 
 def weighted(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
     return float(sum(weight * signals.get(name, 0.0) for name, weight in weights.items()))
-
-
-def word_shares(query: Query) -> np.ndarray:
-    weights = np.array([word.weight for word in query.words])
-    return weights / max(weights.sum(), 1e-9)
-
-
-def _mean(values: Sequence[float]) -> float:
-    return sum(values) / len(values) if values else 0.0
 
 
 def _similar_terms(query: Query, passages: Sequence[StoredPassage]) -> dict[str, np.ndarray]:
@@ -111,7 +103,8 @@ def _hit(
     meaning: Meaning | None,
     vectors: np.ndarray | None,
 ) -> Hit:
-    shares = word_shares(query)
+    weights = np.array([word.weight for word in query.words])
+    shares = weights / max(weights.sum(), 1e-9)
     lines = [passage.heading_terms, *passage.sentence_terms]
     present, counts = np.zeros((len(lines), len(shares))), np.zeros(len(shares))
     pairs = np.zeros(max(0, len(shares) - 1))

@@ -14,7 +14,7 @@ from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, TABLE, Call, CannotLearn, Leaf
 from aiguillage.learning.origins import Origins, is_percentage
 from aiguillage.learning.question import Place, Question, places_of
-from aiguillage.plans.references import as_literal
+from aiguillage.plans.references import as_literal, as_template
 from aiguillage.tables import Tables
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool, alternatives
@@ -151,15 +151,11 @@ class Arguments:
             if word in read - asked and (len(word) > 3 or word.isdigit()):
                 raise CannotLearn(f"the search for '{shorten(query, 60)}' uses '{word}', read in an earlier result.")
         slots = {
-            found: name
+            found: f"{{{name}}}"
             for place, name in self.question.places.items()
             for found in places_of(self.question.text[slice(*place)], sentence)
         }
-        pieces, position = [], 0
-        for (start, end), name in sorted(slots.items()):
-            pieces += [as_literal(sentence.text[position:start]), f"{{{name}}}"]
-            position = end
-        return "".join([*pieces, as_literal(sentence.text[position:])])
+        return as_template(sentence.text, slots)
 
     def _named(self, name: str, text: str, **declared: Any) -> str | None:
         """The slot for a name that the question gives; None if it gives none, or if names are to stay fixed."""

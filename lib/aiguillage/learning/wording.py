@@ -9,13 +9,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
+from aiguillage.agents.grounding import numbers_in
 from aiguillage.language.numerals import Mention, find_numbers, is_number
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Place, places_of
-from aiguillage.plans.references import as_literal, references_in
+from aiguillage.plans.references import as_template, references_in
 
 
 def _words(listing: str) -> frozenset[str]:
@@ -93,7 +94,7 @@ class Wording:
         known = self.question.fixed_words() | _NEUTRAL
         known |= {word for call in self.calls for leaf in call.leaves for word in _words(leaf.key)}
         if self._is_traced and loose <= known:
-            return self._with_references()
+            return as_template(self.text, self._filled)
         if self.value is None or not _ASKS_A_QUANTITY.search(asked):
             return None
         # The sentence cannot be kept, but the number that it gives can.
@@ -103,13 +104,6 @@ class Wording:
         currency = re.search(r"[€$£]?$", self.text[: place[0]])
         opening = "Résultat : " if self.question.language == "fr" else "Result: "
         return f"{opening}{currency[0] if currency else ''}{self._filled[place]}{kept}."
-
-    def _with_references(self) -> str:
-        pieces, position = [], 0
-        for (start, end), reference in sorted(self._filled.items()):
-            pieces += [as_literal(self.text[position:start]), reference]
-            position = end
-        return "".join([*pieces, as_literal(self.text[position:])])
 
     def _find_names(self) -> None:
         """Texts that a slot or a result gave, the longest first."""
@@ -156,7 +150,7 @@ class Wording:
     def _refuse_if_made_up(self, mention: Mention) -> None:
         seen = " ".join(f"{call.event.arguments} {call.result}" for call in self.calls)
         read = [text for call in self.calls for _, text in call.prose]
-        known = {reading for text in (seen, *read) for found in find_numbers(text) for reading in found.readings}
+        known = set(numbers_in([seen, *read]))
         if mention.text[-1].isdigit() and not known & set(mention.readings):
             raise CannotLearn(
                 f"the answer's {mention.text} is neither in the question nor in a result: the model worked it out "

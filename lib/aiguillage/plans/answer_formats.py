@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from aiguillage.errors import PlanError
 from aiguillage.plans.model import AnswerFormat, Plan
 from aiguillage.runs.events import Chart, Display, Frozen, Table
+from aiguillage.tools.arguments import schema_fault
 
 INSTRUCTIONS: dict[AnswerFormat, str] = {
     "sentence": "",
@@ -67,12 +68,9 @@ def _chart(source: Any) -> Chart:
 
 
 def _valid_object(plan: Plan, source: Any) -> dict[str, Any]:
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
-
     if not isinstance(source, dict):
         raise _misfit(plan, "it is no mapping")
-    if fault := best_match(Draft202012Validator(plan.answer_schema or {}).iter_errors(source)):
+    if fault := schema_fault(plan.answer_schema or {}, source):
         raise _misfit(plan, fault.message)
     return source
 

@@ -157,6 +157,15 @@ def as_literal(text: str) -> str:
     return re.sub(r"\{[^\W\d][^{}\n]*\}", r"{\g<0>}", text)
 
 
+def as_template(text: str, references: Mapping[tuple[int, int], str]) -> str:
+    """The template that gives this text, but for the references put at these places."""
+    pieces, position = [], 0
+    for (start, end), reference in sorted(references.items()):
+        pieces += [as_literal(text[position:start]), reference]
+        position = end
+    return "".join([*pieces, as_literal(text[position:])])
+
+
 def sole_reference(template: str) -> Reference | None:
     """The reference, when the template is nothing else."""
     pieces = split_template(template.strip())

@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.grounding import leaves, numbers_in
 from aiguillage.errors import PlanError, did_you_mean
-from aiguillage.language.numerals import find_numbers, is_number
+from aiguillage.language.numerals import is_number
 from aiguillage.language.text import fold
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
@@ -98,14 +99,8 @@ class Slots:
 
 def numbers_not_in(text: str, reply: Any) -> list[float]:
     """The numbers, at any depth of a model's JSON, that the text does not have."""
-    known = {abs(reading) for mention in find_numbers(text) for reading in mention.readings}
-    return [number for number in _numbers(reply) if abs(Decimal(str(number))) not in known]
-
-
-def _numbers(value: Any) -> list[float]:
-    if isinstance(value, list | dict):
-        return [number for item in (value.values() if isinstance(value, dict) else value) for number in _numbers(item)]
-    return [value] if is_number(value) else []
+    known = set(map(abs, numbers_in(text)))
+    return [number for number in filter(is_number, leaves(reply)) if abs(Decimal(str(number))) not in known]
 
 
 def _words(text: str) -> set[str]:

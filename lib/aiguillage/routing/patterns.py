@@ -52,7 +52,6 @@ class _TooManyWays(Exception):
 
 @dataclass(frozen=True)
 class Pattern:
-    text: str
     parts: tuple[_Part, ...]
 
     def layouts(self, sentence: Sentence, slot_ends: SlotEnds) -> list[dict[str, Span]]:
@@ -67,7 +66,7 @@ class Pattern:
 
 @lru_cache(maxsize=4096)
 def parse_pattern(text: str) -> Pattern:
-    return Pattern(text, _parts(syntax_tree(text)))
+    return Pattern(_parts(syntax_tree(text)))
 
 
 def _parts(node: Any) -> tuple[_Part, ...]:

@@ -45,7 +45,6 @@ class _Group(NamedTuple):
 
 def run_query(
     table: Table,
-    *,
     where: Any = None,
     columns: Any = None,
     aggregate: Any = None,

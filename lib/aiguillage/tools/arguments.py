@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
 from aiguillage.errors import ToolError, did_you_mean
+from aiguillage.language.numerals import json_number, parse_number
 from aiguillage.language.text import fold, shorten
 from aiguillage.tools.tool import Tool, alternatives
 
@@ -31,8 +32,8 @@ def checked_arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     arguments = {name: _as_meant(value, properties.get(name, {})) for name, value in arguments.items()}
     if tool.argument_model:
         typed_arguments(tool, arguments)
-    else:
-        _check_schema(tool, arguments)
+    elif fault := schema_fault(tool.parameters, arguments):
+        raise _wrong(tool, ".".join(map(str, fault.absolute_path)) or "arguments", fault.instance, fault.message)
     return arguments
 
 
@@ -56,12 +57,12 @@ def plain_value(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _check_schema(tool: Tool, arguments: dict[str, Any]) -> None:
+def schema_fault(schema: dict[str, Any], value: Any) -> Any:
+    """The most telling way in which a value breaks a JSON schema, or None."""
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    if fault := best_match(Draft202012Validator(tool.parameters).iter_errors(arguments)):
-        raise _wrong(tool, ".".join(map(str, fault.absolute_path)) or "arguments", fault.instance, fault.message)
+    return best_match(Draft202012Validator(schema).iter_errors(value))
 
 
 def _wrong(tool: Tool, argument: str, value: Any, why: str) -> ToolError:
@@ -87,9 +88,6 @@ def _as_meant(value: Any, schema: dict[str, Any]) -> Any:
         return same[0]
     if types == {"boolean"}:
         return {"true": True, "false": False}.get(value.lower(), value)
-    if types and types <= {"number", "integer"}:
-        from aiguillage.language.numerals import json_number, parse_number
-
-        if (number := parse_number(value)) is not None:
-            return json_number(number)
+    if types and types <= {"number", "integer"} and (number := parse_number(value)) is not None:
+        return json_number(number)
     return value

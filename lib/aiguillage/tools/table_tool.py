@@ -26,15 +26,7 @@ def table_tools(theme: Theme) -> Loaded:
         limit: int | None = None,
     ) -> dict[str, Any]:
         """Query a table."""
-        return run_query(
-            tables.get(table),
-            where=where,
-            columns=columns,
-            aggregate=aggregate,
-            group_by=group_by,
-            order_by=order_by,
-            limit=limit,
-        )
+        return run_query(tables.get(table), where, columns, aggregate, group_by, order_by, limit)
 
     # The schema shows a model one simple way to write each argument; the function accepts the others too.
     known = tables.all()
