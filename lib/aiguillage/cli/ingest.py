@@ -3,15 +3,14 @@
 import re
 import sys
 import time
-from typing import TYPE_CHECKING
 
 import click
 
+from aiguillage.documents.base import knowledge_base
+from aiguillage.documents.ingestion import Progress
 from aiguillage.documents.limits import MAX_CRAWLED_PAGES
 from aiguillage.language.text import shorten
-
-if TYPE_CHECKING:
-    from aiguillage.documents.ingestion import Progress
+from aiguillage.theme import load_theme
 
 
 @click.command("ingest")
@@ -25,9 +24,6 @@ def command(theme_name: str, additions: tuple[str, ...], depth: int, max_pages: 
 
     A file that cannot be read is named with its cause and the others go on; the exit status is then 1.
     """
-    from aiguillage.documents.base import knowledge_base
-    from aiguillage.theme import load_theme
-
     knowledge, progress = knowledge_base(load_theme(theme_name)), ProgressLine()
     urls = [addition for addition in additions if re.match(r"\w+://", addition)]
     try:
@@ -51,7 +47,7 @@ class ProgressLine:
         self._shown_at = self._width = 0
         self._stage = ""
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: Progress) -> None:
         tick = int(time.monotonic() * (10 if self._in_place else 0.2))
         if (tick, progress.stage) == (self._shown_at, self._stage) and progress.done < progress.total:
             return

@@ -5,6 +5,7 @@ import json
 import click
 
 from aiguillage.cli._options import json_option, theme_option
+from aiguillage.engine import ChatEngine
 from aiguillage.runs.events import Route
 
 _TRACKS = {
@@ -20,8 +21,6 @@ _TRACKS = {
 @json_option
 def command(question: tuple[str, ...], theme: str, as_json: bool) -> None:
     """Explain where a question would go. No tool runs."""
-    from aiguillage.engine import ChatEngine
-
     route = ChatEngine(theme).detect_tool_and_plan(" ".join(question))
     click.echo(route.model_dump_json(indent=2) if as_json else explain(route))
 

@@ -1,42 +1,23 @@
-"""A theme's knowledge base. This module is light: the index and its libraries load at the first search."""
-
-from __future__ import annotations
+"""A theme's knowledge base. It loads the index's libraries: import it late, so that a sum does not wait."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from aiguillage.documents.finder import Finder
+from aiguillage.documents.ingestion import IngestReport, OnProgress, origin_file, scan
 from aiguillage.documents.limits import MAX_CRAWLED_PAGES
+from aiguillage.documents.retrieval import as_passage
+from aiguillage.documents.searcher import Searcher
+from aiguillage.documents.sources import Added, add_document, add_paths
+from aiguillage.documents.versions import Shelf, Standing
 from aiguillage.errors import DocumentError, did_you_mean
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
-
-if TYPE_CHECKING:
-    from aiguillage.documents.finder import Finder
-    from aiguillage.documents.ingestion import IngestReport, OnProgress
-    from aiguillage.documents.searcher import Searcher
-    from aiguillage.documents.sources import Added
-    from aiguillage.documents.versions import Standing
-
-_MOST_OPEN = 16
-_open: OrderedDict[tuple[Path, Path], KnowledgeBase] = OrderedDict()
-_open_lock = threading.Lock()
-
-
-def knowledge_base(theme: Theme) -> KnowledgeBase:
-    """The same object for every caller in the process, so that vectors are loaded once."""
-    key = (theme.folder, theme.home)
-    with _open_lock:
-        _open.setdefault(key, KnowledgeBase(theme))
-        _open.move_to_end(key)
-        if len(_open) > _MOST_OPEN:
-            _open.popitem(last=False)
-        return _open[key]
 
 
 @dataclass(frozen=True)
@@ -59,7 +40,8 @@ class FileState:
 class KnowledgeBase:
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
-        self._lock = threading.Lock()
+        self.searcher = Searcher(theme)
+        self._finder = Finder(theme, self.searcher.indexer, self.searcher)
 
     @property
     def has_documents(self) -> bool:
@@ -67,13 +49,9 @@ class KnowledgeBase:
 
     def add_file(self, source: str, content: bytes) -> Path:
         """Store an uploaded file under documents/. Like the two methods below, it leaves indexing to `ingest`."""
-        from aiguillage.documents.sources import add_document
-
         return add_document(self.theme, source, content)
 
     def add_paths(self, paths: Iterable[str | Path], progress: OnProgress | None = None) -> Added:
-        from aiguillage.documents.sources import add_paths
-
         return add_paths(self.theme, paths, progress)
 
     def add_site(
@@ -118,9 +96,6 @@ class KnowledgeBase:
 
     def files(self) -> list[FileState]:
         """The state of each file of documents/, without reading any."""
-        from aiguillage.documents.ingestion import scan
-        from aiguillage.documents.versions import Shelf
-
         states = []
         with self.searcher.indexer.open() as index:
             known = {record.source: (record, passages, embedded) for record, passages, embedded in index.files()}
@@ -148,9 +123,6 @@ class KnowledgeBase:
         return states
 
     def passages(self, source: str) -> list[Passage]:
-        from aiguillage.documents.retrieval import as_passage
-        from aiguillage.documents.versions import Shelf
-
         self.path(source)
         self.searcher.indexer.refresh()
         with self.searcher.indexer.open() as index:
@@ -167,8 +139,6 @@ class KnowledgeBase:
 
     def remove(self, source: str) -> None:
         """Delete a document from the theme and from the index."""
-        from aiguillage.documents.ingestion import origin_file
-
         origin = origin_file(self.path(source))
         with self.searcher.indexer.open() as index:
             self.theme.remove(f"documents/{source}")
@@ -176,19 +146,12 @@ class KnowledgeBase:
             with index.writing():
                 index.delete(source)
 
-    @property
-    def searcher(self) -> Searcher:
-        with self._lock:
-            return self._searcher
 
-    @cached_property
-    def _searcher(self) -> Searcher:
-        from aiguillage.documents.searcher import Searcher
+_open = lru_cache(maxsize=16)(KnowledgeBase)
+_open_lock = threading.Lock()
 
-        return Searcher(self.theme)
 
-    @property
-    def _finder(self) -> Finder:
-        from aiguillage.documents.finder import Finder
-
-        return Finder(self.theme, self.searcher.indexer, self.searcher)
+def knowledge_base(theme: Theme) -> KnowledgeBase:
+    """The same object for every caller in the process, so that vectors are loaded once."""
+    with _open_lock:
+        return _open(theme)

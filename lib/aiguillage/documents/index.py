@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
 
+from filelock import FileLock
+
 from aiguillage.documents.chunking import Chunk, Span
 from aiguillage.documents.facts import Facts, read_facts
 from aiguillage.errors import StorageError, refuse_newer
@@ -93,8 +95,6 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
     found = version()
     refuse_newer(f"The index {path}", found, FORMAT)
     if found < FORMAT:
-        from filelock import FileLock
-
         with storing(path), FileLock(path.with_suffix(".create.lock")):
             if not version():
                 connection.execute("PRAGMA journal_mode = WAL")

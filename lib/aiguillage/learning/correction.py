@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ruamel.yaml import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
 from aiguillage.errors import PlanError
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language, detect_language, shorten
@@ -60,8 +63,6 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
 
 
 def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:
-    from ruamel.yaml import YAMLError
-
     # The file as it is now: it may have been edited since the library read it.
     text = library.theme.read(library.file(plan.name)) or ""
     library.check(plan.name, text)
@@ -74,8 +75,6 @@ def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note:
 
 
 def _add_example(data: Any, example: str, language: Language) -> None:
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
     holder, key = (data["examples"], language) if isinstance(data.get("examples"), dict) else (data, "examples")
     if not isinstance(holder.get(key), list):
         holder[key] = [holder[key]] if holder.get(key) else []

@@ -1,19 +1,17 @@
 """Turning texts into vectors: in process by default, or through any Ollama embedding model."""
 
-from __future__ import annotations
-
 import json
 import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
+
+import numpy as np
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
 from aiguillage.language.text import well_formed
-
-if TYPE_CHECKING:
-    import numpy as np
+from aiguillage.models.embedder_conversion import converted_model
 
 HUB_PREFIX = "hf:"
 DEFAULT_EMBEDDER = f"{HUB_PREFIX}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -50,8 +48,6 @@ def load_once(name: str, kind: str, load: Callable[[str, Path], Any]) -> Any:
         if name in _failed and time.monotonic() - _failed[name][0] < RETRY_SECONDS:
             raise ModelUnavailable(_failed[name][1])
         if name not in _loaded:
-            from aiguillage.models.embedder_conversion import converted_model
-
             try:
                 _loaded[name] = load(name, converted_model(name.removeprefix(HUB_PREFIX), kind))
             except AiguillageError as error:
@@ -80,8 +76,6 @@ class LocalEmbedder:
         self._tokenizer.enable_truncation(pooling["max_tokens"])
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        import numpy as np
-
         tokens = [self._tokenizer.encode(_readable(text)).ids for text in texts]
         vectors = np.zeros((len(texts), self._dimensions), dtype=np.float32)
         # A batch costs as much as if each text were its longest, so like lengths go together.
@@ -99,8 +93,6 @@ class OllamaEmbedder:
         self.name = name
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        import numpy as np
-
         rows: list[list[float]] = []
         for start in range(0, len(texts), _BATCH):
             rows += self._request([_readable(text) or " " for text in texts[start : start + _BATCH]])
@@ -136,8 +128,6 @@ class OllamaEmbedder:
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    import numpy as np
-
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
 
 

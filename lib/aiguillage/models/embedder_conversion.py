@@ -6,6 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from filelock import FileLock
+
 from aiguillage.errors import ModelError, ModelUnavailable
 from aiguillage.settings import cache_dir
 from aiguillage.system.files import ensure_dir, storing
@@ -22,8 +25,6 @@ def converted_model(repository: str, kind: str = "embedders") -> Path:
     folder = cache_dir() / kind / repository.replace("/", "--").replace("\\", "--")
     if folder.is_dir():
         return folder
-    from filelock import FileLock
-
     with storing(folder), FileLock(ensure_dir(folder.parent) / f"{folder.name}.lock"):
         if not folder.is_dir():
             draft = folder.with_name(f".{folder.name}.draft")
@@ -53,7 +54,6 @@ def _download(repository: str, kind: str) -> dict[str, Path]:
 
 
 def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -> None:
-    import numpy as np
     from safetensors import safe_open
 
     def read_json(name: str) -> dict[str, Any]:
@@ -87,7 +87,6 @@ def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -
 
 
 def _encoder_spec(config: dict[str, Any], tensor: Callable[[str], Any], first_position: int) -> Any:
-    import numpy as np
     from ctranslate2.specs import common_spec, transformer_spec
 
     def set_linear(spec: Any, *names: str) -> None:

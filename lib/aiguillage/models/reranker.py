@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
 from aiguillage.errors import ModelError
 from aiguillage.language.text import well_formed
 from aiguillage.models.embedder import HUB_PREFIX, load_once
@@ -27,7 +29,6 @@ class CrossEncoder:
 
     def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2
-        import numpy as np
         from tokenizers import Tokenizer
 
         try:
@@ -40,8 +41,6 @@ class CrossEncoder:
         self._tokenizer.enable_truncation(_MOST_TOKENS)
 
     def scores(self, question: str, texts: Sequence[str]) -> list[float]:
-        import numpy as np
-
         tokens = [self._tokenizer.encode(well_formed(question), well_formed(text)).ids for text in texts]
         scores, head = np.zeros(len(texts)), self._head
         # A batch costs as much as if each text were its longest, so like lengths go together.

@@ -1,19 +1,19 @@
 """Stage 3: the plan that a question resembles, by keywords and then by examples. It never gives a direct answer."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from aiguillage.documents.indexer import NO_EMBEDDER
 from aiguillage.errors import ModelError
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.words import singular
+from aiguillage.models.embedder import load_embedder
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.routing.classifier import Classifier, Guess
 from aiguillage.routing.direct import is_general
-
-if TYPE_CHECKING:
-    from aiguillage.routing.classifier import Classifier, Guess
 
 # Questions on a plan's subject that ask for something else pass the classifier's threshold; few go this far above it.
 _SURE = 2.5
@@ -102,21 +102,20 @@ class Resemblances:
 
     @cached_property
     def _by_example(self) -> dict[str, set[str]]:
-        owners: dict[str, set[str]] = {}
-        for name, plan in self.library.plans.items():
-            for example in plan.examples:
-                owners.setdefault(" ".join(Sentence(example).core), set()).add(name)
-        return owners
+        return self._plans_by_sentence(lambda plan: plan.examples)
 
     @cached_property
     def _rejecting(self) -> dict[str, set[str]]:
+        return self._plans_by_sentence(lambda plan: plan.tests.reject)
+
+    def _plans_by_sentence(self, sentences: Callable[[Plan], list[str]]) -> dict[str, set[str]]:
         found: dict[str, set[str]] = {}
         for name, plan in self.library.plans.items():
-            for sentence in plan.tests.reject:
+            for sentence in sentences(plan):
                 found.setdefault(" ".join(Sentence(sentence).core), set()).add(name)
         return found
 
-    def _guess(self, question: str) -> "Guess | None":
+    def _guess(self, question: str) -> Guess | None:
         if not self._examples:
             return None
         try:
@@ -124,11 +123,7 @@ class Resemblances:
         except ModelError:
             return self._trained(with_embedder=False).guess(question)
 
-    def _trained(self, *, with_embedder: bool) -> "Classifier":
-        from aiguillage.documents.indexer import NO_EMBEDDER
-        from aiguillage.models.embedder import load_embedder
-        from aiguillage.routing.classifier import Classifier
-
+    def _trained(self, *, with_embedder: bool) -> Classifier:
         name = self.library.toolbox.config.retrieval.embedder
         embedder = load_embedder(name) if with_embedder and name != NO_EMBEDDER else None
         with self._lock:

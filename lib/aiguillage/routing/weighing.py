@@ -1,7 +1,6 @@
 """Whether a question that only resembles a plan may follow it."""
 
-from typing import TYPE_CHECKING
-
+from aiguillage.agents.assistant import Assistant
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, Span
 from aiguillage.language.text import Language
@@ -9,19 +8,17 @@ from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK, RAG
 from aiguillage.routing.direct import Reader, is_general
 from aiguillage.routing.free_text import holds_second_request
+from aiguillage.routing.model_choice import ask_model
 from aiguillage.routing.resemblance import Resemblance, Resemblances
 from aiguillage.routing.resources import Resources
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route, Track
 
-if TYPE_CHECKING:
-    from aiguillage.agents.assistant import Assistant
-
 _MOST_PLANS_FOR_THE_MODEL = 8
 
 
 class Weigher:
-    def __init__(self, reader: Reader, assistant: "Assistant") -> None:
+    def __init__(self, reader: Reader, assistant: Assistant) -> None:
         self.library = reader.library
         self.matcher = reader.matcher
         self.assistant = assistant
@@ -30,8 +27,6 @@ class Weigher:
 
     def second_opinion(self, context: RunContext, sentence: Sentence, route: Route) -> Route:
         """If the theme sets `router.model_choice`, the model picks a plan for a question that nothing else took."""
-        from aiguillage.routing.model_choice import ask_model
-
         taken = route.stage != "fallback" or route.leads is not None
         if taken or not self.library.toolbox.config.router.model_choice:
             return route

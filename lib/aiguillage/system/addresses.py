@@ -3,15 +3,10 @@
 import ipaddress
 import socket
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from aiguillage.errors import AiguillageError
 from aiguillage.system.redaction import redact
-
-if TYPE_CHECKING:
-    pass
-
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

@@ -1,17 +1,17 @@
 """The one way out to the web: GET, within a time limit and a size cap, at checked addresses only."""
 
+import ssl
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from importlib.metadata import version
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
 
 from aiguillage.system.addresses import FetchError, check_url, is_loopback, origin_of, shown_url, stays_on
-
-if TYPE_CHECKING:
-    import ssl
-
-    import httpx
 
 MAX_REDIRECTS = 5
 _WORTH_RETRYING = (429, 502, 503, 504)
@@ -29,8 +29,6 @@ class Fetched:
 
 
 def user_agent(contact: str = "") -> str:
-    from importlib.metadata import version
-
     return f"Aiguillage/{version('aiguillage')} ({contact or 'local assistant'}) httpx/{version('httpx')}"
 
 
@@ -71,8 +69,6 @@ class _Limits:
 
 
 def _follow(url: str, typed_origin: str | None, headers: Mapping[str, str], limits: _Limits) -> Fetched:
-    import httpx
-
     first = origin_of(url)
     for _ in range(MAX_REDIRECTS + 1):
         addresses = check_url(url, typed_origin)
@@ -96,12 +92,8 @@ def _follow(url: str, typed_origin: str | None, headers: Mapping[str, str], limi
     raise FetchError(f"{shown_url(url)} redirects more than {MAX_REDIRECTS} times. Give the final address.")
 
 
-def _get(url: str, addresses: list[str], headers: "httpx.Headers", limits: _Limits) -> Fetched | str:
+def _get(url: str, addresses: list[str], headers: httpx.Headers, limits: _Limits) -> Fetched | str:
     """The content, or the address that the server redirects to."""
-    from urllib.request import getproxies, proxy_bypass
-
-    import httpx
-
     named = httpx.URL(url)
     proxies = {} if is_loopback(url) or proxy_bypass(named.host) else getproxies()
     proxy = proxies.get(named.scheme)
@@ -122,7 +114,7 @@ def _get(url: str, addresses: list[str], headers: "httpx.Headers", limits: _Limi
                     raise
 
 
-def _read(url: str, response: "httpx.Response", limits: _Limits) -> Fetched:
+def _read(url: str, response: httpx.Response, limits: _Limits) -> Fetched:
     if not response.is_success:
         raise _refusal(url, response)
     content = bytearray()
@@ -137,7 +129,7 @@ def _read(url: str, response: "httpx.Response", limits: _Limits) -> Fetched:
     return Fetched(url, bytes(content), content_type, response.charset_encoding)
 
 
-def _refusal(url: str, response: "httpx.Response") -> FetchError:
+def _refusal(url: str, response: httpx.Response) -> FetchError:
     status, wait = response.status_code, _retry_after(response.headers.get("Retry-After", ""))
     if status in (401, 403):
         cure = "Check the credentials, or whether it admits programs."
@@ -149,8 +141,6 @@ def _refusal(url: str, response: "httpx.Response") -> FetchError:
 
 
 def _retry_after(header: str) -> float | None:
-    from email.utils import parsedate_to_datetime
-
     try:
         return (
             float(int(header)) if header.isdigit() else max(0, parsedate_to_datetime(header).timestamp() - time.time())
@@ -160,8 +150,6 @@ def _retry_after(header: str) -> float | None:
 
 
 @cache
-def _certificates() -> "ssl.SSLContext":
-    import httpx
-
+def _certificates() -> ssl.SSLContext:
     # Loading them takes longer than a request on loopback.
     return httpx.create_ssl_context()

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from aiguillage.documents.base import knowledge_base
 from aiguillage.runs.context import RunContext
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, Tool
@@ -21,12 +20,12 @@ def document_tools(theme: Theme) -> Loaded:
     def rag_search(context: RunContext, query: str) -> dict[str, Any]:
         if context.evidence and context.evidence.query == query:
             return {"passages": [passage.model_dump() for passage in context.evidence.passages]}
-        knowledge = knowledge_base(theme)
-        if not knowledge.has_documents:
+        if not theme.has_files("documents"):
             return {"passages": []}
+        from aiguillage.documents.base import knowledge_base
         from aiguillage.documents.query_engine import query_engine_tool
 
-        response = query_engine_tool(knowledge, NAME, DESCRIPTION).call(query).raw_output
+        response = query_engine_tool(knowledge_base(theme), NAME, DESCRIPTION).call(query).raw_output
         return {"passages": [node.metadata for node in response.source_nodes]}
 
     # No time limit: the first search of a large theme builds its keyword index.
