@@ -36,8 +36,6 @@ class Retriever(Protocol):
 class Ranked:
     hit: Hit
     score: float
-    reranked: float | None = None
-    """The reranker's own score."""
 
     @property
     def source(self) -> str:
@@ -64,7 +62,7 @@ def reranked(shelf: Shelf, question: str, hits: Sequence[Hit], reranker: Reranke
     passages = (as_passage(shelf, hit.passage, question) for hit in hits[:RERANKED])
     scores = reranker.scores(question, [f"{passage.place}\n{passage.text}" for passage in passages])
     # Both are logs of odds, and they err apart: the first search knows rare words, the reranker paraphrases.
-    ranked = [Ranked(hit, own + hit.score, own) for hit, own in zip(hits, scores, strict=False)]
+    ranked = [Ranked(hit, own + hit.score) for hit, own in zip(hits, scores, strict=False)]
     rest = [Ranked(hit, min(scores) + hit.score) for hit in hits[RERANKED:]]
     return sorted([*ranked, *rest], key=lambda one: -one.score)
 
