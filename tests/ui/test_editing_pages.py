@@ -36,7 +36,7 @@ def test_a_tool_is_tried_reworded_and_switched_off(visit, engine):
 
 
 def test_a_web_service_is_tested_then_added(visit, engine, model):
-    page = visit("tools", theme="shop", view="tools")
+    page = visit("tools", theme="shop", view="connections")
     page.set("service_name", "server").set("service_description", "A server's version.").set("service_url", "nonsense")
     assert "http://" in page.click("test_service").text
     page.set("service_url", model.url + "/api/{what}").set("keep", "version").set("service_argument_what", "version")
@@ -47,7 +47,7 @@ def test_a_web_service_is_tested_then_added(visit, engine, model):
 
 
 def test_an_mcp_server_is_tested_then_added(visit, shop):
-    server = Path(__file__).parents[1] / "connections" / "stock_server.py"
+    server = Path(__file__).parents[1] / "tools" / "stock_server.py"
     page = visit("tools", theme="shop", view="connections")
     page.set("mcp_name", "stock").set("mcp_target", f'"{sys.executable}" "{server}"')
     assert "Connected" in page.set("code_mcp_more", "connect_timeout: 100").click("test_mcp").text
