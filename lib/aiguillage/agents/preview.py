@@ -5,6 +5,7 @@ from aiguillage.agents.classic import ClassicLoop
 from aiguillage.agents.guided import GuidedLoop
 from aiguillage.agents.native import NativeLoop
 from aiguillage.agents.transcript import Transcript
+from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import detect_language
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
@@ -19,7 +20,8 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
     caller, wording = assistant.caller(context), assistant.wording
     reader = assistant.reader(context)
     if name == "follow_up":
-        return reader.opening(wording.prompts.render(name, earlier="…", answer="…", question=context.question))
+        given = {"earlier": "…", "answer": "…", "question": context.question, "language": ANSWER_IN[context.language]}
+        return reader.opening(wording.prompts.render(name, **given))
     if name == "answer_check":
         return reader.opening(wording.prompts.render(name, passages="…", answer="…", question=context.question))
     if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):

@@ -75,6 +75,7 @@ class Reader:
             earlier=shorten(previous.route.query or previous.question, _EXCHANGE_CHARACTERS),
             answer=shorten(previous.answer.partition("\n")[0], _EXCHANGE_CHARACTERS),
             question=self.caller.context.question,
+            language=ANSWER_IN[self.caller.context.language],
         )
         reply = self._send(self.opening(prompt), "follow_up", max_tokens=_REWRITE_TOKENS, stop=["\n"]).reply
         return re.sub(r"^\w+ ?: ", "", without_thinking(reply))

@@ -31,7 +31,7 @@ PROMPTS = {
     "reading_header": PromptSpec("Opens the reading of passages or of a word problem.", (), ("context", "today")),
     "reading_examples": PromptSpec("Worked examples after reading_header, written like those of examples."),
     "answer_check": PromptSpec("Asks for a Yes or a No on a reading's answer.", ("passages", "question", "answer")),
-    "follow_up": PromptSpec("Asks for the standalone form of a follow-up.", ("earlier", "question"), ("answer",)),
+    "follow_up": PromptSpec("Asks for a follow-up in full.", ("earlier", "question"), ("answer", "language")),
     "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
