@@ -4,7 +4,7 @@ from email import message_from_bytes, policy
 
 from aiguillage.documents.readers.blocks import Block
 from aiguillage.documents.readers.html import read_html
-from aiguillage.documents.readers.text import parse_markdown
+from aiguillage.documents.readers.text import read_markdown
 
 
 def read_eml(data: bytes) -> list[Block]:
@@ -16,6 +16,6 @@ def read_eml(data: bytes) -> list[Block]:
         Block("paragraph", "\n".join(f"{name}: {value}" for name, value in envelope.items() if value)),
     ]
     if body := message.get_body(("plain", "html")):
-        text = body.get_content().replace("\r\n", "\n")
-        blocks += read_html(text.encode()) if body.get_content_subtype() == "html" else parse_markdown(text)
+        read = read_html if body.get_content_subtype() == "html" else read_markdown
+        blocks += read(body.get_content().encode())
     return blocks
