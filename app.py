@@ -39,7 +39,7 @@ def may_end_soon(run: Run) -> bool:
 
 def question_box(bench: Bench, conversation: str) -> None:
     st.chat_input(
-        t("Ask in English or French", "Posez votre question, en français ou en anglais"),
+        t("Ask in English or French"),
         key="question",
         max_chars=MAX_QUESTION_CHARACTERS,
         on_submit=lambda: ask(bench, conversation, st.session_state["question"]),
@@ -50,23 +50,21 @@ def welcome(bench: Bench, conversation: str) -> None:
     config = bench.theme.config
     st.space("medium")
     st.title(escape(bench.theme.title), anchor=False)
-    st.text(config.description or t("Ask a question below.", "Posez une question ci-dessous."))
+    st.text(config.description or t("Ask a question below."))
     with row(gap="xsmall"):
         for index, question in enumerate(config.sample_questions):
             st.button(escape(question), key=f"sample_{index}", on_click=ask, args=(bench, conversation, question))
     st.space("small")
-    st.caption(
-        t("Each question takes the cheapest track that can answer it.", "Chaque question prend la voie la moins chère.")
-    )
+    st.caption(t("Each question takes the cheapest track that can answer it."))
     tracks = {
-        "direct": t("A plan and its tools, with no model call.", "Un plan et ses outils, sans appel au modèle."),
-        "tool": t("Fixed steps; the model words the answer.", "Des étapes fixes ; le modèle rédige la réponse."),
-        "react": t("The model picks its own tools.", "Le modèle choisit ses outils."),
+        "direct": t("A plan and its tools, with no model call."),
+        "tool": t("Fixed steps; the model words the answer."),
+        "react": t("The model picks its own tools."),
     }
     for column, (track, meaning) in zip(st.columns(3, border=True), tracks.items(), strict=True):
         column.markdown(f"{track_badge(track)}  \n:gray[:small[{meaning}]]")
     if not bench.engine.knowledge.has_documents:
-        link("documents", t("Add your documents and tables", "Ajoutez vos documents et tableaux"))
+        link("documents", t("Add your documents and tables"))
 
 
 def show_question(question: str) -> None:
@@ -90,7 +88,7 @@ def next_in_line(conversation: str, questions: list[str]) -> None:
         st.rerun()
     for question in questions:
         show_question(question)
-    st.caption(t("Waiting for the answer above.", "En attente de la réponse précédente."))
+    st.caption(t("Waiting for the answer above."))
 
 
 def transcript(bench: Bench, conversations: Conversations, conversation: str) -> None:
@@ -100,7 +98,7 @@ def transcript(bench: Bench, conversations: Conversations, conversation: str) ->
         return
     conversation_header(conversations, found)
     shown = st.session_state.get(f"shown_{conversation}", SHOWN_AT_FIRST)
-    if found.runs > shown and st.button(t("Show earlier messages", "Voir les messages précédents"), type="tertiary"):
+    if found.runs > shown and st.button(t("Show earlier messages"), type="tertiary"):
         shown = st.session_state[f"shown_{conversation}"] = shown + SHOWN_AT_FIRST
     for run in conversations.runs(conversation, shown):
         exchange(bench, run)

@@ -35,11 +35,11 @@ def documents(bench: Bench) -> None:
             file_panel(bench, {file.source: file for file in listed})
 
 
-purpose = t("What the assistant answers from.", "Ce sur quoi l'assistant fonde ses réponses.")
+purpose = t("What the assistant answers from.")
 with open_page("documents", purpose) as bench:
     views = {
-        "files": t("Files", "Fichiers"),
-        "search": t("Try a search", "Essayer une recherche"),
-        "tables": t("Tables", "Tableaux"),
+        "files": t("Files"),
+        "search": t("Try a search"),
+        "tables": t("Tables"),
     }
     {"files": documents, "search": search, "tables": tables}[sections(views)](bench)

@@ -22,9 +22,9 @@ from aiguillage.ui.widgets import announce, empty_state, reported, row, sections
 def case_table(theme: Theme) -> None:
     rows = [
         {
-            t("Category", "Catégorie"): case.category,
+            t("Category"): case.category,
             "Question": " → ".join([*case.before, case.question]),
-            t("Expects", "Attend"): case.expectations,
+            t("Expects"): case.expectations,
         }
         for case in theme_cases(theme)
     ]
@@ -36,15 +36,12 @@ def case_table(theme: Theme) -> None:
 
 def import_cases(theme: Theme) -> None:
     with st.form("import_cases", clear_on_submit=True), reported():
-        label = t(
-            "Import cases: YAML, or a CSV or workbook with columns such as question, number, contains",
-            "Importer des cas : YAML, ou un CSV ou classeur avec des colonnes comme question, number, contains",
-        )
+        label = t("Import cases: YAML, or a CSV or workbook with columns such as question, number, contains")
         file = st.file_uploader(label, key="case_file")
-        if st.form_submit_button(t("Import", "Importer"), key="import") and file:
+        if st.form_submit_button(t("Import"), key="import") and file:
             imported = uploaded_cases(file.name, file.getvalue())
             save_cases(theme, imported)
-            announce(counted(len(imported), "case(s) imported.", "cas importé(s)."))
+            announce(counted(len(imported), "{n} case imported.", "{n} cases imported."))
 
 
 def save_case_file(theme: Theme, text: str, *, note: str, expected: str | None) -> None:
@@ -56,7 +53,7 @@ def cases(bench: Bench) -> None:
     with st.container(), reported():
         case_table(bench.theme)
     import_cases(bench.theme)
-    with st.expander(t("Edit cases.yaml", "Modifier cases.yaml"), icon=":material/edit:"):
+    with st.expander(t("Edit cases.yaml"), icon=":material/edit:"):
         draft = editor.open_draft(bench.theme, CASES_FILE)
         editor.text_editor(draft)
         editor.save_bar(draft, partial(save_case_file, bench.theme))
@@ -67,33 +64,29 @@ def suggestions(bench: Bench) -> None:
         found = suggest_plans(bench.engine.runs(), bench.engine.router)
     if not found:
         advice = t(
-            "When the model answers the same kind of question twice with the same tools, it is offered here as a plan.",
-            "Quand le modèle répond deux fois à un même type de question, un plan est proposé ici.",
+            "When the model answers the same kind of question twice with the same tools, it is offered here as a plan."
         )
-        empty_state("lightbulb", t("Nothing to suggest yet", "Rien à suggérer pour l'instant"), advice)
+        empty_state("lightbulb", t("Nothing to suggest yet"), advice)
     for one in found:
         with st.container(border=True):
             with row():
                 spent = f"× {one.count} · {model_calls(one.model_calls)} · {duration(one.model_seconds)}"
                 gain = duration(one.saved_seconds)
-                saved = t(f"a plan would have saved about {gain}", f"un plan aurait gagné environ {gain}")
+                saved = t("a plan would have saved about {gain}", gain=gain)
                 st.markdown(f"**{escape(one.question)}**  \n:gray[:small[{spent} · {saved}]]", width="stretch")
                 trace_link(one.run_id)
-                if st.button(t("Draft a plan", "Rédiger un plan"), f"draft_{one.run_id}"):
+                if st.button(t("Draft a plan"), f"draft_{one.run_id}"):
                     st.session_state["drafting"] = one.run_id
             if st.session_state.get("drafting") == one.run_id:
                 review_plan(bench, bench.store.get(one.run_id), one.name)
 
 
-purpose = t(
-    "Measure the assistant on your cases, then make it cheaper.",
-    "Mesurez l'assistant sur vos cas, puis réduisez son coût.",
-)
+purpose = t("Measure the assistant on your cases, then make it cheaper.")
 with open_page("lab", purpose) as bench:
     views = {
-        "compare": t("Compare", "Comparer"),
-        "cases": t("Cases", "Cas"),
-        "tuning": t("Tune a prompt", "Ajuster un prompt"),
-        "suggestions": t("Plan suggestions", "Plans suggérés"),
+        "compare": t("Compare"),
+        "cases": t("Cases"),
+        "tuning": t("Tune a prompt"),
+        "suggestions": t("Plan suggestions"),
     }
     {"compare": compare, "cases": cases, "tuning": tune, "suggestions": suggestions}[sections(views)](bench)

@@ -33,8 +33,8 @@ def plan_labels(bench: Bench) -> dict[str, str]:
 
     def label(name: str) -> str:
         if name in library.problems:
-            return f"{name} — {t('FAULTY', 'EN ERREUR')}"
-        state = f" ({t('off', 'inactif')})" if name in library.inactive else ""
+            return f"{name} — {t('FAULTY')}"
+        state = f" ({t('off')})" if name in library.inactive else ""
         return f"{name}{state} — {library.parsed[name].description}"
 
     return {name: label(name) for name in sorted({*library.parsed, *library.problems}, key=rank)}
@@ -43,45 +43,38 @@ def plan_labels(bench: Bench) -> dict[str, str]:
 def create(library: PlanLibrary, name: str, text: str, note: str) -> None:
     library.check_name(name)
     if library.theme.find(library.file(name)):
-        raise PlanError(t(f"A plan is already named '{name}'.", f"Un plan s'appelle déjà « {name} »."))
+        raise PlanError(t("A plan is already named '{name}'.", name=name))
     library.save(name, text, note=note, expected=None)
     set_param("plan", name)
-    announce(t(f"The plan {name} is created.", f"Le plan {name} est créé."))
+    announce(t("The plan {name} is created.", name=name))
 
 
 def new_plan(library: PlanLibrary) -> None:
-    with st.popover(t("New", "Nouveau"), icon=":material/add:"), st.form("new_plan", border=False), reported():
-        name = st.text_input(t("Name", "Nom"), placeholder="opening_hours", key="new_name").strip()
-        example = st.text_input(
-            t("A question that it should take", "Une question qu'il doit prendre"), key="new_example"
-        )
-        if st.form_submit_button(t("Create", "Créer"), type="primary", key="create"):
+    with st.popover(t("New"), icon=":material/add:"), st.form("new_plan", border=False), reported():
+        name = st.text_input(t("Name"), placeholder="opening_hours", key="new_name").strip()
+        example = st.text_input(t("A question that it should take"), key="new_example")
+        if st.form_submit_button(t("Create"), type="primary", key="create"):
             text = as_yaml({"description": name, "kind": "react", "examples": [example] if example else []})
             create(library, name, text, "created")
 
 
 def duplicate(library: PlanLibrary, name: str, draft: editor.Draft) -> None:
-    label = t("Duplicate", "Dupliquer")
+    label = t("Duplicate")
     with st.popover(label, icon=":material/content_copy:"), st.form("duplicate_plan", border=False), reported():
-        copy = st.text_input(t("Name of the copy", "Nom de la copie"), f"{name}_2", key=f"copy_of_{name}").strip()
-        st.caption(
-            t("It starts switched off, so the two do not compete.", "Elle démarre désactivée, pour éviter un conflit.")
-        )
+        copy = st.text_input(t("Name of the copy"), f"{name}_2", key=f"copy_of_{name}").strip()
+        st.caption(t("It starts switched off, so the two do not compete."))
         if st.form_submit_button(label, type="primary", key="duplicate"):
             library.check(name, draft.text)
             create(library, copy, outline.put(draft.text, ["enabled"], False), f"copy of {name}")
 
 
 def delete(draft: editor.Draft) -> None:
-    warning = t(
-        "Its history is kept: create a plan of the same name to restore it.",
-        "Son historique est gardé : créez un plan du même nom pour le restaurer.",
-    )
-    if confirmed(t("Delete", "Supprimer"), warning, key="delete_plan"):
+    warning = t("Its history is kept: create a plan of the same name to restore it.")
+    if confirmed(t("Delete"), warning, key="delete_plan"):
         draft.theme.remove(draft.file)
         draft.reload()
         set_param("plan", None)
-        announce(t("Plan deleted.", "Plan supprimé."))
+        announce(t("Plan deleted."))
 
 
 def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
@@ -103,15 +96,13 @@ def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
         delete(draft)
     with st.container():
         if others := [other for other in library.problems if other != name]:
-            st.warning(
-                f"{t('Faulty plans:', 'Plans en erreur :')} {escape(', '.join(others))}", icon=":material/warning:"
-            )
+            st.warning(f"{t('Faulty plans:')} {escape(', '.join(others))}", icon=":material/warning:")
     return name, draft
 
 
 def edit(bench: Bench, name: str, draft: editor.Draft) -> None:
     library = bench.engine.plans
-    view = sections({"form": t("Form", "Formulaire"), "yaml": "YAML", "history": t("History", "Historique")})
+    view = sections({"form": t("Form"), "yaml": "YAML", "history": t("History")})
     if view == "history":
         editor.history(draft, partial(library.save, name))
     elif view == "yaml":
@@ -134,16 +125,13 @@ def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
     with st.container(border=True), reported():
         try_sentence(bench, name, draft.text, next(iter([*plan.tests.match, *plan.examples]), ""))
     with st.container(border=True):
-        st.markdown(f"**{t('Steps', 'Étapes')}** {track_badge(plan.kind)}")
+        st.markdown(f"**{t('Steps')}** {track_badge(plan.kind)}")
         st.mermaid_chart(flowchart(plan), alt=plan.description)
     with conflicts, reported():  # last, since it is the slowest
         show_conflicts(bench, name, draft.text)
 
 
-purpose = t(
-    "Recipes that answer a kind of question with few model calls, or none.",
-    "Des recettes pour répondre avec peu d'appels au modèle, ou aucun.",
-)
+purpose = t("Recipes that answer a kind of question with few model calls, or none.")
 with open_page("plans", purpose) as bench:
     if labels := plan_labels(bench):
         name, draft = toolbar(bench, labels)
@@ -153,6 +141,6 @@ with open_page("plans", purpose) as bench:
         with inspecting:
             inspect(bench, name, draft)
     else:
-        advice = t("Every question goes to the agent.", "Toutes les questions vont à l'agent.")
-        empty_state("alt_route", t("No plans", "Aucun plan"), advice)
+        advice = t("Every question goes to the agent.")
+        empty_state("alt_route", t("No plans"), advice)
         new_plan(bench.engine.plans)

@@ -13,27 +13,12 @@ from aiguillage.theme.prompts import PROMPTS, Prompts, check_prompt, version_of
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import figure, t
+from aiguillage.ui.language import figure, reword, t
 from aiguillage.ui.messages import show_messages
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import pick, reported, row, sections
 
-PURPOSES_IN_FRENCH = {
-    "react_header": "Pilote la boucle guidée et ouvre les prompts d'un plan.",
-    "examples": "Exemples résolus après react_header, en tours qui commencent par User: ou Assistant:.",
-    "classic_header": "Pilote la boucle Thought / Action / Observation.",
-    "native_header": "Ouvre les appels d'outils natifs du modèle.",
-    "next_step": "Demande une étape à la boucle guidée.",
-    "final_answer": "Demande sa réponse à la boucle guidée.",
-    "reading_header": "Ouvre la lecture de passages ou d'un problème chiffré.",
-    "reading_examples": "Exemples résolus après reading_header, écrits comme ceux d'examples.",
-    "answer_check": "Demande, après une lecture, un oui ou un non sur la réponse.",
-    "follow_up": "Demande la forme complète d'une question de relance.",
-    "document_answer": "Demande une réponse à partir de passages.",
-    "route_choice": "Demande quel plan convient, si router.model_choice est activé.",
-    "rag_summary": "S'il n'est pas vide, rag_search s'en sert pour résumer.",
-}
 # The strategy that is sure to send each prompt: the router might answer with no model call.
 STRATEGY_THAT_SENDS: dict[str, Strategy] = {
     "classic_header": "classic",
@@ -48,7 +33,7 @@ STRATEGY_THAT_SENDS: dict[str, Strategy] = {
 
 
 def prompt_list() -> str:
-    purposes = {name: t(spec.purpose, PURPOSES_IN_FRENCH.get(name, spec.purpose)) for name, spec in PROMPTS.items()}
+    purposes = {name: reword(spec.purpose) for name, spec in PROMPTS.items()}
     return pick("prompt", "Prompt", {name: escape(purpose) for name, purpose in purposes.items()})
 
 
@@ -58,9 +43,9 @@ def edit(bench: Bench, name: str, draft: editor.Draft) -> bool:
     required = [f":primary-badge[{escape(f'{{{word}}}')}]" for word in spec.required]
     optional = [f":gray-badge[{escape(f'{{{word}}}')}]" for word in spec.optional]
     facts = [
-        required and f"{t('Needs', 'Exige')} {' '.join(required)}",
-        optional and f"{t('May use', 'Accepte')} {' '.join(optional)}",
-        t("Other braces are sent as typed", "Les autres accolades partent telles quelles"),
+        required and f"{t('Needs')} {' '.join(required)}",
+        optional and f"{t('May use')} {' '.join(optional)}",
+        t("Other braces are sent as typed"),
         f"version {version_of(draft.text)}",
     ]
     with st.container():
@@ -76,7 +61,7 @@ def sample_question(bench: Bench) -> str:
     first, *_ = [
         *asked,
         *bench.theme.config.sample_questions[-1:],
-        t("What is 12 times 7?", "Combien font 12 fois 7 ?"),
+        t("What is 12 times 7?"),
     ]
     return st.text_input("Question", first, key=f"question_{bench.theme.key}").strip() or first
 
@@ -87,23 +72,19 @@ def preview(bench: Bench, name: str, draft: editor.Draft) -> None:
     with st.spinner():
         messages = preview_messages(assistant, name, question)
     tokens = figure(sum(estimate_tokens(message.content) for message in messages))
-    st.markdown(t(f"**About {tokens} tokens** (an estimate)", f"**Environ {tokens} tokens** (estimation)"))
+    st.markdown(t("**About {tokens} tokens** (an estimate)", tokens=tokens))
     show_messages(messages)
 
 
 def compare(bench: Bench, name: str, draft: editor.Draft) -> None:
-    texts = {t("in use", "en vigueur"): bench.theme.read(draft.file) or ""} | editor.prompt_variants(bench.theme, name)
+    texts = {t("in use"): bench.theme.read(draft.file) or ""} | editor.prompt_variants(bench.theme, name)
     question = sample_question(bench)
     if len(texts) == 1:
-        st.caption(
-            t("Edit the text above to have a second version.", "Modifiez le texte pour avoir une deuxième version.")
-        )
+        st.caption(t("Edit the text above to have a second version."))
         return
     with row(vertical_alignment="bottom"):
         chosen = {side: st.selectbox(side, list(texts), at, key=f"side_{side}_{name}") for at, side in enumerate("AB")}
-        running = st.button(
-            t("Run both", "Exécuter les deux"), "run_both", type="primary", icon=":material/play_arrow:"
-        )
+        running = st.button(t("Run both"), "run_both", type="primary", icon=":material/play_arrow:")
     key = f"compared_{bench.theme.key}_{name}"
     if running:
         engine_with = partial(bench.engine_for, STRATEGY_THAT_SENDS.get(name, "guided"), bench.model)
@@ -119,9 +100,9 @@ def prompt_panel(bench: Bench, name: str) -> None:
     draft = editor.open_draft(bench.theme, bench.engine.prompts.file(name))
     sound = edit(bench, name, draft)
     views = {
-        "preview": t("What the model reads", "Ce que lit le modèle"),
-        "compare": t("Side by side", "Côte à côte"),
-        "history": t("History", "Historique"),
+        "preview": t("What the model reads"),
+        "compare": t("Side by side"),
+        "history": t("History"),
     }
     view = sections(views)
     with st.container(border=True), reported():
@@ -130,13 +111,10 @@ def prompt_panel(bench: Bench, name: str) -> None:
         elif sound:
             {"preview": preview, "compare": compare}[view](bench, name, draft)
         else:
-            st.caption(t("Fix the prompt above first.", "Corrigez d'abord le prompt ci-dessus."))
+            st.caption(t("Fix the prompt above first."))
 
 
-purpose = t(
-    "The words that the model is given. A save applies at once.",
-    "Les mots donnés au modèle. Tout changement vaut aussitôt.",
-)
+purpose = t("The words that the model is given. A save applies at once.")
 with open_page("prompts", purpose) as bench:
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:

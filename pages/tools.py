@@ -21,9 +21,9 @@ def tool_list(bench: Bench) -> None:
             st.warning(escape(problem), icon=":material/warning:")
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
-        name = pick("tool", t("Tool", "Outil"), {key: detail.summary(tools[key], usage.get(key)) for key in tools})
+        name = pick("tool", t("Tool"), {key: detail.summary(tools[key], usage.get(key)) for key in tools})
         total = sum(map(detail.prompt_tokens, tools.values()))
-        st.caption(t(f"About {total} prompt tokens in all.", f"Environ {total} tokens de prompt en tout."))
+        st.caption(t("About {total} prompt tokens in all.", total=total))
     with panel:
         detail.show_tool(bench, tools[name], usage.get(name))
 
@@ -33,18 +33,16 @@ def connection_list(bench: Bench) -> None:
     theme_panels.web_search_switch(theme)
     services, servers = st.columns(2, gap="medium")
     with services:
-        st.subheader(t("Web services", "Services web"), anchor=False)
-        st.caption(
-            t("A URL read with GET becomes a tool, with no code.", "Une URL lue en GET devient un outil, sans code.")
-        )
+        st.subheader(t("Web services"), anchor=False)
+        st.caption(t("A URL read with GET becomes a tool, with no code."))
         connections.service_list(theme)
-        with st.expander(t("Add a web service", "Ajouter un service web"), not config.services, icon=":material/add:"):
+        with st.expander(t("Add a web service"), not config.services, icon=":material/add:"):
             connections.service_form(theme)
     with servers:
-        st.subheader(t("MCP servers", "Serveurs MCP"), anchor=False)
-        st.caption(t("Their tools ask first, until you allow them.", "Leurs outils demandent votre accord par défaut."))
+        st.subheader(t("MCP servers"), anchor=False)
+        st.caption(t("Their tools ask first, until you allow them."))
         connections.server_list(theme)
-        with st.expander(t("Add an MCP server", "Ajouter un serveur MCP"), not config.mcp, icon=":material/add:"):
+        with st.expander(t("Add an MCP server"), not config.mcp, icon=":material/add:"):
             connections.server_form(theme)
 
 
@@ -57,13 +55,9 @@ def theme_settings(bench: Bench) -> None:
         theme_panels.open_folder()
 
 
-purpose = t(
-    "What the assistant can call, and on what terms.", "Ce que l'assistant peut appeler, et à quelles conditions."
-)
+purpose = t("What the assistant can call, and on what terms.")
 with open_page("tools", purpose) as bench:
     with st.container():
         theme_panels.ask_for_trust(bench.theme, again=True)
-    view = sections(
-        {"tools": t("Tools", "Outils"), "connections": t("Connections", "Connexions"), "theme": t("Theme", "Thème")}
-    )
+    view = sections({"tools": t("Tools"), "connections": t("Connections"), "theme": t("Theme")})
     {"tools": tool_list, "connections": connection_list, "theme": theme_settings}[view](bench)

@@ -9,13 +9,11 @@ from aiguillage.ui.traces.listing import run_list
 from aiguillage.ui.traces.overview import show_overview
 from aiguillage.ui.widgets import sections
 
-purpose = t(
-    "What happened for each question, and what it cost.", "Ce qui s'est passé pour chaque question, et son coût."
-)
+purpose = t("What happened for each question, and what it cost.")
 with open_page("traces", purpose) as bench:
     if run_id := st.query_params.get("run"):
         show_trace(bench, run_id)
-    elif sections({"runs": t("Runs", "Traces"), "overview": t("Overview", "Vue d'ensemble")}) == "runs":
+    elif sections({"runs": t("Runs"), "overview": t("Overview")}) == "runs":
         run_list(bench)
     else:
         show_overview(bench)

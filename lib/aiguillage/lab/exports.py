@@ -4,16 +4,11 @@ from html import escape
 from typing import Any
 
 from aiguillage.lab.report import Report
-from aiguillage.language.text import Language
+from aiguillage.system.catalogues import SOURCE_LANGUAGE, catalogue
 from aiguillage.system.spreadsheets import as_csv
 
-_AXES = {
-    "en": ("Model seconds a question", "Correct, with its 95 % interval"),
-    "fr": ("Secondes de modèle par question", "Réponses justes, avec l'intervalle à 95 %"),
-}
 
-
-def accuracy_against_cost(report: Report, language: Language = "en") -> Any:
+def accuracy_against_cost(report: Report, language: str = SOURCE_LANGUAGE) -> Any:
     """A Plotly figure with one point a variant; the best corner is top left."""
     import plotly.graph_objects as go
 
@@ -28,10 +23,10 @@ def accuracy_against_cost(report: Report, language: Language = "en") -> Any:
             marker={"size": 14},
             hovertemplate=f"{total.correct}/{total.n}, %{{x:.2f}} s",
         )
-    cost, accuracy = _AXES[language]
+    t = catalogue(language).text
     return figure.update_layout(
-        xaxis={"title": cost, "rangemode": "tozero"},
-        yaxis={"title": accuracy, "range": [0, 1.05], "tickformat": ".0%"},
+        xaxis={"title": t("Model seconds a question"), "rangemode": "tozero"},
+        yaxis={"title": t("Correct, with its 95 % interval"), "range": [0, 1.05], "tickformat": ".0%"},
         showlegend=True,
         margin={"t": 20},
     )

@@ -25,18 +25,16 @@ class _Bar(NamedTuple):
 
 def series(chart: Chart) -> Any:
     x = [_label(point) if isinstance(point, str) else point for point in chart.x]
-    figure = _figure(300).add_scatter(
-        x=x, y=chart.y, name=_label(chart.title) or t("Values", "Valeurs"), line_color=_TEAL
-    )
+    figure = _figure(300).add_scatter(x=x, y=chart.y, name=_label(chart.title) or t("Values"), line_color=_TEAL)
     figure.update_traces(mode="lines+markers" if len(x) < 200 else "lines")
     if chart.trend:
         dashes = {"color": _GREY, "dash": "dash"}
-        figure.add_scatter(x=x, y=chart.trend, name=t("Trend", "Tendance"), mode="lines", line=dashes)
+        figure.add_scatter(x=x, y=chart.trend, name=t("Trend"), mode="lines", line=dashes)
     if flagged := [index for index in chart.flagged if index < min(len(x), len(chart.y))]:
         figure.add_scatter(
             x=[x[index] for index in flagged],
             y=[chart.y[index] for index in flagged],
-            name=t("Flagged", "Signalé"),
+            name=t("Flagged"),
             mode="markers",
             marker={"color": _RED, "size": 13},
         )
@@ -102,7 +100,7 @@ def _bars(run: Run) -> Iterator[_Bar]:
     timed = (event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished))
     for number, event in enumerate(timed, 1):
         if isinstance(event, ModelCalled) and event.waited >= _NOTICEABLE_SECONDS:
-            waiting = t("waiting for the model", "attente du modèle")
+            waiting = t("waiting for the model")
             yield _Bar(f"{number}. {waiting}", _GREY, event.at - event.seconds, event.waited)
         name, colour = _span(event)
         yield _Bar(f"{number}. {name}", colour, event.at, event.seconds)
@@ -110,9 +108,9 @@ def _bars(run: Run) -> Iterator[_Bar]:
 
 def _span(event: Routed | ModelCalled | ToolFinished) -> tuple[str, str]:
     if isinstance(event, Routed):
-        return t("router", "routeur"), _GREY
+        return t("router"), _GREY
     if isinstance(event, ModelCalled):
-        return f"{t('model', 'modèle')} · {event.purpose}", _VIOLET
+        return f"{t('model')} · {event.purpose}", _VIOLET
     return event.tool, _RED if event.error else _TEAL
 
 
@@ -125,4 +123,4 @@ def _figure(height: int) -> Any:
 
     margin = {"l": 0, "r": 10, "t": 10, "b": 0}
     legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    return go.Figure(layout={"height": height, "margin": margin, "legend": legend, "separators": t(".,", ", ")})
+    return go.Figure(layout={"height": height, "margin": margin, "legend": legend, "separators": t(".,")})

@@ -53,7 +53,7 @@ def prompt_variants(theme: Theme, name: str) -> dict[str, str]:
     """The texts of a prompt other than the one in use, by label: the unsaved draft, then earlier versions."""
     draft = open_draft(theme, Prompts(theme).file(name))
     kept = {f"v{one.number} {one.note}".strip(): one.text for one in reversed(theme.versions(draft.file))}
-    texts = {t("my draft", "mon brouillon"): draft.text} | kept
+    texts = {t("my draft"): draft.text} | kept
     return {label: text for label, text in texts.items() if text != (theme.read(draft.file) or "")}
 
 
@@ -74,34 +74,32 @@ def show_verdict(check: Callable[[], object]) -> bool:
 def save_bar(draft: Draft, save: Save) -> None:
     # Never disabled: a browser sends an edit only when the field loses focus, which may be this very click.
     with row():
-        hint = t("What changed (optional)", "Ce qui change (facultatif)")
+        hint = t("What changed (optional)")
         note = st.text_input("Note", placeholder=hint, label_visibility="collapsed", key=f"note_{hash(draft.base)}")
-        saving = st.button(t("Save", "Enregistrer"), type="primary", icon=":material/save:", key="save")
-        st.button(t("Discard", "Abandonner"), on_click=draft.reload, disabled=not draft.changed, key="discard")
+        saving = st.button(t("Save"), type="primary", icon=":material/save:", key="save")
+        st.button(t("Discard"), on_click=draft.reload, disabled=not draft.changed, key="discard")
     with st.container():
         if saving:
             _save(draft, save, draft.text, note)
         if draft.theme.read(draft.file) != draft.base:
             _conflict(draft)
         elif draft.changed:
-            st.caption(f":orange[:material/edit:] {t('Not saved yet', 'Pas encore enregistré')}")
+            st.caption(f":orange[:material/edit:] {t('Not saved yet')}")
 
 
 def history(draft: Draft, save: Save) -> None:
     versions = {version.number: version for version in reversed(draft.theme.versions(draft.file))}
     if not versions:
-        st.caption(
-            t("No earlier version yet. Each save keeps one.", "Aucune version. Chaque enregistrement en garde une.")
-        )
+        st.caption(t("No earlier version yet. Each save keeps one."))
         return
     labels = {number: f"v{number} · {moment(kept.saved)} · {kept.note or '—'}" for number, kept in versions.items()}
     key = f"version_{draft.key}_{len(labels)}"
     version = versions[st.selectbox("Version", list(labels), min(1, len(labels) - 1), labels.__getitem__, key=key)]
     if version.text == draft.base:
-        st.caption(t("This is the text in use.", "C'est le texte en vigueur."))
+        st.caption(t("This is the text in use."))
         return
-    show_diff(version.text, draft.base or "", f"v{version.number}", t("in use", "en vigueur"))
-    if st.button(t("Restore this version", "Restaurer cette version"), icon=":material/history:", key="restore"):
+    show_diff(version.text, draft.base or "", f"v{version.number}", t("in use"))
+    if st.button(t("Restore this version"), icon=":material/history:", key="restore"):
         _save(draft, save, version.text, f"restored v{version.number}")
 
 
@@ -113,16 +111,15 @@ def _save(draft: Draft, save: Save, text: str, note: str) -> None:
     with reported():
         save(text, note=note, expected=draft.base)
         draft.reload()
-        announce(t("Saved. It applies from the next question.", "Enregistré. Cela vaut dès la prochaine question."))
+        announce(t("Saved. It applies from the next question."))
 
 
 def _conflict(draft: Draft) -> None:
     notice = t(
-        "This file was changed in another tab or editor while you were editing. Choose which text to go on with.",
-        "Ce fichier a changé dans un autre onglet ou éditeur pendant votre saisie. Choisissez le texte à garder.",
+        "This file was changed in another tab or editor while you were editing. Choose which text to go on with."
     )
     st.warning(notice, icon=":material/difference:")
-    show_diff(draft.theme.read(draft.file) or "", draft.text, t("on disk", "sur le disque"), t("mine", "le mien"))
+    show_diff(draft.theme.read(draft.file) or "", draft.text, t("on disk"), t("mine"))
     with row():
-        st.button(t("Load the other text", "Charger l'autre texte"), on_click=draft.reload, key="take_theirs")
-        st.button(t("Keep mine", "Garder le mien"), on_click=draft.prefer_mine, key="keep_mine")
+        st.button(t("Load the other text"), on_click=draft.reload, key="take_theirs")
+        st.button(t("Keep mine"), on_click=draft.prefer_mine, key="keep_mine")

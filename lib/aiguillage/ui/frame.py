@@ -15,6 +15,7 @@ from aiguillage.runs import phoenix
 from aiguillage.runs.search import search_runs
 from aiguillage.runs.store import RunStore
 from aiguillage.settings import OPENING_THEME, home_dir
+from aiguillage.system.catalogues import languages
 from aiguillage.theme import Theme, list_themes, load_theme
 from aiguillage.theme.catalog import GENERAL
 from aiguillage.ui.bench import Bench, installed_models
@@ -74,7 +75,7 @@ def _sidebar(theme: Theme) -> Bench:
                 link(page, width="stretch")
         chosen = recall("theme")
         themes = list(dict.fromkeys([*list_themes(), chosen]))
-        bound(st.selectbox, t("Theme", "Thème"), chosen, switch_theme, key="theme", options=themes)
+        bound(st.selectbox, t("Theme"), chosen, switch_theme, key="theme", options=themes)
         return Bench(theme, _model_picker())
 
 
@@ -82,11 +83,11 @@ def _language_switch() -> None:
     remember("lang", recall("lang"))
     bound(
         st.segmented_control,
-        t("Language", "Langue"),
+        t("Language"),
         language(),
         partial(remember, "lang"),
         key="lang",
-        options=["en", "fr"],
+        options=languages(),
         format_func=str.upper,
         required=True,
         label_visibility="collapsed",
@@ -96,10 +97,10 @@ def _language_switch() -> None:
 
 def _model_picker() -> str | None:
     # Only a model that is installed: a link must not be able to start a download.
-    names = {"": t("The theme's default", "Celui du thème")} | {name: name for name in installed_models()}
+    names = {"": t("The theme's default")} | {name: name for name in installed_models()}
     chosen = recall("model") if recall("model") in names else ""
     remember("model", chosen)
-    label, change = t("Model", "Modèle"), partial(remember, "model")
+    label, change = t("Model"), partial(remember, "model")
     return bound(st.selectbox, label, chosen, change, key="model", options=list(names), format_func=names.get) or None
 
 
@@ -107,7 +108,7 @@ def _start(bench: Bench) -> None:
     try:
         _ = bench.theme.config
     except ThemeError:
-        st.subheader(t("This theme's settings need a repair", "Les réglages de ce thème sont à réparer"), anchor=False)
+        st.subheader(t("This theme's settings need a repair"), anchor=False)
         edit_settings(bench.theme)
         st.stop()
     phoenix.start(bench.store)
@@ -128,11 +129,11 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
         st.rerun()
     with st.container(gap="xxsmall"):
         if model.state == "ready":
-            st.caption(f":green[:material/check_circle:] {t('Model ready', 'Modèle prêt')}", help=escape(model.text))
+            st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(model.text))
         else:
-            waiting = t("Preparing the model", "Modèle en préparation")
-            state = waiting if model.state == "preparing" else t("No model", "Aucun modèle")
-            meanwhile = t("Direct answers still work.", "Les réponses directes fonctionnent.")
+            waiting = t("Preparing the model")
+            state = waiting if model.state == "preparing" else t("No model")
+            meanwhile = t("Direct answers still work.")
             st.caption(f":orange[:material/pending: **{state}.**] {meanwhile} {escape(model.text)}")
             if model.fraction is not None:
                 st.progress(min(max(model.fraction, 0.0), 1.0))
@@ -141,11 +142,9 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
 
 def _phoenix_status(status: phoenix.Status) -> None:
     if status.state == "up":
-        st.caption(f":green[:material/check_circle:] [{t('Open Phoenix', 'Ouvrir Phoenix')}](<{status.url}>)")
+        st.caption(f":green[:material/check_circle:] [{t('Open Phoenix')}](<{status.url}>)")
     elif status.state == "starting":
-        st.caption(f":material/pending: {t('Phoenix is starting', 'Phoenix démarre')}")
+        st.caption(f":material/pending: {t('Phoenix is starting')}")
     elif status.state == "down":
-        notice = t(
-            "Phoenix is down. Runs are kept and sent later.", "Phoenix est arrêté. Les traces partiront plus tard."
-        )
+        notice = t("Phoenix is down. Runs are kept and sent later.")
         st.caption(f":orange[:material/cloud_off:] {notice}", help=escape(status.detail) or None)

@@ -62,7 +62,7 @@ def job_result(
 def _progress_bar(job: Job, describe: Callable[[Any], tuple[float, str]], stoppable: bool) -> None:
     if job.outcome.done():
         st.rerun()
-    fraction, text = (0.0, t("Starting…", "Démarrage…")) if job.progress is None else describe(job.progress)
+    fraction, text = (0.0, t("Starting…")) if job.progress is None else describe(job.progress)
     st.progress(min(fraction, 1.0), text)
     if stoppable:
-        st.button(t("Stop", "Arrêter"), "stop_job", on_click=job.stopping.set, disabled=job.stopping.is_set())
+        st.button(t("Stop"), "stop_job", on_click=job.stopping.set, disabled=job.stopping.is_set())

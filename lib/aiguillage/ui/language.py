@@ -1,36 +1,47 @@
-"""The interface's two languages. Each sentence stands beside its translation, where it is used."""
+"""The interface's language, and the figures and names that many pages say in it."""
 
 import time
 
 import streamlit as st
+from babel.numbers import format_decimal, get_decimal_symbol
 
 from aiguillage.language.text import Language
 from aiguillage.runs.events import EnergySource
+from aiguillage.system.catalogues import SOURCE_LANGUAGE, catalogue, languages
 
 
-def language() -> Language:
+def language() -> str:
     """The one chosen with the switch, or else the browser's."""
-    chosen = st.query_params.get("lang") or st.session_state.get("remembered_lang") or st.context.locale or "en"
-    return "fr" if chosen.lower().startswith("fr") else "en"
+    chosen = st.query_params.get("lang") or st.session_state.get("remembered_lang") or st.context.locale or ""
+    code = chosen.lower().partition("-")[0]
+    return code if code in languages() else SOURCE_LANGUAGE
 
 
-def t(english: str, french: str) -> str:
-    return french if language() == "fr" else english
+def number_style() -> Language:
+    """How a typed number is read: with a decimal comma, as in French, or a point."""
+    return "fr" if get_decimal_symbol(language()) == "," else "en"
+
+
+def t(english: str, /, **values: object) -> str:
+    return catalogue(language()).text(english, **values)
+
+
+def counted(count: int, one: str, many: str, /, **values: object) -> str:
+    """`{n}` stands for the count."""
+    return catalogue(language()).counted(count, one, many, n=figure(count), **values)
+
+
+def reword(message: object) -> str:
+    """An error or a notice of the library."""
+    return catalogue(language()).reword(str(message))
 
 
 def figure(value: float, decimals: int = 0) -> str:
-    text = f"{value:,.{decimals}f}"
-    return t(text, text.replace(",", "\u202f").replace(".", ","))
-
-
-def counted(count: int, english: str, french: str) -> str:
-    """ "2 model calls": in `english` and `french`, "(s)" marks where the plural shows."""
-    plural = count > 1 or (count == 0 and language() == "en")
-    return f"{figure(count)} {t(english, french).replace('(s)', 's' if plural else '')}"
+    return format_decimal(value, "#,##0" + ("." + "0" * decimals if decimals else ""), locale=language())
 
 
 def model_calls(count: int) -> str:
-    return counted(count, "model call(s)", "appel(s) au modèle")
+    return counted(count, "{n} model call", "{n} model calls")
 
 
 def duration(seconds: float) -> str:
@@ -39,35 +50,35 @@ def duration(seconds: float) -> str:
 
 def energy(joules: float, source: EnergySource) -> str:
     amount = f"{figure(joules)} J" if abs(joules) < 3600 else f"{figure(joules / 3600, 1)} Wh"
-    return f"{amount} ({t('measured', 'mesuré') if source == 'measured' else t('estimated', 'estimé')})"
+    return f"{amount} ({t('measured') if source == 'measured' else t('estimated')})"
 
 
 def moment(at: float) -> str:
-    return time.strftime(t("%Y-%m-%d %H:%M", "%d/%m/%Y %H:%M"), time.localtime(at))
+    return time.strftime(t("%Y-%m-%d %H:%M"), time.localtime(at))
 
 
 def track_names() -> dict[str, str]:
-    return {"direct": t("Direct", "Directe"), "tool": t("Tool", "Outil"), "react": "ReAct"}
+    return {"direct": t("Direct"), "tool": t("Tool"), "react": "ReAct"}
 
 
 def stop_names() -> dict[str | None, str]:
     return {
-        "answered": t("Answered", "Répondu"),
-        "not_found": t("Not found", "Introuvable"),
-        "needs_input": t("Needs a detail", "Précision demandée"),
-        "needs_approval": t("Needs approval", "Accord demandé"),
-        "limit": t("Limit reached", "Limite atteinte"),
-        "cancelled": t("Stopped", "Arrêté"),
-        "error": t("Error", "Erreur"),
-        None: t("Under way", "En cours"),
+        "answered": t("Answered"),
+        "not_found": t("Not found"),
+        "needs_input": t("Needs a detail"),
+        "needs_approval": t("Needs approval"),
+        "limit": t("Limit reached"),
+        "cancelled": t("Stopped"),
+        "error": t("Error"),
+        None: t("Under way"),
     }
 
 
 def strategy_names() -> dict[str, str]:
     return {
-        "routed": t("routed: the cheapest track", "routed : la voie la moins chère"),
-        "guided": t("guided: constrained steps", "guided : étapes contraintes"),
-        "classic": t("classic: ReAct in text", "classic : ReAct en texte"),
-        "native": t("native: the model's tool calls", "native : appels d'outils du modèle"),
-        "rag": t("rag: retrieve, then answer", "rag : chercher, puis répondre"),
+        "routed": t("routed: the cheapest track"),
+        "guided": t("guided: constrained steps"),
+        "classic": t("classic: ReAct in text"),
+        "native": t("native: the model's tool calls"),
+        "rag": t("rag: retrieve, then answer"),
     }

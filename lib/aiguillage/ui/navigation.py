@@ -19,13 +19,13 @@ class Page(NamedTuple):
 
 def pages() -> dict[str, Page]:
     return {
-        "chat": Page(t("Chat", "Discussion"), ":material/forum:"),
+        "chat": Page(t("Chat"), ":material/forum:"),
         "documents": Page("Documents", ":material/description:"),
-        "tools": Page(t("Tools", "Outils"), ":material/handyman:"),
+        "tools": Page(t("Tools"), ":material/handyman:"),
         "prompts": Page("Prompts", ":material/edit_note:"),
         "plans": Page("Plans", ":material/alt_route:"),
         "traces": Page("Traces", ":material/timeline:"),
-        "lab": Page(t("Lab", "Labo"), ":material/science:"),
+        "lab": Page(t("Lab"), ":material/science:"),
     }
 
 

@@ -51,7 +51,7 @@ def cost_line(run: Run) -> str:
     figures = [
         escape(run.route.plan or (run.strategy if run.strategy != "routed" else "")),
         model_calls(cost.model_calls),
-        counted(cost.prompt_tokens + cost.output_tokens, "token(s)", "token(s)"),
+        counted(cost.prompt_tokens + cost.output_tokens, "{n} token", "{n} tokens"),
         duration(cost.wall_seconds),
         energy(cost.joules, cost.energy_source) if cost.model_calls else "",
     ]
@@ -85,11 +85,11 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
         for index, passage in enumerate(run.sources):
             show_source(theme, passage, f"{key}_{index}", expanded=index == 0 and bool(passage.support))
         if run.closest:
-            st.caption(t("The closest passages", "Les passages les plus proches"))
+            st.caption(t("The closest passages"))
         for index, passage in enumerate(run.closest):
             show_source(theme, passage, f"{key}_closest_{index}", expanded=index == 0)
         st.markdown(cost_line(run))
-        with st.expander(t("Why this route, and the steps", "Pourquoi cette voie, et les étapes"), type="compact"):
+        with st.expander(t("Why this route, and the steps"), type="compact"):
             st.html(timeline_html(run))
 
 
@@ -98,13 +98,13 @@ def _under_way(bench: Bench, run: Run, key: str) -> None:
     with row():
         elapsed = f":gray[:small[{int(time.time() - run.started)} s]]"
         st.markdown(f":shimmer[{escape(activity(run))}] {elapsed}", width="stretch")
-        if st.button(t("Stop", "Arrêter"), icon=":material/stop_circle:", key=f"stop_{key}", size="small"):
+        if st.button(t("Stop"), icon=":material/stop_circle:", key=f"stop_{key}", size="small"):
             bench.store.request_cancel(run.id)
 
 
 def _read_as(run: Run) -> None:
     if run.route.query and run.route.kind != "direct":
-        st.caption(f"{t('Read as:', 'Lu comme :')} {escape(run.route.query)}")
+        st.caption(f"{t('Read as:')} {escape(run.route.query)}")
 
 
 def _displays(run: Run, key: str) -> None:
@@ -117,14 +117,8 @@ def _displays(run: Run, key: str) -> None:
 
 def _doubts(run: Run) -> None:
     if run.from_model_knowledge:
-        notice = t(
-            "From the model's own knowledge: no document or tool supports this answer.",
-            "D'après les connaissances du modèle : aucun document ni outil n'étaye cette réponse.",
-        )
+        notice = t("From the model's own knowledge: no document or tool supports this answer.")
         st.warning(notice, icon=":material/psychology:")
     if run.unverified and run.stop != "not_found":
-        notice = t(
-            "**Unverified**, found in neither the question, a tool's result nor a cited passage:",
-            "**Non vérifié**, absent de la question, des résultats d'outils et des passages cités :",
-        )
+        notice = t("**Unverified**, found in neither the question, a tool's result nor a cited passage:")
         st.warning(f"{notice} {escape(' · '.join(run.unverified))}", icon=":material/help:")

@@ -9,7 +9,7 @@ import streamlit as st
 from aiguillage.language.numerals import json_number, parse_number, parse_number_list
 from aiguillage.language.text import as_json
 from aiguillage.tools.tool import alternatives, type_name
-from aiguillage.ui.language import language, t
+from aiguillage.ui.language import number_style, t
 from aiguillage.ui.safe_text import escape
 
 
@@ -29,9 +29,9 @@ def _field(label: str, spec: dict[str, Any], start: Any, key: str) -> Any:
     shared: dict[str, Any] = {"key": key, "help": escape(spec.get("description", "")) or None}
     choices = [True, False] if forms[0].get("type") == "boolean" else forms[0].get("enum")
     if choices and len(forms) == 1:
-        names = {True: t("yes", "oui"), False: t("no", "non")} if forms[0].get("type") == "boolean" else {}
+        names = {True: t("yes"), False: t("no")} if forms[0].get("type") == "boolean" else {}
         index = choices.index(start) if start in choices else None
-        unset = t("not set", "non renseigné")
+        unset = t("not set")
         return st.selectbox(label, choices, index, lambda one: names.get(one, str(one)), placeholder=unset, **shared)
     shown = "" if start is None else start if isinstance(start, str) else as_json(start)
     field: Any = st.text_area if "\n" in shown or len(shown) > 100 else st.text_input
@@ -46,13 +46,13 @@ def read_value(typed: str, forms: list[dict[str, Any]]) -> Any:
     kinds = {form.get("type") for form in forms}
     if kinds == {"string"}:
         return typed
-    if kinds & {"number", "integer"} and (number := parse_number(typed, language())) is not None:
+    if kinds & {"number", "integer"} and (number := parse_number(typed, number_style())) is not None:
         return json_number(number)
     try:
         return json.loads(typed)
     except ValueError:
         if "array" not in kinds:
             return typed
-    if numbers := parse_number_list(typed, language()):
+    if numbers := parse_number_list(typed, number_style()):
         return [float(number) for number in numbers]
     return typed if "string" in kinds else [item.strip() for item in typed.split(",")]

@@ -20,9 +20,9 @@ def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bo
     with st.expander(escape(citation(passage)), expanded, icon=":material/description:", type="compact"):
         st.html(passage_html(passage.text, passage.support))
         if passage.amends:
-            st.caption(f"{t('Amends', 'Modifie')} {escape(passage.amends)}")
+            st.caption(f"{t('Amends')} {escape(passage.amends)}")
         for source, text in passage.differing.items():
-            st.caption(f"{t('Another version:', 'Autre version :')} {escape(source)} · {escape(text)}")
+            st.caption(f"{t('Another version:')} {escape(source)} · {escape(text)}")
         if theme:
             original(theme, passage.source, passage.url, key)
 
@@ -31,7 +31,7 @@ def original(theme: Theme, source: str, url: str, key: str) -> None:
     with row():
         if path := theme.find(f"documents/{source}"):
             st.download_button(
-                t("Open the original", "Ouvrir l'original"),
+                t("Open the original"),
                 path.read_bytes,
                 path.name,
                 mimetypes.guess_type(path.name)[0],
@@ -41,7 +41,7 @@ def original(theme: Theme, source: str, url: str, key: str) -> None:
                 size="small",
             )
         else:
-            st.caption(t("This file is no longer in the theme.", "Ce fichier n'est plus dans le thème."))
+            st.caption(t("This file is no longer in the theme."))
         if url.startswith(("http://", "https://")):
-            label = t("Open the web page", "Ouvrir la page web")
+            label = t("Open the web page")
             st.link_button(label, url, key=f"page_{key}", icon=":material/open_in_new:", size="small")

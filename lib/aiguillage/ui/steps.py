@@ -37,21 +37,21 @@ def activity(run: Run) -> str:
         case Notice(topic="waiting", text=text):
             return text
         case ToolStarted(tool=tool):
-            return t(f"Running {tool}…", f"Exécution de {tool}…")
+            return t("Running {tool}…", tool=tool)
     if not run.of_type(Routed):
-        return t("Choosing a track…", "Choix de la voie…")
+        return t("Choosing a track…")
     if run.route.kind == "direct":
-        return t("Working…", "En cours…")
-    return t("The model is reading…", "Le modèle lit…")
+        return t("Working…")
+    return t("The model is reading…")
 
 
 def why(route: Route) -> str:
     ranked = sorted(route.scores.items(), key=lambda scored: -scored[1])
     lines = [
         route.reason,
-        route.query and f"{t('Read as:', 'Lu comme :')} {route.query}",
-        route.slots and f"{t('Slots:', 'Valeurs :')} {_arguments(route.slots)}",
-        ranked and f"{t('Scores:', 'Scores :')} {' · '.join(f'{name} {figure(score, 2)}' for name, score in ranked)}",
+        route.query and f"{t('Read as:')} {route.query}",
+        route.slots and f"{t('Slots:')} {_arguments(route.slots)}",
+        ranked and f"{t('Scores:')} {' · '.join(f'{name} {figure(score, 2)}' for name, score in ranked)}",
     ]
     return "\n".join(line for line in lines if isinstance(line, str) and line)
 
@@ -59,24 +59,24 @@ def why(route: Route) -> str:
 def _describe(event: Event) -> tuple[str, str] | None:
     match event:
         case Routed(route=route):
-            track = f"{t('Track:', 'Voie :')} {track_names()[route.kind]}"
+            track = f"{t('Track:')} {track_names()[route.kind]}"
             return f"{track} · plan {route.plan}" if route.plan else track, why(route)
         case Thought():
-            return t("Thought", "Réflexion"), event.text
+            return t("Thought"), event.text
         case Notice():
             return "Note", event.text
         case ModelCalled():
             read, written = figure(event.prompt_tokens), figure(event.output_tokens)
-            tokens = t(f"{read} tokens read, {written} written", f"{read} tokens lus, {written} écrits")
-            return f"{t('Model', 'Modèle')} · {event.purpose}", f"{event.model} · {tokens} · {duration(event.seconds)}"
+            tokens = t("{read} tokens read, {written} written", read=read, written=written)
+            return f"{t('Model')} · {event.purpose}", f"{event.model} · {tokens} · {duration(event.seconds)}"
         case ToolStarted():
             return f"{event.tool}({_arguments(event.arguments)})", "…"
         case ToolFinished():
             return f"{event.tool}({_arguments(event.arguments)})", event.error or _result(event.result or {})
         case ApprovalRequested():
-            return t("Approval asked", "Accord demandé"), f"{event.tool}({_arguments(event.arguments)})"
+            return t("Approval asked"), f"{event.tool}({_arguments(event.arguments)})"
         case ApprovalDecided():
-            return t("Approved", "Accepté") if event.approved else t("Refused", "Refusé"), event.reason
+            return t("Approved") if event.approved else t("Refused"), event.reason
     return None
 
 

@@ -34,35 +34,30 @@ def ask_for_trust(theme: Theme, *, again: bool = False) -> None:
     with st.container(border=True):
         question = t(
             "**Run this theme's code?** It was not created here. Its tools and commands would run on this machine "
-            "with your rights. Until you agree, the theme works without them.",
-            "**Exécuter le code de ce thème ?** Il n'a pas été créé ici. Ses outils et commandes s'exécuteraient "
-            "sur cette machine avec vos droits. Sans votre accord, le thème fonctionne sans eux.",
+            "with your rights. Until you agree, the theme works without them."
         )
         st.warning(question, icon=":material/shield:")
-        with st.expander(t("Read what would run", "Lire ce qui serait exécuté"), type="compact"):
+        with st.expander(t("Read what would run"), type="compact"):
             for file, language in (("tools.py", "python"), (CONFIG_FILE, "yaml")):
                 if text := theme.read(file):
                     st.caption(escape(theme.find(file)))
                     code(text, language)
         with row():
-            if st.button(t("Trust this theme", "Faire confiance à ce thème"), type="primary", key="trust"):
+            if st.button(t("Trust this theme"), type="primary", key="trust"):
                 theme.trust()
-                announce(t("Its tools are now available.", "Ses outils sont maintenant disponibles."))
+                announce(t("Its tools are now available."))
             if not again:
-                st.button(t("Not now", "Pas maintenant"), on_click=_declined().add, args=(theme.key,), key="distrust")
+                st.button(t("Not now"), on_click=_declined().add, args=(theme.key,), key="distrust")
 
 
 def web_search_switch(theme: Theme) -> None:
     bound(
         st.toggle,
-        t("Web search (leaves this machine)", "Recherche web (sort de cette machine)"),
+        t("Web search (leaves this machine)"),
         theme.config.web_search.enabled,
         partial(switch_web_search, theme),
         key="web_search",
-        help=t(
-            "Sends words from your questions to a search engine, Wikipedia or arXiv.",
-            "Envoie des mots de vos questions à un moteur de recherche, à Wikipédia ou à arXiv.",
-        ),
+        help=t("Sends words from your questions to a search engine, Wikipedia or arXiv."),
     )
 
 
@@ -72,36 +67,35 @@ def edit_settings(theme: Theme) -> None:
     with st.container():
         editor.show_verdict(lambda: load_strict(ThemeConfig, draft.text, CONFIG_FILE))
     editor.save_bar(draft, save)
-    with st.expander(t("History", "Historique"), icon=":material/history:"):
+    with st.expander(t("History"), icon=":material/history:"):
         editor.history(draft, save)
-    st.caption(f"{t('Edits are saved in', 'Les modifications vont dans')} {escape(theme.writable_dir)}")
+    st.caption(f"{t('Edits are saved in')} {escape(theme.writable_dir)}")
     warning = t(
-        "This removes every plan, prompt, document and setting that you added to this bundled theme or changed in it.",
-        "Cela retire les plans, prompts, documents et réglages que vous avez ajoutés ou modifiés dans ce thème fourni.",
+        "This removes every plan, prompt, document and setting that you added to this bundled theme or changed in it."
     )
-    label = t("Reset the theme", "Réinitialiser le thème")
+    label = t("Reset the theme")
     if theme.bundled and theme.writable_dir.exists() and confirmed(label, warning, key="reset", icon=":material/undo:"):
         theme.reset()
-        announce(t("The theme is as it was shipped.", "Le thème est revenu à son état d'origine."))
+        announce(t("The theme is as it was shipped."))
 
 
 def new_theme() -> None:
     with st.form("new_theme"):
-        st.subheader(t("Create a theme", "Créer un thème"), anchor=False)
-        st.caption(t("It starts with the general tools and plans.", "Il démarre avec les outils et plans généraux."))
-        name = st.text_input(t("Name", "Nom"), placeholder="bakery", key="theme_name")
-        title = st.text_input(t("Title", "Titre"), key="theme_title")
-        if st.form_submit_button(t("Create", "Créer"), type="primary", key="create_theme"):
+        st.subheader(t("Create a theme"), anchor=False)
+        st.caption(t("It starts with the general tools and plans."))
+        name = st.text_input(t("Name"), placeholder="bakery", key="theme_name")
+        title = st.text_input(t("Title"), key="theme_title")
+        if st.form_submit_button(t("Create"), type="primary", key="create_theme"):
             with reported():
                 switch_theme(create_theme(name.strip(), title.strip()).name)
-                announce(t("Theme created. Add its documents next.", "Thème créé. Ajoutez maintenant ses documents."))
+                announce(t("Theme created. Add its documents next."))
 
 
 def open_folder() -> None:
     with st.form("open_folder"):
-        st.subheader(t("Open a folder as a theme", "Ouvrir un dossier comme thème"), anchor=False)
-        folder = st.text_input(t("Folder", "Dossier"), placeholder="~/projects/my-theme", key="theme_folder")
-        if st.form_submit_button(t("Open", "Ouvrir"), key="open_theme"):
+        st.subheader(t("Open a folder as a theme"), anchor=False)
+        folder = st.text_input(t("Folder"), placeholder="~/projects/my-theme", key="theme_folder")
+        if st.form_submit_button(t("Open"), key="open_theme"):
             with reported():
                 switch_theme(str(load_theme(folder.strip()).folder))
                 st.rerun()

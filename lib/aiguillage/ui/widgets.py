@@ -10,7 +10,7 @@ import streamlit as st
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json
 from aiguillage.system.spreadsheets import as_csv
-from aiguillage.ui.language import t
+from aiguillage.ui.language import reword, t
 from aiguillage.ui.safe_text import escape
 
 _MOST_IN_A_LIST = 40
@@ -22,7 +22,7 @@ def reported() -> Iterator[None]:
     try:
         yield
     except AiguillageError as error:
-        st.error(escape(error), icon=":material/error:")
+        st.error(escape(reword(error)), icon=":material/error:")
 
 
 def announce(message: str) -> NoReturn:
@@ -66,7 +66,7 @@ def sections(labels: Mapping[str, str], name: str = "view") -> str:
     """Like tabs, but only the open one is computed, and a link can name it."""
     return bound(
         st.segmented_control,
-        t("Section", "Section"),
+        t("Section"),
         param(name, list(labels)),
         partial(set_param, name),
         key=name,

@@ -33,31 +33,31 @@ def show_actions(bench: Bench, run: Run) -> None:
         thumb = None if rating is None else int(rating.good)
         bound(st.feedback, "thumbs", thumb, partial(_rate, bench, run), key=f"rating_{run.id}")
         trace_link(run.id)
-        label, key = t("Improve", "Améliorer"), f"menu_{run.id}"
+        label, key = t("Improve"), f"menu_{run.id}"
         if chosen := st.menu_button(label, list(titles), key=key, format_func=titles.__getitem__, type="tertiary"):
             opened[run.id] = chosen
     if rating and not rating.good:
-        label = t("What is the right answer?", "Quelle est la bonne réponse ?")
+        label = t("What is the right answer?")
         bound(st.text_input, label, rating.correction, partial(_rate, bench, run, 0), key=f"correction_{run.id}")
         if rating.correction:
-            st.caption(f":green[:material/check:] {t('Correction saved', 'Correction enregistrée')}")
+            st.caption(f":green[:material/check:] {t('Correction saved')}")
     if opened.get(run.id) in panels:
         title, panel = panels[opened[run.id]]
         with st.container(border=True), reported():
             with row():
                 st.markdown(f"**{title}**", width="stretch")
-                st.button(t("Close", "Fermer"), f"close_{run.id}", on_click=opened.pop, args=(run.id,), type="tertiary")
+                st.button(t("Close"), f"close_{run.id}", on_click=opened.pop, args=(run.id,), type="tertiary")
             panel(bench, run)
 
 
 def _panels(run: Run) -> dict[str, tuple[str, Panel]]:
     panels: dict[str, tuple[str, Panel]] = {
-        "again": (t("Ask again another way", "Redemander autrement"), _ask_again),
-        "route": (t("Correct the route", "Corriger l'aiguillage"), _correct_route),
-        "case": (t("Save as a case for the lab", "Garder comme cas pour le labo"), _save_case),
+        "again": (t("Ask again another way"), _ask_again),
+        "route": (t("Correct the route"), _correct_route),
+        "case": (t("Save as a case for the lab"), _save_case),
     }
     if run.stop == "answered" and run.route.kind != "direct":
-        panels["plan"] = (t("Turn this run into a plan", "Transformer en plan"), review_plan)
+        panels["plan"] = (t("Turn this run into a plan"), review_plan)
     return panels
 
 
@@ -70,38 +70,35 @@ def _ask_again(bench: Bench, run: Run) -> None:
     trials = st.session_state.setdefault("second_tries", {})
     with row(vertical_alignment="bottom"):
         names = strategy_names()
-        strategy: Any = st.selectbox(t("Strategy", "Stratégie"), STRATEGIES, 1, names.__getitem__, f"strategy_{run.id}")
-        same = t("the same", "le même")
-        model = st.selectbox(t("Model", "Modèle"), installed_models(), None, key=f"model_{run.id}", placeholder=same)
-        if st.button(t("Ask", "Demander"), type="primary", key=f"again_{run.id}"):
+        strategy: Any = st.selectbox(t("Strategy"), STRATEGIES, 1, names.__getitem__, f"strategy_{run.id}")
+        same = t("the same")
+        model = st.selectbox(t("Model"), installed_models(), None, key=f"model_{run.id}", placeholder=same)
+        if st.button(t("Ask"), type="primary", key=f"again_{run.id}"):
             trial = bench.engine_for(strategy, model or bench.model).replay(run.id, wait=False)
             trials[run.id] = (" · ".join(filter(None, [strategy, model])), trial.id)
     if run.id in trials:
         heading, trial_id = trials[run.id]
-        side_by_side(bench, {t("First answer", "Première réponse"): run.id, heading: trial_id}, "again")
+        side_by_side(bench, {t("First answer"): run.id, heading: trial_id}, "again")
 
 
 def _correct_route(bench: Bench, run: Run) -> None:
     plans = {name: f"{name}: {plan.description}" for name, plan in bench.engine.plans.plans.items()}
-    label = t("Which plan should take this question?", "Quel plan devrait prendre cette question ?")
-    hint = t("Choose a plan", "Choisissez un plan")
+    label = t("Which plan should take this question?")
+    hint = t("Choose a plan")
     plan = st.selectbox(label, list(plans), None, plans.__getitem__, f"right_plan_{run.id}", placeholder=hint)
-    if (
-        st.button(t("Add it to that plan's examples", "L'ajouter aux exemples de ce plan"), f"correct_{run.id}")
-        and plan
-    ):
+    if st.button(t("Add it to that plan's examples"), f"correct_{run.id}") and plan:
         correction = correct_route(run.question, plan, bench.engine.router)
         if correction.effective:
-            st.success(escape(t(f"This question now goes to {plan}.", f"Cette question va désormais à {plan}.")))
+            st.success(escape(t("This question now goes to {plan}.", plan=plan)))
         else:
             st.warning(escape(correction.message))
 
 
 def _save_case(bench: Bench, run: Run) -> None:
-    label = t("The right answer, if this one is not", "La bonne réponse, si celle-ci ne l'est pas")
+    label = t("The right answer, if this one is not")
     case = case_from_run(run, bench.store, correction=st.text_input(label, key=f"expected_{run.id}"))
-    st.caption(f"{t('The case will expect', 'Le cas attendra')} {escape(as_json(case.expectations))}")
-    if st.button(t("Save the case", "Enregistrer le cas"), type="primary", key=f"save_case_{run.id}"):
+    st.caption(f"{t('The case will expect')} {escape(as_json(case.expectations))}")
+    if st.button(t("Save the case"), type="primary", key=f"save_case_{run.id}"):
         save_cases(bench.theme, [case])
         del st.session_state["open_panels"][run.id]
-        announce(t("Case added to cases.yaml.", "Cas ajouté à cases.yaml."))
+        announce(t("Case added to cases.yaml."))

@@ -17,16 +17,14 @@ def ask_for_approval(bench: Bench, run: Run, call: ApprovalRequested) -> None:
     with st.form(f"approval_{call.call_id}", enter_to_submit=False):
         st.markdown(f":orange[:material/front_hand:] **{escape(call.tool)}**")
         if tool:
-            leaves = (
-                t(" This call leaves the machine.", " Cet appel sort de la machine.") if tool.leaves_machine else ""
-            )
+            leaves = t(" This call leaves the machine.") if tool.leaves_machine else ""
             st.caption(escape(tool.description) + leaves)
         arguments = argument_fields(tool.parameters if tool else {}, f"argument_{call.call_id}", call.arguments)
-        label = t("If you refuse, tell the assistant why", "Si vous refusez, dites pourquoi à l'assistant")
+        label = t("If you refuse, tell the assistant why")
         reason = st.text_input(label, key=f"reason_{run.id}")
         with row():
-            approve = st.form_submit_button(t("Approve", "Accepter"), type="primary", key=f"approve_{run.id}")
-            refuse = st.form_submit_button(t("Refuse", "Refuser"), key=f"refuse_{run.id}")
+            approve = st.form_submit_button(t("Approve"), type="primary", key=f"approve_{run.id}")
+            refuse = st.form_submit_button(t("Refuse"), key=f"refuse_{run.id}")
         if approve or refuse:
             with reported():
                 bench.engine.resume(run.id, approve, arguments, "" if approve else reason, wait=False)

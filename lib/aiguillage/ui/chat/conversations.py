@@ -24,14 +24,14 @@ def current_conversation(conversations: Conversations) -> str:
 
 
 def conversation_list(conversations: Conversations, current: str) -> None:
-    st.button(t("New chat", "Nouvelle discussion"), "new_chat", on_click=_open, icon=":material/add:", width="stretch")
+    st.button(t("New chat"), "new_chat", on_click=_open, icon=":material/add:", width="stretch")
     limit = st.session_state.get("conversations_listed", _LISTED)
     latest = conversations.latest(limit + 1)
     with st.container(gap=None, key="row_conversations"):
         for one in latest[:limit]:
             label = f":primary[**{escape(one.title)}**]" if one.id == current else escape(one.title)
             st.button(label, f"open_{one.id}", on_click=_open, args=(one.id,), type="tertiary", wrap=False)
-        if len(latest) > limit and st.button(t(":gray[Show more]", ":gray[Voir plus]"), "more", type="tertiary"):
+        if len(latest) > limit and st.button(t(":gray[Show more]"), "more", type="tertiary"):
             st.session_state["conversations_listed"] = limit * 2
             st.rerun()
 
@@ -39,21 +39,19 @@ def conversation_list(conversations: Conversations, current: str) -> None:
 def conversation_header(conversations: Conversations, conversation: Conversation) -> None:
     with row(wrap=False):
         st.subheader(escape(conversation.title), anchor=False, wrap=False)
-        with st.popover(t("Manage", "Gérer"), icon=":material/more_horiz:", type="tertiary"):
+        with st.popover(t("Manage"), icon=":material/more_horiz:", type="tertiary"):
             rename = partial(conversations.rename, conversation.id)
-            bound(st.text_input, t("Title", "Titre"), conversation.title, rename, key="title")
+            bound(st.text_input, t("Title"), conversation.title, rename, key="title")
             with row():
                 for label, form, ending in (("Markdown", "markdown", "md"), ("JSON", "json", "json")):
                     export = partial(conversations.export, conversation.id, form)  # type: ignore[arg-type]
                     st.download_button(label, export, f"chat.{ending}", icon=":material/download:", on_click="ignore")
-            warning = t(
-                "Its questions, answers and traces go for good.", "Ses questions, réponses et traces disparaîtront."
-            )
-            if confirmed(t("Delete", "Supprimer"), warning, key="delete_conversation"):
+            warning = t("Its questions, answers and traces go for good.")
+            if confirmed(t("Delete"), warning, key="delete_conversation"):
                 backlog.drop(conversation.id)
                 conversations.delete(conversation.id)
                 _open()
-                announce(t("Conversation deleted.", "Discussion supprimée."))
+                announce(t("Conversation deleted."))
 
 
 def _open(conversation: str = "") -> None:

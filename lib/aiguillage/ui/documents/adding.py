@@ -12,7 +12,7 @@ from aiguillage.ui.widgets import row
 
 
 def upload(bench: Bench, busy: bool) -> None:
-    label = t("PDF, Word, PowerPoint, OpenDocument, HTML, text…", "PDF, Word, PowerPoint, OpenDocument, HTML, texte…")
+    label = t("PDF, Word, PowerPoint, OpenDocument, HTML, text…")
     # A new key empties the box once its files are taken.
     batch = st.session_state.setdefault("upload_batch", 0)
     files = st.file_uploader(label, accept_multiple_files=True, key=f"upload_{batch}", disabled=busy)
@@ -34,17 +34,11 @@ def upload(bench: Bench, busy: bool) -> None:
 
 def add_site(bench: Bench, busy: bool) -> None:
     with st.form("site", border=False), row(vertical_alignment="bottom"):
-        url = st.text_input(
-            t("A web page or a site", "Une page web ou un site"), placeholder="https://…", key="url"
-        ).strip()
-        advice = t(
-            "0 takes this page only; 1 also those that it links to.", "0 : cette page seule ; 1 : aussi ses liens."
-        )
-        depth = st.number_input(t("Depth", "Profondeur"), 0, MAX_CRAWL_DEPTH, help=advice, key="depth", width=110)
-        fetching = st.form_submit_button(t("Fetch", "Récupérer"), disabled=busy, key="fetch")
-    st.caption(
-        t("Fetching contacts that site from this machine.", "La récupération contacte ce site depuis cette machine.")
-    )
+        url = st.text_input(t("A web page or a site"), placeholder="https://…", key="url").strip()
+        advice = t("0 takes this page only; 1 also those that it links to.")
+        depth = st.number_input(t("Depth"), 0, MAX_CRAWL_DEPTH, help=advice, key="depth", width=110)
+        fetching = st.form_submit_button(t("Fetch"), disabled=busy, key="fetch")
+    st.caption(t("Fetching contacts that site from this machine."))
     if fetching and url:
         knowledge = bench.engine.knowledge
         index_in_background(bench, lambda job: knowledge.add_site(url, depth, progress=job.report).problems)

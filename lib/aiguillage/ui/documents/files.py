@@ -21,40 +21,40 @@ MOST_LISTED = 2000
 
 def _state_names() -> dict[str, str]:
     return {
-        "failed": t("Failed", "En échec"),
-        "waiting": t("Waiting", "En attente"),
-        "keywords_only": t("Keywords only", "Mots-clés seuls"),
-        "ready": t("Ready", "Prêt"),
+        "failed": t("Failed"),
+        "waiting": t("Waiting"),
+        "keywords_only": t("Keywords only"),
+        "ready": t("Ready"),
     }
 
 
 def _standing_names() -> dict[str, str]:
     return {
-        "current": t("In force", "En vigueur"),
-        "superseded": t("Replaced", "Remplacé"),
-        "upcoming": t("Not yet in force", "À venir"),
-        "expired": t("Expired", "Échu"),
-        "archived": t("Archived", "Archivé"),
+        "current": t("In force"),
+        "superseded": t("Replaced"),
+        "upcoming": t("Not yet in force"),
+        "expired": t("Expired"),
+        "archived": t("Archived"),
     }
 
 
 def index_buttons(bench: Bench, files: list[FileState], busy: bool) -> None:
     states = Counter(file.state for file in files)
-    passages = counted(sum(file.passages for file in files), "passage(s)", "passage(s)")
+    passages = counted(sum(file.passages for file in files), "{n} passage", "{n} passages")
     by_state = " · ".join(f"{_state_names()[state]} {figure(count)}" for state, count in states.items())
     with row():
         st.markdown(
-            f"**{counted(len(files), 'file(s)', 'fichier(s)')}** :gray[· {passages} · {by_state}]", width="stretch"
+            f"**{counted(len(files), '{n} file', '{n} files')}** :gray[· {passages} · {by_state}]", width="stretch"
         )
-        if st.button(t("Update the index", "Mettre l'index à jour"), "update", icon=":material/sync:", disabled=busy):
+        if st.button(t("Update the index"), "update", icon=":material/sync:", disabled=busy):
             index_in_background(bench)
-        if st.button(t("Rebuild", "Reconstruire"), "rebuild", icon=":material/build:", disabled=busy):
+        if st.button(t("Rebuild"), "rebuild", icon=":material/build:", disabled=busy):
             index_in_background(bench, rebuild=True)
 
 
 def file_table(files: list[FileState]) -> list[FileState]:
     """Gives the files that it lists, faulty ones first."""
-    hint = t("Filter by name", "Filtrer par nom")
+    hint = t("Filter by name")
     wanted = fold(st.text_input(hint, placeholder=hint, label_visibility="collapsed", key="filter"))
     names = _state_names()
     listed = sorted((file for file in files if wanted in fold(file.source)), key=lambda file: file.state != "failed")
@@ -62,8 +62,8 @@ def file_table(files: list[FileState]) -> list[FileState]:
     any_problem = any(file.problem for file in listed)
     rows = [
         {
-            t("File", "Fichier"): file.source,
-            t("State", "État"): _standing_names()[file.standing] if file.standing != "current" else names[file.state],
+            t("File"): file.source,
+            t("State"): _standing_names()[file.standing] if file.standing != "current" else names[file.state],
             "Passages": file.passages,
             "Date": file.date,
         }
@@ -75,17 +75,15 @@ def file_table(files: list[FileState]) -> list[FileState]:
 
 
 def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
-    file = files[st.selectbox(t("File", "Fichier"), list(files), key="file", label_visibility="collapsed")]
+    file = files[st.selectbox(t("File"), list(files), key="file", label_visibility="collapsed")]
     with row():
         original(bench.theme, file.source, file.url, "file")
-        if confirmed(
-            t("Remove", "Retirer"), t("The file leaves the theme.", "Le fichier quitte le thème."), key="remove"
-        ):
+        if confirmed(t("Remove"), t("The file leaves the theme."), key="remove"):
             bench.engine.knowledge.remove(file.source)
             forget_job(bench.theme, JOB)
-            announce(t("Document removed.", "Document retiré."))
+            announce(t("Document removed."))
     if file.state in ("failed", "waiting"):
-        st.warning(escape(file.problem) or t("Not indexed yet.", "Pas encore indexé."))
+        st.warning(escape(file.problem) or t("Not indexed yet."))
         return
     _validity(bench, file)
     passages = bench.engine.knowledge.passages(file.source)
@@ -99,36 +97,33 @@ def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
 
 def _validity(bench: Bench, file: FileState) -> None:
     said = bench.theme.config.documents.get(file.source) or DocumentConfig()
-    instead = f" · {t('in force instead:', 'en vigueur à sa place :')} {file.replaced_by}" if file.replaced_by else ""
+    instead = f" · {t('in force instead:')} {file.replaced_by}" if file.replaced_by else ""
     st.markdown(f"**{escape(file.title)}** :gray[· {_standing_names()[file.standing]}{escape(instead)}]")
     with st.form(f"validity_{file.source}", border=False), row():
-        unknown, hint = t("not stated", "non précisé"), t("As 2026-03-16", "Sous la forme 2026-03-16")
+        unknown, hint = t("not stated"), t("As 2026-03-16")
         read = file.date if file.dated else unknown
         date = st.text_input(
-            t("In force from", "En vigueur dès"),
+            t("In force from"),
             said.date or "",
             placeholder=read,
             help=hint,
             key=f"from_{file.source}",
         )
         until = st.text_input(
-            t("Until", "Jusqu'au"),
+            t("Until"),
             said.until or "",
             placeholder=file.until or unknown,
             help=hint,
             key=f"until_{file.source}",
         )
-        archived = st.checkbox(t("Archived", "Archivé"), said.archived, key=f"archived_{file.source}")
-        if st.form_submit_button(t("Save", "Enregistrer"), key="validity_save"):
+        archived = st.checkbox(t("Archived"), said.archived, key=f"archived_{file.source}")
+        if st.form_submit_button(t("Save"), key="validity_save"):
             with reported():
                 bench.engine.knowledge.correct(file.source, date=date.strip(), until=until.strip(), archived=archived)
                 forget_job(bench.theme, JOB)
-                announce(t("Saved in theme.yaml.", "Enregistré dans theme.yaml."))
+                announce(t("Saved in theme.yaml."))
 
 
 def no_documents() -> None:
-    advice = t(
-        "Add files, and the assistant answers from them, with sources.",
-        "Ajoutez des fichiers : l'assistant y répondra, sources à l'appui.",
-    )
-    empty_state("description", t("No documents yet", "Aucun document pour l'instant"), advice)
+    advice = t("Add files, and the assistant answers from them, with sources.")
+    empty_state("description", t("No documents yet"), advice)

@@ -30,10 +30,10 @@ def index_in_background(
 
 def _describe(progress: Progress) -> tuple[float, str]:
     stage = {
-        "copying": t("Copying", "Copie"),
-        "fetching": t("Fetching", "Téléchargement"),
-        "reading": t("Reading", "Lecture"),
-        "embedding": t("Indexing meaning", "Indexation du sens"),
+        "copying": t("Copying"),
+        "fetching": t("Fetching"),
+        "reading": t("Reading"),
+        "embedding": t("Indexing meaning"),
     }[progress.stage]
     return progress.done / max(progress.total, 1), f"{stage} {progress.done} / {progress.total} {escape(progress.name)}"
 
@@ -42,13 +42,15 @@ def last_ingest(bench: Bench) -> None:
     if report := job_result(bench.theme, JOB, _describe):
         added, updated, passages = len(report.added), len(report.updated), figure(report.passages)
         summary = t(
-            f"Index up to date: {added} added, {updated} updated, {passages} passages in all.",
-            f"Index à jour : {added} ajout(s), {updated} mise(s) à jour, {passages} passages en tout.",
+            "Index up to date: {added} added, {updated} updated, {passages} passages in all.",
+            added=added,
+            updated=updated,
+            passages=passages,
         )
         st.success(summary, icon=":material/check_circle:")
         if report.problems:
             causes = [f"- **{escape(name)}**: {escape(cause)}" for name, cause in list(report.problems.items())[:20]]
-            st.warning("\n".join(causes), title=counted(len(report.problems), "not indexed", "non indexé(s)"))
+            st.warning("\n".join(causes), title=counted(len(report.problems), "{n} not indexed", "{n} not indexed"))
         for versions in report.versions[:20]:
             st.info(escape(versions), icon=":material/history:")
         for problem in filter(None, [report.embedder_problem, report.reranker_problem]):

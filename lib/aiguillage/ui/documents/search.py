@@ -14,22 +14,15 @@ def search(bench: Bench) -> None:
     if not knowledge.has_documents:
         no_documents()
         return
-    label = t("A question or a few words", "Une question ou quelques mots")
+    label = t("A question or a few words")
     query = st.text_input(label, key="query", icon=":material/search:").strip()
-    st.caption(
-        t(
-            "No model is called. What it would be given is marked.",
-            "Sans appel au modèle. Ce qu'il recevrait est surligné.",
-        )
-    )
+    st.caption(t("No model is called. What it would be given is marked."))
     if not query:
         return
     with st.spinner():
         found, sent = knowledge.search(query), {passage.text: passage.excerpt for passage in knowledge.retrieve(query)}
     if not sent:
-        st.info(
-            t("The documents do not seem to hold the answer.", "Les documents ne semblent pas contenir la réponse.")
-        )
+        st.info(t("The documents do not seem to hold the answer."))
     for passage in found:
         with st.container(border=True, gap="xsmall"):
             st.markdown(f"**{escape(citation(passage))}** :gray-badge[score {figure(passage.score, 2)}]")

@@ -15,10 +15,7 @@ _MOST_ROWS = 2000
 
 def tables(bench: Bench) -> None:
     theme, catalog = bench.theme, Tables(bench.theme)
-    label = t(
-        "CSV files and workbooks, to be queried cell by cell",
-        "Fichiers CSV et classeurs, à interroger cellule par cellule",
-    )
+    label = t("CSV files and workbooks, to be queried cell by cell")
     batch = st.session_state.setdefault("upload_batch", 0)
     if files := st.file_uploader(label, accept_multiple_files=True, key=f"tables_{batch}"):
         for file in files:
@@ -28,19 +25,14 @@ def tables(bench: Bench) -> None:
     for problem in catalog.problems():
         st.warning(escape(problem), icon=":material/warning:")
     if not (stored := list(theme.files("tables"))):
-        advice = t(
-            "Add a price list, and a price needs no model call.",
-            "Ajoutez un tarif : un prix se lira sans appel au modèle.",
-        )
-        empty_state("table", t("No tables yet", "Aucun tableau pour l'instant"), advice)
+        advice = t("Add a price list, and a price needs no model call.")
+        empty_state("table", t("No tables yet"), advice)
         return
     for one in catalog.all():
-        with st.expander(f"**{escape(one.name)}** · {counted(len(one.rows), 'row(s)', 'ligne(s)')}", len(stored) == 1):
+        with st.expander(f"**{escape(one.name)}** · {counted(len(one.rows), '{n} row', '{n} rows')}", len(stored) == 1):
             table(one.rows[:_MOST_ROWS])
     with row(vertical_alignment="bottom"):
-        name = st.selectbox(t("File", "Fichier"), stored, key="table_file", width=360)
-        if confirmed(
-            t("Remove", "Retirer"), t("The file leaves the theme.", "Le fichier quitte le thème."), key="remove"
-        ):
+        name = st.selectbox(t("File"), stored, key="table_file", width=360)
+        if confirmed(t("Remove"), t("The file leaves the theme."), key="remove"):
             theme.remove(f"tables/{name}")
-            announce(t("Table removed.", "Tableau retiré."))
+            announce(t("Table removed."))

@@ -18,18 +18,15 @@ from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param
 
 
 def no_cases_yet() -> None:
-    advice = t(
-        "A case is a question with what its answer must show. Save one from the chat, or import some.",
-        "Un cas est une question et ce que sa réponse doit contenir. Gardez-en depuis la discussion, ou importez-en.",
-    )
-    empty_state("science", t("No cases yet", "Aucun cas pour l'instant"), advice)
+    advice = t("A case is a question with what its answer must show. Save one from the chat, or import some.")
+    empty_state("science", t("No cases yet"), advice)
 
 
 def compare(bench: Bench) -> None:
     experiments = {experiment.id: experiment for experiment in Experiment.all(bench.theme)}
     if theme_cases(bench.theme):
         with (
-            st.expander(t("New experiment", "Nouvelle expérience"), not experiments, icon=":material/add:"),
+            st.expander(t("New experiment"), not experiments, icon=":material/add:"),
             reported(),
         ):
             _set_up(bench)
@@ -47,24 +44,24 @@ def _set_up(bench: Bench) -> None:
         for label, text in prompt_variants(bench.theme, name).items()
     }
     left, right = st.columns(2)
-    label = t("Strategies", "Stratégies")
+    label = t("Strategies")
     strategies: Any = left.multiselect(label, STRATEGIES, ["routed"], names.__getitem__, key="strategies")
-    label, hint = t("Categories of cases", "Catégories de cas"), t("All", "Toutes")
+    label, hint = t("Categories of cases"), t("All")
     categories = right.multiselect(label, sorted({case.category for case in cases}), placeholder=hint, key="categories")
-    hint = t("The one in use", "Celui en cours")
-    models = left.multiselect(t("Models", "Modèles"), installed_models(), placeholder=hint, key="models")
-    label, hint = t("Prompt versions, beside today's", "Versions de prompt, en plus de l'actuelle"), t("None", "Aucune")
+    hint = t("The one in use")
+    models = left.multiselect(t("Models"), installed_models(), placeholder=hint, key="models")
+    label, hint = t("Prompt versions, beside today's"), t("None")
     prompts = [
         versions[chosen] for chosen in right.multiselect(label, list(versions), placeholder=hint, key="versions")
     ]
     cases = [case for case in cases if not categories or case.category in categories]
     variants = every_variant(strategies, models or ([bench.model] if bench.model else []), [{}, *prompts])
     with row():
-        starting = st.button(t("Start", "Lancer"), "start", type="primary", icon=":material/play_arrow:")
-        size = f"{counted(len(cases), 'case(s)', 'cas')} × {counted(len(variants), 'variant(s)', 'variante(s)')}."
-        st.caption(
-            f"{size} {t('The chat keeps priority over the model.', 'La discussion garde la priorité sur le modèle.')}"
+        starting = st.button(t("Start"), "start", type="primary", icon=":material/play_arrow:")
+        size = (
+            f"{counted(len(cases), '{n} case', '{n} cases')} × {counted(len(variants), '{n} variant', '{n} variants')}."
         )
+        st.caption(f"{size} {t('The chat keeps priority over the model.')}")
     if starting:
         experiment = Experiment.create(bench.theme, cases, variants)
         experiment.start(run_theme_code=bench.theme.trusted)
@@ -74,14 +71,14 @@ def _set_up(bench: Bench) -> None:
 
 def _show_experiment(bench: Bench, experiments: dict[str, Experiment]) -> None:
     with row(vertical_alignment="bottom"):
-        label, chosen = t("Experiment", "Expérience"), param("experiment", list(experiments))
+        label, chosen = t("Experiment"), param("experiment", list(experiments))
         bound(
             st.selectbox, label, chosen, lambda id_: set_param("experiment", id_), key="experiment", options=experiments
         )
-        warning = t("Its figures go for good.", "Ses résultats disparaîtront.")
-        if confirmed(t("Delete", "Supprimer"), warning, key="delete_experiment"):
+        warning = t("Its figures go for good.")
+        if confirmed(t("Delete"), warning, key="delete_experiment"):
             experiments[chosen].delete()
-            announce(t("Experiment deleted.", "Expérience supprimée."))
+            announce(t("Experiment deleted."))
     experiment = experiments[chosen]
     progress = experiment.progress()
     with st.container():
@@ -100,13 +97,13 @@ def _follow(experiment: Experiment, reported_so_far: int) -> None:
         st.rerun()
     with row(wrap=False):
         st.progress(progress.done / progress.total, f"{progress.done} / {progress.total}")
-        st.button(t("Stop", "Arrêter"), "stop_experiment", on_click=experiment.stop, icon=":material/stop_circle:")
+        st.button(t("Stop"), "stop_experiment", on_click=experiment.stop, icon=":material/stop_circle:")
 
 
 def _offer_to_resume(bench: Bench, experiment: Experiment, progress: Progress) -> None:
-    stopped = t("Stopped at", "Arrêtée à")
+    stopped = t("Stopped at")
     st.warning(f"{stopped} {progress.done} / {progress.total}. {escape(progress.error)}", icon=":material/pause:")
-    if st.button(t("Resume", "Reprendre"), "resume", type="primary", icon=":material/play_arrow:"):
+    if st.button(t("Resume"), "resume", type="primary", icon=":material/play_arrow:"):
         with reported():
             experiment.start(run_theme_code=bench.theme.trusted)
             st.rerun()

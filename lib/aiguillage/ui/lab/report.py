@@ -23,22 +23,22 @@ _MOST_LISTED = 50
 
 
 def show_report(bench: Bench, experiment: Experiment) -> None:
-    label = t("Score again with today's cases (no model call)", "Renoter avec les cas actuels (sans appel au modèle)")
+    label = t("Score again with today's cases (no model call)")
     report = build_report(experiment, theme_cases(bench.theme) if st.toggle(label, key="score_again") else ())
     if not report.results:
         return
     tally_table(report.totals)
     drawing, savings = st.columns([3, 2], border=True)
     with drawing:
-        st.markdown(f"**{t('Accuracy against cost', 'Justesse et coût')}**")
+        st.markdown(f"**{t('Accuracy against cost')}**")
         chart(accuracy_against_cost(report, language()).update_layout(height=320), "accuracy")
     with savings:
         _savings(report.savings)
     by_category, changed, wrong = st.tabs(
         [
-            t("By category", "Par catégorie"),
-            f"{t('Changed since last time', 'Changements')} ({len(report.changes)})",
-            f"{t('Wrong answers', 'Réponses fausses')} ({sum(not result.correct for result in report.results)})",
+            t("By category"),
+            f"{t('Changed since last time')} ({len(report.changes)})",
+            f"{t('Wrong answers')} ({sum(not result.correct for result in report.results)})",
         ]
     )
     with by_category:
@@ -56,46 +56,43 @@ def tally_table(tallies: Sequence[Tally]) -> None:
 
 def _tally_row(tally: Tally) -> dict[str, Any]:
     return {
-        t("Variant", "Variante"): tally.variant,
-        **({t("Category", "Catégorie"): tally.category} if tally.category else {}),
-        t("Correct", "Justes"): f"{tally.correct} / {tally.n}",
-        t("95 % interval", "Intervalle à 95 %"): f"{figure(100 * tally.low)}–{figure(100 * tally.high)} %",
-        t("Wrong direct", "Directes fausses"): tally.wrong_direct,
-        t("Errors", "Erreurs"): tally.errors,
-        t("Model calls", "Appels"): tally.model_calls,
+        t("Variant"): tally.variant,
+        **({t("Category"): tally.category} if tally.category else {}),
+        t("Correct"): f"{tally.correct} / {tally.n}",
+        t("95 % interval"): f"{figure(100 * tally.low)}–{figure(100 * tally.high)} %",
+        t("Wrong direct"): tally.wrong_direct,
+        t("Errors"): tally.errors,
+        t("Calls"): tally.model_calls,
         "Tokens": tally.tokens,
-        t("Model seconds", "Secondes de modèle"): round(tally.model_seconds, 1),
-        t("Energy", "Énergie"): energy(tally.joules, tally.energy_source),
+        t("Model seconds"): round(tally.model_seconds, 1),
+        t("Energy"): energy(tally.joules, tally.energy_source),
     }
 
 
 def _savings(savings: Sequence[Saving]) -> None:
-    st.markdown(f"**{t('Against the baseline', 'Face à la référence')}**")
+    st.markdown(f"**{t('Against the baseline')}**")
     if not savings:
-        advice = t(
-            "A saving is shown only against a baseline that was really run. Add a second strategy to see one.",
-            "Un gain ne s'affiche que face à une référence vraiment exécutée. Ajoutez une deuxième stratégie.",
-        )
+        advice = t("A saving is shown only against a baseline that was really run. Add a second strategy to see one.")
         st.caption(advice)
     for saving in savings:
-        versus = t(f"against {saving.baseline}, on {saving.n} cases", f"face à {saving.baseline}, sur {saving.n} cas")
+        versus = t("against {baseline}, on {n} cases", baseline=saving.baseline, n=saving.n)
         st.markdown(
             f"**{escape(saving.variant)}** {escape(versus)}\n"
-            f"- {t('Correct answers:', 'Réponses justes :')} {saving.more_correct:+}\n"
-            f"- {t('Model calls saved:', 'Appels économisés :')} {figure(saving.model_calls)}\n"
-            f"- {t('Model time saved:', 'Temps de modèle gagné :')} {duration(saving.model_seconds)}\n"
-            f"- {t('Energy saved:', 'Énergie économisée :')} {energy(saving.joules, saving.energy_source)}"
+            f"- {t('Correct answers:')} {saving.more_correct:+}\n"
+            f"- {t('Model calls saved:')} {figure(saving.model_calls)}\n"
+            f"- {t('Model time saved:')} {duration(saving.model_seconds)}\n"
+            f"- {t('Energy saved:')} {energy(saving.joules, saving.energy_source)}"
         )
 
 
 def _changes(report: Report) -> None:
     if not report.changes:
-        st.caption(t("No case changed its verdict or its track.", "Aucun cas n'a changé de verdict ni de voie."))
+        st.caption(t("No case changed its verdict or its track."))
     for change in report.changes:
         with st.container(border=True, gap="xsmall"):
             _heading(change.after)
-            _result(change.before, t("Trace before", "Trace d'avant"))
-            _result(change.after, t("Trace now", "Trace actuelle"))
+            _result(change.before, t("Trace before"))
+            _result(change.after, t("Trace now"))
 
 
 def _wrong_answers(report: Report) -> None:
@@ -106,7 +103,7 @@ def _wrong_answers(report: Report) -> None:
             _result(result, "Trace")
             st.caption(escape("; ".join(result.faults.values())))
     if len(wrong) > _MOST_LISTED:
-        st.caption(t("The CSV file has the others.", "Le fichier CSV contient les autres."))
+        st.caption(t("The CSV file has the others."))
 
 
 def _heading(result: Result) -> None:
@@ -114,7 +111,7 @@ def _heading(result: Result) -> None:
 
 
 def _result(result: Result, link_label: str) -> None:
-    verdict = f":green-badge[{t('correct', 'juste')}]" if result.correct else f":red-badge[{t('wrong', 'faux')}]"
+    verdict = f":green-badge[{t('correct')}]" if result.correct else f":red-badge[{t('wrong')}]"
     with row(wrap=False):
         answer = escape(shorten(result.outcome.response.text, 240))
         st.markdown(f"{verdict} {track_badge(result.outcome.track)} {answer}", width="stretch")
@@ -126,11 +123,9 @@ def _exports(bench: Bench, report: Report) -> None:
         sheet = lambda: results_as_csv(report).encode("utf-8-sig")  # noqa: E731
         st.download_button("CSV", sheet, f"{report.experiment}.csv", icon=":material/download:", on_click="ignore")
         is_up = phoenix.status(bench.store).state == "up"
-        if st.button(t("Publish to Phoenix", "Publier dans Phoenix"), "publish", disabled=not is_up):
+        if st.button(t("Publish to Phoenix"), "publish", disabled=not is_up):
             with reported():
-                st.link_button(t("Open it in Phoenix", "L'ouvrir dans Phoenix"), publish(report, bench.theme.home))
-    with st.expander(t("What was run", "Ce qui a été exécuté"), type="compact"):
-        st.text(
-            f"{t('Models', 'Modèles')}: {', '.join(report.models) or '—'} · commit {report.provenance.commit or '—'}"
-        )
-        table([{t("File", "Fichier"): name, "Hash": mark} for name, mark in report.provenance.files.items()])
+                st.link_button(t("Open it in Phoenix"), publish(report, bench.theme.home))
+    with st.expander(t("What was run"), type="compact"):
+        st.text(f"{t('Models')}: {', '.join(report.models) or '—'} · commit {report.provenance.commit or '—'}")
+        table([{t("File"): name, "Hash": mark} for name, mark in report.provenance.files.items()])

@@ -22,8 +22,7 @@ def tune(bench: Bench) -> None:
         no_cases_yet()
         return
     method = t(
-        "Variants race on half of the cases. The leader is then measured against today's prompt on the other half.",
-        "Les variantes concourent sur la moitié des cas. La meilleure affronte le prompt actuel sur l'autre moitié.",
+        "Variants race on half of the cases. The leader is then measured against today's prompt on the other half."
     )
     st.caption(method)
     with st.container(border=True):
@@ -36,17 +35,13 @@ def _set_up(bench: Bench) -> None:
     theme, cases = bench.theme, theme_cases(bench.theme)
     with row():
         name = st.selectbox("Prompt", list(PROMPTS), key="tuned_prompt")
-        budget = st.number_input(
-            t("Budget, in model calls", "Budget, en appels au modèle"), 10, 10_000, 80, 10, key="budget"
-        )
+        budget = st.number_input(t("Budget, in model calls"), 10, 10_000, 80, 10, key="budget")
     variants = prompt_variants(theme, name)
-    label, hint = t("Other versions to try", "Autres versions à essayer"), t("None", "Aucune")
+    label, hint = t("Other versions to try"), t("None")
     candidates = {chosen: variants[chosen] for chosen in st.multiselect(label, list(variants), placeholder=hint)}
-    own = st.text_area(t("A variant of your own (optional)", "Votre variante (facultatif)"), key=f"code_variant_{name}")
-    candidates |= {t("yours", "la vôtre"): own} if own.strip() else {}
-    label = t(
-        "Also try worked examples from well-rated answers", "Essayer aussi des exemples tirés des réponses bien notées"
-    )
+    own = st.text_area(t("A variant of your own (optional)"), key=f"code_variant_{name}")
+    candidates |= {t("yours"): own} if own.strip() else {}
+    label = t("Also try worked examples from well-rated answers")
     harvest = st.toggle(label, True, key="harvest")
 
     def work(job: Job) -> Tuning:
@@ -63,28 +58,28 @@ def _set_up(bench: Bench) -> None:
             should_stop=job.stopping.is_set,
         )
 
-    if st.button(t("Tune", "Ajuster"), "tune", type="primary", disabled=is_running(theme, _JOB)):
+    if st.button(t("Tune"), "tune", type="primary", disabled=is_running(theme, _JOB)):
         start_job(theme, _JOB, work)
 
 
 def _describe(progress: tuple[int, int]) -> tuple[float, str]:
     spent, budget = progress
-    return spent / budget, f"{spent} / {budget} {t('model calls', 'appels au modèle')}"
+    return spent / budget, f"{spent} / {budget} {t('model calls')}"
 
 
 def _verdict(bench: Bench, tuning: Tuning) -> None:
     (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(tuning.summary)}")
     halves = {
-        t("While choosing", "Pendant le choix"): tuning.choosing,
-        t("Held out", "Sur les cas réservés"): tuning.held_out,
+        t("While choosing"): tuning.choosing,
+        t("Held out"): tuning.held_out,
     }
     for title, tallies in halves.items():
         if tallies:
             st.markdown(f"**{title}**")
             tally_table(tallies)
     if tuning.winner:
-        show_diff(tuning.texts[CURRENT], tuning.texts[tuning.winner], t("in use", "en vigueur"), tuning.winner)
-        if st.button(t("Save it as a new version", "En faire une nouvelle version"), "accept", type="primary"):
+        show_diff(tuning.texts[CURRENT], tuning.texts[tuning.winner], t("in use"), tuning.winner)
+        if st.button(t("Save it as a new version"), "accept", type="primary"):
             tuning.accept(bench.theme)
             forget_job(bench.theme, _JOB)
-            announce(t("The new version is in use.", "La nouvelle version est en vigueur."))
+            announce(t("The new version is in use."))

@@ -71,25 +71,25 @@ class _Fields:
 def plan_form(draft: Draft, tools: list[str], plans: list[str]) -> None:
     fields = _Fields(draft, outline.read(draft.text))
     if not isinstance(fields.data, dict):
-        st.info(t("The form needs well-formed YAML. Fix it in the YAML view.", "Corrigez d'abord le YAML dans sa vue."))
+        st.info(t("The form needs well-formed YAML. Fix it in the YAML view."))
         return
     _identity(fields)
-    with st.expander(t("Which questions it takes", "Les questions qu'il prend"), expanded=True):
+    with st.expander(t("Which questions it takes"), expanded=True):
         _recognition(fields)
     if fields.get("kind") == "react":
-        with st.expander(t("How it steers the agent", "Comment il guide l'agent"), expanded=True):
-            fields.lines(t("Tools on offer, one a line", "Outils proposés, un par ligne"), "tools")
-            fields.paragraph(t("Added instructions", "Consignes ajoutées"), "prompt")
-            fields.text(t("Opening thought", "Réflexion de départ"), "thought")
+        with st.expander(t("How it steers the agent"), expanded=True):
+            fields.lines(t("Tools on offer, one a line"), "tools")
+            fields.paragraph(t("Added instructions"), "prompt")
+            fields.text(t("Opening thought"), "thought")
     if fields.get("kind") != "react" or fields.get("steps"):
-        with st.expander(t("Steps", "Étapes"), expanded=True):
+        with st.expander(t("Steps"), expanded=True):
             _steps(fields, tools, plans)
     if fields.get("kind") != "react" or fields.get("answer"):
-        with st.expander(t("Answer", "Réponse"), expanded=True):
+        with st.expander(t("Answer"), expanded=True):
             _answer(fields)
     with st.expander("Tests"):
-        fields.lines(t("Must match", "Doit prendre"), "tests", "match")
-        fields.lines(t("Must reject", "Doit refuser"), "tests", "reject")
+        fields.lines(t("Must match"), "tests", "match")
+        fields.lines(t("Must reject"), "tests", "reject")
 
 
 def _identity(fields: _Fields) -> None:
@@ -98,29 +98,26 @@ def _identity(fields: _Fields) -> None:
     kind = fields.get("kind") if fields.get("kind") in list(names) else None
     with row(gap="large", vertical_alignment="bottom"):
         tracks = {"options": list(names), "format_func": names.get, "required": True}
-        bound(st.segmented_control, t("Track", "Voie"), kind, partial(fields.put, ["kind"]), key="plan_kind", **tracks)
+        bound(st.segmented_control, t("Track"), kind, partial(fields.put, ["kind"]), key="plan_kind", **tracks)
         on = fields.get("enabled") is not False
-        label = t("Switched on", "Activé")
+        label = t("Switched on")
         bound(st.toggle, label, on, lambda now: fields.put(["enabled"], None if now else False), key="plan_enabled")
 
 
 def _recognition(fields: _Fields) -> None:
-    syntax = t(
-        "One a line, covering the whole question. `[optional]`, `(this|that)`, `{slot}`.",
-        "Un par ligne, couvrant toute la question. `[facultatif]`, `(ceci|cela)`, `{valeur}`.",
-    )
+    syntax = t("One a line, covering the whole question. `[optional]`, `(this|that)`, `{slot}`.")
     if fields.get("kind") != "react" or fields.get("patterns") or fields.get("slots"):
-        fields.lines(t("Patterns", "Motifs"), "patterns", by_language=True, help=syntax)
-        label = t("Slots: the values read from the question", "Valeurs lues dans la question")
+        fields.lines(t("Patterns"), "patterns", by_language=True, help=syntax)
+        label = t("Slots: the values read from the question")
         fields.yaml(label, "slots", example="amount: number")
-    fields.lines(t("Examples, one a line", "Exemples, un par ligne"), "examples")
-    fields.lines(t("Keywords, one a line", "Mots-clés, un par ligne"), "keywords")
+    fields.lines(t("Examples, one a line"), "examples")
+    fields.lines(t("Keywords, one a line"), "keywords")
 
 
 def _steps(fields: _Fields, tools: list[str], plans: list[str]) -> None:
     steps = fields.get("steps") or []
     if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
-        fields.yaml(t("Steps", "Étapes"), "steps")
+        fields.yaml(t("Steps"), "steps")
         return
     for index, step in enumerate(steps):
         with st.container(border=True, gap="xsmall"):
@@ -128,8 +125,8 @@ def _steps(fields: _Fields, tools: list[str], plans: list[str]) -> None:
     taken = [step.get("id") for step in steps]
     fresh = next(name for number in count(len(steps) + 1) if (name := f"step{number}") not in taken)
     kinds = {
-        "tool": (t("Tool", "Outil"), tools[0]),
-        "prompt": (t("Model", "Modèle"), "{question}"),
+        "tool": (t("Tool"), tools[0]),
+        "prompt": (t("Model"), "{question}"),
         "plan": ("Plan", plans[0] if plans else "rag"),
     }
     with row():
@@ -141,18 +138,18 @@ def _steps(fields: _Fields, tools: list[str], plans: list[str]) -> None:
 def _step(fields: _Fields, index: int, step: dict[str, Any], callees: dict[str, list[str]]) -> None:
     at = ("steps", index)
     with row(vertical_alignment="bottom", wrap=False):
-        fields.text(t("Name", "Nom"), *at, "id")
-        for kind, label in (("tool", t("Tool", "Outil")), ("plan", "Plan")):
+        fields.text(t("Name"), *at, "id")
+        for kind, label in (("tool", t("Tool")), ("plan", "Plan")):
             if kind in step:
                 fields.choice(label, callees[kind], *at, kind)
         remove = partial(fields.put, at, None)
-        st.button(t("Remove", "Retirer"), f"remove_step_{index}", on_click=remove, type="tertiary")
+        st.button(t("Remove"), f"remove_step_{index}", on_click=remove, type="tertiary")
     if "tool" in step or "plan" in step:
         fields.yaml("Arguments", *at, "with", example='amount: "{amount}"')
     else:
         fields.paragraph("Prompt", *at, "prompt")
     if others := [str(key) for key in step if key not in ("id", "tool", "plan", "with", "prompt")]:
-        st.caption(f"{t('Also, in the YAML view:', 'Et, dans la vue YAML :')} {escape(', '.join(others))}")
+        st.caption(f"{t('Also, in the YAML view:')} {escape(', '.join(others))}")
 
 
 def _answer(fields: _Fields) -> None:
@@ -161,12 +158,12 @@ def _answer(fields: _Fields) -> None:
     for place in places:
         wording = fields.get(*place)
         if wording is not None and not isinstance(wording, dict):
-            fields.paragraph(t("In both languages", "Dans les deux langues"), *place)
+            fields.paragraph(t("In both languages"), *place)
             continue
         if len(places) > 1:
             condition = " ".join(
                 f"{key} {test}" for key, test in (wording or {}).items() if key in ("when", "equals", "unless")
             )
-            st.caption(escape(condition) or t("otherwise", "sinon"))
+            st.caption(escape(condition) or t("otherwise"))
         for code, name in _LANGUAGES.items():
             fields.paragraph(name.capitalize(), *place, code)

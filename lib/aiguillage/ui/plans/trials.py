@@ -16,21 +16,19 @@ from aiguillage.ui.widgets import code
 
 
 def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
-    label = t("How would this sentence be routed?", "Où cette phrase serait-elle aiguillée ?")
+    label = t("How would this sentence be routed?")
     sentence = st.text_input(label, placeholder=example, key="sentence").strip()
     if sentence:
         context = RunContext(sentence, detect_language(sentence, bench.theme.config.language), live=False)
         route = _router_with(bench, name, text).route(context)
         if route.plan == name:
-            verdict = f":green[:material/check_circle: {t('This plan takes it.', 'Ce plan la prend.')}]"
+            verdict = f":green[:material/check_circle: {t('This plan takes it.')}]"
         else:
-            verdict = (
-                f":orange[:material/call_split: {t('It goes elsewhere:', 'Elle va ailleurs :')}] {escape(route.plan)}"
-            )
+            verdict = f":orange[:material/call_split: {t('It goes elsewhere:')}] {escape(route.plan)}"
         st.markdown(f"{verdict} {track_badge(route.kind)}")
         code(why(route))
-    advice = t("Runs the unsaved text. No tool that acts is run.", "Exécute le brouillon, sans aucun outil qui agit.")
-    if st.button(t("Dry run", "Essai à blanc"), "dry_run", advice, icon=":material/play_arrow:"):
+    advice = t("Runs the unsaved text. No tool that acts is run.")
+    if st.button(t("Dry run"), "dry_run", advice, icon=":material/play_arrow:"):
         with st.spinner():
             run = bench.engine.dry_run(name, text, sentence or example)
         st.session_state["dry_run_result"] = ((name, text, sentence), run)
@@ -41,15 +39,12 @@ def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
 
 
 def show_conflicts(bench: Bench, name: str, text: str) -> None:
-    with st.spinner(t("Checking against the other plans…", "Comparaison avec les autres plans…")):
+    with st.spinner(t("Checking against the other plans…")):
         conflicts = check_plans(_router_with(bench, name, text), only=name)
     for conflict in conflicts:
         st.warning(escape(conflict), icon=":material/call_split:")
     if not conflicts:
-        sound = t(
-            "Its tests pass, and it conflicts with no other plan.",
-            "Ses tests passent, sans conflit avec un autre plan.",
-        )
+        sound = t("Its tests pass, and it conflicts with no other plan.")
         st.caption(f":green[:material/check_circle:] {sound}")
 
 

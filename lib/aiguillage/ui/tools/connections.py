@@ -14,7 +14,7 @@ from aiguillage.theme.connections import PLACEHOLDER, McpConfig, ServiceConfig
 from aiguillage.theme.strict_yaml import load_strict, parse_yaml
 from aiguillage.tools import mcp_client
 from aiguillage.tools.services import try_service
-from aiguillage.ui.language import counted, language, t
+from aiguillage.ui.language import counted, number_style, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import announce, bound, code, confirmed, reported, row, table
@@ -35,33 +35,31 @@ def server_list(theme: Theme) -> None:
             st.markdown(f"**{escape(name)}**  \n:gray[:small[{escape(server.url or ' '.join(server.command or ()))}]]")
             with row():
                 allowed, change = server.approval == "allow", partial(_allow_server, theme, name)
-                bound(
-                    st.toggle, t("Run without asking", "Exécuter sans demander"), allowed, change, key=f"allow_{name}"
-                )
-                if st.button(t("Reconnect", "Reconnecter"), key=f"reconnect_{name}"):
+                bound(st.toggle, t("Run without asking"), allowed, change, key=f"allow_{name}")
+                if st.button(t("Reconnect"), key=f"reconnect_{name}"):
                     mcp_client.reconnect(theme, name)
-                    announce(t("It connects again when next needed.", "Il se reconnectera au prochain besoin."))
+                    announce(t("It connects again when next needed."))
                 if server.oauth and theme.trusted:
                     _sign_in_buttons(theme, name)
                 _remove_button(theme, "mcp", name)
 
 
 def service_form(theme: Theme) -> None:
-    name = st.text_input(t("Name", "Nom"), placeholder="river_level", key="service_name")
-    hint = t("Latest water level at a station, in metres.", "Dernier niveau d'eau d'une station, en mètres.")
+    name = st.text_input(t("Name"), placeholder="river_level", key="service_name")
+    hint = t("Latest water level at a station, in metres.")
     settings: dict[str, Any] = {
         "description": st.text_input("Description", placeholder=hint, key="service_description")
     }
-    label = t("URL, with each parameter in braces", "URL, avec chaque paramètre entre accolades")
+    label = t("URL, with each parameter in braces")
     url = settings["url"] = st.text_input(label, placeholder="https://example.org/level/{station}", key="service_url")
     with row():
-        settings["keep"] = st.text_input(t("Part to keep", "Partie à garder"), placeholder="data.level", key="keep")
-        settings["timestamp"] = st.text_input(t("Its date", "Sa date"), placeholder="data.time", key="timestamp")
-        settings["unit"] = st.text_input(t("Unit", "Unité"), placeholder="m", key="unit")
+        settings["keep"] = st.text_input(t("Part to keep"), placeholder="data.level", key="keep")
+        settings["timestamp"] = st.text_input(t("Its date"), placeholder="data.time", key="timestamp")
+        settings["unit"] = st.text_input(t("Unit"), placeholder="m", key="unit")
     more = _more_settings("service", "headers: {Authorization: 'Bearer ${RIVER_TOKEN}'}\nmax_age: 15 min")
     settings["params"] = {parameter: {"type": "string"} for parameter in PLACEHOLDER.findall(url)}
     if settings["params"]:
-        st.caption(t("Values to test with", "Valeurs pour le test"))
+        st.caption(t("Values to test with"))
     arguments = argument_fields({"properties": settings["params"]}, "service_argument")
     testing, adding = _buttons("service")
     if testing or adding:
@@ -70,18 +68,18 @@ def service_form(theme: Theme) -> None:
             if adding:
                 _add(theme, "services", name, settings)
             with st.spinner():
-                result = try_service(theme, config, arguments, language())
-            st.success(t("The service answered.", "Le service a répondu."))
+                result = try_service(theme, config, arguments, number_style())
+            st.success(t("The service answered."))
             code(as_json(result, 2), "json")
 
 
 def server_form(theme: Theme) -> None:
-    name = st.text_input(t("Name", "Nom"), placeholder="stock", key="mcp_name")
-    label = t("The command that starts it, or its URL", "La commande qui le lance, ou son URL")
+    name = st.text_input(t("Name"), placeholder="stock", key="mcp_name")
+    label = t("The command that starts it, or its URL")
     target = st.text_input(label, placeholder="python stock_server.py", key="mcp_target").strip()
     settings: dict[str, Any] = {"command": target}
     if target.lower().startswith(("http://", "https://")):
-        label = t("Environment variable that holds its token", "Variable d'environnement qui contient son jeton")
+        label = t("Environment variable that holds its token")
         token = st.text_input(label, placeholder="STOCK_TOKEN", key="mcp_token")
         settings = {"url": target, "token_env": token, "oauth": st.toggle("OAuth", key="mcp_oauth")}
     more = _more_settings("mcp", "tools: [status, search]\ntimeout: 30 s")
@@ -95,25 +93,25 @@ def server_form(theme: Theme) -> None:
                 if config.oauth:
                     mcp_client.sign_in(theme, _valid_name(name), config)
                 tools = mcp_client.try_server(theme, _valid_name(name), config)
-            st.success(f"{t('Connected:', 'Connecté :')} {counted(len(tools), 'tool(s)', 'outil(s)')}")
-            table([{t("Tool", "Outil"): tool.name, "Description": tool.description} for tool in tools])
+            st.success(f"{t('Connected:')} {counted(len(tools), '{n} tool', '{n} tools')}")
+            table([{t("Tool"): tool.name, "Description": tool.description} for tool in tools])
 
 
 def _more_settings(form: str, example: str) -> str:
-    label = t("Other settings, in YAML (optional)", "Autres réglages, en YAML (facultatif)")
+    label = t("Other settings, in YAML (optional)")
     return st.text_area(label, placeholder=example, key=f"code_{form}_more", height=90)
 
 
 def _buttons(form: str) -> tuple[bool, bool]:
     with row():
-        testing = st.button(t("Test", "Tester"), icon=":material/play_arrow:", key=f"test_{form}")
-        return testing, st.button(t("Add", "Ajouter"), type="primary", icon=":material/add:", key=f"add_{form}")
+        testing = st.button(t("Test"), icon=":material/play_arrow:", key=f"test_{form}")
+        return testing, st.button(t("Add"), type="primary", icon=":material/add:", key=f"add_{form}")
 
 
 def _checked(model: type[Config], fields: dict[str, Any], more: str) -> tuple[dict[str, Any], Config]:
     others = parse_yaml(more, "Other settings") or {}
     if not isinstance(others, dict):
-        raise ThemeError(t("Write the other settings as 'key: value' lines.", "Écrivez des lignes « clé: valeur »."))
+        raise ThemeError(t("Write the other settings as 'key: value' lines."))
     settings = {name: value.strip() if isinstance(value, str) else value for name, value in fields.items() if value}
     settings |= others
     try:
@@ -124,9 +122,7 @@ def _checked(model: type[Config], fields: dict[str, Any], more: str) -> tuple[di
 
 def _valid_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z]\w{0,39}", name.strip(), re.ASCII):
-        raise ThemeError(
-            t("Give it a name: letters, digits and '_'.", "Donnez-lui un nom : lettres, chiffres et « _ ».")
-        )
+        raise ThemeError(t("Give it a name: letters, digits and '_'."))
     return name.strip()
 
 
@@ -136,18 +132,18 @@ def _add(theme: Theme, section: str, name: str, settings: dict[str, Any]) -> Non
     def change(config: dict[str, Any]) -> None:
         entries = config[section] = config.get(section) or {}
         if name in entries:
-            raise ThemeError(t(f"'{name}' is taken. Choose another name.", f"« {name} » est pris. Changez de nom."))
+            raise ThemeError(t("'{name}' is taken. Choose another name.", name=name))
         entries[name] = settings
 
     theme.edit_config(change, note=f"{name} added")
-    announce(t(f"{name} is added. Find it under Tools.", f"{name} est ajouté. Retrouvez-le dans Outils."))
+    announce(t("{name} is added. Find it under Tools.", name=name))
 
 
 def _remove_button(theme: Theme, section: str, name: str) -> None:
-    warning = t("Plans that use it will stop working.", "Les plans qui s'en servent ne fonctionneront plus.")
-    if confirmed(t("Remove", "Retirer"), warning, key=f"remove_{section}_{name}"):
+    warning = t("Plans that use it will stop working.")
+    if confirmed(t("Remove"), warning, key=f"remove_{section}_{name}"):
         theme.edit_config(lambda config: config[section].pop(name, None), note=f"{name} removed")
-        announce(t(f"{name} is removed.", f"{name} est retiré."))
+        announce(t("{name} is removed.", name=name))
 
 
 def _allow_server(theme: Theme, name: str, allowed: bool) -> None:
@@ -156,10 +152,10 @@ def _allow_server(theme: Theme, name: str, allowed: bool) -> None:
 
 
 def _sign_in_buttons(theme: Theme, name: str) -> None:
-    if st.button(t("Sign in", "Se connecter"), key=f"sign_in_{name}"):
-        with st.spinner(t("Finish signing in, in the tab that opened…", "Terminez dans l'onglet qui s'est ouvert…")):
+    if st.button(t("Sign in"), key=f"sign_in_{name}"):
+        with st.spinner(t("Finish signing in, in the tab that opened…")):
             mcp_client.sign_in(theme, name)
-        announce(t("Signed in.", "Connecté."))
-    if st.button(t("Sign out", "Se déconnecter"), key=f"sign_out_{name}"):
+        announce(t("Signed in."))
+    if st.button(t("Sign out"), key=f"sign_out_{name}"):
         mcp_client.sign_out(theme, name)
-        announce(t("Signed out.", "Déconnecté."))
+        announce(t("Signed out."))

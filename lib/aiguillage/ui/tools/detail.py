@@ -19,8 +19,8 @@ from aiguillage.ui.widgets import bound, chart, code, reported, row, table
 
 
 def origin_name(tool: Tool) -> str:
-    french = {"general": "général", "theme": "thème", "tables": "tableaux"}
-    return "MCP" if tool.origin == "mcp" else t(tool.origin, french.get(tool.origin, tool.origin))
+    names = {"general": t("general"), "theme": t("theme"), "tables": t("tables"), "mcp": "MCP"}
+    return names.get(tool.origin, tool.origin)
 
 
 def prompt_tokens(tool: Tool) -> int:
@@ -30,9 +30,9 @@ def prompt_tokens(tool: Tool) -> int:
 
 def summary(tool: Tool, usage: ToolUsage | None) -> str:
     if not tool.is_on:
-        return f"{origin_name(tool)} · {t('off', 'désactivé')}"
-    calls = counted(usage.calls if usage else 0, "call(s)", "appel(s)")
-    failing = f" · :red[{t('failed', 'en échec')}]" if usage and usage.last_error else ""
+        return f"{origin_name(tool)} · {t('off')}"
+    calls = counted(usage.calls if usage else 0, "{n} call", "{n} calls")
+    failing = f" · :red[{t('failed')}]" if usage and usage.last_error else ""
     return f"{origin_name(tool)} · {prompt_tokens(tool)} tokens · {calls}{failing}"
 
 
@@ -42,7 +42,7 @@ def show_tool(bench: Bench, tool: Tool, usage: ToolUsage | None) -> None:
     _figures(tool, usage)
     _settings(bench.theme, tool)
     _try(bench, tool)
-    with st.expander(t("Schema, and the line that the model reads", "Schéma, et la ligne que lit le modèle")):
+    with st.expander(t("Schema, and the line that the model reads")):
         code(tool.prompt_line())
         code(as_json(tool.parameters, 2), "json")
 
@@ -50,24 +50,21 @@ def show_tool(bench: Bench, tool: Tool, usage: ToolUsage | None) -> None:
 def _badges(tool: Tool) -> list[str]:
     facts = [
         (True, "primary", origin_name(tool)),
-        (tool.acts, "orange", t("may change things", "peut modifier des choses")),
-        (tool.leaves_machine, "orange", t("leaves this machine", "sort de cette machine")),
-        (tool.read_only_hint, "gray", t("read-only, says its server", "lecture seule, selon son serveur")),
-        (tool.plans_only, "gray", t("for plans only", "réservé aux plans")),
+        (tool.acts, "orange", t("may change things")),
+        (tool.leaves_machine, "orange", t("leaves this machine")),
+        (tool.read_only_hint, "gray", t("read-only, says its server")),
+        (tool.plans_only, "gray", t("for plans only")),
     ]
     return [f":{colour}-badge[{text}]" for holds, colour, text in facts if holds]
 
 
 def _figures(tool: Tool, usage: ToolUsage | None) -> None:
-    if usage is None:
-        health = t("Not used yet", "Pas encore utilisé")
-    else:
-        health = t("Last call failed", "Dernier appel en échec") if usage.last_error else t("Working", "Fonctionne")
+    health = t("Not used yet") if usage is None else t("Last call failed") if usage.last_error else t("Working")
     cost, state, calls, speed = st.columns([3, 4, 3, 3])
-    cost.metric(t("Prompt tokens (estimate)", "Tokens de prompt (estimés)"), prompt_tokens(tool))
-    state.metric(t("Health", "État"), health, help=moment(usage.last_used) if usage else None)
-    calls.metric(t("Calls / failed", "Appels / échecs"), f"{figure(usage.calls)} / {usage.failures}" if usage else "0")
-    speed.metric(t("Mean time", "Durée moyenne"), duration(usage.mean_seconds) if usage else None)
+    cost.metric(t("Prompt tokens (estimate)"), prompt_tokens(tool))
+    state.metric(t("Health"), health, help=moment(usage.last_used) if usage else None)
+    calls.metric(t("Calls / failed"), f"{figure(usage.calls)} / {usage.failures}" if usage else "0")
+    speed.metric(t("Mean time"), duration(usage.mean_seconds) if usage else None)
     if usage and usage.last_error:
         st.warning(escape(usage.last_error), icon=":material/warning:")
 
@@ -77,20 +74,17 @@ def _settings(theme: Theme, tool: Tool) -> None:
         change = partial(_configure, theme, tool.name, name)
         bound(widget, label, getattr(tool, name), change, key=f"{name}_{tool.name}", **options)
 
-    approvals = {"allow": t("Allow", "Autoriser"), "ask": t("Ask me", "Me demander"), "deny": t("Deny", "Interdire")}
+    approvals = {"allow": t("Allow"), "ask": t("Ask me"), "deny": t("Deny")}
     needs_web = tool.origin == "web" and not theme.config.web_search.enabled
     with st.container(border=True):
         with row(gap="large", vertical_alignment="bottom"):
             choices = {"options": list(approvals), "format_func": approvals.get, "required": True}
-            setting(st.segmented_control, "approval", t("Approval", "Accord"), **choices)
-            setting(st.toggle, "enabled", t("Switched on", "Activé"), disabled=needs_web)
+            setting(st.segmented_control, "approval", t("Approval"), **choices)
+            setting(st.toggle, "enabled", t("Switched on"), disabled=needs_web)
         if needs_web:
-            st.caption(t("Switch web search on under Connections.", "Activez la recherche web dans Connexions."))
-        advice = t(
-            "The model chooses tools by these words. Empty the box to get the original back.",
-            "Le modèle choisit ses outils d'après ces mots. Videz le champ pour retrouver l'original.",
-        )
-        label = t("Description (saved when you leave the box)", "Description (enregistrée en quittant le champ)")
+            st.caption(t("Switch web search on under Connections."))
+        advice = t("The model chooses tools by these words. Empty the box to get the original back.")
+        label = t("Description (saved when you leave the box)")
         setting(st.text_area, "description", label, help=advice, height="content")
 
 
@@ -105,14 +99,14 @@ def _configure(theme: Theme, tool: str, name: str, value: Any) -> None:
             del own[name]
 
     theme.edit_config(change, note=f"{tool}: {name}")
-    st.toast(t("Saved.", "Enregistré."), icon=":material/check_circle:")
+    st.toast(t("Saved."), icon=":material/check_circle:")
 
 
 def _try(bench: Bench, tool: Tool) -> None:
     with st.form(f"try_{tool.name}"):
-        st.markdown(f"**{t('Try it', 'Essayer')}**")
+        st.markdown(f"**{t('Try it')}**")
         arguments = argument_fields(tool.parameters, f"try_{tool.name}")
-        label = t("Run it for real", "Exécuter pour de bon") if tool.acts else t("Run", "Exécuter")
+        label = t("Run it for real") if tool.acts else t("Run")
         if not st.form_submit_button(label, type="primary", icon=":material/play_arrow:", key="run_tool"):
             return
         with reported(), st.spinner():

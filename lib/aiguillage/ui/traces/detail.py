@@ -25,9 +25,7 @@ _OFFERED_FOR_COMPARISON = 100
 
 
 def show_trace(bench: Bench, run_id: str) -> None:
-    st.button(
-        t("All runs", "Toutes les traces"), "back", on_click=_close, icon=":material/arrow_back:", type="tertiary"
-    )
+    st.button(t("All runs"), "back", on_click=_close, icon=":material/arrow_back:", type="tertiary")
     run = bench.store.get(run_id)
     if run.theme != bench.theme.key and run.theme in list_themes():
         bench = Bench(load_theme(run.theme), bench.model)
@@ -49,8 +47,8 @@ def _close() -> None:
 def _toolbar(bench: Bench, run: Run) -> None:
     at_home = run.theme == bench.theme.key
     with row():
-        advice = t("Asks again with today's prompts and plans.", "Redemande avec les prompts et plans actuels.")
-        if st.button(t("Replay", "Rejouer"), "replay", advice, icon=":material/replay:", disabled=not at_home):
+        advice = t("Asks again with today's prompts and plans.")
+        if st.button(t("Replay"), "replay", advice, icon=":material/replay:", disabled=not at_home):
             set_param("with", bench.engine_for(run.strategy, bench.model).replay(run.id, wait=False).id)
         _comparison_picker(bench, run)
         export = lambda: run.model_dump_json(indent=2)  # noqa: E731
@@ -59,7 +57,7 @@ def _toolbar(bench: Bench, run: Run) -> None:
             st.link_button("Phoenix", url, icon=":material/open_in_new:")
         if run.live and at_home:
             theme = {"theme": run.theme} if run.theme in list_themes() else {}
-            link("chat", t("Its conversation", "Sa discussion"), {"conversation": run.conversation, **theme})
+            link("chat", t("Its conversation"), {"conversation": run.conversation, **theme})
 
 
 def _comparison_picker(bench: Bench, run: Run) -> None:
@@ -68,7 +66,7 @@ def _comparison_picker(bench: Bench, run: Run) -> None:
     names = {one.id: f"{shorten(one.question, 50)} · {moment(one.started)} · {one.id[:4]}" for one in others}
     if chosen := st.query_params.get("with"):
         names.setdefault(chosen, chosen)
-    label = t("Compare with…", "Comparer avec…")
+    label = t("Compare with…")
     shown = {"placeholder": label, "label_visibility": "collapsed", "index": None, "format_func": names.get}
     bound(st.selectbox, label, chosen, lambda other: set_param("with", other), key="with", options=list(names), **shown)
 
@@ -77,7 +75,7 @@ def _summary(bench: Bench, run: Run, place: str) -> None:
     with st.container(border=True):
         with st.container(gap="xxsmall"):
             st.markdown(f"**{escape(run.question)}**")
-            trial = "" if run.live else f" · {t('trial', 'essai')}"
+            trial = "" if run.live else f" · {t('trial')}"
             st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:8]}")
         show_run(bench, run, place)
         if rating := bench.store.rating(run.id):
@@ -88,37 +86,33 @@ def _summary(bench: Bench, run: Run, place: str) -> None:
 def _figures(run: Run) -> None:
     cost = run.cost
     figures = {
-        t("Model calls", "Appels au modèle"): figure(cost.model_calls),
-        t(
-            "Tokens read / written", "Tokens lus / écrits"
-        ): f"{figure(cost.prompt_tokens)} / {figure(cost.output_tokens)}",
-        t("Model time", "Temps de modèle"): duration(cost.model_seconds),
-        t("Time, waits aside", "Temps hors attentes"): duration(cost.wall_seconds),
-        t("Model energy", "Énergie du modèle"): energy(cost.joules, cost.energy_source),
+        t("Model calls"): figure(cost.model_calls),
+        t("Tokens read / written"): f"{figure(cost.prompt_tokens)} / {figure(cost.output_tokens)}",
+        t("Model time"): duration(cost.model_seconds),
+        t("Time, waits aside"): duration(cost.wall_seconds),
+        t("Model energy"): energy(cost.joules, cost.energy_source),
     }
     for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(label, value, border=True)
 
 
 def _waterfall(run: Run, place: str) -> None:
-    st.subheader(t("Where the time went", "Où est passé le temps"), anchor=False)
+    st.subheader(t("Where the time went"), anchor=False)
     chart(charts.waterfall(run), f"waterfall_{place}")
 
 
 def _details(bench: Bench, run: Run) -> None:
-    st.subheader(t("Step by step", "Pas à pas"), anchor=False)
+    st.subheader(t("Step by step"), anchor=False)
     timed = [event for event in run.events if isinstance(event, Routed | ModelCalled | ToolFinished)]
     for number, event in enumerate(timed, 1):
         if isinstance(event, Routed):
-            with st.expander(f"{number}\\. {t('Router', 'Routeur')} · {escape(event.route.stage)}", expanded=True):
+            with st.expander(f"{number}\\. {t('Router')} · {escape(event.route.stage)}", expanded=True):
                 _routing(event, number)
         elif isinstance(event, ModelCalled):
-            with st.expander(
-                f"{number}\\. {t('Model', 'Modèle')} · {escape(event.purpose)} · {duration(event.seconds)}"
-            ):
+            with st.expander(f"{number}\\. {t('Model')} · {escape(event.purpose)} · {duration(event.seconds)}"):
                 _model_call(event)
         else:
-            failed = f" :red-badge[{t('failed', 'échec')}]" if event.error else ""
+            failed = f" :red-badge[{t('failed')}]" if event.error else ""
             with st.expander(f"{number}\\. {escape(event.tool)} · {duration(event.seconds)}{failed}"):
                 _tool_call(bench, event, number)
 
@@ -136,17 +130,17 @@ def _routing(event: Routed, number: int) -> None:
 def _model_call(call: ModelCalled) -> None:
     facts = [
         call.model,
-        f"{figure(call.prompt_tokens)} {t('tokens read in', 'tokens lus en')} {duration(call.prompt_seconds)}",
-        f"{figure(call.output_tokens)} {t('written in', 'écrits en')} {duration(call.output_seconds)}",
-        f"{t('waited', 'attente')} {duration(call.waited)}" if call.waited >= 0.1 else "",
-        t("cut short", "écourté") if call.cut_short else "",
+        f"{figure(call.prompt_tokens)} {t('tokens read in')} {duration(call.prompt_seconds)}",
+        f"{figure(call.output_tokens)} {t('written in')} {duration(call.output_seconds)}",
+        f"{t('waited')} {duration(call.waited)}" if call.waited >= 0.1 else "",
+        t("cut short") if call.cut_short else "",
         *(f"{name}@{version}" for name, version in call.prompt_versions.items()),
     ]
     st.caption(escape(" · ".join(filter(None, facts))))
     show_messages(call.messages)
-    show_message(f"**{t('Reply', 'Réponse')}**", call.reply, call.calls)
+    show_message(f"**{t('Reply')}**", call.reply, call.calls)
     if call.reply_schema:
-        with st.expander(t("The schema that the reply had to follow", "Le schéma imposé à la réponse"), type="compact"):
+        with st.expander(t("The schema that the reply had to follow"), type="compact"):
             code(as_json(call.reply_schema, 2), "json")
 
 
@@ -155,7 +149,7 @@ def _tool_call(bench: Bench, call: ToolFinished, number: int) -> None:
     with given:
         show_message("Arguments", as_json(call.arguments, 2))
     with returned:
-        show_message(t("Result", "Résultat"), call.error or as_json(call.result, 2))
+        show_message(t("Result"), call.error or as_json(call.result, 2))
     for index, passage in enumerate(_passages(call)):
         show_source(bench.theme, passage.model_copy(update={"support": passage.excerpt}), f"found_{number}_{index}")
 
@@ -176,9 +170,9 @@ def _compare(bench: Bench, first: Run, second: Run) -> None:
                 _waterfall(run, place)
     prompts = [_first_prompt(run) for run in (first, second)]
     if all(prompts):
-        st.subheader(t("What the model was first sent", "Le premier envoi au modèle"), anchor=False)
+        st.subheader(t("What the model was first sent"), anchor=False)
         if prompts[0] == prompts[1]:
-            st.caption(t("The same in both runs.", "Identique dans les deux cas."))
+            st.caption(t("The same in both runs."))
         else:
             show_diff(prompts[0], prompts[1], "A", "B")
 

@@ -17,12 +17,9 @@ PAGE_SIZE = 15
 
 
 def no_runs_yet() -> None:
-    advice = t(
-        "Each question leaves a trace: its route, steps and cost.",
-        "Chaque question laisse sa voie, ses étapes et son coût.",
-    )
-    empty_state("timeline", t("No runs yet", "Aucune trace pour l'instant"), advice)
-    link("chat", t("Ask a first question", "Poser une première question"))
+    advice = t("Each question leaves a trace: its route, steps and cost.")
+    empty_state("timeline", t("No runs yet"), advice)
+    link("chat", t("Ask a first question"))
 
 
 def run_list(bench: Bench) -> None:
@@ -33,14 +30,14 @@ def run_list(bench: Bench) -> None:
     page_key = f"page_{hash(wanted)}"
     page = search_runs(bench.store, wanted, page=st.session_state.get(page_key, 1), size=PAGE_SIZE)
     if not page.runs:
-        advice = t("Widen the filters, or choose another theme.", "Élargissez les filtres, ou changez de thème.")
-        empty_state("search_off", t("No run matches", "Aucune trace ne correspond"), advice)
+        advice = t("Widen the filters, or choose another theme.")
+        empty_state("search_off", t("No run matches"), advice)
         return
     with st.container(border=True, gap=None):
         for run in page.runs:
             _line(run, with_theme=wanted.theme is None)
     with row():
-        st.caption(counted(page.total, "run(s)", "trace(s)"))
+        st.caption(counted(page.total, "{n} run", "{n} runs"))
         if page.pages > 1:
             st.pagination(page.pages, key=page_key, persist_state="page")
 
@@ -53,22 +50,22 @@ def run_button(question: str, run_id: str, key: str) -> None:
 
 def _filters(bench: Bench) -> RunFilter:
     def choose(label: str, key: str, names: dict[Any, str]) -> Any:
-        names = {"": t("All", "Tout")} | names if "" not in names else names
+        names = {"": t("All")} | names if "" not in names else names
         return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="page") or None
 
     own = bench.theme.key
-    themes = {own: own, "": t("All", "Tout")} | {theme: theme for theme in themes_with_runs(bench.store)}
-    ratings = {"good": t("Good", "Bonne"), "bad": t("Bad", "Mauvaise"), "unrated": t("Unrated", "Sans note")}
+    themes = {own: own, "": t("All")} | {theme: theme for theme in themes_with_runs(bench.store)}
+    ratings = {"good": t("Good"), "bad": t("Bad"), "unrated": t("Unrated")}
     with row(vertical_alignment="bottom"):
-        hint = t("Words, or a run's id", "Des mots, ou un identifiant")
-        text = st.text_input(t("Search", "Chercher"), placeholder=hint, key="search", width=280, persist_state="page")
+        hint = t("Words, or a run's id")
+        text = st.text_input(t("Search"), placeholder=hint, key="search", width=280, persist_state="page")
         return RunFilter(
             text=text,
-            theme=choose(t("Theme", "Thème"), f"theme_filter_{own}", themes),
-            track=choose(t("Track", "Voie"), "track", track_names()),
-            stop=choose(t("Outcome", "Issue"), "outcome", {stop: name for stop, name in stop_names().items() if stop}),
-            rating=choose(t("Rating", "Note"), "rating", ratings),
-            live=None if st.toggle(t("With trials", "Avec les essais"), key="trials", persist_state="page") else True,
+            theme=choose(t("Theme"), f"theme_filter_{own}", themes),
+            track=choose(t("Track"), "track", track_names()),
+            stop=choose(t("Outcome"), "outcome", {stop: name for stop, name in stop_names().items() if stop}),
+            rating=choose(t("Rating"), "rating", ratings),
+            live=None if st.toggle(t("With trials"), key="trials", persist_state="page") else True,
         )
 
 
@@ -77,7 +74,7 @@ def _line(run: RunSummary, *, with_theme: bool) -> None:
     with question:
         run_button(run.question, run.id, f"run_{run.id}")
     rating = {True: ":green[:material/thumb_up:]", False: ":red[:material/thumb_down:]", None: ""}[run.good]
-    facts = [run.theme if with_theme else "", run.plan or run.strategy, "" if run.live else t("trial", "essai")]
+    facts = [run.theme if with_theme else "", run.plan or run.strategy, "" if run.live else t("trial")]
     plan = escape(" · ".join(filter(None, facts)))
     route.markdown(f"{track_badge(run.track)} {stop_badge(run.stop)} {rating} :gray[:small[{plan}]]", wrap=False)
     cost.caption(f"{model_calls(run.model_calls)} · {duration(run.wall_seconds)}", wrap=False)

@@ -17,8 +17,8 @@ _DAY = 86400
 
 
 def show_overview(bench: Bench) -> None:
-    spans = {0: t("All time", "Depuis le début"), 30: t("30 days", "30 jours"), 7: t("7 days", "7 jours"), 1: "24 h"}
-    days = st.selectbox(t("Period", "Période"), list(spans), 0, spans.__getitem__, key="period", width=220)
+    spans = {0: t("All time"), 30: t("30 days"), 7: t("7 days"), 1: "24 h"}
+    days = st.selectbox(t("Period"), list(spans), 0, spans.__getitem__, key="period", width=220)
     figures = overview(bench.store, bench.theme.key, since=time.time() - days * _DAY if days else 0.0)
     if not figures.runs:
         no_runs_yet()
@@ -27,22 +27,20 @@ def show_overview(bench: Bench) -> None:
     _charts(figures)
     expensive, unanswered = st.columns(2, border=True)
     with expensive:
-        _questions(
-            t("Most expensive recurring questions", "Questions récurrentes les plus chères"), figures.expensive, "dear"
-        )
+        _questions(t("Most expensive recurring questions"), figures.expensive, "dear")
         if figures.expensive:
-            link("lab", t("See which could be plans", "Voir lesquelles feraient des plans"), {"view": "suggestions"})
+            link("lab", t("See which could be plans"), {"view": "suggestions"})
     with unanswered:
-        _questions(t("Questions that went unanswered", "Questions restées sans réponse"), figures.unanswered, "missed")
+        _questions(t("Questions that went unanswered"), figures.unanswered, "missed")
 
 
 def _totals(figures: Overview) -> None:
     totals = {
         "Questions": figure(figures.runs),
-        t("On the direct track", "Sur la voie directe"): f"{figure(100 * figures.tracks['direct'] / figures.runs)} %",
-        t("Model calls", "Appels au modèle"): figure(figures.model_calls),
-        t("Model time", "Temps de modèle"): duration(figures.model_seconds),
-        t("Model energy", "Énergie du modèle"): energy(figures.energy.joules, figures.energy.source),
+        t("On the direct track"): f"{figure(100 * figures.tracks['direct'] / figures.runs)} %",
+        t("Model calls"): figure(figures.model_calls),
+        t("Model time"): duration(figures.model_seconds),
+        t("Model energy"): energy(figures.energy.joules, figures.energy.source),
     }
     for column, (label, value) in zip(st.columns(len(totals)), totals.items(), strict=True):
         column.metric(label, value, border=True)
@@ -51,9 +49,9 @@ def _totals(figures: Overview) -> None:
 def _charts(figures: Overview) -> None:
     periods, width = figures.periods, figures.period_seconds
     drawn = {
-        t("Share of each track", "Part de chaque voie"): charts.track_shares(figures.tracks),
-        t("Mean latency", "Latence moyenne"): charts.over_time(periods, "mean_wall_seconds", width, stacked=False),
-        t("Model time", "Temps de modèle"): charts.over_time(periods, "model_seconds", width, stacked=True),
+        t("Share of each track"): charts.track_shares(figures.tracks),
+        t("Mean latency"): charts.over_time(periods, "mean_wall_seconds", width, stacked=False),
+        t("Model time"): charts.over_time(periods, "model_seconds", width, stacked=True),
     }
     for column, (title, drawing) in zip(st.columns(len(drawn), border=True), drawn.items(), strict=True):
         with column:
@@ -64,7 +62,7 @@ def _charts(figures: Overview) -> None:
 def _questions(title: str, questions: Sequence[RecurringQuestion], key: str) -> None:
     st.markdown(f"**{title}**")
     if not questions:
-        st.caption(t("None so far.", "Aucune pour l'instant."))
+        st.caption(t("None so far."))
     with st.container(gap=None):
         for one in questions:
             with row(wrap=False):
