@@ -17,7 +17,7 @@ from aiguillage.ui.language import t
 from aiguillage.ui.navigation import link
 from aiguillage.ui.run_view import POLL_SECONDS, show_run, track_badge
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.theme_panels import web_search_switch
+from aiguillage.ui.theme_panels import theme_badge, web_search_switch
 from aiguillage.ui.widgets import reported, row
 
 SHOWN_AT_FIRST = 20
@@ -49,6 +49,7 @@ def question_box(bench: Bench, conversation: str) -> None:
 def welcome(bench: Bench, conversation: str) -> None:
     config = bench.theme.config
     st.space("medium")
+    st.markdown(theme_badge(bench.theme))
     st.title(escape(bench.theme.title), anchor=False)
     st.text(config.description or t("Ask a question below."))
     with row(gap="xsmall"):
@@ -96,7 +97,7 @@ def transcript(bench: Bench, conversations: Conversations, conversation: str) ->
     if found is None:
         welcome(bench, conversation)
         return
-    conversation_header(conversations, found)
+    conversation_header(bench.theme, conversations, found)
     shown = st.session_state.get(f"shown_{conversation}", SHOWN_AT_FIRST)
     if found.runs > shown and st.button(t("Show earlier messages"), type="tertiary"):
         shown = st.session_state[f"shown_{conversation}"] = shown + SHOWN_AT_FIRST

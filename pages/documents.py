@@ -1,9 +1,9 @@
-"""Documents: add files and sites, see what was indexed, try a search; and the theme's tables."""
+"""Documents: bring files and sites, see the documents and tables, try a search, restore a file."""
 
 import streamlit as st
 
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.documents.adding import add_site, upload
+from aiguillage.ui.documents.adding import add_site, forget_reports, last_upload, upload
 from aiguillage.ui.documents.files import file_panel, file_table, index_buttons, no_documents
 from aiguillage.ui.documents.indexing import JOB, last_ingest
 from aiguillage.ui.documents.search import search
@@ -11,23 +11,28 @@ from aiguillage.ui.documents.tables import tables
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.jobs import is_running
 from aiguillage.ui.language import t
+from aiguillage.ui.removed_files import removed_files
 from aiguillage.ui.widgets import reported, sections
 
 
-def documents(bench: Bench) -> None:
+def bring_files(bench: Bench) -> None:
     busy = is_running(bench.theme, JOB)
     dropping, fetching = st.columns(2, border=True)
-    with dropping:
+    with dropping, reported():
         upload(bench, busy)
     with fetching:
         add_site(bench, busy)
     with st.container(), reported():
+        last_upload(bench)
         last_ingest(bench)
+
+
+def documents(bench: Bench) -> None:
     if not (files := bench.engine.knowledge.files()):
         no_documents()
         return
-    index_buttons(bench, files, busy)
-    listing, panel = st.columns(2, gap="medium")
+    index_buttons(bench, files, is_running(bench.theme, JOB))
+    listing, panel = st.columns([6, 5], gap="medium")
     with listing:
         listed = file_table(files)
     if listed:
@@ -35,11 +40,12 @@ def documents(bench: Bench) -> None:
             file_panel(bench, {file.source: file for file in listed})
 
 
+def removed(bench: Bench) -> None:
+    removed_files(bench.theme, ("documents/", "tables/"), after=lambda: forget_reports(bench))
+
+
 purpose = t("What the assistant answers from.")
 with open_page("documents", purpose) as bench:
-    views = {
-        "files": t("Files"),
-        "search": t("Try a search"),
-        "tables": t("Tables"),
-    }
-    {"files": documents, "search": search, "tables": tables}[sections(views)](bench)
+    bring_files(bench)
+    views = {"files": t("Documents"), "tables": t("Tables"), "search": t("Try a search"), "removed": t("Removed files")}
+    {"files": documents, "search": search, "tables": tables, "removed": removed}[sections(views)](bench)

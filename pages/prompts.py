@@ -34,7 +34,7 @@ STRATEGY_THAT_SENDS: dict[str, Strategy] = {
 
 def prompt_list() -> str:
     purposes = {name: reword(spec.purpose) for name, spec in PROMPTS.items()}
-    return pick("prompt", "Prompt", {name: escape(purpose) for name, purpose in purposes.items()})
+    return pick("prompt", t("Prompt"), {name: escape(purpose) for name, purpose in purposes.items()})
 
 
 def edit(bench: Bench, name: str, draft: editor.Draft) -> bool:
@@ -46,7 +46,7 @@ def edit(bench: Bench, name: str, draft: editor.Draft) -> bool:
         required and f"{t('Needs')} {' '.join(required)}",
         optional and f"{t('May use')} {' '.join(optional)}",
         t("Other braces are sent as typed"),
-        f"version {version_of(draft.text)}",
+        t("version {hash}", hash=version_of(draft.text)),
     ]
     with st.container():
         st.caption(" · ".join(str(fact) for fact in facts if fact))
@@ -63,7 +63,7 @@ def sample_question(bench: Bench) -> str:
         *bench.theme.config.sample_questions[-1:],
         t("What is 12 times 7?"),
     ]
-    return st.text_input("Question", first, key=f"question_{bench.theme.key}").strip() or first
+    return st.text_input(t("Question"), first, key=f"question_{bench.theme.key}").strip() or first
 
 
 def preview(bench: Bench, name: str, draft: editor.Draft) -> None:

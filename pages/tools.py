@@ -6,7 +6,8 @@ from aiguillage.runs.overview import tool_usage
 from aiguillage.ui import theme_panels
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import t
+from aiguillage.ui.language import reword, t
+from aiguillage.ui.removed_files import removed_files
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.tools import connections, detail
 from aiguillage.ui.widgets import pick, sections
@@ -18,7 +19,7 @@ def tool_list(bench: Bench) -> None:
         tools = {tool.name: tool for tool in sorted(toolbox.all(), key=lambda tool: tool.origin == "web")}
     with st.container():
         for problem in toolbox.problems():
-            st.warning(escape(problem), icon=":material/warning:")
+            st.warning(escape(reword(problem)), icon=":material/warning:")
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
         name = pick("tool", t("Tool"), {key: detail.summary(tools[key], usage.get(key)) for key in tools})
@@ -29,30 +30,30 @@ def tool_list(bench: Bench) -> None:
 
 
 def connection_list(bench: Bench) -> None:
-    theme, config = bench.theme, bench.theme.config
-    theme_panels.web_search_switch(theme)
+    toolbox, config = bench.engine.toolbox, bench.theme.config
+    theme_panels.web_search_switch(bench.theme)
     services, servers = st.columns(2, gap="medium")
     with services:
         st.subheader(t("Web services"), anchor=False)
         st.caption(t("A URL read with GET becomes a tool, with no code."))
-        connections.service_list(theme)
+        connections.service_list(toolbox)
         with st.expander(t("Add a web service"), not config.services, icon=":material/add:"):
-            connections.service_form(theme)
+            connections.service_form(toolbox)
     with servers:
         st.subheader(t("MCP servers"), anchor=False)
         st.caption(t("Their tools ask first, until you allow them."))
-        connections.server_list(theme)
+        connections.server_list(toolbox)
         with st.expander(t("Add an MCP server"), not config.mcp, icon=":material/add:"):
-            connections.server_form(theme)
+            connections.server_form(toolbox)
 
 
 def theme_settings(bench: Bench) -> None:
-    current, others = st.columns([2, 1], gap="medium")
+    current, removed = st.columns([4, 3], gap="medium")
     with current:
         theme_panels.edit_settings(bench.theme)
-    with others:
-        theme_panels.new_theme()
-        theme_panels.open_folder()
+    with removed:
+        st.subheader(t("Removed files"), anchor=False)
+        removed_files(bench.theme)
 
 
 purpose = t("What the assistant can call, and on what terms.")

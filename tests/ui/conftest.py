@@ -54,7 +54,8 @@ class Browser:
         self.run()
 
     def __getitem__(self, key):
-        return self.app.get_by_key(key)
+        """What follows a ~ in a key only tells one drawing of the widget from another."""
+        return next(node for node in self.app if (getattr(node, "key", None) or "").partition("~")[0] == key)
 
     def run(self):
         self.app.run()

@@ -98,12 +98,13 @@ def test_a_call_is_edited_and_approved_or_refused_with_a_reason(chat, model, eng
 
 
 def test_a_conversation_is_renamed_reopened_and_deleted(chat, engine):
-    chat.ask("What is 6 times 7?").until("42").set("title", "Sums")
+    chat.ask("What is 6 times 7?").until("42")
     conversation = latest(engine).conversation
+    chat.set(f"title_{conversation}", "Sums")
     assert "42" not in chat.click("new_chat").text
     assert chat[f"open_{conversation}"].label == "Sums"
     assert "42" in chat.click(f"open_{conversation}").text
-    chat.click("delete_conversation")
+    chat.click(f"delete_{conversation}")
     assert list(engine.runs()) == []
 
 

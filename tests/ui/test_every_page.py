@@ -7,8 +7,13 @@ from aiguillage.theme import load_theme
 
 VIEWS = {
     "chat": {"": "Each question takes the cheapest track"},
-    "documents": {"files": "No documents yet", "search": "No documents yet", "tables": "No tables yet"},
-    "tools": {"tools": "prompt tokens in all", "connections": "MCP servers", "theme": "Create a theme"},
+    "documents": {
+        "files": "No documents yet",
+        "search": "No documents yet",
+        "tables": "No tables yet",
+        "removed": "restored",
+    },
+    "tools": {"tools": "prompt tokens in all", "connections": "MCP servers", "theme": "Removed files"},
     "prompts": {"preview": "calcul_tool(", "compare": "a second version", "history": "No earlier version"},
     "plans": {"form": "Steps", "yaml": "Steps", "history": "No earlier version"},
     "traces": {"runs": "No runs yet", "overview": "No runs yet"},

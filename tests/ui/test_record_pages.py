@@ -55,7 +55,7 @@ def test_a_wait_for_the_model_has_its_bar_in_the_waterfall(visit, engine):
 
 def test_documents_are_uploaded_searched_and_removed(visit, shop):
     page = visit("documents", theme="shop")
-    page["upload_0"].upload("hours.md", b"# Hours\nWe close at noon on Saturday.").upload("broken.pdf", b"%PDF-1.4 no")
+    page["upload"].upload("hours.md", b"# Hours\nWe close at noon on Saturday.").upload("broken.pdf", b"%PDF-1.4 no")
     page.run().until("Index up to date")
     assert "broken.pdf" in page.app.warning[0].value.replace("\\", "")
     assert "noon on Saturday" in page.set("file", "hours.md").text
@@ -77,7 +77,7 @@ def test_an_address_that_is_no_site_is_named(visit, shop):
 
 def test_a_table_is_uploaded_and_answers_at_once(visit, engine):
     page = visit("documents", theme="shop", view="tables")
-    page["tables_0"].upload("weights.csv", "name;weight\ncrank;1,5\nsaddle;0,4\n".encode("cp1252"))
+    page["upload"].upload("weights.csv", "name;weight\ncrank;1,5\nsaddle;0,4\n".encode("cp1252"))
     page.run()
     assert engine.call_tool("table_tool", table="weights", where={"name": "crank"})["rows"][0]["weight"] == 1.5
 

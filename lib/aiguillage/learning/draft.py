@@ -28,9 +28,7 @@ def learn_plan(run: Run, name: str, router: Router) -> Plan:
 
 def draft_plan(run: Run, name: str, router: Router) -> Draft:
     """A plan that has answered the run's question as the run did, or CannotLearn with the reason. Nothing is saved."""
-    router.library.check_name(name)
-    if router.theme.find(router.library.file(name)):
-        raise PlanError(f"A plan is already named '{name}'. Choose another name, or delete that plan first.")
+    router.library.check_new_name(name)
     if run.theme != router.theme.key:
         raise CannotLearn(f"it belongs to the theme {run.theme}. Open that theme to learn from it.")
     draft = generalise(run, name, router.library)

@@ -71,6 +71,11 @@ class PlanLibrary:
         if name not in self._files and not _NEW_NAME.fullmatch(name):
             raise PlanError(f"A plan cannot be named '{name}'. Use up to 80 letters, digits, '_' and '-'.")
 
+    def check_new_name(self, name: str) -> None:
+        self.check_name(name)
+        if self.theme.find(self.file(name)) or name.casefold() in map(str.casefold, self._files):
+            raise PlanError(f"A plan is already named '{name}'. Choose another name, or delete that plan first.")
+
     def check(self, name: str, text: str) -> Plan:
         """The plan that `text` would be under that name, or a PlanError. Nothing is saved."""
         self.check_name(name)
@@ -81,6 +86,8 @@ class PlanLibrary:
 
     def save(self, name: str, text: str, *, note: str = "", expected: str | None = UNCHECKED) -> Plan:
         """Check, then write a new version. `expected` is the text that the editor started from, None for a new plan."""
+        if expected is None:
+            self.check_new_name(name)
         plan = self.check(name, text)
         self.theme.save(self.file(name), plan.text, note=note, expected=expected)
         return plan

@@ -1,6 +1,8 @@
 """Conversations: the live runs that share an id, within a theme."""
 
 import json
+import sqlite3
+import uuid
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -8,8 +10,22 @@ from aiguillage.errors import AiguillageError
 from aiguillage.language.text import shorten
 from aiguillage.runs import outbox, phoenix
 from aiguillage.runs.encoding import clean
+from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import TITLE_CHARACTERS, RunStore
+
+LAB, REPLAYS = "lab-", "/replay-"
+# A trial that names no conversation, such as a prompt tried on the last question, goes with the last one that asked
+# its question. Those of the lab go with their experiment.
+_OF_A_CONVERSATION = f"""conversation = :id OR NOT live AND (
+    instr(conversation, :replays) = 1
+    OR instr(conversation, '{REPLAYS}') = 0 AND instr(conversation, '{LAB}') != 1 AND number IN (
+        SELECT run FROM texts WHERE question IN (
+            SELECT question FROM runs JOIN texts ON run = number WHERE theme = :theme AND live
+            GROUP BY question HAVING min(conversation = :id)
+        )
+    )
+)"""
 
 
 @dataclass(frozen=True)
@@ -50,16 +66,19 @@ class Conversations:
             connection.execute(statement, (title, self.theme_key, conversation))
 
     def delete(self, conversation: str) -> None:
-        """Delete its runs here at once, and in Phoenix as soon as Phoenix is up."""
-        key = (self.theme_key, conversation)
+        """Delete its runs and the trials made of them: here at once, and in Phoenix as soon as Phoenix is up."""
+        key = {"theme": self.theme_key, "id": conversation, "replays": f"{conversation}{REPLAYS}"}
         with self.store.database.writing() as connection:
-            for (run_id,) in connection.execute("SELECT id FROM runs WHERE theme = ? AND conversation = ?", key):
-                outbox.add(connection, "deletion", run_id)
-            connection.execute("DELETE FROM runs WHERE theme = ? AND conversation = ?", key)
-            connection.execute("DELETE FROM conversations WHERE theme = ? AND id = ?", key)
-        # Until it is emptied, the write-ahead log still holds the deleted text.
-        self.store.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-        phoenix.notify(self.store)
+            _delete_runs(connection, _OF_A_CONVERSATION, key)
+            connection.execute("DELETE FROM conversations WHERE theme = :theme AND id = :id", key)
+        self._erase()
+
+    def delete_trials(self, *, run_id: str = "", prefix: str = "") -> None:
+        """Those that have ended: all of the theme's, or one, or those whose conversation starts with `prefix`."""
+        trials = "NOT live AND stop NOT NULL AND :id IN ('', id) AND instr(conversation, :prefix) = 1"
+        with self.store.database.writing() as connection:
+            _delete_runs(connection, trials, {"theme": self.theme_key, "id": run_id, "prefix": prefix})
+        self._erase()
 
     def export(self, conversation: str, form: Literal["markdown", "json"] = "markdown") -> str:
         found, runs = self._existing(conversation), self.runs(conversation)
@@ -71,15 +90,38 @@ class Conversations:
             dumps.append(run.model_dump(mode="json") | {"rating": asdict(rating) if rating else None})
         return json.dumps({"id": found.id, "title": found.title, "runs": dumps}, ensure_ascii=False, indent=2)
 
+    def _erase(self) -> None:
+        # Until it is emptied, the write-ahead log still holds the deleted text.
+        self.store.database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        phoenix.notify(self.store)
+
     def _existing(self, conversation: str) -> Conversation:
         if found := self.find(conversation):
             return found
         raise AiguillageError(f"No conversation has the id '{conversation}'. It may have been deleted.")
 
 
+def replay_conversation(run: Run) -> str:
+    """A conversation of its own for a replay of `run`, which is deleted with that of `run`."""
+    return f"{run.conversation}{REPLAYS}{uuid.uuid4().hex[:12]}"
+
+
+def _delete_runs(connection: sqlite3.Connection, condition: str, values: dict[str, str]) -> None:
+    for (run_id,) in connection.execute(
+        f"SELECT id FROM runs WHERE theme = :theme AND ({condition})", values
+    ).fetchall():
+        outbox.add(connection, "deletion", run_id)
+        connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+
+
+def _citation(passage: Passage) -> str:
+    page = f"p. {passage.page}" if passage.page else ""
+    return " · ".join(filter(None, [passage.source, page, passage.heading, passage.date, passage.url]))
+
+
 def _as_markdown(run: Run) -> str:
     question = "\n".join(f"> {line}" for line in _literal(run.question).splitlines())
-    sources = "\n".join(f"- {_literal(source)}" for source in dict.fromkeys(cited.source for cited in run.sources))
+    sources = "\n".join(f"- {_literal(source)}" for source in dict.fromkeys(map(_citation, run.sources)))
     return "\n\n".join(filter(None, [question, _literal(run.answer), sources]))
 
 

@@ -8,6 +8,7 @@ from aiguillage.language.text import fold
 from aiguillage.runs.events import Stop, Strategy, Track
 from aiguillage.runs.store import RunStore
 
+SHORT_ID = 8
 _MOST_WORDS = 20
 _RATINGS = {"good": "rating = 1", "bad": "rating = 0", "unrated": "rating IS NULL"}
 
@@ -21,7 +22,9 @@ class RunFilter:
     stop: Stop | None = None
     rating: Literal["good", "bad", "unrated"] | None = None
     text: str = ""
-    """Words that must all be in the question or the answer, whatever their case and accents; or a run's id."""
+    """Words that must all be in the question or the answer, whatever their case and accents.
+
+    The first 8 characters or more of a run's id find that run, whatever the other filters."""
     live: bool | None = True
     """False for trials: the lab, replays and dry runs."""
 
@@ -95,6 +98,9 @@ def _conditions(wanted: RunFilter) -> tuple[str, list[object]]:
     if wanted.rating:
         clauses.append(_RATINGS[wanted.rating])
     if words := fold(wanted.text).split()[:_MOST_WORDS]:
-        clauses.append(f"({' AND '.join(['instr(searchable, ?)'] * len(words))} OR id = ?)")
-        values += [*words, wanted.text.strip()]
-    return " AND ".join(clauses) or "1", values
+        clauses += ["instr(searchable, ?)"] * len(words)
+        values += words
+    where = " AND ".join(clauses) or "1"
+    if len(words) == 1 and len(words[0]) >= SHORT_ID:
+        return f"({where} OR instr(id, ?) = 1)", [*values, words[0]]
+    return where, values

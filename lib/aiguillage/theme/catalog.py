@@ -32,7 +32,7 @@ def load_theme(name_or_folder: str | Path = GENERAL) -> Theme:
 def create_theme(name: str, title: str = "") -> Theme:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise ThemeError(f"'{name}' cannot name a theme. Use letters, digits, '-' and '_'.")
-    if name in _folders():
+    if name.casefold() in map(str.casefold, _folders()):
         raise ThemeError(f"There is already a theme named '{name}'. Choose another name.")
     folder = home_dir() / "themes" / name
     for part in ("documents", "tables", "plans"):

@@ -6,11 +6,12 @@ import shutil
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aiguillage.errors import EditConflict, ThemeError
 from aiguillage.system.files import ensure_dir, read_text, storing, walk_files, write_atomically
+from aiguillage.theme.bin import Bin, Binned
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
 from aiguillage.theme.strict_yaml import load_strict
@@ -21,6 +22,7 @@ INHERITED = ("plans", "prompts")
 # An empty file with this ending hides the file of the same name in the layers below.
 REMOVED = ".removed"
 UNCHECKED: Any = object()
+UNSAVED_DRAFT = "unsaved draft"
 
 
 @dataclass(frozen=True)
@@ -117,30 +119,56 @@ class Theme:
             change(data)
             self._save(CONFIG_FILE, as_yaml(data), note, UNCHECKED)
 
+    def keep_draft(self, relative: str, text: str) -> None:
+        """Put a text that was never saved in the file's history."""
+        with self._lock():
+            self._history_so_far(relative).keep(text, UNSAVED_DRAFT)
+
     def add_file(self, relative: str, content: bytes) -> Path:
-        """Store a document or a table, with no history."""
-        path = self.writable_dir / _inside(relative)
-        write_atomically(path, content)
-        path.with_name(path.name + REMOVED).unlink(missing_ok=True)
-        return path
+        """Store a document or a table. One that it replaces goes to the bin."""
+        if current := self.find(relative):
+            with storing(current):
+                if current.stat().st_size != len(content) or current.read_bytes() != content:
+                    self.bin.keep(current, relative, "replaced")
+        return self._write(relative, content)
 
     def remove(self, relative: str) -> None:
+        """The file goes to the bin."""
         with self._lock(), storing(self.writable_dir):
             if relative.split("/")[0] in INHERITED and (current := self.read(relative)) is not None:
                 self._history(relative).keep(current, "before removal")
+            if path := self.find(relative):
+                self.bin.keep(path, relative, "removed")
             (self.writable_dir / _inside(relative)).unlink(missing_ok=True)
             if self.find(relative):
                 write_atomically(self.writable_dir / (relative + REMOVED), "")
+
+    @property
+    def bin(self) -> Bin:
+        return Bin(self.state_dir / "bin")
+
+    def restore(self, entry: Binned) -> None:
+        """Put a file of the bin back, with its date. One that has taken its place goes to the bin in turn."""
+        with self._lock(), storing(self.writable_dir):
+            if not (kept := self.bin.files(entry)):
+                raise ThemeError(f"{entry.file} is no longer among the removed files. Reload the page.")
+            for path in kept:
+                store = self._write if path.name.startswith(".") else self.add_file
+                shutil.copystat(path, store(str(PurePosixPath(entry.file).with_name(path.name)), path.read_bytes()))
+            self.bin.delete(entry)
 
     def versions(self, relative: str) -> list[Version]:
         """Every saved version of a file, oldest first."""
         return self._history(relative).versions()
 
     def reset(self) -> None:
-        """Drop every edit made to a bundled theme."""
+        """Undo every edit made to a bundled theme. The files added or changed go to the bin."""
         if not self.bundled:
             raise ThemeError(f"'{self.name}' is your own theme and is edited in place: there is nothing to reset.")
         if self.writable_dir.exists():
+            for relative, entry in walk_files(str(self.writable_dir)):
+                if not relative.endswith(REMOVED):
+                    self.bin.keep(Path(entry.path), relative, "removed")
             with storing(self.writable_dir):
                 shutil.rmtree(self.writable_dir)
 
@@ -158,11 +186,22 @@ class Theme:
             raise EditConflict(f"{relative} was changed elsewhere since you opened it. Reload it, then edit again.")
         if relative == CONFIG_FILE:
             _parse_config(text, f"{self.name}/{CONFIG_FILE}")
-        history = self._history(relative)
-        if current is not None:
-            history.keep(current, "as found on disk")
-        self.add_file(relative, text.encode())
+        history = self._history_so_far(relative)
+        self._write(relative, text.encode())
         history.keep(text, note)
+
+    def _write(self, relative: str, content: bytes) -> Path:
+        path = self.writable_dir / _inside(relative)
+        write_atomically(path, content)
+        path.with_name(path.name + REMOVED).unlink(missing_ok=True)
+        return path
+
+    def _history_so_far(self, relative: str) -> History:
+        history, current = self._history(relative), self.read(relative)
+        saved = [version.text for version in history.versions() if version.note != UNSAVED_DRAFT]
+        if current is not None and [current] != saved[-1:]:
+            history.keep(current, "as found on disk")
+        return history
 
     def _history(self, relative: str) -> History:
         return History(self.state_dir / "history" / _inside(relative))

@@ -1,6 +1,7 @@
 """Changing a YAML file that a person also edits: its comments, quotes and line lengths are kept."""
 
 import io
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from aiguillage.theme.strict_yaml import with_plain_layout
@@ -25,4 +26,19 @@ def _editor() -> "YAML":
     editor = YAML()
     editor.preserve_quotes, editor.width = True, 4096
     editor.indent(sequence=4, offset=2)
+    editor.Resolver = _resolver()
     return editor
+
+
+@cache
+def _resolver() -> type:
+    from ruamel.yaml.resolver import VersionedResolver
+
+    class WithoutDates(VersionedResolver):
+        """2026-02-30 is text, as it is to the strict reader."""
+
+        def add_version_implicit_resolver(self, version: Any, tag: Any, regexp: Any, first: Any) -> None:
+            if not tag.endswith(":timestamp"):
+                super().add_version_implicit_resolver(version, tag, regexp, first)
+
+    return WithoutDates

@@ -133,6 +133,7 @@ def _tool(theme: Theme, config: McpConfig, connection: "Connection", remote: "Re
         leaves_machine=config.url is not None and not is_loopback(config.url),
         read_only_hint=remote.read_only_hint,
         needs_context=True,
+        server=connection.server.name,
     )
 
 

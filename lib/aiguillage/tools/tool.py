@@ -41,6 +41,8 @@ class Tool:
     defaults: dict[str, Any] = field(default_factory=dict)
     argument_model: type[BaseModel] | None = None
     """Converts arguments to the function's own types. Without one, `parameters` alone checks them."""
+    server: str = ""
+    """The MCP server that it comes from."""
 
     @property
     def is_on(self) -> bool:

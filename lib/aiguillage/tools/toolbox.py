@@ -12,6 +12,7 @@ from aiguillage.system.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.config import ToolConfig
 from aiguillage.tools.gate import call_tool
+from aiguillage.tools.permissions import lapsed
 from aiguillage.tools.tool import Loaded, Tool
 
 # Module and function of each source, cheapest first. When two tools share a name, the first wins.
@@ -40,6 +41,7 @@ class Toolbox:
     def __init__(self, theme: Theme, *, run_theme_code: bool = True) -> None:
         self.theme = theme
         self.config = theme.config
+        self.lapsed = lapsed(theme, self.config)
         self.run_theme_code = run_theme_code
         self.plan_tools: Callable[[], list[Tool]] = list
         """Set by the engine: the plans that are offered as tools."""
@@ -84,6 +86,12 @@ class Toolbox:
         problems = [problem for source in (*_SOURCES, PLANS) for problem in self._load(source).problems]
         names = [tool.name for tool in self._tools(*_SOURCES, PLANS)]
         twice = sorted({name for name in names if names.count(name) > 1})
+        problems += [
+            f"'{name.partition('.')[2]}' asks again: its server was removed or changed since it was allowed. "
+            "Choose its approval again on the Tools page."
+            for name in sorted(self.lapsed)
+            if name.startswith("mcp.") or self.may_be_remote(name.removeprefix("tools."))
+        ]
         return problems + [f"Two tools are named '{name}'; only the first is used. Rename one." for name in twice]
 
     def _tools(self, *sources: str) -> Iterator[Tool]:
@@ -117,6 +125,10 @@ class Toolbox:
     def _as_configured(self, tool: Tool) -> Tool:
         tool = self.extend_search(tool) if tool.origin == "documents" else tool
         chosen = self.config.tools.get(tool.name)
+        if tool.server:
+            tool = replace(tool, approval="ask") if f"mcp.{tool.server}" in self.lapsed else tool
+            if chosen and f"tools.{tool.name}" in self.lapsed:
+                chosen = chosen.model_copy(update={"approval": None})
         return _configure(tool, chosen) if chosen else tool
 
 

@@ -2,13 +2,16 @@
 
 import difflib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import streamlit as st
 
+from aiguillage.system.files import write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
-from aiguillage.ui.language import moment, t
+from aiguillage.ui.language import moment, reword, t
 from aiguillage.ui.widgets import announce, bound, code, reported, row
 
 Save = Callable[..., object]
@@ -31,19 +34,49 @@ class Draft:
     def changed(self) -> bool:
         return self.text != (self.base or "")
 
+    @property
+    def copy(self) -> Path:
+        """Where the text waits on disk, in case the tab is closed."""
+        return self.theme.state_dir / "drafts" / self.file
+
     def edit(self, text: str) -> None:
+        # The draft of a tab that was closed is not written over.
+        if (left := self.left_unsaved()) not in (None, self.text, text, self.base):
+            self.theme.keep_draft(self.file, left or "")
         self.text = text
+        write_atomically(self.copy, text)
+
+    def replace(self, text: str) -> None:
+        self._set_aside()
+        self.edit(text)
+
+    def discard(self) -> None:
+        self._set_aside()
+        self.reload()
 
     def reload(self) -> None:
+        if self.left_unsaved() == self.text:
+            self.copy.unlink(missing_ok=True)
         self.base = self.theme.read(self.file)
         self.text = self.base or ""
+
+    def left_unsaved(self) -> str | None:
+        with suppress(OSError):
+            return self.copy.read_bytes().decode()
+        return None
 
     def prefer_mine(self) -> None:
         self.base = self.theme.read(self.file)
 
+    def _set_aside(self) -> None:
+        if self.changed:
+            self.theme.keep_draft(self.file, self.text)
+            st.session_state["announcement"] = t("Your draft is kept in the history.")
+
 
 def open_draft(theme: Theme, file: str) -> Draft:
-    draft = st.session_state.setdefault("drafts", {}).setdefault((theme.key, file), Draft(theme, file, None, ""))
+    drafts = st.session_state.setdefault("drafts", {})
+    draft = drafts.setdefault((theme.key, file), Draft(theme, file, None, ""))
     if not draft.changed or draft.text == theme.read(file):
         draft.reload()
     return draft
@@ -52,7 +85,7 @@ def open_draft(theme: Theme, file: str) -> Draft:
 def prompt_variants(theme: Theme, name: str) -> dict[str, str]:
     """The texts of a prompt other than the one in use, by label: the unsaved draft, then earlier versions."""
     draft = open_draft(theme, Prompts(theme).file(name))
-    kept = {f"v{one.number} {one.note}".strip(): one.text for one in reversed(theme.versions(draft.file))}
+    kept = {f"v{one.number} {reword(one.note)}".strip(): one.text for one in reversed(theme.versions(draft.file))}
     texts = {t("my draft"): draft.text} | kept
     return {label: text for label, text in texts.items() if text != (theme.read(draft.file) or "")}
 
@@ -71,20 +104,25 @@ def show_verdict(check: Callable[[], object]) -> bool:
     return False
 
 
-def save_bar(draft: Draft, save: Save) -> None:
-    # Never disabled: a browser sends an edit only when the field loses focus, which may be this very click.
-    with row():
-        hint = t("What changed (optional)")
-        note = st.text_input("Note", placeholder=hint, label_visibility="collapsed", key=f"note_{hash(draft.base)}")
-        saving = st.button(t("Save"), type="primary", icon=":material/save:", key="save")
-        st.button(t("Discard"), on_click=draft.reload, disabled=not draft.changed, key="discard")
+def save_bar(draft: Draft, save: Save, faults: str = "") -> None:
+    """It stays in view while the container that it ends is. `faults` says what keeps the draft from being saved."""
     with st.container():
-        if saving:
-            _save(draft, save, draft.text, note)
         if draft.theme.read(draft.file) != draft.base:
             _conflict(draft)
-        elif draft.changed:
-            st.caption(f":orange[:material/edit:] {t('Not saved yet')}")
+        elif not draft.changed and (left := draft.left_unsaved()) not in (None, draft.text):
+            _offer_left_draft(draft, left or "")
+    with st.container(key="save_bar", gap="xsmall"):
+        # Never disabled: a browser sends an edit only when the field loses focus, which may be this very click.
+        with row():
+            hint, key = t("What changed (optional)"), f"note_{draft.key}_{hash(draft.base)}"
+            note = st.text_input(t("Note"), placeholder=hint, label_visibility="collapsed", key=key)
+            saving = st.button(t("Save"), type="primary", icon=":material/save:", key=f"save~{draft.key}")
+            st.button(t("Discard"), on_click=draft.discard, disabled=not draft.changed, key=f"discard~{draft.key}")
+        if saving and not faults:
+            _save(draft, save, draft.text, note)
+        state = f":orange[:material/edit: {t('Not saved yet')}]" if draft.changed else ""
+        if state or faults:
+            st.caption(f"{state} :red[:material/error: {faults}]" if faults else state)
 
 
 def history(draft: Draft, save: Save) -> None:
@@ -92,14 +130,18 @@ def history(draft: Draft, save: Save) -> None:
     if not versions:
         st.caption(t("No earlier version yet. Each save keeps one."))
         return
-    labels = {number: f"v{number} · {moment(kept.saved)} · {kept.note or '—'}" for number, kept in versions.items()}
+    labels = {n: f"v{n} · {moment(kept.saved)} · {reword(kept.note) or '—'}" for n, kept in versions.items()}
+    first = next((at for at, kept in enumerate(versions.values()) if kept.text != draft.base), 0)
     key = f"version_{draft.key}_{len(labels)}"
-    version = versions[st.selectbox("Version", list(labels), min(1, len(labels) - 1), labels.__getitem__, key=key)]
+    version = versions[st.selectbox(t("Version"), list(labels), first, labels.__getitem__, key=key)]
     if version.text == draft.base:
         st.caption(t("This is the text in use."))
         return
     show_diff(version.text, draft.base or "", f"v{version.number}", t("in use"))
-    if st.button(t("Restore this version"), icon=":material/history:", key="restore"):
+    with row():
+        restoring = st.button(t("Restore this version"), icon=":material/history:", key="restore")
+        st.button(t("Open it as a draft"), "reopen", on_click=draft.replace, args=(version.text,))
+    if restoring:
         _save(draft, save, version.text, f"restored v{version.number}")
 
 
@@ -110,8 +152,23 @@ def show_diff(old: str, new: str, old_name: str, new_name: str) -> None:
 def _save(draft: Draft, save: Save, text: str, note: str) -> None:
     with reported():
         save(text, note=note, expected=draft.base)
+        saved = t("Saved. It applies from the next question.")
+        if draft.changed and text != draft.text:
+            draft.discard()
+            announce(f"{saved} {t('Your draft is kept in the history.')}")
         draft.reload()
-        announce(t("Saved. It applies from the next question."))
+        announce(saved)
+
+
+def _offer_left_draft(draft: Draft, text: str) -> None:
+    def set_aside() -> None:
+        draft.edit(text)
+        draft.discard()
+
+    st.info(t("A draft of this file was left unsaved in another tab, or before a reload."), icon=":material/draft:")
+    with row():
+        st.button(t("Go on with it"), "take_left", on_click=draft.edit, args=(text,))
+        st.button(t("Put it in the history"), "shelve_left", on_click=set_aside)
 
 
 def _conflict(draft: Draft) -> None:
@@ -121,5 +178,5 @@ def _conflict(draft: Draft) -> None:
     st.warning(notice, icon=":material/difference:")
     show_diff(draft.theme.read(draft.file) or "", draft.text, t("on disk"), t("mine"))
     with row():
-        st.button(t("Load the other text"), on_click=draft.reload, key="take_theirs")
+        st.button(t("Load the other text"), on_click=draft.discard, key="take_theirs")
         st.button(t("Keep mine"), on_click=draft.prefer_mine, key="keep_mine")

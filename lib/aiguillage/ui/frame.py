@@ -19,10 +19,10 @@ from aiguillage.system.catalogues import languages
 from aiguillage.theme import Theme, list_themes, load_theme
 from aiguillage.theme.catalog import GENERAL
 from aiguillage.ui.bench import Bench, installed_models
-from aiguillage.ui.language import language, t
+from aiguillage.ui.language import language, reword, t
 from aiguillage.ui.navigation import link, pages, recall, remember, switch_theme
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.theme_panels import ask_for_trust, awaits_trust, edit_settings
+from aiguillage.ui.theme_panels import ask_for_trust, awaits_trust, edit_settings, new_theme, theme_badge
 from aiguillage.ui.widgets import bound, reported, row
 
 _HERE = Path(__file__).parent
@@ -31,19 +31,22 @@ _LOGO = str(_HERE / "logo.svg")
 
 @contextmanager
 def open_page(name: str, purpose: str = "") -> Iterator[Bench]:
-    """Draws the sidebar and, if the page states its `purpose`, a heading. An AiguillageError ends the page politely."""
+    """Draws the sidebar and, if the page states its `purpose`, a heading. An error ends the page politely."""
     title = pages()[name].title
-    st.session_state["page_on_show"] = name
     st.set_page_config(f"{title} · Aiguillage", _LOGO, layout="wide")
     st.html(_HERE / "style.css")
     if message := st.session_state.pop("announcement", None):
         st.toast(escape(message), icon=":material/check_circle:")
     with reported():
-        bench = _sidebar(_chosen_theme())
+        theme = _chosen_theme()
+        st.session_state["theme_on_show"] = theme.key
+        bench = _sidebar(theme)
         # One container whatever it holds, so that the page below keeps its place from one run to the next.
         with st.container(gap="xsmall"):
             if purpose:
-                st.title(title, anchor=False)
+                with row():
+                    st.title(title, anchor=False, width="content")
+                    st.markdown(theme_badge(theme), width="content")
                 st.caption(purpose)
             _start(bench)
         yield bench
@@ -54,7 +57,7 @@ def _chosen_theme() -> Theme:
         try:
             theme = load_theme(name)
         except ThemeError as error:
-            st.warning(escape(error), icon=":material/link_off:")
+            st.warning(escape(reword(error)), icon=":material/link_off:")
         else:
             remember("theme", name)
             return theme
@@ -75,7 +78,9 @@ def _sidebar(theme: Theme) -> Bench:
                 link(page, width="stretch")
         chosen = recall("theme")
         themes = list(dict.fromkeys([*list_themes(), chosen]))
-        bound(st.selectbox, t("Theme"), chosen, switch_theme, key="theme", options=themes)
+        with row(gap="xsmall", vertical_alignment="bottom", wrap=False):
+            bound(st.selectbox, t("Theme"), chosen, switch_theme, key="theme", options=themes)
+            new_theme(chosen)
         return Bench(theme, _model_picker())
 
 
@@ -129,12 +134,12 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
         st.rerun()
     with st.container(gap="xxsmall"):
         if model.state == "ready":
-            st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(model.text))
+            st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(reword(model.text)))
         else:
             waiting = t("Preparing the model")
             state = waiting if model.state == "preparing" else t("No model")
             meanwhile = t("Direct answers still work.")
-            st.caption(f":orange[:material/pending: **{state}.**] {meanwhile} {escape(model.text)}")
+            st.caption(f":orange[:material/pending: **{state}.**] {meanwhile} {escape(reword(model.text))}")
             if model.fraction is not None:
                 st.progress(min(max(model.fraction, 0.0), 1.0))
         _phoenix_status(phoenix.status(engine.store))
@@ -147,4 +152,4 @@ def _phoenix_status(status: phoenix.Status) -> None:
         st.caption(f":material/pending: {t('Phoenix is starting')}")
     elif status.state == "down":
         notice = t("Phoenix is down. Runs are kept and sent later.")
-        st.caption(f":orange[:material/cloud_off:] {notice}", help=escape(status.detail) or None)
+        st.caption(f":orange[:material/cloud_off:] {notice}", help=escape(reword(status.detail)) or None)

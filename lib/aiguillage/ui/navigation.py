@@ -20,11 +20,11 @@ class Page(NamedTuple):
 def pages() -> dict[str, Page]:
     return {
         "chat": Page(t("Chat"), ":material/forum:"),
-        "documents": Page("Documents", ":material/description:"),
+        "documents": Page(t("Documents"), ":material/description:"),
         "tools": Page(t("Tools"), ":material/handyman:"),
-        "prompts": Page("Prompts", ":material/edit_note:"),
-        "plans": Page("Plans", ":material/alt_route:"),
-        "traces": Page("Traces", ":material/timeline:"),
+        "prompts": Page(t("Prompts"), ":material/edit_note:"),
+        "plans": Page(t("Plans"), ":material/alt_route:"),
+        "traces": Page(t("Traces"), ":material/timeline:"),
         "lab": Page(t("Lab"), ":material/science:"),
     }
 
@@ -54,5 +54,5 @@ def link(page: str, label: str = "", params: dict[str, str] | None = None, **opt
         st.page_link(file, label=label or title, icon=icon, query_params=carried | (params or {}), **options)
 
 
-def trace_link(run_id: str, label: str = "Trace") -> None:
-    link("traces", label, {"run": run_id})
+def trace_link(run_id: str, label: str = "") -> None:
+    link("traces", label or t("Trace"), {"run": run_id})

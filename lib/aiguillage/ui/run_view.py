@@ -9,7 +9,7 @@ from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import counted, duration, energy, model_calls, stop_names, t, track_names
+from aiguillage.ui.language import counted, duration, energy, model_calls, reword, stop_names, t, track_names
 from aiguillage.ui.safe_text import answer_html, escape
 from aiguillage.ui.sources import show_source
 from aiguillage.ui.steps import activity, timeline_html
@@ -76,9 +76,9 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
             return
         _read_as(run)
         if run.stop == "error":
-            st.error(escape(run.answer), icon=":material/error:")
+            st.error(escape(reword(run.answer)), icon=":material/error:")
         else:
-            st.html(answer_html(run.answer, run.unverified))
+            st.html(answer_html(reword(run.answer) if run.stop == "cancelled" else run.answer, run.unverified))
         _displays(run, key)
         _doubts(run)
         theme = bench.theme if run.theme == bench.theme.key else None
@@ -112,7 +112,7 @@ def _displays(run: Run, key: str) -> None:
         if isinstance(display, Chart):
             chart(charts.series(display), f"chart_{key}_{index}")
         elif display.rows:
-            table(display.rows, download=f"csv_{key}_{index}")
+            table(display.rows, download=f"csv_{key}_{index}", name=run.question)
 
 
 def _doubts(run: Run) -> None:

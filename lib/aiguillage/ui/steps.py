@@ -16,7 +16,7 @@ from aiguillage.runs.events import (
     ToolStarted,
 )
 from aiguillage.runs.run import Run
-from aiguillage.ui.language import duration, figure, t, track_names
+from aiguillage.ui.language import duration, figure, reword, t, track_names
 
 _DETAIL_CHARACTERS = 400
 
@@ -35,7 +35,7 @@ def activity(run: Run) -> str:
     """What a run under way is doing now."""
     match run.events[-1]:
         case Notice(topic="waiting", text=text):
-            return text
+            return reword(text)
         case ToolStarted(tool=tool):
             return t("Running {tool}…", tool=tool)
     if not run.of_type(Routed):
@@ -48,7 +48,7 @@ def activity(run: Run) -> str:
 def why(route: Route) -> str:
     ranked = sorted(route.scores.items(), key=lambda scored: -scored[1])
     lines = [
-        route.reason,
+        reword(route.reason),
         route.query and f"{t('Read as:')} {route.query}",
         route.slots and f"{t('Slots:')} {_arguments(route.slots)}",
         ranked and f"{t('Scores:')} {' · '.join(f'{name} {figure(score, 2)}' for name, score in ranked)}",
@@ -64,7 +64,7 @@ def _describe(event: Event) -> tuple[str, str] | None:
         case Thought():
             return t("Thought"), event.text
         case Notice():
-            return "Note", event.text
+            return t("Note"), reword(event.text)
         case ModelCalled():
             read, written = figure(event.prompt_tokens), figure(event.output_tokens)
             tokens = t("{read} tokens read, {written} written", read=read, written=written)
@@ -72,7 +72,8 @@ def _describe(event: Event) -> tuple[str, str] | None:
         case ToolStarted():
             return f"{event.tool}({_arguments(event.arguments)})", "…"
         case ToolFinished():
-            return f"{event.tool}({_arguments(event.arguments)})", event.error or _result(event.result or {})
+            outcome = reword(event.error) if event.error else _result(event.result or {})
+            return f"{event.tool}({_arguments(event.arguments)})", outcome
         case ApprovalRequested():
             return t("Approval asked"), f"{event.tool}({_arguments(event.arguments)})"
         case ApprovalDecided():

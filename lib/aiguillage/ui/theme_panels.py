@@ -70,32 +70,34 @@ def edit_settings(theme: Theme) -> None:
     with st.expander(t("History"), icon=":material/history:"):
         editor.history(draft, save)
     st.caption(f"{t('Edits are saved in')} {escape(theme.writable_dir)}")
-    warning = t(
-        "This removes every plan, prompt, document and setting that you added to this bundled theme or changed in it."
-    )
-    label = t("Reset the theme")
-    if theme.bundled and theme.writable_dir.exists() and confirmed(label, warning, key="reset", icon=":material/undo:"):
-        theme.reset()
-        announce(t("The theme is as it was shipped."))
+    if theme.bundled and theme.writable_dir.exists():
+        warning = t(
+            "Reset **{name}**? Every plan, prompt, document and setting that you added to it or changed in it goes to "
+            "the removed files.",
+            name=escape(theme.name),
+        )
+        if confirmed(t("Reset the theme"), warning, key="reset", icon=":material/undo:"):
+            theme.reset()
+            announce(t("The theme is as it was shipped."))
 
 
-def new_theme() -> None:
-    with st.form("new_theme"):
-        st.subheader(t("Create a theme"), anchor=False)
-        st.caption(t("It starts with the general tools and plans."))
-        name = st.text_input(t("Name"), placeholder="bakery", key="theme_name")
-        title = st.text_input(t("Title"), key="theme_title")
-        if st.form_submit_button(t("Create"), type="primary", key="create_theme"):
-            with reported():
+def theme_badge(theme: Theme) -> str:
+    return f":primary-badge[:material/folder: {t('Theme: {name}', name=escape(theme.name))}]"
+
+
+def new_theme(current: str | None) -> None:
+    # Keyed by the theme, so that it is closed and empty once another is open.
+    with st.container(key=f"new_theme_in_{current}", width="content"), st.popover(t("New theme"), wrap=False):
+        with st.form(f"new_theme_{current}", border=False), reported():
+            name = st.text_input(t("Name"), placeholder="bakery", key=f"theme_name~{current}")
+            title = st.text_input(t("Title"), key=f"theme_title~{current}")
+            st.caption(t("It starts with the general tools and plans."))
+            if st.form_submit_button(t("Create"), type="primary", key="create_theme"):
                 switch_theme(create_theme(name.strip(), title.strip()).name)
                 announce(t("Theme created. Add its documents next."))
-
-
-def open_folder() -> None:
-    with st.form("open_folder"):
-        st.subheader(t("Open a folder as a theme"), anchor=False)
-        folder = st.text_input(t("Folder"), placeholder="~/projects/my-theme", key="theme_folder")
-        if st.form_submit_button(t("Open"), key="open_theme"):
-            with reported():
+        with st.form(f"open_folder_{current}", border=False), reported():
+            label, key = t("Or open a folder as a theme"), f"theme_folder~{current}"
+            folder = st.text_input(label, placeholder="~/projects/my-theme", key=key)
+            if st.form_submit_button(t("Open"), key="open_theme"):
                 switch_theme(str(load_theme(folder.strip()).folder))
                 st.rerun()

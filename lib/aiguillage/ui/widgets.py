@@ -1,28 +1,40 @@
 """Small building blocks of every page."""
 
+import hashlib
+import logging
+import mimetypes
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NoReturn
+from itertools import cycle
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.runtime import Runtime
 
 from aiguillage.errors import AiguillageError
-from aiguillage.language.text import as_json
+from aiguillage.language.text import as_json, fold
 from aiguillage.system.spreadsheets import as_csv
 from aiguillage.ui.language import reword, t
 from aiguillage.ui.safe_text import escape
 
+Item = TypeVar("Item")
 _MOST_IN_A_LIST = 40
+_held_downloads = cycle(range(8))
 
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Show an error meant for a person, and go on with the page."""
+    """Show an error, and go on with the page."""
     try:
         yield
     except AiguillageError as error:
         st.error(escape(reword(error)), icon=":material/error:")
+    except Exception as bug:
+        logging.getLogger("aiguillage").exception("A part of the page failed")
+        with st.expander(t("Aiguillage hit a bug in this part of the page. Your drafts are kept."), icon="⚠️"):
+            st.exception(bug)
 
 
 def announce(message: str) -> NoReturn:
@@ -32,11 +44,16 @@ def announce(message: str) -> NoReturn:
 
 
 def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], *, key: str, **options: Any) -> Any:
-    """A widget that mirrors a value kept elsewhere (a file, the store, the URL) and hands each edit to `change`."""
-    # On another page the key keeps its value, but the browser draws a new widget, at its default until told.
-    page, drawn_on = st.session_state.get("page_on_show"), st.session_state.setdefault("drawn_on", {})
-    if key not in st.session_state or st.session_state[key] != value or drawn_on.get(key) != page:
-        st.session_state[key], drawn_on[key] = value, page
+    """A widget that mirrors a value kept elsewhere (a file, the store, the URL) and hands each edit to `change`.
+
+    `key` must name the thing that the value belongs to; the theme is implied.
+    """
+    # A browser keeps sending the last value of a hidden widget, whatever it is told, and that would pass for an edit.
+    # So when the value has changed from elsewhere, the widget is replaced by a new one.
+    editions, theme = st.session_state.setdefault("editions", {}), st.session_state.get("theme_on_show")
+    edition, drawn_for = editions.get(key, (0, theme))
+    edition += drawn_for != theme or st.session_state.get(f"{key}~{edition}", value) != value
+    editions[key], key = (edition, theme), f"{key}~{edition}"
 
     def on_change() -> None:
         # Streamlit also calls this for an untouched widget that it has dropped and the browser still shows.
@@ -46,7 +63,13 @@ def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], 
             with reported():
                 change(value)
 
-    return widget(label, key=key, on_change=on_change, **options)
+    return widget(label, key=key, on_change=on_change, **options, **_starting_at(widget, value, options))
+
+
+def _starting_at(widget: Any, value: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    if widget.__name__ in ("selectbox", "radio"):
+        return {"index": None if value is None else list(options["options"]).index(value)}
+    return {"default" if widget.__name__ in ("segmented_control", "feedback", "multiselect") else "value": value}
 
 
 def set_param(name: str, value: str | None) -> None:
@@ -98,32 +121,66 @@ def empty_state(icon: str, title: str, advice: str) -> None:
         st.space("small")
 
 
-def confirmed(label: str, warning: str, *, key: str, icon: str = ":material/delete:") -> bool:
-    """A button that asks before it acts."""
-    with st.popover(label, icon=icon, key=f"ask_{key}"):
+def confirmed(label: str, warning: str, *, key: str, icon: str = ":material/delete:", **options: Any) -> bool:
+    """A button that asks before it acts. `warning` names the object: the answer holds for those words, and once."""
+    answered = st.session_state.setdefault("confirmations", {})
+    asked = f"{st.session_state.get('theme_on_show')} {warning} {answered.get(key, 0)}"
+    once = f"{key}~{hashlib.sha256(asked.encode()).hexdigest()[:8]}"
+    with (
+        st.container(key=f"asking_{once}", width="content"),
+        st.popover(label, icon=icon, key=f"ask_{once}", **options),
+    ):
         st.markdown(warning)
-        return st.button(label, key=key, type="primary")
+        if not st.button(label, key=once, type="primary"):
+            return False
+    answered[key] = answered.get(key, 0) + 1
+    return True
+
+
+def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+    pages = -(-len(items) // size)
+    page = st.pagination(pages, key=f"page_{key}_{pages}") if pages > 1 else 1
+    return items[(page - 1) * size : page * size]
+
+
+def download_button(label: str, content: Callable[[], str | bytes], name: str, *, key: str, **options: Any) -> None:
+    """`content` is called at the click."""
+    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+
+    def held() -> bytes:
+        data = made.encode() if isinstance(made := content(), str) else made
+        # Streamlit drops such a file after two redraws, and an answer under way makes several a second: hence a 404.
+        # It names files by their content, so holding the same one keeps it.
+        Runtime.instance().media_file_mgr.add(data, kind, f"download {next(_held_downloads)}", name, True)
+        return data
+
+    options.setdefault("icon", ":material/download:")
+    st.download_button(label, held, name, kind, key=key, on_click="ignore", **options)
+
+
+def file_name(words: str, ending: str) -> str:
+    stem = "-".join(re.findall(r"\w+", fold(words)))[:80].strip("-")
+    return f"{stem or 'export'}.{ending}"
 
 
 def code(text: str, language: str | None = None) -> None:
     st.code(text, language=language, wrap_lines=True, height=400 if len(text) > 2500 else "content")
 
 
-def table(rows: Sequence[Mapping[str, Any]], *, download: str = "", **options: Any) -> None:
+def table(rows: Sequence[Mapping[str, Any]], *, download: str = "", name: str = "table", **options: Any) -> None:
     """`download` is a key for the CSV button. The grid's own export is off: it would let formulas through."""
-    cells = [{name: as_json(v) if isinstance(v, dict | list) else v for name, v in line.items()} for line in rows]
+    cells = [{column: as_json(v) if isinstance(v, dict | list) else v for column, v in line.items()} for line in rows]
     st.dataframe(cells, hide_index=True, placeholder="", **options)
     if download:
-        st.download_button(
-            "CSV",
-            lambda: as_csv(cells).encode("utf-8-sig"),
-            "table.csv",
-            "text/csv",
-            key=download,
-            icon=":material/download:",
-            type="tertiary",
-            on_click="ignore",
-        )
+        sheet = lambda: as_csv(cells).encode("utf-8-sig")  # noqa: E731
+        download_button("CSV", sheet, file_name(name, "csv"), key=download, type="tertiary")
+
+
+def text_table(rows: Sequence[Mapping[str, object]]) -> None:
+    """For words, which a grid would cut off: its cells wrap."""
+    if rows:
+        cells = [{escape(column): escape(cell) for column, cell in line.items()} for line in rows]
+        st.table(cells, border="horizontal", hide_index=True)
 
 
 def chart(figure: Any, key: str) -> None:

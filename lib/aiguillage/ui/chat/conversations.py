@@ -1,15 +1,18 @@
 """The list of conversations, and what can be done to the open one."""
 
 import uuid
+from datetime import date
 from functools import partial
 
 import streamlit as st
 
 from aiguillage.runs.conversations import Conversation, Conversations
+from aiguillage.theme import Theme
 from aiguillage.ui.chat import backlog
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, bound, confirmed, row, set_param
+from aiguillage.ui.theme_panels import theme_badge
+from aiguillage.ui.widgets import announce, bound, confirmed, download_button, file_name, row, set_param
 
 _LISTED = 15
 
@@ -36,22 +39,34 @@ def conversation_list(conversations: Conversations, current: str) -> None:
             st.rerun()
 
 
-def conversation_header(conversations: Conversations, conversation: Conversation) -> None:
+def conversation_header(theme: Theme, conversations: Conversations, conversation: Conversation) -> None:
     with row(wrap=False):
-        st.subheader(escape(conversation.title), anchor=False, wrap=False)
-        with st.popover(t("Manage"), icon=":material/more_horiz:", type="tertiary"):
-            rename = partial(conversations.rename, conversation.id)
-            bound(st.text_input, t("Title"), conversation.title, rename, key="title")
-            with row():
-                for label, form, ending in (("Markdown", "markdown", "md"), ("JSON", "json", "json")):
-                    export = partial(conversations.export, conversation.id, form)  # type: ignore[arg-type]
-                    st.download_button(label, export, f"chat.{ending}", icon=":material/download:", on_click="ignore")
-            warning = t("Its questions, answers and traces go for good.")
-            if confirmed(t("Delete"), warning, key="delete_conversation"):
-                backlog.drop(conversation.id)
-                conversations.delete(conversation.id)
-                _open()
-                announce(t("Conversation deleted."))
+        st.subheader(escape(conversation.title), anchor=False)
+        st.markdown(theme_badge(theme), width="content")
+        with (
+            st.container(key=f"manage_{conversation.id}", width="content"),
+            st.popover(t("Manage"), icon=":material/more_horiz:", type="tertiary", wrap=False),
+        ):
+            _manage(conversations, conversation)
+
+
+def _manage(conversations: Conversations, conversation: Conversation) -> None:
+    rename = partial(conversations.rename, conversation.id)
+    bound(st.text_input, t("Title"), conversation.title, rename, key=f"title_{conversation.id}")
+    name = f"{date.fromtimestamp(conversation.updated)} {conversation.title}"
+    with row():
+        for label, form, ending in (("Markdown", "markdown", "md"), ("JSON", "json", "json")):
+            export = partial(conversations.export, conversation.id, form)  # type: ignore[arg-type]
+            download_button(label, export, file_name(name, ending), key=f"export_{form}")
+    warning = t(
+        "Delete **{title}**? Its questions, answers, traces and replays go for good. Export it first to keep a copy.",
+        title=escape(conversation.title),
+    )
+    if confirmed(t("Delete"), warning, key=f"delete_{conversation.id}"):
+        backlog.drop(conversation.id)
+        conversations.delete(conversation.id)
+        _open()
+        announce(t("Conversation deleted."))
 
 
 def _open(conversation: str = "") -> None:

@@ -3,33 +3,56 @@
 import streamlit as st
 
 from aiguillage.documents.limits import MAX_CRAWL_DEPTH
-from aiguillage.errors import AiguillageError
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.documents.indexing import index_in_background
-from aiguillage.ui.jobs import Job
-from aiguillage.ui.language import t
+from aiguillage.ui.documents.indexing import JOB, index_in_background
+from aiguillage.ui.documents.intake import Intake, take_in
+from aiguillage.ui.jobs import forget_job
+from aiguillage.ui.language import counted, reword, t
+from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import row
+
+_MOST_NAMED = 20
 
 
 def upload(bench: Bench, busy: bool) -> None:
-    label = t("PDF, Word, PowerPoint, OpenDocument, HTML, text…")
+    label = t("Drop files here. Spreadsheets become tables; the rest, documents.")
     # A new key empties the box once its files are taken.
     batch = st.session_state.setdefault("upload_batch", 0)
-    files = st.file_uploader(label, accept_multiple_files=True, key=f"upload_{batch}", disabled=busy)
-    knowledge = bench.engine.knowledge
-
-    def add(job: Job) -> dict[str, str]:
-        refused = {}
-        for file in files:
-            try:
-                knowledge.add_file(file.name, file.getvalue())
-            except AiguillageError as error:
-                refused[file.name] = str(error)
-        return refused
-
+    files = st.file_uploader(label, accept_multiple_files=True, key=f"upload~{bench.theme.key}{batch}", disabled=busy)
     if files and not busy:
-        st.session_state["upload_batch"] += 1
-        index_in_background(bench, add)
+        with st.spinner():
+            intake = take_in(bench.engine.knowledge, [(file.name, file.getvalue()) for file in files])
+            st.session_state["upload_batch"] += 1
+            st.session_state[f"intake_{bench.theme.key}"] = intake
+        forget_job(bench.theme, JOB)
+        if any(file.startswith("documents/") for file in intake.stored):
+            index_in_background(bench)
+        st.rerun()
+
+
+def last_upload(bench: Bench) -> None:
+    intake: Intake = st.session_state.get(f"intake_{bench.theme.key}", Intake())
+    if intake.refused:
+        causes = [f"- **{escape(name)}**: {escape(reword(cause))}" for name, cause in intake.refused.items()]
+        title = counted(
+            len(causes), "{n} file refused; it replaced nothing", "{n} files refused; they replaced nothing"
+        )
+        st.error("\n".join(causes), title=title)
+    if tables := [file.removeprefix("tables/") for file in intake.stored if file.startswith("tables/")]:
+        st.success(t("Added to the tables: {names}", names=_listing(tables)), icon=":material/table:")
+    if intake.replaced:
+        notice = t("Replaced, and kept under Removed files: {names}", names=_listing(intake.replaced))
+        st.info(notice, icon=":material/history:")
+
+
+def forget_reports(bench: Bench) -> None:
+    """Once the files have changed, what was said of them no longer holds."""
+    forget_job(bench.theme, JOB)
+    st.session_state.pop(f"intake_{bench.theme.key}", None)
+
+
+def _listing(names: list[str]) -> str:
+    return escape(", ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED)))
 
 
 def add_site(bench: Bench, busy: bool) -> None:
@@ -41,4 +64,5 @@ def add_site(bench: Bench, busy: bool) -> None:
     st.caption(t("Fetching contacts that site from this machine."))
     if fetching and url:
         knowledge = bench.engine.knowledge
+        forget_reports(bench)
         index_in_background(bench, lambda job: knowledge.add_site(url, depth, progress=job.report).problems)

@@ -8,14 +8,15 @@ from aiguillage.documents.base import FileState
 from aiguillage.language.text import fold
 from aiguillage.theme.config import DocumentConfig
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.documents.indexing import JOB, index_in_background
-from aiguillage.ui.jobs import forget_job
-from aiguillage.ui.language import counted, figure, t
+from aiguillage.ui.documents.adding import forget_reports
+from aiguillage.ui.documents.indexing import index_in_background
+from aiguillage.ui.language import counted, figure, reword, t
 from aiguillage.ui.safe_text import escape, passage_html
 from aiguillage.ui.sources import citation, original
-from aiguillage.ui.widgets import announce, confirmed, empty_state, reported, row, table
+from aiguillage.ui.widgets import announce, confirmed, empty_state, paged, reported, row, text_table
 
 PASSAGES_A_PAGE = 10
+FILES_A_PAGE = 12
 MOST_LISTED = 2000
 
 
@@ -59,38 +60,45 @@ def file_table(files: list[FileState]) -> list[FileState]:
     names = _state_names()
     listed = sorted((file for file in files if wanted in fold(file.source)), key=lambda file: file.state != "failed")
     listed = listed[:MOST_LISTED]
-    any_problem = any(file.problem for file in listed)
+    shown = paged(listed, FILES_A_PAGE, "files")
+    any_problem = any(file.problem for file in shown)
     rows = [
         {
             t("File"): file.source,
             t("State"): _standing_names()[file.standing] if file.standing != "current" else names[file.state],
-            "Passages": file.passages,
-            "Date": file.date,
+            t("Passages"): file.passages,
+            t("Date"): file.date,
         }
-        | ({"Cause": file.problem} if any_problem else {})
-        for file in listed
+        | ({t("Cause"): reword(file.problem)} if any_problem else {})
+        for file in shown
     ]
-    table(rows, height=min(len(rows), 14) * 33 + 36)
+    with st.container(key="files"):
+        text_table(rows)
     return listed
 
 
+def confirm_removal(name: str) -> bool:
+    return confirmed(
+        t("Remove"), t("Remove **{name}**? It goes to the removed files.", name=escape(name)), key="remove"
+    )
+
+
 def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
-    file = files[st.selectbox(t("File"), list(files), key="file", label_visibility="collapsed")]
+    file = files[st.selectbox(t("File"), list(files), key=f"file~{bench.theme.key}", label_visibility="collapsed")]
+    st.caption(escape(file.source))
     with row():
         original(bench.theme, file.source, file.url, "file")
-        if confirmed(t("Remove"), t("The file leaves the theme."), key="remove"):
+        if confirm_removal(file.source):
             bench.engine.knowledge.remove(file.source)
-            forget_job(bench.theme, JOB)
-            announce(t("Document removed."))
+            forget_reports(bench)
+            announce(t("{name} is removed.", name=file.source))
     if file.state in ("failed", "waiting"):
-        st.warning(escape(file.problem) or t("Not indexed yet."))
+        st.warning(escape(reword(file.problem)) or t("Not indexed yet."))
         return
     _validity(bench, file)
-    passages = bench.engine.knowledge.passages(file.source)
-    pages = -(-len(passages) // PASSAGES_A_PAGE)
-    page = st.pagination(pages, key=f"page_{file.source}") if pages > 1 else 1
+    passages = paged(bench.engine.knowledge.passages(file.source), PASSAGES_A_PAGE, file.source)
     with st.container(height=410, gap="xsmall"):
-        for passage in passages[(page - 1) * PASSAGES_A_PAGE : page * PASSAGES_A_PAGE]:
+        for passage in passages:
             st.caption(escape(citation(passage)))
             st.html(passage_html(passage.text))
 
@@ -99,7 +107,8 @@ def _validity(bench: Bench, file: FileState) -> None:
     said = bench.theme.config.documents.get(file.source) or DocumentConfig()
     instead = f" · {t('in force instead:')} {file.replaced_by}" if file.replaced_by else ""
     st.markdown(f"**{escape(file.title)}** :gray[· {_standing_names()[file.standing]}{escape(instead)}]")
-    with st.form(f"validity_{file.source}", border=False), row():
+    owner = f"{file.source}~{bench.theme.key} {said}"
+    with st.form(f"validity_{owner}", border=False), row():
         unknown, hint = t("not stated"), t("As 2026-03-16")
         read = file.date if file.dated else unknown
         date = st.text_input(
@@ -107,20 +116,20 @@ def _validity(bench: Bench, file: FileState) -> None:
             said.date or "",
             placeholder=read,
             help=hint,
-            key=f"from_{file.source}",
+            key=f"from_{owner}",
         )
         until = st.text_input(
             t("Until"),
             said.until or "",
             placeholder=file.until or unknown,
             help=hint,
-            key=f"until_{file.source}",
+            key=f"until_{owner}",
         )
-        archived = st.checkbox(t("Archived"), said.archived, key=f"archived_{file.source}")
+        archived = st.checkbox(t("Archived"), said.archived, key=f"archived_{owner}")
         if st.form_submit_button(t("Save"), key="validity_save"):
             with reported():
                 bench.engine.knowledge.correct(file.source, date=date.strip(), until=until.strip(), archived=archived)
-                forget_job(bench.theme, JOB)
+                forget_reports(bench)
                 announce(t("Saved in theme.yaml."))
 
 

@@ -13,42 +13,53 @@ from aiguillage.theme import Theme
 from aiguillage.theme.connections import PLACEHOLDER, McpConfig, ServiceConfig
 from aiguillage.theme.strict_yaml import load_strict, parse_yaml
 from aiguillage.tools import mcp_client
+from aiguillage.tools.permissions import set_approval
 from aiguillage.tools.services import try_service
+from aiguillage.tools.toolbox import Toolbox
 from aiguillage.ui.language import counted, number_style, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
-from aiguillage.ui.widgets import announce, bound, code, confirmed, reported, row, table
+from aiguillage.ui.widgets import announce, bound, code, confirmed, reported, row, text_table
 
 Config = TypeVar("Config", ServiceConfig, McpConfig)
 
 
-def service_list(theme: Theme) -> None:
-    for name, service in theme.config.services.items():
+def service_list(toolbox: Toolbox) -> None:
+    for name, service in toolbox.config.services.items():
         with row(border=True):
             st.markdown(f"**{escape(name)}**  \n:gray[:small[{escape(service.description)}]]", width="stretch")
-            _remove_button(theme, "services", name)
+            _remove_button(toolbox, "services", name)
 
 
-def server_list(theme: Theme) -> None:
-    for name, server in theme.config.mcp.items():
+def server_list(toolbox: Toolbox) -> None:
+    theme = toolbox.theme
+    for name, server in toolbox.config.mcp.items():
         with st.container(border=True), reported():
             st.markdown(f"**{escape(name)}**  \n:gray[:small[{escape(server.url or ' '.join(server.command or ()))}]]")
+            allowed = server.approval == "allow" and f"mcp.{name}" not in toolbox.lapsed
+            excepted = [
+                tool
+                for tool in _configured_tools(toolbox, name)
+                if toolbox.config.tools[tool].approval == "allow" and f"tools.{tool}" not in toolbox.lapsed
+            ]
+            if excepted and not allowed:
+                st.caption(t("Allowed one by one, and run without asking: {names}", names=escape(", ".join(excepted))))
             with row():
-                allowed, change = server.approval == "allow", partial(_allow_server, theme, name)
+                change = partial(_allow_server, theme, name)
                 bound(st.toggle, t("Run without asking"), allowed, change, key=f"allow_{name}")
                 if st.button(t("Reconnect"), key=f"reconnect_{name}"):
                     mcp_client.reconnect(theme, name)
                     announce(t("It connects again when next needed."))
                 if server.oauth and theme.trusted:
                     _sign_in_buttons(theme, name)
-                _remove_button(theme, "mcp", name)
+                _remove_button(toolbox, "mcp", name)
 
 
-def service_form(theme: Theme) -> None:
+def service_form(toolbox: Toolbox) -> None:
     name = st.text_input(t("Name"), placeholder="river_level", key="service_name")
     hint = t("Latest water level at a station, in metres.")
     settings: dict[str, Any] = {
-        "description": st.text_input("Description", placeholder=hint, key="service_description")
+        "description": st.text_input(t("Description"), placeholder=hint, key="service_description")
     }
     label = t("URL, with each parameter in braces")
     url = settings["url"] = st.text_input(label, placeholder="https://example.org/level/{station}", key="service_url")
@@ -66,14 +77,15 @@ def service_form(theme: Theme) -> None:
         with reported():
             settings, config = _checked(ServiceConfig, settings, more)
             if adding:
-                _add(theme, "services", name, settings)
+                _add(toolbox, "services", name, settings)
             with st.spinner():
-                result = try_service(theme, config, arguments, number_style())
+                result = try_service(toolbox.theme, config, arguments, number_style())
             st.success(t("The service answered."))
             code(as_json(result, 2), "json")
 
 
-def server_form(theme: Theme) -> None:
+def server_form(toolbox: Toolbox) -> None:
+    theme = toolbox.theme
     name = st.text_input(t("Name"), placeholder="stock", key="mcp_name")
     label = t("The command that starts it, or its URL")
     target = st.text_input(label, placeholder="python stock_server.py", key="mcp_target").strip()
@@ -88,13 +100,13 @@ def server_form(theme: Theme) -> None:
         with reported():
             settings, config = _checked(McpConfig, settings, more)
             if adding:
-                _add(theme, "mcp", name, settings)
+                _add(toolbox, "mcp", name, settings)
             with st.spinner():
                 if config.oauth:
                     mcp_client.sign_in(theme, _valid_name(name), config)
                 tools = mcp_client.try_server(theme, _valid_name(name), config)
             st.success(f"{t('Connected:')} {counted(len(tools), '{n} tool', '{n} tools')}")
-            table([{t("Tool"): tool.name, "Description": tool.description} for tool in tools])
+            text_table([{t("Tool"): tool.name, t("Description"): tool.description} for tool in tools])
 
 
 def _more_settings(form: str, example: str) -> str:
@@ -109,7 +121,7 @@ def _buttons(form: str) -> tuple[bool, bool]:
 
 
 def _checked(model: type[Config], fields: dict[str, Any], more: str) -> tuple[dict[str, Any], Config]:
-    others = parse_yaml(more, "Other settings") or {}
+    others = parse_yaml(more, t("Other settings")) or {}
     if not isinstance(others, dict):
         raise ThemeError(t("Write the other settings as 'key: value' lines."))
     settings = {name: value.strip() if isinstance(value, str) else value for name, value in fields.items() if value}
@@ -126,29 +138,51 @@ def _valid_name(name: str) -> str:
     return name.strip()
 
 
-def _add(theme: Theme, section: str, name: str, settings: dict[str, Any]) -> None:
+def _add(toolbox: Toolbox, section: str, name: str, settings: dict[str, Any]) -> None:
     name = _valid_name(name)
+    tools = [tool.name for tool in (*toolbox.local(), *toolbox.plan_tools())] if section == "services" else []
 
     def change(config: dict[str, Any]) -> None:
         entries = config[section] = config.get(section) or {}
-        if name in entries:
+        if name.lower() in (str(other).lower() for other in (*entries, *tools)) or (
+            tools and toolbox.may_be_remote(name) and name in (tool.name for tool in toolbox.all())
+        ):
             raise ThemeError(t("'{name}' is taken. Choose another name.", name=name))
         entries[name] = settings
 
-    theme.edit_config(change, note=f"{name} added")
+    toolbox.theme.edit_config(change, note=f"{name} added")
     announce(t("{name} is added. Find it under Tools.", name=name))
 
 
-def _remove_button(theme: Theme, section: str, name: str) -> None:
-    warning = t("Plans that use it will stop working.")
+def _configured_tools(toolbox: Toolbox, server: str) -> list[str]:
+    """Those of a server's tools that have settings of their own."""
+
+    def owner(tool: str) -> str:
+        return max((name for name in toolbox.config.mcp if tool.startswith(f"{name}_")), key=len, default="")
+
+    return [tool for tool in toolbox.config.tools if owner(tool) == server and not toolbox.find_local(tool)]
+
+
+def _remove_button(toolbox: Toolbox, section: str, name: str) -> None:
+    def change(config: dict[str, Any]) -> None:
+        (config.get(section) or {}).pop(name, None)
+        twin = toolbox.find_local(name)
+        own = [name] if twin is None or twin.origin == "service" else []
+        for tool in _configured_tools(toolbox, name) if section == "mcp" else own:
+            (config.get("tools") or {}).pop(tool, None)
+
+    warning = t(
+        "Remove **{name}**, with its settings and permissions? Plans that use it will stop working. The history of "
+        "theme.yaml keeps it.",
+        name=escape(name),
+    )
     if confirmed(t("Remove"), warning, key=f"remove_{section}_{name}"):
-        theme.edit_config(lambda config: config[section].pop(name, None), note=f"{name} removed")
+        toolbox.theme.edit_config(change, note=f"{name} removed")
         announce(t("{name} is removed.", name=name))
 
 
 def _allow_server(theme: Theme, name: str, allowed: bool) -> None:
-    approval = "allow" if allowed else "ask"
-    theme.edit_config(lambda config: config["mcp"][name].update(approval=approval), note=f"{name}: {approval}")
+    set_approval(theme, "mcp", name, "allow" if allowed else "ask")
 
 
 def _sign_in_buttons(theme: Theme, name: str) -> None:

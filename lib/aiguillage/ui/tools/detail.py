@@ -9,10 +9,12 @@ from aiguillage.language.text import as_json, estimate_tokens
 from aiguillage.runs.events import Chart
 from aiguillage.runs.overview import ToolUsage
 from aiguillage.theme import Theme
+from aiguillage.theme.config import ToolConfig
+from aiguillage.tools.permissions import set_approval
 from aiguillage.tools.tool import Tool
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import counted, duration, figure, moment, t
+from aiguillage.ui.language import counted, duration, figure, moment, reword, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import bound, chart, code, reported, row, table
@@ -32,8 +34,9 @@ def summary(tool: Tool, usage: ToolUsage | None) -> str:
     if not tool.is_on:
         return f"{origin_name(tool)} · {t('off')}"
     calls = counted(usage.calls if usage else 0, "{n} call", "{n} calls")
+    tokens = counted(prompt_tokens(tool), "{n} token", "{n} tokens")
     failing = f" · :red[{t('failed')}]" if usage and usage.last_error else ""
-    return f"{origin_name(tool)} · {prompt_tokens(tool)} tokens · {calls}{failing}"
+    return f"{origin_name(tool)} · {tokens} · {calls}{failing}"
 
 
 def show_tool(bench: Bench, tool: Tool, usage: ToolUsage | None) -> None:
@@ -66,31 +69,47 @@ def _figures(tool: Tool, usage: ToolUsage | None) -> None:
     calls.metric(t("Calls / failed"), f"{figure(usage.calls)} / {usage.failures}" if usage else "0")
     speed.metric(t("Mean time"), duration(usage.mean_seconds) if usage else None)
     if usage and usage.last_error:
-        st.warning(escape(usage.last_error), icon=":material/warning:")
+        st.warning(escape(reword(usage.last_error)), icon=":material/warning:")
 
 
 def _settings(theme: Theme, tool: Tool) -> None:
-    def setting(widget: Any, name: str, label: str, **options: Any) -> None:
-        change = partial(_configure, theme, tool.name, name)
-        bound(widget, label, getattr(tool, name), change, key=f"{name}_{tool.name}", **options)
-
     approvals = {"allow": t("Allow"), "ask": t("Ask me"), "deny": t("Deny")}
     needs_web = tool.origin == "web" and not theme.config.web_search.enabled
     with st.container(border=True):
         with row(gap="large", vertical_alignment="bottom"):
             choices = {"options": list(approvals), "format_func": approvals.get, "required": True}
-            setting(st.segmented_control, "approval", t("Approval"), **choices)
-            setting(st.toggle, "enabled", t("Switched on"), disabled=needs_web)
+            approve = partial(set_approval, theme, "tools", tool.name)
+            bound(st.segmented_control, t("Approval"), tool.approval, approve, key=f"approval_{tool.name}", **choices)
+            switch = partial(_configure, theme, tool.name, "enabled")
+            bound(st.toggle, t("Switched on"), tool.enabled, switch, key=f"enabled_{tool.name}", disabled=needs_web)
         if needs_web:
             st.caption(t("Switch web search on under Connections."))
-        advice = t("The model chooses tools by these words. Empty the box to get the original back.")
-        label = t("Description (saved when you leave the box)")
-        setting(st.text_area, "description", label, help=advice, height="content")
+        _description(theme, tool)
+
+
+def _description(theme: Theme, tool: Tool) -> None:
+    def written() -> str | None:
+        return theme.config.tools.get(tool.name, ToolConfig()).description
+
+    def change(typed: str) -> None:
+        if written() == seen:
+            _configure(theme, tool.name, "description", " ".join(typed.split()))
+        else:
+            unsaved[place] = typed
+
+    seen, place, unsaved = written(), (theme.key, tool.name), st.session_state.setdefault("unsaved_descriptions", {})
+    advice = t("The model chooses tools by these words. Empty the box to get the original back.")
+    label = t("Description (saved when you leave the box)")
+    bound(st.text_area, label, tool.description, change, key=f"description_{tool.name}", help=advice, height="content")
+    if place in unsaved:
+        st.warning(t("The description above was saved elsewhere while you were typing. Yours is not saved:"))
+        code(unsaved[place])
+        with row():
+            st.button(t("Keep the one above"), "take_theirs", on_click=unsaved.pop, args=(place,))
+            st.button(t("Save mine instead"), "keep_mine", on_click=lambda: change(unsaved.pop(place)))
 
 
 def _configure(theme: Theme, tool: str, name: str, value: Any) -> None:
-    value = " ".join(value.split()) if isinstance(value, str) else value
-
     def change(settings: dict[str, Any]) -> None:
         tools = settings["tools"] = settings.get("tools") or {}
         own = tools[tool] = tools.get(tool) or {}

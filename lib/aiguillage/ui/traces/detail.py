@@ -5,21 +5,33 @@ from pydantic import ValidationError
 
 from aiguillage.language.text import as_json, shorten
 from aiguillage.runs import phoenix
+from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.events import ModelCalled, Passage, Routed, ToolFinished
 from aiguillage.runs.run import Run
-from aiguillage.runs.search import RunFilter, search_runs
+from aiguillage.runs.search import SHORT_ID, RunFilter, search_runs
 from aiguillage.theme import list_themes, load_theme
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.editor import show_diff
-from aiguillage.ui.language import duration, energy, figure, moment, t
+from aiguillage.ui.language import duration, energy, figure, moment, reword, t
 from aiguillage.ui.messages import show_message, show_messages
 from aiguillage.ui.navigation import link
 from aiguillage.ui.run_view import show_run, track_badge
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.sources import show_source
 from aiguillage.ui.steps import why
-from aiguillage.ui.widgets import bound, chart, code, reported, row, set_param
+from aiguillage.ui.widgets import (
+    announce,
+    bound,
+    chart,
+    code,
+    confirmed,
+    download_button,
+    file_name,
+    reported,
+    row,
+    set_param,
+)
 
 _OFFERED_FOR_COMPARISON = 100
 
@@ -51,24 +63,37 @@ def _toolbar(bench: Bench, run: Run) -> None:
         if st.button(t("Replay"), "replay", advice, icon=":material/replay:", disabled=not at_home):
             set_param("with", bench.engine_for(run.strategy, bench.model).replay(run.id, wait=False).id)
         _comparison_picker(bench, run)
-        export = lambda: run.model_dump_json(indent=2)  # noqa: E731
-        st.download_button("JSON", export, f"run-{run.id}.json", icon=":material/download:", on_click="ignore")
+        name = file_name(f"run {run.id[:SHORT_ID]} {run.question}", "json")
+        download_button("JSON", lambda: run.model_dump_json(indent=2), name, key="export")
         if url := phoenix.trace_url(bench.store, run.id):
             st.link_button("Phoenix", url, icon=":material/open_in_new:")
         if run.live and at_home:
             theme = {"theme": run.theme} if run.theme in list_themes() else {}
             link("chat", t("Its conversation"), {"conversation": run.conversation, **theme})
+        warning = t("Delete this trial of **{question}** for good?", question=escape(shorten(run.question, 200)))
+        if not run.live and run.stop and confirmed(t("Delete"), warning, key=f"delete_{run.id}"):
+            Conversations(bench.store, run.theme).delete_trials(run_id=run.id)
+            _close()
+            announce(t("Trial deleted."))
 
 
 def _comparison_picker(bench: Bench, run: Run) -> None:
     recent = search_runs(bench.store, RunFilter(theme=run.theme, live=None), size=_OFFERED_FOR_COMPARISON).runs
     others = sorted((one for one in recent if one.id != run.id), key=lambda one: one.question != run.question)
-    names = {one.id: f"{shorten(one.question, 50)} · {moment(one.started)} · {one.id[:4]}" for one in others}
+    names = {one.id: f"{shorten(one.question, 50)} · {moment(one.started)} · {one.id[:SHORT_ID]}" for one in others}
     if chosen := st.query_params.get("with"):
         names.setdefault(chosen, chosen)
     label = t("Compare with…")
-    shown = {"placeholder": label, "label_visibility": "collapsed", "index": None, "format_func": names.get}
-    bound(st.selectbox, label, chosen, lambda other: set_param("with", other), key="with", options=list(names), **shown)
+    shown = {"placeholder": label, "label_visibility": "collapsed", "format_func": names.get}
+    bound(
+        st.selectbox,
+        label,
+        chosen,
+        lambda other: set_param("with", other),
+        key=f"with_{run.id}",
+        options=list(names),
+        **shown,
+    )
 
 
 def _summary(bench: Bench, run: Run, place: str) -> None:
@@ -76,7 +101,7 @@ def _summary(bench: Bench, run: Run, place: str) -> None:
         with st.container(gap="xxsmall"):
             st.markdown(f"**{escape(run.question)}**")
             trial = "" if run.live else f" · {t('trial')}"
-            st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:8]}")
+            st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:SHORT_ID]}")
         show_run(bench, run, place)
         if rating := bench.store.rating(run.id):
             thumb = ":green[:material/thumb_up:]" if rating.good else ":red[:material/thumb_down:]"
@@ -147,9 +172,9 @@ def _model_call(call: ModelCalled) -> None:
 def _tool_call(bench: Bench, call: ToolFinished, number: int) -> None:
     given, returned = st.columns(2)
     with given:
-        show_message("Arguments", as_json(call.arguments, 2))
+        show_message(t("Arguments"), as_json(call.arguments, 2))
     with returned:
-        show_message(t("Result"), call.error or as_json(call.result, 2))
+        show_message(t("Result"), reword(call.error) if call.error else as_json(call.result, 2))
     for index, passage in enumerate(_passages(call)):
         show_source(bench.theme, passage.model_copy(update={"support": passage.excerpt}), f"found_{number}_{index}")
 

@@ -5,13 +5,14 @@ from typing import Any
 import streamlit as st
 
 from aiguillage.language.text import shorten
+from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.search import RunFilter, RunSummary, search_runs, themes_with_runs
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, model_calls, moment, stop_names, t, track_names
 from aiguillage.ui.navigation import link
 from aiguillage.ui.run_view import stop_badge, track_badge
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import empty_state, row, set_param
+from aiguillage.ui.widgets import announce, confirmed, empty_state, row, set_param
 
 PAGE_SIZE = 15
 
@@ -40,6 +41,19 @@ def run_list(bench: Bench) -> None:
         st.caption(counted(page.total, "{n} run", "{n} runs"))
         if page.pages > 1:
             st.pagination(page.pages, key=page_key, persist_state="page")
+        if wanted.live is None and wanted.theme:
+            _delete_trials(bench, wanted.theme)
+
+
+def _delete_trials(bench: Bench, theme: str) -> None:
+    warning = t(
+        "Delete every trial of **{theme}** for good: replays, dry runs and the lab's runs? Experiments keep their "
+        "figures.",
+        theme=escape(theme),
+    )
+    if confirmed(t("Delete the trials"), warning, key="delete_trials", type="tertiary"):
+        Conversations(bench.store, theme).delete_trials()
+        announce(t("Trials deleted."))
 
 
 def run_button(question: str, run_id: str, key: str) -> None:

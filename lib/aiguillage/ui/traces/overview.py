@@ -36,7 +36,7 @@ def show_overview(bench: Bench) -> None:
 
 def _totals(figures: Overview) -> None:
     totals = {
-        "Questions": figure(figures.runs),
+        t("Questions"): figure(figures.runs),
         t("On the direct track"): f"{figure(100 * figures.tracks['direct'] / figures.runs)} %",
         t("Model calls"): figure(figures.model_calls),
         t("Model time"): duration(figures.model_seconds),
