@@ -12,11 +12,13 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from waiting import eventually
 
 from aiguillage.cli.ingest import command
-from aiguillage.documents import freshness, index, indexer, ingestion
+from aiguillage.documents import file_reading, freshness, index, indexer
 from aiguillage.documents.base import KnowledgeBase, knowledge_base
 from aiguillage.errors import DocumentError, StorageError
+from aiguillage.system.files import signature_of
 from aiguillage.theme import load_theme
 
 NOTES = {f"documents/note{number:02}.txt": f"Le casier {number} contient des vis." for number in range(40)}
@@ -79,8 +81,8 @@ def test_only_what_changed_is_read_and_a_bad_file_stops_nothing(make_base, monke
     knowledge = make_base({**NOTES, "documents/bad.pdf": b"not a PDF"})
     first = knowledge.ingest()
     assert (len(first.added), list(first.problems)) == (40, ["bad.pdf"])
-    read, real = [], ingestion.read_document
-    monkeypatch.setattr(ingestion, "read_document", lambda name, data: read.append(name) or real(name, data))
+    read, real = [], file_reading.read_document
+    monkeypatch.setattr(file_reading, "read_document", lambda name, *rest: read.append(name) or real(name, *rest))
     os.utime(knowledge.path("note00.txt"), (1_700_000_000, 1_700_000_000))
     knowledge.path("note01.txt").write_text("Il est vide.")
     knowledge.path("note02.txt").unlink()
@@ -195,6 +197,27 @@ def test_an_index_of_format_1_still_opens(make_base):
     report = knowledge.ingest()
     assert (report.added, report.updated, sources(knowledge, "portail")) == ([], [], ["a.txt"])
     assert knowledge.files()[0].title == "a"
+
+
+@pytest.mark.parametrize("found_format", [1, 2])
+def test_an_index_of_the_old_readers_answers_while_it_is_refreshed(make_base, monkeypatch, found_format):
+    knowledge = make_base({"documents/a.html": "<p>Le code du portail est 48<sup>12</sup>."})
+    own = knowledge.searcher.indexer
+    knowledge.theme.state_dir.mkdir(parents=True)
+    script = Path(__file__).with_name("index_format_1.sql").read_text(encoding="utf-8").replace("a.txt", "a.html")
+    with closing(sqlite3.connect(own.path)) as connection:
+        connection.executescript(script.replace("28:0:0", signature_of(knowledge.path("a.html"))))
+        if found_format == 2:
+            connection.executescript(f"{index._FACTS}; {index._FACTS_BY_FAMILY}; PRAGMA user_version = 2")
+    gate, real = threading.Event(), file_reading.read_document
+    monkeypatch.setattr(file_reading, "read_document", lambda *arguments: gate.wait() and real(*arguments))
+    monkeypatch.setattr(indexer, "PATIENCE_SECONDS", 0.01)
+    try:
+        assert knowledge.search("portail")[0].text == "Le code du portail est 4812."
+    finally:
+        gate.set()
+    eventually(lambda: not own.backlog.is_running)
+    assert knowledge.search("portail")[0].text == "Le code du portail est 48^12."
 
 
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(make_base, monkeypatch):

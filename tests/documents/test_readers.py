@@ -1,84 +1,13 @@
-import io
-import zipfile
-import zlib
-from email.message import EmailMessage
-
 import pytest
+from documents.made import chunks, pdf, saved, text_at, zipped
 
 from aiguillage.documents import limits
-from aiguillage.documents.chunking import LONGEST_PASSAGE, chunk_document
+from aiguillage.documents.chunking import LONGEST_PASSAGE
 from aiguillage.documents.readers import read_document
 from aiguillage.errors import DocumentError
 from aiguillage.language.sentences import split_sentences
 
 STEPS = "1. Fermez le robinet.\n2. Dévissez le filtre."
-
-
-def chunks(name, content):
-    return chunk_document(read_document(name, content.encode() if isinstance(content, str) else content))
-
-
-def saved(document):
-    document.save(buffer := io.BytesIO())
-    return buffer.getvalue()
-
-
-def text_at(x, y, text, size=10):
-    return f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET\n"
-
-
-def pdf(*pages, trailer=""):
-    objects = [b"<</Type/Catalog/Pages 2 0 R>>", b"", b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
-    for page in pages:
-        stream = zlib.compress(page.encode())
-        objects.append(b"<</Length %d/Filter/FlateDecode>>\nstream\n%s\nendstream" % (len(stream), stream))
-        objects.append(b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents %d 0 R" % len(objects))
-        objects[-1] += b"/Resources<</Font<</F1 3 0 R>>>>>>"
-    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
-    objects[1] = f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + body + f"trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
-
-
-def zipped(members):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def test_pdf_columns_are_read_in_order_even_when_drawn_line_by_line():
-    page = text_at(150, 750, "A title that runs right across both columns", 18)
-    for line in range(4):
-        page += text_at(50, 700 - 12 * line, f"left column with its line number {line}")
-        page += text_at(320, 700 - 12 * line, f"right column with its line number {line}")
-    first, second = chunks("a.pdf", pdf(page + text_at(300, 30, "1"), text_at(50, 700, "The second page says this.")))
-    expected = [f"{side} column with its line number {line}" for side in ("left", "right") for line in range(4)]
-    assert (first.text, first.page) == (" ".join(expected), 1)
-    assert (second.heading, second.page) == ("A title that runs right across both columns", 2)
-
-
-def test_pdf_table_is_read_across():
-    rows = [("City", "Price"), ("Lyon", "12"), ("Brest", "9")]
-    page = "".join(text_at(50, 700 - 14 * n, a) + text_at(200, 700 - 14 * n, b) for n, (a, b) in enumerate(rows))
-    assert chunks("a.pdf", pdf(page))[0].text == "City | Price\nLyon | 12\nBrest | 9"
-
-
-def test_a_ruled_tables_cell_that_wraps_stays_in_its_row():
-    page = "".join(f"40 {y} m 400 {y} l S\n" for y in (715, 695, 660))
-    page += "".join(f"{x} 660 m {x} 715 l S\n" for x in (40, 250, 400))
-    page += text_at(50, 700, "Service") + text_at(260, 700, "Price") + text_at(260, 676, "84")
-    page += text_at(50, 682, "A visit outside") + text_at(50, 670, "office hours")
-    assert chunks("a.pdf", pdf(page))[0].text == "Service | Price\nA visit outside office hours | 84"
-
-
-@pytest.mark.parametrize(("subtype", "body"), [("plain", "Prévu à 8 h."), ("html", "<p>Prévu à 8 h.</p>")])
-def test_an_email_is_read_under_its_subject(subtype, body):
-    message = EmailMessage()
-    message["Subject"], message["Date"] = "Désembouage", "Thu, 17 Dec 2026 16:42:10 +0100"
-    message.set_content(body, subtype=subtype, charset="latin-1", cte="quoted-printable")
-    (chunk,) = chunks("a.eml", message.as_bytes())
-    assert (chunk.heading, chunk.text) == ("Désembouage", "Date: 2026-12-17\nPrévu à 8 h.")
 
 
 def word_file():
@@ -101,6 +30,7 @@ def open_document_file():
     document, table = Document("text"), Table("prix")
     table.set_values([["Pièce", "Prix"], ["Joint", "3"]])
     document.body.clear()
+    document.styles.get_element("//text:outline-style").delete()  # it numbers the headings
     for part in (Header(1, "Filtre"), *map(Paragraph, STEPS.split("\n")), Header(1, "Prix"), table):
         document.body.append(part)
     document.body.append(Header(1, "Outils"))
@@ -187,7 +117,14 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
         ("a.pdf", b"%PDF-1.4 and then nothing", "corrupt"),
         ("a.docx", b"PK not an archive", "corrupt"),
         ("a.xlsx", b"PK\x03\x04 cut short", "damaged"),
-        ("a.pdf", pdf("BI /W 1 /H 1 /BPC 8 /CS /G ID x\nEI\n"), "scan"),
+        ("a.pdf", pdf(""), "no text was found"),
+        ("a.png", b"\x89PNG cut short", "corrupt"),
+        ("a.heic", b"photo", "Save it as JPEG"),
+        ("a.rtf", b"plain words", "not really a .rtf"),
+        ("a.eml", b"plain words", "not an e-mail"),
+        ("a.msg", b"\xd0\xcf\x11\xe0 cut short", "corrupt"),
+        ("a.epub", zipped({"mimetype": "application/epub+zip"}), "corrupt"),
+        ("a.html", b"<div>deep" * 3000, "nested more than"),
         ("a.pdf", pdf(text_at(9, 9, "secret"), trailer=LOCK), "encrypted"),
         ("a.odt", zipped({"META-INF/manifest.xml": "<manifest:encryption-data/>"}), "encrypted"),
     ],

@@ -310,3 +310,72 @@ def test_any_grid_is_read_or_refused_with_a_message(tables_of, rows, separator):
     assert tables.names() or tables.problems()
     for table in tables.all():
         assert all(list(row) == table.columns for row in table.rows)
+
+
+def formatted(kind, rows, formats):
+    if kind == "xls":
+        import xlwt
+
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("t")
+        for top, row in enumerate(rows):
+            for left, value in enumerate(row):
+                sheet.write(top, left, value, xlwt.easyxf(num_format_str=formats[left]))
+    else:
+        book = openpyxl.load_workbook(io.BytesIO(workbook(t=rows)))
+        for row in book.active:
+            for cell, code in zip(row, formats, strict=True):
+                cell.number_format = code
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls"])
+def test_a_cell_is_read_as_it_shows_with_all_its_digits(tables_of, kind):
+    rows = [["remise", "poste", "appel", "prix", "lot"], [0.15, 7, 612345678, 1.125, 12], [0.07125, 1200, 1, 3, 5]]
+    formats = ["0%", "00000", '0#" "##" "##" "##" "##', "#,##0.00 [$€-40C]", '0" %"']
+    table = tables_of(formatted(kind, rows, formats), f"t.{kind}").get("t")
+    assert table.rows[0] == {"remise": 15, "poste": "00007", "appel": "06 12 34 56 78", "prix": 1.125, "lot": 12}
+    assert (table.rows[1]["remise"], table.schema["remise"].unit, table.schema["prix"].unit) == (7.125, "%", "€")
+
+
+def test_an_open_document_sheet_is_read_as_it_shows(tables_of):
+    from odfdo import Cell, Document, Table
+
+    book, sheet = Document("spreadsheet"), Table("t")
+    sheet.set_values([["remise", "poste"]])
+    sheet.set_cell("A2", Cell(0.15, "15 %", cell_type="percentage"))
+    sheet.set_cell("B2", Cell(7, "007"))
+    book.body.clear()
+    book.body.append(sheet)
+    book.save(saved := io.BytesIO())
+    assert tables_of(saved.getvalue(), "t.ods").get("t").rows == [{"remise": 15, "poste": "007"}]
+
+
+@pytest.mark.parametrize(("merge", "canoe"), [("B2:B3", [12, 20]), ("B3:C3", [9, 9])])
+def test_a_merged_price_holds_for_each_cell_that_it_covers(tables_of, merge, canoe):
+    data = workbook(merge, t=[["bateau", "matin", "soir"], ["kayak", 12, 15], ["canoë", 9, 20]])
+    assert list(tables_of(data, "t.xlsx").get("t").rows[1].values())[1:] == canoe
+
+
+def test_a_formula_with_no_saved_value_is_named_and_never_summed(tables_of):
+    import xlsxwriter
+
+    rows = [["article", "prix", "montant"], ["corde", 13, "=B2*2"], ["bouée", 20, "=B3*3"]]
+    with xlsxwriter.Workbook(with_zeros := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for top, row in enumerate(rows):
+            sheet.write_row(top, 0, row)
+    for data in (workbook(t=rows), with_zeros.getvalue()):
+        table = tables_of(data, "t.xlsx").get("t")
+        assert table.rows[0]["montant"] == "formula =B2*2 with no saved value"
+        with pytest.raises(TableError):
+            run_query(table, aggregate="sum(montant)")
+
+
+def test_the_empty_rows_above_a_stray_cell_are_not_kept():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(t=[["nom", "prix"], ["a", 1]])))
+    book.active["A1048576"] = "x"
+    book.save(saved := io.BytesIO())
+    (grid,) = table_files.parse_grids(saved.getvalue(), "t")
+    assert [line.number for line in grid.lines] == [1, 2, 1048576]

@@ -19,12 +19,28 @@ from aiguillage.theme import load_theme
 @click.option("--depth", default=0, show_default=True, help="How many links to follow from each URL, on its site.")
 @click.option("--max-pages", default=MAX_CRAWLED_PAGES, show_default=True, help="The most pages to fetch for a URL.")
 @click.option("--rebuild", is_flag=True, help="Read and embed every document again.")
-def command(theme_name: str, additions: tuple[str, ...], depth: int, max_pages: int, rebuild: bool) -> None:
+@click.option("--link", metavar="FOLDER", multiple=True, help="Read a folder where it lies, and follow its changes.")
+@click.option(
+    "--unlink", metavar="NAME", multiple=True, help="Stop reading a linked folder. Its files are not touched."
+)
+def command(
+    theme_name: str,
+    additions: tuple[str, ...],
+    depth: int,
+    max_pages: int,
+    rebuild: bool,
+    link: tuple[str, ...],
+    unlink: tuple[str, ...],
+) -> None:
     """Copy documents into THEME, and index what is new or changed.
 
     A file that cannot be read is named with its cause and the others go on; the exit status is then 1.
     """
     knowledge, progress = knowledge_base(load_theme(theme_name)), ProgressLine()
+    for name in unlink:
+        knowledge.unlink(name)
+    for folder in link:
+        knowledge.link(folder)
     urls = [addition for addition in additions if re.match(r"\w+://", addition)]
     try:
         refused = knowledge.add_paths([addition for addition in additions if addition not in urls], progress).problems

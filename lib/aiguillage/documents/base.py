@@ -7,9 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
+from aiguillage.documents.file_reading import origin_file
 from aiguillage.documents.finder import Finder
-from aiguillage.documents.ingestion import IngestReport, OnProgress, origin_file, scan
+from aiguillage.documents.freshness import SHARE_SECONDS
+from aiguillage.documents.ingestion import IngestReport, OnProgress, scan
 from aiguillage.documents.limits import MAX_CRAWLED_PAGES
+from aiguillage.documents.linked import link_folder, unlink_folder
+from aiguillage.documents.originals import find_original
 from aiguillage.documents.retrieval import as_passage
 from aiguillage.documents.searcher import Searcher
 from aiguillage.documents.sources import Added, add_document, add_paths
@@ -24,7 +28,7 @@ from aiguillage.theme import Theme
 class FileState:
     source: str
     state: Literal["ready", "keywords_only", "waiting", "failed"]
-    """`keywords_only`: not embedded yet. `waiting`: new or changed since the last ingest or question."""
+    """`keywords_only`: not embedded yet. `waiting`: new or changed since the last look, or due for OCR."""
     passages: int = 0
     date: str = ""
     url: str = ""
@@ -45,7 +49,7 @@ class KnowledgeBase:
 
     @property
     def has_documents(self) -> bool:
-        return self.theme.has_files("documents")
+        return self.theme.has_files("documents") or bool(self.theme.config.linked_folders)
 
     def add_file(self, source: str, content: bytes) -> Path:
         """Store an uploaded file under documents/. Like the two methods below, it leaves indexing to `ingest`."""
@@ -61,8 +65,15 @@ class KnowledgeBase:
 
         return add_site(self.theme, url, depth, max_pages, progress)
 
+    def link(self, folder: str | Path) -> str:
+        """Read a folder where it lies, from the next ingest or question. Its sources start with the name given back."""
+        return link_folder(self.theme, folder)
+
+    def unlink(self, name: str) -> None:
+        unlink_folder(self.theme, name)
+
     def ingest(self, progress: OnProgress | None = None) -> IngestReport:
-        """Bring the index up to date with documents/, embeddings included."""
+        """Bring the index up to date with documents/ and the linked folders, OCR and embeddings included."""
         return self.searcher.indexer.ingest(progress)
 
     def rebuild(self, progress: OnProgress | None = None) -> IngestReport:
@@ -81,7 +92,7 @@ class KnowledgeBase:
 
     def correct(self, source: str, *, date: str = "", until: str = "", archived: bool = False) -> None:
         """Say in theme.yaml when a document holds, or archive it. What is left empty is read from its text."""
-        self.path(source)
+        self._check_known(source)
         said = {name: value for name, value in {"date": date, "until": until, "archived": archived}.items() if value}
 
         def change(config: dict[str, Any]) -> None:
@@ -95,16 +106,20 @@ class KnowledgeBase:
         self.theme.edit_config(change, note=f"dates of {source}")
 
     def files(self) -> list[FileState]:
-        """The state of each file of documents/, without reading any."""
+        """The state of each file and attachment, without reading any."""
         states = []
         with self.searcher.indexer.open() as index:
             known = {record.source: (record, passages, embedded) for record, passages, embedded in index.files()}
             shelf = Shelf(index, self.theme.config.documents)
-            for source, on_disk in sorted(scan(self.theme).items()):
-                if source not in known or known[source][0].signature != on_disk.signature:
+            found = scan(self.theme, SHARE_SECONDS)
+            kept = [name for name, (one, _, _) in known.items() if one.parent in found.files or found.hides(name)]
+            for source in sorted({*found.files, *kept}):
+                record, passages, embedded = known.get(source, (None, 0, 0))
+                on_disk, facts = found.files.get(source), shelf.facts(source)
+                is_new = on_disk and record and record.signature != on_disk.signature
+                if not record or is_new or (record.pending == "ocr" and not record.problem):
                     states.append(FileState(source, "waiting"))
                     continue
-                (record, passages, embedded), facts = known[source], shelf.facts(source)
                 states.append(
                     FileState(
                         source,
@@ -123,23 +138,32 @@ class KnowledgeBase:
         return states
 
     def passages(self, source: str) -> list[Passage]:
-        self.path(source)
         self.searcher.indexer.refresh()
+        self._check_known(source)
         with self.searcher.indexer.open() as index:
             shelf = Shelf(index, self.theme.config.documents)
             return [as_passage(shelf, passage) for passage in index.passages(index.passage_ids(source))]
 
     def path(self, source: str) -> Path:
-        """The original of a passage's `source`."""
-        path = self.theme.find(f"documents/{source}")
-        if path is None:
+        """The original of a passage's `source`; of an attachment, its e-mail."""
+        found = find_original(self.theme, source)
+        if found is None:
             hint = did_you_mean(source, self.theme.entries("documents"))
             raise DocumentError(f"'{self.theme.name}' has no document named '{source}'. {hint}")
-        return path
+        return found[0]
+
+    def _check_known(self, source: str) -> None:
+        with self.searcher.indexer.open() as index:
+            if index.file(source) is None:
+                self.path(source)
 
     def remove(self, source: str) -> None:
         """Delete a document from the theme and from the index."""
-        origin = origin_file(self.path(source))
+        entry = self.theme.entries("documents").get(source)
+        if entry is None:
+            self._check_known(source)
+            raise DocumentError(f"'{source}' is in a linked folder or attached to an e-mail. Archive it instead.")
+        origin = origin_file(Path(entry.path))
         with self.searcher.indexer.open() as index:
             self.theme.remove(f"documents/{source}")
             origin.unlink(missing_ok=True)

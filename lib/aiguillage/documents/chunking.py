@@ -35,6 +35,7 @@ class Chunk:
     """The whole section, when it is a list of steps."""
     text: str = ""
     spans: list[Span] = field(default_factory=list)
+    ocr: bool = False
 
     @property
     def sentences(self) -> list[str]:
@@ -81,18 +82,19 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
 
 
 def _passages(blocks: Sequence[Block], heading: str, procedure: str) -> Iterator[Chunk]:
-    chunk = Chunk(heading, blocks[0].page, procedure)
+    chunk = Chunk(heading, blocks[0].page, procedure, ocr=blocks[0].ocr)
     introduction = ""
     leads: dict[str, int] = {}
     for block in blocks:
         lead = shorten(block.header, 400) if block.kind == "row" else introduction if block.kind == "item" else ""
         position = 0
         for start, end in _spans(block):
-            # A list or a table is one thought, like a paragraph.
-            limit = LONGEST_PASSAGE - (end - start) if start or lead in leads else PASSAGE_CHARACTERS
-            if chunk.text and (len(chunk.text) > limit or chunk.page != block.page):
+            # A list or a table is one thought, like a paragraph and its footnote.
+            goes_on = start or lead in leads or block.kind == "note"
+            limit = LONGEST_PASSAGE - (end - start) if goes_on else PASSAGE_CHARACTERS
+            if chunk.text and (len(chunk.text) > limit or (chunk.page, chunk.ocr) != (block.page, block.ocr)):
                 yield chunk
-                chunk, leads = Chunk(heading, block.page, procedure), {}
+                chunk, leads = Chunk(heading, block.page, procedure, ocr=block.ocr), {}
             if lead and lead not in leads:
                 leads[lead] = chunk.append(lead, "\n")
             separator = block.text[position:start] if start else "\n"

@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from urllib.robotparser import RobotFileParser
 
-from aiguillage.documents.ingestion import OnProgress, Progress, origin_file
+from aiguillage.documents.file_reading import origin_file
+from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.limits import MAX_CRAWL_DEPTH, MAX_CRAWLED_PAGES, MAX_PAGE_BYTES
 from aiguillage.documents.readers import SUPPORTED_ENDINGS
 from aiguillage.documents.readers.html import parse_html

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from filelock import FileLock
 
@@ -17,12 +18,19 @@ from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language
 from aiguillage.system.files import ensure_dir, storing
 
-FORMAT = 2
+FORMAT = 3
 _FACTS = """CREATE TABLE facts (
     source TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     family TEXT, title TEXT, issued TEXT, valid_from TEXT, valid_until TEXT, subject TEXT, marks TEXT
 )"""
 _FACTS_BY_FAMILY = "CREATE INDEX facts_by_family ON facts (family)"
+_SINCE_FORMAT_3 = (
+    "ALTER TABLE files ADD parent TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE files ADD pending TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE passages ADD ocr INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX files_by_parent ON files (parent)",
+    "CREATE INDEX files_pending ON files (source) WHERE pending != ''",
+)
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -39,6 +47,7 @@ CREATE TABLE passage_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON
 CREATE TABLE sentence_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vectors BLOB);
 {_FACTS};
 {_FACTS_BY_FAMILY};
+{";".join(_SINCE_FORMAT_3)};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -57,6 +66,10 @@ class FileRecord:
     date: str = ""
     url: str = ""
     problem: str = ""
+    parent: str = ""
+    """Of an attachment: the file that holds it, whose signature and digest it shares."""
+    pending: Literal["", "ocr", "old_reader"] = ""
+    """Why it is to be read again, in the background."""
 
 
 @dataclass(frozen=True)
@@ -99,20 +112,23 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
             if not version():
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.executescript(_SCHEMA)
-            elif version() == 1:
-                _add_facts(Index(connection))
+            elif version() < FORMAT:
+                _upgrade(Index(connection), version())
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")
 
 
-def _add_facts(index: "Index") -> None:
-    """From format 1, with no file read again but those that had been refused: their format may now be known."""
+def _upgrade(index: "Index", found: int) -> None:
+    """No file is read now: each keeps its passages until the backlog has read it with today's readers."""
     with index.writing():
-        index.sql.execute(_FACTS)
-        index.sql.execute(_FACTS_BY_FAMILY)
-        for source in index.signatures():
-            index.store_facts(source, [passage.chunk for passage in index.passages(index.passage_ids(source))])
-        index.sql.execute("UPDATE files SET signature = '' WHERE problem != ''")
+        for statement in _SINCE_FORMAT_3:
+            index.sql.execute(statement)
+        if found == 1:
+            index.sql.execute(_FACTS)
+            index.sql.execute(_FACTS_BY_FAMILY)
+            for source in index.signatures():
+                index.store_facts(source, index.chunks(source))
+        index.sql.execute("UPDATE files SET pending = 'old_reader'")
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 
@@ -147,7 +163,12 @@ class Index:
         self.sql.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
 
     def signatures(self) -> dict[str, str]:
-        return dict(self.sql.execute("SELECT source, signature FROM files"))
+        return dict(self.sql.execute("SELECT source, signature FROM files WHERE parent = ''"))
+
+    def pending(self) -> list[FileRecord]:
+        """The quickest to read first."""
+        rows = self.sql.execute("SELECT * FROM files INDEXED BY files_pending WHERE pending != '' AND parent = ''")
+        return sorted((FileRecord(*row) for row in rows), key=lambda record: record.pending == "ocr")
 
     def file(self, source: str) -> FileRecord | None:
         row = self.sql.execute("SELECT * FROM files WHERE source = ?", (source,)).fetchone()
@@ -167,7 +188,7 @@ class Index:
 
     def store(self, file: FileRecord, chunks: Sequence[Chunk]) -> None:
         self.delete(file.source)
-        self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", astuple(file))
+        self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(file))
         self.store_facts(file.source, chunks)
         # A table's cells hardly tell a language; its heading may.
         usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
@@ -175,7 +196,7 @@ class Index:
             language = detect_language(chunk.text[:400], usual)
             row = (file.source, language, chunk.heading, chunk.page, chunk.procedure, chunk.text)
             added = self.sql.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(chunk.spans))
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(chunk.spans), chunk.ocr)
             )
             named = [term for term in terms_of(PurePosixPath(file.source).stem, language) if not term.isdigit()]
             heading = " ".join(dict.fromkeys(named + terms_of(chunk.heading, language)))
@@ -208,13 +229,15 @@ class Index:
         return "\n".join(row[0] for row in rows)
 
     def touch(self, file: FileRecord) -> None:
-        """Record new times for a file whose content is the same."""
+        """Record what is new of a file whose passages are the same."""
         self.sql.execute(
-            "UPDATE files SET signature = ?, date = ?, url = ? WHERE source = ?",
-            (file.signature, file.date, file.url, file.source),
+            "UPDATE files SET signature = ?, date = ?, url = ?, digest = ?, problem = ?, pending = ? WHERE source = ?",
+            (file.signature, file.date, file.url, file.digest, file.problem, file.pending, file.source),
         )
 
     def delete(self, source: str) -> None:
+        for (attached,) in self.sql.execute("SELECT source FROM files WHERE parent = ?", (source,)).fetchall():
+            self.delete(attached)
         self.sql.executemany("DELETE FROM terms WHERE rowid = ?", [(number,) for number in self.passage_ids(source)])
         self.sql.execute("DELETE FROM files WHERE source = ?", (source,))
 
@@ -228,10 +251,13 @@ class Index:
     def passage_ids(self, source: str) -> list[int]:
         return [row[0] for row in self.sql.execute("SELECT id FROM passages WHERE source = ? ORDER BY id", (source,))]
 
+    def chunks(self, source: str) -> list[Chunk]:
+        return [passage.chunk for passage in self.passages(self.passage_ids(source))]
+
     def passages(self, ids: Iterable[int]) -> list[StoredPassage]:
         """In the order asked, less those that no longer exist."""
         rows = self.sql.execute(
-            """SELECT passages.id, language, passages.heading, page, procedure, text, spans,
+            """SELECT passages.id, language, passages.heading, page, procedure, text, spans, ocr,
                 terms.heading, terms.body, files.*
             FROM json_each(?) AS asked CROSS JOIN passages ON passages.id = asked.value
             CROSS JOIN terms ON terms.rowid = passages.id CROSS JOIN files USING (source) ORDER BY asked.key""",
@@ -242,11 +268,11 @@ class Index:
                 number,
                 FileRecord(*file),
                 language,
-                Chunk(heading, page, procedure, text, [Span(*span) for span in json.loads(spans)]),
+                Chunk(heading, page, procedure, text, [Span(*span) for span in json.loads(spans)], bool(ocr)),
                 heading_terms.split(),
                 [line.split() for line in body.split("\n")],
             )
-            for number, language, heading, page, procedure, text, spans, heading_terms, body, *file in rows
+            for number, language, heading, page, procedure, text, spans, ocr, heading_terms, body, *file in rows
         ]
 
     def match(self, terms: Iterable[str], most: int) -> list[int]:

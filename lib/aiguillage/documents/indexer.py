@@ -5,15 +5,19 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import filterfalse
 
 from filelock import FileLock, Timeout
 
-from aiguillage.documents.freshness import FolderWatch
+from aiguillage.documents.backlog import Backlog
+from aiguillage.documents.freshness import SHARE_SECONDS, FolderWatch
 from aiguillage.documents.index import Index, IndexDamaged, open_index
 from aiguillage.documents.ingestion import IngestReport, OnProgress, Progress, is_current, synchronise
+from aiguillage.documents.linked import Listing
 from aiguillage.documents.vectors import embed_passages, forget_vectors, stored_space, unembedded
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import AiguillageError, ModelError
+from aiguillage.language.text import shorten
 from aiguillage.models.embedder import DEFAULT_EMBEDDER, RETRY_SECONDS, load_embedder
 from aiguillage.models.reranker import Reranker, load_reranker
 from aiguillage.system.files import ensure_dir, storing
@@ -33,6 +37,7 @@ class Indexer:
         self.theme = theme
         self.path = theme.state_dir / "index.sqlite"
         self.watch = FolderWatch(theme)
+        self.backlog = Backlog(self.path)
         self.embedder_problem = self.reranker_problem = ""
         self._refreshing = threading.Lock()
         self._background: threading.Thread | None = None
@@ -61,15 +66,23 @@ class Indexer:
     def ingest(self, progress: OnProgress | None = None, *, from_scratch: bool = False) -> IngestReport:
         self.stop_background()
         with self._turn("reading", -1):
-            if from_scratch:
-                self._clear()
-            with self.open() as index:
-                try:
-                    report = synchronise(index, self.watch.scan(), progress)
-                except BaseException:
-                    self.watch.forget()
-                    raise
+            try:
+                found = self.watch.scan()
+                if from_scratch:
+                    self._clear(found)
+                with self.open() as index:
+                    had = {record.source for record, passages, _ in index.files() if passages}
+                    report = synchronise(index, found, progress)
+            except BaseException:
+                self.watch.forget()
+                raise
         with self.open() as index:
+            for source in self.backlog.clear(index, found, progress):
+                if source not in report.added + report.updated:
+                    (report.updated if source in had else report.added).append(source)
+            report.problems, report.passages = index.problems(), index.passage_count()
+            report.unchanged = len(found.files.keys() - {*report.added, *report.updated, *report.problems})
+            report.problems |= found.unreachable
             self._drop_foreign_vectors(index)
             self.embedder_problem = ""
             if self._has_embedding_to_do(index):
@@ -89,7 +102,8 @@ class Indexer:
         """Before a question: index what changed, and see that it gets embedded."""
         with self._refreshing, self.open() as index:
             if scan or self.watch.needs_scan_now():
-                self._catch_up(index)
+                self._catch_up(index, SHARE_SECONDS)
+            self.backlog.start(index, self.watch.found, PATIENCE_SECONDS)
             self._drop_foreign_vectors(index)
             to_embed = time.monotonic() >= self._embed_after and self._has_embedding_to_do(index)
             if self._background and self._background.is_alive():
@@ -104,7 +118,17 @@ class Indexer:
                 atexit.register(self.stop_background)
                 self._background.start()
 
+    def gaps(self) -> list[str]:
+        """What a search cannot see for now, and why."""
+        with self.open() as index:
+            unread = [record for record in index.pending() if record.pending == "ocr"]
+        names = shorten(", ".join(record.source for record in unread), 200)
+        cause = next((record.problem for record in unread if record.problem), "")
+        waiting = f"Scanned pages are not searched until OCR has read them: {names}. {cause}".strip()
+        return [*self.watch.found.unreachable.values(), *([waiting] if unread else [])]
+
     def stop_background(self) -> None:
+        self.backlog.stop()
         if self._background and self._background.is_alive():
             self._stop.set()
             self._background.join(timeout=30)
@@ -121,15 +145,16 @@ class Indexer:
                         break
         atexit.unregister(self.stop_background)
 
-    def _catch_up(self, index: Index) -> None:
+    def _catch_up(self, index: Index, patience: float | None = None) -> None:
         current = False
         try:
-            current = is_current(index, self.watch.scan())
+            current = is_current(index, found := self.watch.scan(patience))
             if not current:
                 with self._turn("reading", PATIENCE_SECONDS) as mine:
                     if mine:
                         # Scanned again: whoever held the lock may have seen newer files.
-                        synchronise(index, self.watch.scan())
+                        again = self.watch.scan(patience)
+                        synchronise(index, found if again.unreachable.keys() - found.unreachable else again)
                         current = True
         finally:
             if not current:
@@ -151,10 +176,13 @@ class Indexer:
             forget_vectors(index)
             self._embed_after = 0.0
 
-    def _clear(self) -> None:
+    def _clear(self, found: Listing) -> None:
         try:
             with self.open() as index, index.writing():
-                index.clear()
+                if not found.unreachable:
+                    index.clear()
+                for source in filterfalse(found.hides, index.signatures()):
+                    index.delete(source)
         except IndexDamaged:
             with storing(self.path):
                 for ending in ("", "-wal", "-shm"):

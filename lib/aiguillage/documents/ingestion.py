@@ -1,19 +1,14 @@
-"""Bringing the keyword index in line with the files of documents/."""
+"""Bringing the keyword index in line with the files of documents/ and of linked folders."""
 
-import hashlib
-import os
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import date
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
-from aiguillage.documents.chunking import Chunk, chunk_document
-from aiguillage.documents.index import FileRecord, Index
-from aiguillage.documents.readers import check_readable, read_document
-from aiguillage.errors import DocumentError
-from aiguillage.system.files import read_text
+from aiguillage.documents.file_reading import Read, read_file
+from aiguillage.documents.index import Index
+from aiguillage.documents.linked import Listing, OnDisk, linked_folders, list_linked
+from aiguillage.system.files import signature_of
 from aiguillage.theme import Theme
 
 # A killed ingest has at most this much to do again. A transaction for each small file would be several times slower.
@@ -22,10 +17,10 @@ _SAVE_EVERY_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Progress:
-    stage: Literal["copying", "fetching", "reading", "embedding"]
+    stage: Literal["copying", "fetching", "reading", "recognising", "embedding"]
     done: int
     total: int
-    """Files, or passages when embedding. While fetching, it grows as links are found."""
+    """Files; pages of one when recognising; passages when embedding. While fetching, it grows as links are found."""
     name: str = ""
 
 
@@ -39,7 +34,7 @@ class IngestReport:
     removed: list[str] = field(default_factory=list)
     unchanged: int = 0
     problems: dict[str, str] = field(default_factory=dict)
-    """Each file that is not indexed, and why, whether it was found out now or earlier."""
+    """Each file or linked folder that could not be read, and why, whether it was found out now or earlier."""
     passages: int = 0
     embedded: int = 0
     """How many passages this ingest embedded."""
@@ -59,90 +54,50 @@ class IngestReport:
         return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class OnDisk:
-    path: str
-    signature: str
-
-
-def scan(theme: Theme) -> dict[str, OnDisk]:
+def scan(theme: Theme, patience: float | None = None) -> Listing:
+    """`patience` is how many seconds a linked folder may take."""
+    linked = [list_linked(name, folder, patience) for name, folder in linked_folders(theme).items()]
+    files = {name: file for listing in linked for name, file in listing.files.items()}
+    files |= {name: OnDisk(entry.path, signature_of(entry.path)) for name, entry in theme.entries("documents").items()}
     # A name in another encoding than the system's cannot be stored as it is.
-    return {
-        name.encode(errors="backslashreplace").decode(): OnDisk(entry.path, signature_of(entry.path))
-        for name, entry in theme.entries("documents").items()
-    }
+    return Listing(
+        {name.encode(errors="backslashreplace").decode(): file for name, file in files.items()},
+        {folder: cause for listing in linked for folder, cause in listing.unreachable.items()},
+    )
 
 
-def signature_of(path: str) -> str:
-    try:
-        status = os.stat(path)  # noqa: PTH116 - building a Path for each of many files costs more than the call
-    except OSError:
-        return ""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+def is_current(index: Index, found: Listing) -> bool:
+    known = {source: signature for source, signature in index.signatures().items() if not found.hides(source)}
+    return known == {source: file.signature for source, file in found.files.items()}
 
 
-def origin_file(path: Path) -> Path:
-    """The hidden file, beside a fetched page, that holds its address."""
-    return path.with_name(f".{path.name[:200]}.url")
-
-
-def is_current(index: Index, found: Mapping[str, OnDisk]) -> bool:
-    return index.signatures() == {source: file.signature for source, file in found.items()}
-
-
-def synchronise(index: Index, found: Mapping[str, OnDisk], progress: OnProgress | None = None) -> IngestReport:
+def synchronise(index: Index, found: Listing, progress: OnProgress | None = None) -> IngestReport:
     """Each file is replaced in one transaction, so the index always holds all of one version of it."""
     known = index.signatures()
-    report = IngestReport(removed=sorted(known.keys() - found.keys()))
+    report = IngestReport(removed=sorted(name for name in known.keys() - found.files.keys() if not found.hides(name)))
     if report.removed:
         with index.writing():
             for source in report.removed:
                 index.delete(source)
-    changed = sorted(source for source, file in found.items() if known.get(source) != file.signature)
-    waiting: list[tuple[FileRecord, list[Chunk] | None]] = []
+    changed = sorted(source for source, file in found.files.items() if known.get(source) != file.signature)
+    waiting: list[Read] = []
     saved_at = time.monotonic()
     for done, source in enumerate(changed, 1):
-        record, chunks = _read(source, found[source], index.file(source))
-        waiting.append((record, chunks))
-        if chunks:
-            (report.updated if source in known else report.added).append(source)
+        waiting += (read := read_file(source, found.files[source], index.file(source)))
+        (report.updated if source in known else report.added).extend(one.source for one, chunks in read if chunks)
         next_is_slow = done < len(changed) and not changed[done].endswith((".txt", ".md"))
         if done == len(changed) or next_is_slow or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-            _save(index, waiting)
+            with index.writing():
+                save(index, waiting)
             waiting, saved_at = [], time.monotonic()
         if progress:
             progress(Progress("reading", done, len(changed), source))
-    report.problems, report.passages = index.problems(), index.passage_count()
-    report.unchanged = len(found) - len(report.added) - len(report.updated) - len(report.problems)
     return report
 
 
-def _save(index: Index, read: list[tuple[FileRecord, list[Chunk] | None]]) -> None:
-    with index.writing():
-        for record, chunks in read:
-            if chunks is None:
-                index.touch(record)
-            else:
-                index.store(record, chunks)
-
-
-def _read(source: str, file: OnDisk, before: FileRecord | None) -> tuple[FileRecord, list[Chunk] | None]:
-    """The file's record and passages. None in place of the passages: its content has not changed."""
-    record, path = FileRecord(source, file.signature), Path(file.path)
-    try:
-        status = path.stat()
-        check_readable(source, status.st_size)
-        data = path.read_bytes()
-        record = replace(
-            record,
-            digest=hashlib.sha256(data).hexdigest(),
-            date=date.fromtimestamp(max(0, status.st_mtime)).isoformat(),
-            url=read_text(origin_file(path)).strip() if origin_file(path).is_file() else "",
-        )
-        if before and before.digest == record.digest:
-            return record, None
-        return record, chunk_document(read_document(source, data))
-    except OSError as error:
-        return replace(record, problem=f"It cannot be opened: {error.strerror}. Check its permissions."), []
-    except DocumentError as error:
-        return replace(record, problem=str(error)), []
+def save(index: Index, read: list[Read]) -> None:
+    for record, chunks in read:
+        if chunks is None:
+            index.touch(record)
+        else:
+            index.store(record, chunks)

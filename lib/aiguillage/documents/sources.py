@@ -35,7 +35,7 @@ def add_paths(theme: Theme, paths: Iterable[str | Path], progress: OnProgress | 
     added = Added()
     wanted: dict[str, Path] = {}
     for given in paths:
-        path = Path(given).expanduser().resolve()
+        path = Path(os.path.realpath(Path(given).expanduser()))
         if path.is_dir():
             found = {f"{path.name}/{name}": Path(entry.path) for name, entry in walk_files(str(path))}
         else:

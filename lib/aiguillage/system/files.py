@@ -1,45 +1,24 @@
 """Reading text and folders as people save them, and writing so that a crash leaves the old file or the new one."""
 
-import codecs
 import errno
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import chardet
+
 from aiguillage.errors import StorageError
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_FRENCH_LETTERS = frozenset("àâçéèêëîïôùûüœÀÇÉÈ€«»’°")
+# Left to choose among all encodings, a detector takes short French text for Central European.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 iso-8859-15 mac-roman cp850"
 
 
 def decode_text(data: bytes) -> str:
     """Text from bytes in any encoding usual for French and English, with Unix line ends."""
-    return _decode(data).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    head = data[:400]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
-        if zeros and zeros.count(0) > 0.7 * len(zeros):
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        # General-purpose detectors take short French text for Central European; counting our letters does not.
-        legacy = ("cp1252", "iso-8859-15", "mac-roman", "cp850")
-        readings = [data.decode(encoding, errors="replace") for encoding in legacy]
-        return max(readings, key=lambda text: sum(map(text.count, _FRENCH_LETTERS)))
+    found = chardet.detect(data, include_encodings=_ENCODINGS.split(), max_bytes=len(data) + 1)
+    return data.decode(found["encoding"] or "utf-8", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
@@ -81,16 +60,35 @@ def write_atomically(path: Path, content: str | bytes) -> None:
                 draft.unlink()
 
 
-def walk_files(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+def signature_of(path: str) -> str:
+    """Size and times: while they stay the same, so does the content. Empty if there is no such file."""
     try:
-        entries = list(os.scandir(folder))
+        status = os.stat(path)  # noqa: PTH116 - building a Path for each of many files costs more than the call
     except OSError:
-        return
-    for entry in entries:
-        # Hidden files, and the lock files and litter of Office, Windows and macOS.
-        if entry.name.startswith((".", "~$")) or entry.name in ("Thumbs.db", "desktop.ini", "__MACOSX"):
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def walk_files(
+    folder: str, prefix: str = "", unlisted: Callable[[str, OSError], object] | None = None
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """A link that leads nowhere comes as a file, for its reader to name. `unlisted` hears of folders that are shut."""
+    pending = [(folder, prefix, frozenset[str]())]
+    while pending:
+        folder, prefix, above = pending.pop()
+        try:
+            real = os.path.realpath(folder)
+            # Links may lead back to a folder that the walk is already in.
+            entries = [] if real in above else list(os.scandir(folder))
+        except OSError as error:
+            if unlisted:
+                unlisted(prefix, error)
             continue
-        if not entry.is_dir():
-            yield prefix + entry.name, entry
-        elif not (entry.is_symlink() and Path(folder).resolve().is_relative_to(Path(entry.path).resolve())):
-            yield from walk_files(entry.path, f"{prefix}{entry.name}/")
+        for entry in entries:
+            # Hidden files, and the lock files and litter of Office, Windows and macOS.
+            if entry.name.startswith((".", "~$")) or entry.name in ("Thumbs.db", "desktop.ini", "__MACOSX"):
+                continue
+            if not (os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()):  # noqa: PTH112
+                yield prefix + entry.name, entry
+            elif not (entry.is_symlink() and Path(real).is_relative_to(os.path.realpath(entry.path))):
+                pending.append((entry.path, f"{prefix}{entry.name}/", above | {real}))

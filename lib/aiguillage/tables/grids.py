@@ -22,6 +22,8 @@ class Grid:
     lines: list[Line]
     sheet: str = ""
     separator: str = ""
+    merged: tuple[tuple[range, range], ...] = ()
+    """Each merged area of a sheet: its line numbers, and its columns from 0."""
 
 
 def clean_cell(cell: RawCell) -> RawCell:

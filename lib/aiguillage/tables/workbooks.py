@@ -7,11 +7,14 @@ from datetime import datetime
 from typing import Any
 
 from aiguillage.errors import TableError
+from aiguillage.tables.cell_looks import Looks, cell_looks, shown
 from aiguillage.tables.dates import from_moment
 from aiguillage.tables.grids import Grid, Line, RawCell, clean_cell
+from aiguillage.tables.numbers import read_number
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_SHEET_CELLS = 20_000_000
+_YEAR = r"(?:19|20)\d\d(?:\.0)?"
 
 
 def read_workbook(data: bytes, source: str) -> list[Grid]:
@@ -20,12 +23,13 @@ def read_workbook(data: bytes, source: str) -> list[Grid]:
     try:
         _check_size(data, source)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            looks = cell_looks(data)
             return [
-                _read_sheet(workbook.get_sheet_by_name(sheet.name), source)
+                _read_sheet(workbook.get_sheet_by_name(sheet.name), source, looks.get(sheet.name, {}))
                 for sheet in workbook.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             ]
-    except (CalamineError, zipfile.BadZipFile, OSError) as error:
+    except (CalamineError, zipfile.BadZipFile, OSError, SyntaxError, KeyError, ValueError) as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
             raise TableError(f"{source} is protected by a password. Save a copy without one.") from error
         raise TableError(f"{source} is damaged or is not a workbook ({error}). Save it again as XLSX.") from error
@@ -54,14 +58,26 @@ def _check_size(data: bytes, source: str) -> None:
                 )
 
 
-def _read_sheet(sheet: Any, source: str) -> Grid:
-    rows = [[_from_workbook(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    # A label merged down several rows belongs to each of them. A merged number does not: it would be counted twice.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1]:
-            if left < len(row) and isinstance(rows[top][left], str):
-                row[left] = rows[top][left]
-    return Grid(f"{source}, sheet '{sheet.name}'", [Line(*line) for line in enumerate(rows, 1)], sheet.name)
+def _read_sheet(sheet: Any, source: str, looks: Looks) -> Grid:
+    # Empty rows are left out at once: a stray cell may lie a million of them down.
+    found, margin = enumerate(sheet.iter_rows() if sheet.start else ()), [""] * (sheet.start or (0, 0))[1]
+    rows = {top: list(map(_from_workbook, margin + row)) for top, row in found if row.count("") < len(row)}
+    for (top, left), look in looks.items():
+        row = rows.get(top, [])
+        if (cell := shown(row[left] if left < len(row) else "", look)) != "":
+            row += [""] * (left + 1 - len(row))
+            row[left], rows[top] = cell, row
+    areas = sheet.merged_cell_ranges or ()
+    for (top, left), (bottom, right) in areas:
+        value = next(iter(rows.get(top, [])[left:]), "")
+        # Words merged across are a title or a group's name, which the layout tells by their standing alone.
+        is_amount = bool(read_number(value)) and top > min(rows, default=0) and not re.fullmatch(_YEAR, str(value))
+        for row in (rows[number] for number in range(top, bottom + 1) if number in rows):
+            for column in range(left, min(right + 1 if is_amount else left + 1, len(row))):
+                row[column] = value
+    merged = tuple((range(top + 1, bottom + 2), range(left, right + 1)) for (top, left), (bottom, right) in areas)
+    lines = [Line(top + 1, rows[top]) for top in sorted(rows)]
+    return Grid(f"{source}, sheet '{sheet.name}'", lines, sheet.name, merged=merged)
 
 
 def _from_workbook(cell: object) -> RawCell:

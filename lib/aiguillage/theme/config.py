@@ -1,5 +1,7 @@
 """What theme.yaml may hold."""
 
+import re
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -50,6 +52,18 @@ class DocumentConfig(Strict):
     archived: bool = False
 
 
+def _named_folders(value: object) -> object:
+    """In a plain list, each folder goes by its own name."""
+    if isinstance(value, list) and all(isinstance(path, str) for path in value):
+        value, count = {PureWindowsPath(path).name or "linked": path for path in value}, len(value)
+        if len(value) < count:
+            raise ValueError("two folders have the same name. Name each, as in 'contracts: /mnt/share/contracts'")
+    for name, path in value.items() if isinstance(value, dict) else ():
+        if not path or not re.fullmatch(r"[^/\\]*[^./\\][^/\\]*", str(name)):
+            raise ValueError(f"'{name}' needs a name with no slash, then a path, as in 'contracts: /mnt/share'")
+    return value
+
+
 class RouterConfig(Strict):
     model_choice: bool = False
 
@@ -67,6 +81,7 @@ class ThemeConfig(Strict):
     limits: Limits = Limits()
     retrieval: RetrievalConfig = RetrievalConfig()
     documents: dict[str, DocumentConfig] = {}
+    linked_folders: Annotated[dict[str, str], BeforeValidator(_named_folders)] = {}
     caution: Caution = "normal"
     router: RouterConfig = RouterConfig()
     services: dict[str, ServiceConfig] = {}

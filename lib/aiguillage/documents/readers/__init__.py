@@ -1,11 +1,16 @@
 """Reading a file of any supported format into blocks. Each format's library loads on first use."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
 from aiguillage.documents.limits import check_file_size, check_text_size
-from aiguillage.documents.readers.blocks import Block
-from aiguillage.errors import DocumentError
+from aiguillage.documents.readers.blocks import Block, MayRecognise
+from aiguillage.documents.readers.marks import settled
+from aiguillage.errors import AiguillageError, DocumentError
 
 _READERS = {
     ending: reader
@@ -15,7 +20,10 @@ _READERS = {
         "slides.read_pptx": ".pptx",
         "open_document.read_odt": ".odt",
         "html.read_html": ".html .htm .xhtml",
-        "mail.read_eml": ".eml",
+        "rich_text.read_rtf": ".rtf",
+        "ebook.read_epub": ".epub",
+        "mail.read_mail": ".eml .msg",
+        "pictures.read_picture": ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
         "text.read_markdown": ".md .markdown",
         "text.read_plain_text": ".txt .text .rst .log",
         "sheets.read_sheets": ".xlsx .xlsm .xls .ods .csv .tsv",
@@ -23,15 +31,17 @@ _READERS = {
     for ending in endings.split()
 }
 SUPPORTED_ENDINGS = tuple(_READERS)
-_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".pages": "DOCX", ".ppt": "PPTX", ".odp": "PPTX", ".key": "PPTX"}
-_IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".webp", ".heic", ".bmp")
+_SAVE_AS = {".doc": "DOCX", ".pages": "DOCX", ".ppt": "PPTX", ".odp": "PPTX", ".key": "PPTX"}
+_SAVE_AS |= {".heic": "JPEG", ".heif": "JPEG"}
+# What a file starts with is surer than its name: many a ".docx" is RTF.
+_SIGNATURES = {b"%PDF-": ".pdf", b"{\\rtf": ".rtf"}
+_WITH_OCR = ("pdf", "pictures")
+_UNSEEN = re.compile("[\xad\u200b\u2060\ufeff]")
 
 
 def check_readable(name: str, size: int) -> None:
     """The refusals that need no look inside the file."""
     ending = _ending(name)
-    if ending in _IMAGES:
-        raise DocumentError("It is an image, an unsupported format. Run OCR on it and add the resulting PDF or text.")
     if ending not in _READERS:
         cure = f"Save it as {_SAVE_AS[ending]} or PDF." if ending in _SAVE_AS else f"Use {', '.join(_READERS)}."
         raise DocumentError(f"'{ending}' is an unsupported format. {cure}")
@@ -40,25 +50,53 @@ def check_readable(name: str, size: int) -> None:
     check_file_size(size)
 
 
-def read_document(name: str, data: bytes) -> list[Block]:
+def read_document(name: str, data: bytes, may_recognise: MayRecognise = lambda done, total: True) -> list[Block]:
     """A document's blocks, of which there is at least one, or a DocumentError that says why there is none."""
     check_readable(name, len(data))
-    reader = _READERS[".pdf" if data.startswith(b"%PDF-") else _ending(name)]
-    module, function = reader.split(".")
+    ending = next((ending for start, ending in _SIGNATURES.items() if data.startswith(start)), _ending(name))
+    module, function = _READERS[ending].split(".")
     read = getattr(import_module(f"{__name__}.{module}"), function)
+    with _naming_damage(name):
+        found = map(_settled, read(data, may_recognise) if module in _WITH_OCR else read(data))
+        blocks = [block for block in found if block.text.strip() or block.kind == "heading"]
+    if not any(character.isalnum() for block in blocks for character in block.text):
+        if module in _WITH_OCR:
+            raise DocumentError("It is empty: no text was found, even by OCR. If it is a scan, make a sharper one.")
+        raise DocumentError("It is empty: it holds no text. If its text is in pictures, save it as PDF.")
+    check_text_size(sum(len(block.text) for block in blocks))
+    return blocks
+
+
+def attached_files(name: str, data: bytes) -> dict[str, bytes]:
+    """By their names, the documents that come with this one."""
+    if not has_attachments(name):
+        return {}
+    from aiguillage.documents.readers.mail import attachments
+
+    with _naming_damage(name):
+        return attachments(data)
+
+
+def has_attachments(name: str) -> bool:
+    return _ending(name) in (".eml", ".msg")
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
     try:
-        blocks = [block for block in read(data) if block.text.strip() or block.kind == "heading"]
-    except DocumentError:
+        yield
+    except AiguillageError:
         raise
     except Exception as error:  # on a damaged file, parsers raise anything from KeyError to RecursionError
         cause = str(error).strip().partition("\n")[0][:120] or type(error).__name__
         raise DocumentError(
             f"It is corrupt, or not really a {_ending(name)} file ({cause}). Open it and save it again."
         ) from error
-    if not any(character.isalnum() for block in blocks for character in block.text):
-        raise DocumentError("It is empty: it holds no text. If its text is in pictures, run OCR on it first.")
-    check_text_size(sum(len(block.text) for block in blocks))
-    return blocks
+
+
+def _settled(block: Block) -> Block:
+    text, header = (_UNSEEN.sub("", settled(part)) for part in (block.text, block.header))
+    return block if (text, header) == (block.text, block.header) else replace(block, text=text, header=header)
 
 
 def _ending(name: str) -> str:

@@ -3,38 +3,48 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aiguillage.documents.readers.archives import checked_archive
-from aiguillage.documents.readers.blocks import Block, list_item, table_blocks, text_block
+from lxml import etree
+
+from aiguillage.documents.readers.archives import checked_archive, parse_xml, repacked
+from aiguillage.documents.readers.blocks import Block, running_notes
+from aiguillage.documents.readers.marks import STRUCK, lowered, raised
+from aiguillage.documents.readers.office import office_blocks
+
+_STYLE, _TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("style", "text"))
 
 
 def read_odt(data: bytes) -> Iterator[Block]:
-    from odfdo import Document
-
-    document = Document(checked_archive(data))
-    numbered = {
-        name
-        for part in (document.content, document.styles)
-        for name in part.xpath("//text:list-style[text:list-level-style-number[@text:level='1']]/@style:name")
-    }
-    return _open_document_blocks(document.body, numbered)
-
-
-def _open_document_blocks(parent: Any, numbered: set[Any]) -> Iterator[Block]:
-    for element in parent.children:
-        if element.tag == "text:h":
-            yield Block("heading", element.inner_text.strip(), level=int(element.level or 1))
-        elif element.tag == "text:p":
-            yield text_block(element.inner_text)
-        elif element.tag == "table:table":
-            rows = element.get_elements("descendant::table:table-row")
-            yield from table_blocks([_paragraphs_of(cell) for cell in row.children] for row in rows)
-        elif element.tag == "text:list" and not element.get_elements("descendant::text:h"):
-            counts = element.get_attribute("text:style-name") in numbered
-            for number, item in enumerate(filter(None, map(_paragraphs_of, element.children)), 1):
-                yield list_item(item, number if counts else None)
-        elif element.tag not in ("text:tracked-changes", "text:table-of-content"):
-            yield from _open_document_blocks(element, numbered)
+    archive = checked_archive(data)
+    content = parse_xml(archive.read("content.xml"))
+    shared = parse_xml(archive.read("styles.xml") if "styles.xml" in archive.namelist() else b"<none/>")
+    for part in (content, shared):
+        styles = {style.get(f"{_STYLE}name"): style for one in (shared, part) for style in one.iter(f"{_STYLE}style")}
+        _show_as_printed(part, styles)
+    yield from office_blocks(repacked(archive, {"content.xml": etree.tostring(content)}), "odt")
+    etree.strip_elements(shared, f"{_TEXT}page-number", f"{_TEXT}page-count", with_tail=False)
+    for blank in shared.iter(f"{_TEXT}tab", f"{_TEXT}s", f"{_TEXT}line-break"):
+        blank.text = " "
+    yield from running_notes("".join(line.itertext()) for line in shared.iterfind(f".//{_STYLE}master-page//{_TEXT}p"))
 
 
-def _paragraphs_of(element: Any) -> str:
-    return "\n".join(paragraph.inner_text.strip() for paragraph in element.get_elements("descendant::text:p")).strip()
+def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
+    etree.strip_elements(part, "{*}annotation", with_tail=False)
+    for span in list(part.iter(f"{_TEXT}span")):
+        look = _look(span.get(f"{_TEXT}style-name"), styles)
+        height = look.get(f"{_STYLE}text-position", "").partition(" ")[0]
+        if look.get(f"{_TEXT}display") == "none" or look.get(f"{_STYLE}text-line-through-style", "none") != "none":
+            span[:], span.text = [], STRUCK
+        elif height.strip("0.%") and span.find(f".//{_TEXT}note") is None:
+            shift = lowered if height.startswith(("sub", "-")) else raised
+            span[:], span.text = [], shift("".join(span.itertext()))
+
+
+def _look(name: str | None, styles: dict[str, Any]) -> dict[str, str]:
+    look: dict[str, str] = {}
+    for _ in range(10):
+        if (style := styles.get(name or "")) is None:
+            break
+        for properties in style.iterfind(f"{_STYLE}text-properties"):
+            look = dict(properties.attrib) | look
+        name = style.get(f"{_STYLE}parent-style-name")
+    return look

@@ -6,14 +6,22 @@ from dataclasses import replace
 from itertools import pairwise
 
 from aiguillage.documents.limits import check_text_size
-from aiguillage.documents.readers.blocks import LIST_MARKER, Block, table_blocks, text_block, unwrap
+from aiguillage.documents.readers.blocks import LIST_MARKER, Block, text_block, unwrap
+from aiguillage.documents.readers.grid import cells_of, table_blocks
+from aiguillage.documents.readers.marks import STRUCK, lowered, note_mark, raised
 from aiguillage.errors import DocumentError
 from aiguillage.system.files import decode_text
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.{0,3000}?)\n---[ \t]*\n", re.DOTALL)
-_DECORATION = re.compile(
-    r"(?<!\w)\*\*(?=\S)([^*\n]{1,300})\*\*|!\[([^\]\n]{0,300})\]\([^)\s]*\)|<!--.{0,3000}?-->", re.DOTALL
-)
+_DECORATION = re.compile(r"(?<!\w)\*\*(?=\S)([^*\n]{1,300})\*\*|!\[([^\]\n]{0,300})\]\([^)\s]*\)")
+_MARKS: list[tuple[re.Pattern[str], str]] = [
+    (re.compile(r"<!--.{0,3000}?-->", re.DOTALL), STRUCK),
+    (re.compile(r"(?<!~)~~(?=[^\s~])[^~]{1,2000}~~|<(del|s|strike)>.{0,2000}?</\1>", re.DOTALL), STRUCK),
+    (re.compile(r"<sup>([^<]{1,50})</sup>"), raised(r"\1")),
+    (re.compile(r"<sub>([^<]{1,50})</sub>"), lowered(r"\1")),
+    (re.compile(r" ?\[\^([\w-]{1,30})\]:?"), " " + note_mark(r"\1")),
+    (re.compile(r"<br ?/?>"), "\n"),
+]
 _LITTER = re.compile(r"[\0\x1a\ufeff]|\x1b\[[\d;]*m")
 # French keyboards slip a no-break space after "#" or "1.", where Markdown wants a plain one.
 _HARD_SPACE_AFTER_MARKER = re.compile(r"^([ \t]*(?:#{1,6}|[-*+]|\d{1,2}[.)]))[\xa0\u202f]", re.MULTILINE)
@@ -66,7 +74,7 @@ def parse_markdown(text: str) -> list[Block]:
         if token.type == "heading_open":
             blocks.append(Block("heading", _plain(title), level=int(token.tag[1]), verbatim=verbatim))
         elif token.type == "table_open":
-            blocks += table_blocks(_cells(line) for line in own[:1] + own[2:])
+            blocks += table_blocks(cells_of(_cells(line) for line in own[:1] + own[2:]))
         elif token.type == "fence":
             blocks.append(Block("paragraph", token.content.strip(), verbatim=verbatim))
         elif token.type == "list_item_open":
@@ -89,4 +97,6 @@ def _cells(line: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
+    for pattern, written in _MARKS:
+        text = pattern.sub(written, text)
     return _DECORATION.sub(lambda match: match[1] or match[2] or "", text).strip()

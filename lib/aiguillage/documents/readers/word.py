@@ -1,65 +1,89 @@
-"""Word. Lists get back the numbers that the program would have drawn."""
+"""Word, Strict or not: names are matched in any namespace."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from aiguillage.documents.readers.archives import checked_archive
-from aiguillage.documents.readers.blocks import Block, list_item, table_blocks, text_block
+from lxml import etree
+
+from aiguillage.documents.readers.archives import checked_archive, parse_xml, repacked
+from aiguillage.documents.readers.blocks import Block, running_notes
+from aiguillage.documents.readers.marks import STRUCK, lowered, raised
+from aiguillage.documents.readers.office import office_blocks
+
+_TEXT_PART = re.compile(r"word/(document|footnotes|endnotes|header|footer)\d*\.xml")
+_OFF = ("0", "false", "off")
 
 
 def read_docx(data: bytes) -> Iterator[Block]:
-    import docx
-    from docx.table import Table
-
-    document = docx.Document(checked_archive(data))
-    styles = {style.style_id: style for style in document.styles}
-    counters: Counter[tuple[str, str]] = Counter()
-    # Content controls hold ordinary paragraphs, which python-docx's own iterators skip.
-    for element in document.element.body.xpath("(.|w:sdt/w:sdtContent)/*[self::w:p or self::w:tbl]"):
-        if element.tag.endswith("tbl"):
-            rows = Table(element, document).rows
-            yield from table_blocks([_word_text(cell._tc) for cell in dict.fromkeys(row.cells)] for row in rows)
-        elif text := _word_text(element):
-            yield _word_block(document, element, text, styles.get(element.style), counters)
-
-
-def _word_text(element: Any) -> str:
-    """With tracked insertions and text boxes, which `Paragraph.text` leaves out."""
-    inside = element.xpath(
-        "(.//w:t|.//w:r/w:tab|.//w:br|.//w:noBreakHyphen|.//w:p)[not(ancestor::*[local-name()='Fallback'])]"
-    )
-    blanks = {"tab": " ", "br": "\n", "p": "\n", "noBreakHyphen": "-"}
-    return "".join(blanks.get(part.tag.rpartition("}")[2]) or part.text or "" for part in inside).strip()
+    archive = checked_archive(data)
+    has_styles = "word/styles.xml" in archive.namelist()
+    listed = parse_xml(archive.read("word/styles.xml")).iterfind("{*}style") if has_styles else ()
+    styles = {_attribute(style, "styleId"): style for style in listed}
+    changed, running = {}, []
+    for name in archive.namelist():
+        if found := _TEXT_PART.fullmatch(name):
+            part = parse_xml(archive.read(name))
+            _show_as_printed(part, styles)
+            if found[1] in ("header", "footer"):
+                running += [_plain_text(paragraph) for paragraph in part.iter("{*}p")]
+            else:
+                changed[name] = etree.tostring(part)
+    yield from office_blocks(repacked(archive, changed), "docx")
+    yield from running_notes(running)
 
 
-def _word_block(document: Any, element: Any, text: str, style: Any, counters: Counter[tuple[str, str]]) -> Block:
-    def setting(path: str) -> str:
-        sources = [element] if style is None else [element, style.element]
-        return next((value for source in sources for value in source.xpath(f"w:pPr/{path}/@w:val")), "")
+def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
+    for row in [mark.getparent().getparent() for mark in part.iterfind(".//{*}trPr/{*}del")]:
+        row.getparent().remove(row)
+    # anydoc passes over a row or a cell that one of these wraps.
+    etree.strip_elements(part, "{*}sdtPr", "{*}sdtEndPr", "{*}customXmlPr")
+    etree.strip_tags(part, "{*}sdt", "{*}sdtContent", "{*}customXml", "{*}ins", "{*}moveTo")
+    for run in list(part.iter("{*}r")):
+        look = _look(run.find("{*}rPr"), styles)
+        shift = re.match(r"-?\d*", look.get("position", ""))[0].rstrip("-") or "0"  # type: ignore[index]
+        for text in run.iterfind("{*}t"):
+            if any(look.get(name, "0") not in _OFF for name in ("vanish", "strike", "dstrike")):
+                text.text = STRUCK
+            elif look.get("vertAlign") == "superscript" or (int(shift) > 3 and len(text.text or "") < 5):
+                text.text = raised(text.text or "")
+            elif look.get("vertAlign") == "subscript":
+                text.text = lowered(text.text or "")
+        if (field := run.find("{*}fldChar/{*}ffData")) is not None and (answer := _form_answer(field)):
+            run.addprevious(shown := etree.Element(run.tag))
+            etree.SubElement(shown, run.tag[:-1] + "t").text = answer
 
-    name = (style.name or "") if style is not None else ""
-    outline, heading = setting("w:outlineLvl"), re.match(r"(?:heading|titre) (\d)", name, re.IGNORECASE)
-    if heading or name == "Title" or outline not in ("", "9"):
-        counters.clear()
-        return Block("heading", text, level=int(heading[1]) if heading else int(outline or -1) + 1)
-    numbering, depth = setting("w:numPr/w:numId"), setting("w:numPr/w:ilvl") or "0"
-    if numbering not in ("", "0"):
-        counters[numbering, depth] += 1
-        numbered = depth == "0" and _is_numbered(document, numbering)
-        return list_item(text, counters[numbering, depth] if numbered else None)
-    all_bold = element.xpath("w:r[w:t]") and not element.xpath("w:r[w:t][not(w:rPr/w:b[not(@w:val='0')])]")
-    if all_bold and len(text) < 80 and text[-1] not in ".:;!" and text_block(text).kind == "paragraph":
-        return Block("heading", text, level=9)
-    return text_block(text)
+
+def _look(properties: Any, styles: dict[str, Any]) -> dict[str, str]:
+    """A run's settings, over those of its character style and of the styles that this one is based on."""
+    own = {etree.QName(one).localname: _attribute(one, "val") for one in _children(properties)}
+    name = own.get("rStyle")
+    for _ in range(10):
+        if (style := styles.get(name or "")) is None:
+            break
+        own = {etree.QName(one).localname: _attribute(one, "val") for one in _children(style.find("{*}rPr"))} | own
+        name = _attribute(style.find("{*}basedOn"), "val")
+    return own
 
 
-def _is_numbered(document: Any, numbering: str) -> bool:
-    try:
-        definitions = document.part.numbering_part.element
-    except NotImplementedError:  # python-docx's way of saying that the file has no such part
-        return False
-    abstract = f"../w:num[@w:numId='{int(numbering)}']/w:abstractNumId/@w:val"
-    forms = definitions.xpath(f"w:abstractNum[@w:abstractNumId={abstract}]/w:lvl[@w:ilvl='0']/w:numFmt/@w:val")
-    return bool(forms) and forms[0] not in ("bullet", "none")
+def _form_answer(field: Any) -> str:
+    """Old check boxes and drop-down lists hold their answer in their settings, not in the text."""
+    if (box := field.find("{*}checkBox")) is not None:
+        state = next((found for name in ("checked", "default") for found in box.iterfind(f"{{*}}{name}")), None)
+        return "☐" if state is None or _attribute(state, "val") in _OFF else "☒"
+    choices = field.findall("{*}ddList/{*}listEntry")
+    chosen = int(_attribute(field.find("{*}ddList/{*}result"), "val") or 0)
+    return _attribute(choices[chosen], "val") if chosen < len(choices) else ""
+
+
+def _plain_text(paragraph: Any) -> str:
+    runs = (run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p", "{*}moveFrom")) is paragraph)
+    return "".join(part.text or " " for run in runs for part in run.iterchildren("{*}t", "{*}tab", "{*}ptab", "{*}br"))
+
+
+def _children(element: Any) -> Any:
+    return () if element is None else element.iterchildren("{*}*")
+
+
+def _attribute(element: Any, name: str) -> str:
+    return "" if element is None else element.get(f"{{{etree.QName(element).namespace}}}{name}", "")

@@ -33,6 +33,7 @@ def _describe(progress: Progress) -> tuple[float, str]:
         "copying": t("Copying"),
         "fetching": t("Fetching"),
         "reading": t("Reading"),
+        "recognising": t("Reading scanned pages"),
         "embedding": t("Indexing meaning"),
     }[progress.stage]
     return progress.done / max(progress.total, 1), f"{stage} {progress.done} / {progress.total} {escape(progress.name)}"

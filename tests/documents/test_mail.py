@@ -1,0 +1,104 @@
+from email.message import EmailMessage
+
+import pytest
+from documents.made import chunks, pdf, text_at, text_of
+
+from aiguillage import ChatEngine
+from aiguillage.documents.originals import find_original, original_content
+from aiguillage.errors import DocumentError
+
+QUOTE = pdf(text_at(50, 700, "Le circulateur coûte 1 860 euros."))
+
+
+def mail(body, subject="Travaux", **options):
+    message = EmailMessage()
+    message["Subject"] = subject
+    message.set_content(body, **options)
+    return message
+
+
+@pytest.mark.parametrize(("subtype", "body"), [("plain", "Prévu à 8 h."), ("html", "<p>Prévu à 8 h.</p>")])
+def test_an_email_is_read_under_its_subject(subtype, body):
+    message = EmailMessage()
+    message["Subject"], message["Date"] = "Désembouage", "Thu, 17 Dec 2026 16:42:10 +0100"
+    message.set_content(body, subtype=subtype, charset="latin-1", cte="quoted-printable")
+    (chunk,) = chunks("a.eml", message.as_bytes())
+    assert (chunk.heading, chunk.text) == ("Désembouage", "Date: 2026-12-17\nPrévu à 8 h.")
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r", b"  \n", b"\t\r\n", b"\r\r\n"])
+def test_line_ends_that_were_changed_on_the_way_cut_no_word(ending):
+    text = "L'intervention, déjà reportée à l'été, coûtera 1 860 € et sera réglée après réception. " * 2
+    head, _, body = mail(text.strip(), cte="quoted-printable").as_bytes().partition(b"\n\n")
+    changed = (head + b"\n\n").replace(b"\n", ending.lstrip(b" \t")) + body.replace(b"\n", ending)
+    assert text_of("a.eml", changed) == text.strip()
+
+
+@pytest.mark.parametrize(
+    ("body", "subtype"),
+    [
+        ("C'est le 14.\n\nLe 15/12/2026, Karim a écrit :\n> Est-ce bien le 7 ?", "plain"),
+        ("Le 15/12/2026, Karim a écrit :\n> Est-ce bien le 7 ?\n\nC'est le 14.", "plain"),
+        ("C'est le 14.\n\nDe : Karim\nEnvoyé : mardi\n\nEst-ce bien le 7 ?", "plain"),
+        ("C'est le 14.\n-----Message d'origine-----\nEst-ce bien le 7 ?", "plain"),
+        ("<p>C'est le 14.<div>Le 15 déc., Karim a écrit :</div><blockquote>Est-ce bien le 7 ?</blockquote>", "html"),
+    ],
+)
+def test_quoted_history_is_set_apart(body, subtype):
+    own, quoted = chunks("a.eml", mail(body, subtype=subtype).as_bytes())
+    assert (own.heading, own.text) == ("Travaux", "C'est le 14.")
+    assert (quoted.heading, quoted.text.endswith("le 7 ?")) == ("Travaux > Messages précédents (cités)", True)
+
+
+def test_the_formatted_version_is_read_when_the_plain_one_would_mislead():
+    message = mail("Prix : 9075")
+    message.add_alternative("<p>Prix : <s>90</s>75", subtype="html")
+    assert text_of("a.eml", message.as_bytes()) == "Prix : 75"
+
+
+def with_attachments():
+    message, forwarded = mail("Voici le devis."), mail("Le portail ouvre avec 4812.", "Code")
+    message.add_attachment(QUOTE, "application", "pdf", filename="../devis.pdf")
+    message.add_attachment(b"not a PDF", "application", "pdf", filename="cassé.pdf")
+    message.add_attachment(b"logo", "image", "png", filename="logo.png", disposition="inline", cid="<logo>")
+    message.add_attachment(forwarded)
+    return message.as_bytes()
+
+
+def test_attachments_are_documents_of_their_own(make_theme):
+    folder = make_theme({"documents/re.eml": with_attachments(), "theme.yaml": "retrieval: {embedder: none}"})
+    knowledge = ChatEngine(folder).knowledge
+    report = knowledge.ingest()
+    assert (report.added, list(report.problems)) == (
+        ["re.eml", "re.eml/_devis.pdf", "re.eml/Code.eml"],
+        ["re.eml/cassé.pdf"],
+    )
+    best = knowledge.search("circulateur")[0]
+    assert (best.source, best.page, knowledge.search("portail")[0].source) == (
+        "re.eml/_devis.pdf",
+        1,
+        "re.eml/Code.eml",
+    )
+    assert original_content(*find_original(knowledge.theme, best.source)) == QUOTE
+    assert ([file.state for file in knowledge.files()].count("failed"), knowledge.ingest().unchanged) == (1, 1)
+    with pytest.raises(DocumentError, match="Archive it instead"):
+        knowledge.remove(best.source)
+    knowledge.remove("re.eml")
+    assert (knowledge.search("circulateur"), knowledge.files()) == ([], [])
+
+
+@pytest.mark.parametrize("body", [{"text_body": "Prévu à 8 h."}, {"html_body": "<p>Prévu à 8 h.</p>"}])
+def test_an_outlook_message(make_theme, tmp_path, body):
+    from msgforge import Message
+
+    message = Message(subject="Désembouage", to=[("karim@example.org", "Karim")], **body)
+    (tmp_path / "devis.pdf").write_bytes(QUOTE)
+    message.attach(str(tmp_path / "devis.pdf"))
+    message.save(str(tmp_path / "a.msg"))
+    (chunk,) = chunks("a.msg", content := (tmp_path / "a.msg").read_bytes())
+    assert (chunk.heading, chunk.text.endswith("To: Karim\nAttachments: devis.pdf\nPrévu à 8 h.")) == (
+        "Désembouage",
+        True,
+    )
+    engine = ChatEngine(make_theme({"documents/a.msg": content, "theme.yaml": "retrieval: {embedder: none}"}))
+    assert engine.search("circulateur")[0].source == "a.msg/devis.pdf"
