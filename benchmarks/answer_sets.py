@@ -1,6 +1,7 @@
 """The questions of answers.py, each with the folder of its theme."""
 
 import random
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,19 @@ from aiguillage.lab.cases import Case, read_cases
 
 OFFICES = Path(__file__).with_name("offices")
 PUBLIC = ("squad2", "nomiracl", "piaf", "svamp")
-SAMPLE = 30
+TABLE_SETS = ("spider", "wtq")
+SAMPLE, TABLE_SAMPLE = 30, 40
 
 
 def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple[str | Path, Case]]:
     """An office's cases, or one of a public set's samples: part 0 is measured, and the others are for tuning."""
+    if name in TABLE_SETS:
+        yield from _table_set(name, data, work, part)
+        return
     if name not in PUBLIC:
         yield from ((OFFICES / name, case) for case in read_cases(OFFICES / name / "cases.yaml"))
         return
-    rows = read_jsonl(data / name / ("fr.jsonl" if name == "nomiracl" else "questions.jsonl"))
-    rows = [{**row, "line": line} for line, row in enumerate(rows, 1)]
-    random.Random(0).shuffle(rows)
+    rows = _shuffled(data / name / ("fr.jsonl" if name == "nomiracl" else "questions.jsonl"))
     if name in ("squad2", "nomiracl"):
         halves = ([row for row in rows if _is_answerable(row) == wanted] for wanted in (True, False))
         rows = [row for pair in zip(*halves, strict=False) for row in pair]
@@ -33,6 +36,25 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
                 work / name / str(row["line"]), {f"p{n}": text for n, text in enumerate(row["passages"])}
             )
         yield theme, Case(id=f"{name}:{row['line']}", category=name, question=row["question"], **expected)
+
+
+def _shuffled(path: Path) -> list[dict[str, Any]]:
+    rows = [{**row, "line": line} for line, row in enumerate(read_jsonl(path), 1)]
+    random.Random(0).shuffle(rows)
+    return rows
+
+
+def _table_set(name: str, data: Path, work: Path, part: int) -> Iterator[tuple[Path, Case]]:
+    """A theme holds one database, or the one table that a question is about."""
+    for row in _shuffled(data / name / "questions.jsonl")[part * TABLE_SAMPLE : (part + 1) * TABLE_SAMPLE]:
+        source = data / name / row["database"] if name == "spider" else data / name / "tables" / row["table"]
+        theme = work / name / source.stem
+        if not theme.exists():
+            (theme / "tables").mkdir(parents=True)
+            for file in source.iterdir() if source.is_dir() else [source]:
+                shutil.copyfile(file, theme / "tables" / file.name)
+        values = [str(value) for value in row.get("values") or row["answer"].split("|")]
+        yield theme, Case(id=f"{name}:{row['line']}", category=name, question=row["question"], contains=values)
 
 
 def _is_answerable(row: dict[str, Any]) -> bool:

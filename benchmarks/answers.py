@@ -1,6 +1,7 @@
-"""Right, abstained and wrong answers of the real model, on two offices and four public sets.
+"""Right, abstained and wrong answers of the real model, on two offices and six public sets.
 
-python benchmarks/answers.py run DATA WORK syndic haulage squad2 nomiracl piaf svamp
+python benchmarks/answers.py run DATA WORK syndic haulage squad2 nomiracl piaf svamp spider wtq
+python benchmarks/answers.py run DATA WORK haulage --categories table,follow
 python benchmarks/answers.py report DATA WORK haulage
 python benchmarks/answers.py evidence DATA WORK syndic haulage      (no model)
 """
@@ -14,14 +15,16 @@ from pathlib import Path
 from statistics import mean
 
 from agent_cases import MOST_WORDS
-from answer_sets import read_set
+from answer_sets import TABLE_SETS, read_set
 from corpora import read_jsonl
 
 from aiguillage import ChatEngine
+from aiguillage.answering import query
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response, abstains, score
-from aiguillage.language.numerals import find_numbers
-from aiguillage.runs.events import ModelCalled
+from aiguillage.language.numerals import find_numbers, is_number, parse_number
+from aiguillage.language.text import fold
+from aiguillage.runs.events import ModelCalled, ToolFinished
 from aiguillage.runs.run import Run
 
 
@@ -36,9 +39,25 @@ def outcome(case: Case, run: Run) -> str:
     """An abstention is right where the case expects one. An error or a limit gives no answer, so it abstains."""
     response = Response.of(run)
     too_long = case.id.startswith(("squad2", "piaf")) and len(run.answer.split()) > MOST_WORDS
-    if score(case, response).correct and not too_long:
+    if same_values(case, run) if case.category in TABLE_SETS else score(case, response).correct and not too_long:
         return "right"
     return "abstained" if run.stop != "answered" or abstains(case.question, response) else "wrong"
+
+
+def same_values(case: Case, run: Run) -> bool:
+    """The result holds each reference value, and each of its rows holds one. Its reading and its notes do not count."""
+
+    def is_in(value: str, cell: object) -> bool:
+        if (number := parse_number(value, "en")) is not None:
+            figures = [cell] if is_number(cell) else [each.value for each in find_numbers(str(cell), "en")[:1]]
+            return any(abs(float(figure) - float(number)) < 0.006 for figure in figures)
+        return fold(value) in fold(str(cell)) and len(str(cell)) < 2 * len(value) + 20
+
+    results = [call.result["rows"] for call in run.of_type(ToolFinished) if call.result and "rows" in call.result]
+    computed = run.value is not None and any(call.tool == "calcul_tool" for call in run.of_type(ToolFinished))
+    rows = [[run.value]] if computed else [list(row.values()) for row in (results[-1] if results else ())]
+    held = [{value for value in case.contains if any(is_in(value, cell) for cell in row)} for row in rows]
+    return run.stop == "answered" and all(held) and set().union(*held) == set(case.contains)
 
 
 def chosen(name: str, options: argparse.Namespace) -> list[tuple[str | Path, Case]]:
@@ -115,7 +134,9 @@ def parse_options(actions: list[str]) -> argparse.Namespace:
     parser.add_argument("--categories", default="document,steps,absent", help="of an office's cases")
     parser.add_argument("--part", type=int, default=0, help="which sample of a public set; above 0 for tuning")
     parser.add_argument("--first", type=int, help="only so many cases of each set")
+    parser.add_argument("--way", choices=query.WAYS, help="the one way in which the model may query a table")
     options = parser.parse_args()
+    query.WAYS = (options.way,) if options.way else query.WAYS
     options.work.mkdir(parents=True, exist_ok=True)
     return options
 

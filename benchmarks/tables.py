@@ -1,19 +1,15 @@
-"""The plan-less table look-up: how often it speaks on public questions that are not about the tables, and its speed.
+"""The plan-less table look-up: how often it speaks on public questions that are not about the tables.
 
-python benchmarks/tables.py abstention DATA
-python benchmarks/tables.py speed [--rows 100 1000 100000]
+python benchmarks/tables.py DATA
 """
 
-import argparse
-import statistics
+import sys
 import tempfile
-import time
 from pathlib import Path
 
 from corpora import QUESTION_FILES, read_jsonl
 
 from aiguillage.language.text import detect_language
-from aiguillage.tables import Tables
 from aiguillage.tables.lookup import look_up
 from aiguillage.theme import Theme, load_theme
 
@@ -48,39 +44,6 @@ def abstention(data: Path, scratch: Path) -> None:
         print(f"{theme.name}: {asked} questions, {direct} direct answers, {asked_back} questions asked back")
 
 
-def speed(sizes: list[int], scratch: Path) -> None:
-    print("rows\tread ms\tfirst look-up ms\twarm hit ms\twarm miss ms")
-    for size in sizes:
-        rows = (f"{n % 28 + 1:02}/{n % 12 + 1:02}/2025;article X{n};{n % 9000},50;{n % 40}\n" for n in range(size))
-        theme = make_theme(scratch / str(size), {"stock.csv": "date;nom;prix;stock\n" + "".join(rows)})
-        began = time.perf_counter()
-        Tables(theme).all()
-        read = (time.perf_counter() - began) * 1000
-        hit, miss = "Quel est le prix de l'article X7 ?", "Combien de temps dure la garantie ?"
-        first = milliseconds(hit, theme)
-        assert look_up(hit, "fr", theme)
-        warm = [statistics.median(milliseconds(question, theme) for _ in range(200)) for question in (hit, miss)]
-        print(f"{size}\t{read:.0f}\t{first:.0f}\t{warm[0]:.2f}\t{warm[1]:.2f}")
-
-
-def milliseconds(question: str, theme: Theme) -> float:
-    began = time.perf_counter()
-    look_up(question, "fr", theme)
-    return (time.perf_counter() - began) * 1000
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("abstention").add_argument("data", type=Path)
-    commands.add_parser("speed").add_argument("--rows", type=int, nargs="+", default=[100, 1000, 100_000])
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if arguments.command == "abstention":
-            abstention(arguments.data, Path(scratch))
-        else:
-            speed(arguments.rows, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        abstention(Path(sys.argv[1]), Path(folder))

@@ -226,6 +226,12 @@ class ChatEngine:
 
         return learn_plan(self.get_run(run_id), name, self.router)
 
+    def approve(self, run_id: str) -> Plan:
+        """Vouch for a query on the tables. It becomes a direct plan, which takes other values and periods too."""
+        from aiguillage.learning.queries import approve_query
+
+        return approve_query(self.get_run(run_id), self.router)
+
     # One run's life: its context, its first event, its execution
 
     def _context(

@@ -91,31 +91,16 @@ def test_a_document_question_takes_the_tool_track(shop):
     assert {question: where(shop, question) for question in questions} == dict.fromkeys(questions, ("tool", "rag"))
 
 
-def test_one_that_also_needs_a_table_reaches_the_agent_with_its_passages(shop):
-    route = shop.detect_tool_and_plan("What is the weight of the Aubrac, and the warranty of its frame?")
-    assert (route.kind, route.retrieve_first, route.tables) == ("react", True, ["catalogue"])
-
-
 def test_the_agent_is_pointed_to_the_tool_that_the_question_names(shop):
     shop.theme.save("tools.py", TOOLS)
     route = shop.detect_tool_and_plan("Un devis pour une révision complète de 90 minutes")
     assert (route.kind, route.leads, route.retrieve_first) == ("react", ["devis"], False)
 
 
-@pytest.mark.parametrize(
-    ("question", "leads", "rows"),
-    [
-        ("Quel est le vélo le plus léger ?", [], ["vélo Cévennes"]),
-        ("Which item in the catalogue is the most expensive?", [], ["vélo Cévennes"]),
-        ("Which items are the most expensive?", [], ["vélo Cévennes", "vélo Aubrac", "casque Milan"]),
-        ("How much heavier is the Aubrac than the Cévennes?", ["calcul_tool"], ["vélo Aubrac", "vélo Cévennes"]),
-        ("Which red item in the catalogue is the most expensive?", ["table_tool"], []),
-    ],
-)
-def test_rows_are_fetched_for_the_agent_unless_a_word_might_filter_them(shop, question, leads, rows):
-    route = shop.detect_tool_and_plan(question)
-    fetched = [row["nom"] for call in route.first_calls for row in shop.call_tool(call.tool, **call.arguments)["rows"]]
-    assert (route.kind, route.leads, fetched) == ("react", leads, rows)
+def test_a_table_question_goes_to_a_query(shop):
+    for question in ("Quel est le vélo le plus léger ?", "Which item in the catalogue is the most expensive?"):
+        route = shop.detect_tool_and_plan(question)
+        assert (route.kind, route.stage, route.tables) == ("tool", "query", ["catalogue"])
 
 
 def test_an_off_topic_question_is_not_sent_to_the_documents(shop):

@@ -62,7 +62,7 @@ class Reader:
         extracts = passages_text([source.model_copy(update={"excerpt": _around_support(source)}) for source in sources])
         prompt = self.wording.prompts.render("answer_check", passages=extracts, question=question, answer=answer)
         call = self._send(self.opening(prompt), "answer_check", probabilities=True, max_tokens=1)
-        return log_odds_of_yes(call.first_token)
+        return log_odds_of_yes(call.first_token or {call.reply: 1.0})
 
     def summary(self, question: str, passages: Sequence[Passage]) -> str:
         reply = self._send(self.transcript("rag_summary", question, passages), "rag_summary").reply

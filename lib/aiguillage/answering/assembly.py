@@ -19,7 +19,7 @@ from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.toolbox import Toolbox
 
-_WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "prompts/rag_summary.txt")
+_WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "tables.yaml", "prompts/rag_summary.txt")
 
 
 @dataclass(frozen=True)

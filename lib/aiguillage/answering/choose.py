@@ -1,84 +1,128 @@
 """The track, for a question that no pattern or grammar could read whole. It weighs scores, and runs nothing."""
 
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from aiguillage.answering.table_choice import LIKELY, POSSIBLE, table_score, to_tables
 from aiguillage.answering.understand import Question
-from aiguillage.plans.model import FALLBACK, RAG, TABLE_LOOKUP, WORD_PROBLEM
+from aiguillage.plans.model import FALLBACK, QUERY, RAG, TABLE_LOOKUP, WORD_PROBLEM
 from aiguillage.routing.direct import is_general
 from aiguillage.routing.resemblance import Resemblance
 from aiguillage.routing.weighing import Weigher, route_to
 from aiguillage.runs.context import Evidence
-from aiguillage.runs.events import RequestedCall, Route
-from aiguillage.tables.leads import TableLead
+from aiguillage.runs.events import Route
 from aiguillage.tools.tool import CALCULATOR
+
+if TYPE_CHECKING:
+    from aiguillage.tables.linking import Link
 
 # Informal questions on the documents score from here up; questions on something else seldom do.
 _PERHAPS = 0.12
 _NO_DOCUMENTS = Evidence(False, 0.0, "")
 
 
-def choose(question: Question, evidence: Evidence | None, near: Resemblance, weigher: Weigher) -> Route:
+def choose(
+    question: Question, evidence: Evidence | None, link: "Link | None", near: Resemblance, weigher: Weigher
+) -> Route:
     """`near` is the plan that the question resembles, if any."""
     earlier = question.follows
     # The variant of a question that the documents did not answer is not for them either.
     if earlier and question.continues and earlier.route.plan != RAG and not earlier.route.retrieve_first:
         evidence = None
-    route = _choose(question, evidence or _NO_DOCUMENTS, _plan_under_way(question, weigher) or near, weigher)
-    if earlier is None:
-        return route
-    changes = {"stage": "follow-up", "reason": f"A follow-up. {route.reason}", "query": question.text}
+    near = _plan_under_way(question, weigher) or near
+    route = _Choice(question, evidence or _NO_DOCUMENTS, link, near, weigher).route()
+    return _as_follow_up(route, question) if earlier else route
+
+
+def _as_follow_up(route: Route, question: Question) -> Route:
+    changes = {
+        "stage": route.stage if route.stage == QUERY else "follow-up",
+        "reason": f"A follow-up. {route.reason}",
+        "query": question.text,
+        "otherwise": route.otherwise and _as_follow_up(route.otherwise, question),
+    }
     return route.model_copy(update=changes)
 
 
-def _choose(question: Question, evidence: Evidence, near: Resemblance, weigher: Weigher) -> Route:
-    sentence, resources, figures = question.sentence, weigher.resources, question.figures
-    to_plan = weigher.to_plan(sentence, question.language, near)
-    own_plan = near.plan is not None and not is_general(weigher.library, near.plan.name)
-    if to_plan and near.plan and near.sure and (near.plan.kind != "direct" or near.stage in ("example", "follow-up")):
-        return to_plan
-    tools, tables = resources.tools_meant(sentence), resources.table_leads(sentence)
-    queries = [query for lead in tables if (query := lead.query())]
-    if to_plan and own_plan and not queries and (near.sure or not evidence.relevant):
-        return to_plan.model_copy(update={"retrieve_first": evidence.relevant})
+@dataclass
+class _Choice:
+    question: Question
+    evidence: Evidence
+    link: "Link | None"
+    near: Resemblance
+    weigher: Weigher
 
-    def to_agent(reason: str, **more: Any) -> Route:
-        route = to_plan if to_plan and not evidence.relevant else route_to("react", FALLBACK, "fallback", reason, near)
-        return route.model_copy(update=more)
+    def route(self) -> Route:
+        return self._own_plan_or_tool() or self._tables_or_documents() or self._last_resort()
 
-    if tools:
-        return to_agent(
-            f"It may need the tool {tools[0]}.", leads=tools, retrieve_first=evidence.relevant and not figures
-        )
-    if tables and (not evidence.passages or any(map(_outweighs_documents, tables))):
-        general = near.plan.step_tools if near.plan and not own_plan else []
-        combines = figures or any(len(lead.rows) > 1 for lead in tables)
-        leads = [*([CALCULATOR] if combines else []), *general] if queries else general or ["table_tool"]
-        return to_agent(
-            f"It is about the table {tables[0].table.name}.",
-            first_calls=[RequestedCall(tool="table_tool", arguments=query) for query in queries],
-            leads=list(dict.fromkeys(leads)),
-            tables=[lead.table.name for lead in tables],
-            retrieve_first=evidence.relevant and not any(lead.is_named or lead.is_enough for lead in tables),
-        )
-    to_documents = route_to("tool", RAG, "documents", f"The documents may answer: {evidence.reason}.", near)
-    to_documents = to_documents.model_copy(update={"score": evidence.score})
-    # A general plan knows nothing of the theme's subject, but a long list of figures is a series.
-    is_series = near.sure and len(figures) > 4 and near.plan is not None and "values" in near.plan.slots
-    perhaps = evidence.score >= _PERHAPS and not is_series
-    if perhaps and (evidence.relevant or not resources.has_own_tools):
-        return to_documents
-    needs_only_arithmetic = to_plan is None or (near.plan is not None and near.plan.step_tools == [CALCULATOR])
-    if len(figures) > 1 and needs_only_arithmetic and not (resources.has_own_tools or question.follows):
-        return route_to("tool", None, WORD_PROBLEM, "It brings figures of its own to work on.", near)
-    if evidence.passages and not (to_plan or resources.has_own_tools or resources.tables_touched(sentence)):
-        return to_documents
-    reason = f"No plan fits the question.{f' Nor do the documents: {evidence.reason}.' if evidence.reason else ''}"
-    return to_agent(reason, retrieve_first=perhaps, tables=resources.tables_touched(sentence))
+    @cached_property
+    def _for_tables(self) -> float:
+        return table_score(self.link, self.evidence) if self.link and self.link.fit > 0 else 0.0
 
+    @cached_property
+    def _to_plan(self) -> Route | None:
+        question = self.question
+        return self.weigher.to_plan(question.sentence, question.language, self.near, self._for_tables >= LIKELY)
 
-def _outweighs_documents(lead: TableLead) -> bool:
-    """A site's or a supplier's name is a cell of some table, and yet most questions on it are for the documents."""
-    return lead.is_named or lead.is_enough or any(column.role == "measure" for column in lead.columns)
+    @property
+    def _may_be_documents(self) -> bool:
+        # A general plan knows nothing of the theme's subject, but a long list of figures is for its tools.
+        takes_a_list = self.near.plan and any(slot.type == "numbers" for slot in self.near.plan.slots.values())
+        return self.evidence.score >= _PERHAPS and not (self.near.sure and takes_a_list and self._figures > 4)
+
+    @property
+    def _figures(self) -> int:
+        return len(self.question.figures)
+
+    @property
+    def _tables(self) -> list[str]:
+        return [self.link.view.table.name] if self.link and self.link.fit >= 0.6 else []
+
+    def _own_plan_or_tool(self) -> Route | None:
+        near, to_plan, relevant = self.near, self._to_plan, self.evidence.relevant
+        if to_plan and near.plan:
+            if near.sure and (near.plan.kind != "direct" or near.stage in ("example", "follow-up")):
+                return to_plan
+            is_own = not is_general(self.weigher.library, near.plan.name)
+            if is_own and self._for_tables < LIKELY and (near.sure or not relevant):
+                return to_plan.model_copy(update={"retrieve_first": relevant})
+        if tools := self.weigher.resources.tools_meant(self.question.sentence):
+            reason = f"It may need the tool {tools[0]}."
+            return self._to_agent(reason, leads=tools, retrieve_first=relevant and not self._figures)
+        return None
+
+    def _tables_or_documents(self) -> Route | None:
+        link, score, plan = self.link, self._for_tables, self.near.plan
+        alone = not (self._may_be_documents or self._to_plan or self.weigher.resources.has_own_tools)
+        if link and score >= LIKELY:
+            if plan and self.near.sure and any(slot.type == "numbers" for slot in plan.slots.values()):
+                reason = f"It asks for statistics on the table '{link.view.table.name}'."
+                return self._to_agent(reason, leads=plan.step_tools, tables=self._tables)
+            otherwise = self._to_documents() if self._may_be_documents else None
+            return to_tables(link, score).model_copy(update={"otherwise": otherwise})
+        if self._may_be_documents and (self.evidence.relevant or not self.weigher.resources.has_own_tools):
+            otherwise = to_tables(link, score) if link and score >= POSSIBLE else None
+            return self._to_documents().model_copy(update={"otherwise": otherwise})
+        return to_tables(link, LIKELY) if link and alone and self._tables and self._figures < 2 else None
+
+    def _last_resort(self) -> Route:
+        near, evidence, has_tools = self.near, self.evidence, self.weigher.resources.has_own_tools
+        only_arithmetic = self._to_plan is None or (near.plan is not None and near.plan.step_tools == [CALCULATOR])
+        if self._figures > 1 and only_arithmetic and not (has_tools or self.question.follows):
+            return route_to("tool", None, WORD_PROBLEM, "It brings figures of its own to work on.", near)
+        if evidence.passages and not (self._to_plan or has_tools):
+            return self._to_documents()
+        reason = f"No plan fits the question.{f' Nor do the documents: {evidence.reason}.' if evidence.reason else ''}"
+        return self._to_agent(reason, retrieve_first=self._may_be_documents, tables=self._tables)
+
+    def _to_documents(self) -> Route:
+        route = route_to("tool", RAG, "documents", f"The documents may answer: {self.evidence.reason}.", self.near)
+        return route.model_copy(update={"score": self.evidence.score})
+
+    def _to_agent(self, reason: str, **more: Any) -> Route:
+        planned = self._to_plan if not self.evidence.relevant else None
+        return (planned or route_to("react", FALLBACK, "fallback", reason, self.near)).model_copy(update=more)
 
 
 def _plan_under_way(question: Question, weigher: Weigher) -> Resemblance | None:

@@ -1,9 +1,21 @@
-"""The documents are searched once for a question. The router, the plan and the agent all get that Evidence."""
+"""The documents are searched, and the tables linked, once for a question. Every later stage gets what was found."""
+
+from datetime import date
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from aiguillage.answering.understand import Question
+from aiguillage.errors import ModelError
+from aiguillage.language.text import Language
 from aiguillage.runs.context import Evidence, RunContext
 from aiguillage.runs.events import Notice
+from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from aiguillage.models.embedder import Embedder
+    from aiguillage.tables import Table
+    from aiguillage.tables.linking import Link
 
 
 def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidence | None:
@@ -18,3 +30,44 @@ def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidenc
     if problem := knowledge.searcher.indexer.reranker_problem:
         context.emit(Notice(topic="problem", text=problem))
     return context.evidence
+
+
+def gather_tables(toolbox: Toolbox, question: str, language: Language) -> "Link | None":
+    """None if there is no table to query."""
+    if not toolbox.theme.has_files("tables"):
+        return None
+    from aiguillage.tables import Tables
+
+    tools = map(toolbox.find_local, ("table_tool", TABLE_QUERY))
+    if not all(tool and tool.is_on for tool in tools):
+        return None
+    tables = Tables(toolbox.theme)
+    # Until the user says how exports combine, a question goes to the newest, unless it names another.
+    newest = [family.tables[-1].name for family in tables.families()]
+    ordered = tuple(sorted(tables.all(), key=lambda table: table.name in newest))
+    return _linked(tuple(tables.all()), ordered, question, language, table_embedder(), date.today())
+
+
+def table_embedder() -> "Embedder | None":
+    from aiguillage.models.embedder import load_embedder
+
+    try:
+        return load_embedder()
+    except ModelError:  # words are then linked by their spelling alone
+        return None
+
+
+@lru_cache(maxsize=8)
+def _linked(
+    tables: tuple["Table", ...],
+    ordered: tuple["Table", ...],
+    question: str,
+    language: Language,
+    embedder: "Embedder | None",
+    today: date,
+) -> "Link | None":
+    from aiguillage.tables.joins import views_of
+    from aiguillage.tables.linking import link
+
+    views = views_of(tables)
+    return link(question, language, views, embedder, [views[table.name] for table in ordered])

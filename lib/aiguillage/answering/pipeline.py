@@ -5,8 +5,10 @@ from collections.abc import Callable
 
 from aiguillage.agents.observations import findings
 from aiguillage.answering.assembly import Parts
-from aiguillage.answering.gather import gather
+from aiguillage.answering.gather import gather, gather_tables
+from aiguillage.answering.queries import queries_of
 from aiguillage.answering.read import read
+from aiguillage.answering.table_follow_up import amendment
 from aiguillage.answering.understand import Question, understand
 from aiguillage.answering.verify import verify
 from aiguillage.errors import AiguillageError
@@ -24,21 +26,32 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
         began = time.perf_counter()
         route = choose_route(parts, context, strategy)
         context.emit(Routed(route=route, seconds=time.perf_counter() - began))
-    candidate = read(parts, context, strategy, route)
-    ending = verify(context, candidate, parts.background(context), parts.toolbox.config.caution)
-    if candidate.by_model:
+    ending, by_model = _follow(parts, context, strategy, route)
+    if ending.stop == "not_found" and route.otherwise:
+        context.emit(Routed(route=route.otherwise))
+        other = _follow(parts, context, strategy, route.otherwise)
+        ending, by_model = other if other[0].stop != "not_found" else (ending, by_model)
+    if by_model:
         context.emit(AnswerDelta(text=redact(ending.answer)))
-    return ending
+    return ending.model_copy(update={"queries": queries_of(context, parts.toolbox.theme)})
+
+
+def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool]:
+    candidate = read(parts, context, strategy, route)
+    background = parts.background(context) if candidate.by_model else ()
+    return verify(context, candidate, background, parts.toolbox.config.caution), candidate.by_model
 
 
 def routed(router: Router, context: RunContext) -> Route:
-    if whole := router.read_whole(context):
+    previous = router.last_exchange(context)
+    if whole := amendment(context, previous, router.toolbox) or router.read_whole(context):
         return whole
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
 
-    question = understand(context, router.last_exchange(context), router.assistant)
+    question = understand(context, previous, router.assistant)
     evidence = gather(context, question, router.toolbox)
-    route = choose(question, evidence, router.weigher.resemblances.nearest(question.sentence), router.weigher)
+    link = gather_tables(router.toolbox, question.text, question.language)
+    route = choose(question, evidence, link, router.weigher.resemblances.nearest(question.sentence), router.weigher)
     return router.weigher.second_opinion(context, question.sentence, route)
 
 

@@ -2,7 +2,7 @@
 
 from aiguillage.agents.assistant import Steering
 from aiguillage.answering.assembly import Parts
-from aiguillage.plans.model import FALLBACK, WORD_PROBLEM
+from aiguillage.plans.model import FALLBACK, QUERY, WORD_PROBLEM
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Route, Routed, Strategy
 
@@ -14,6 +14,10 @@ def read(parts: Parts, context: RunContext, strategy: Strategy, route: Route) ->
         return assistant.answer_from_passages(context, passages, question=route.query)
     if strategy != "routed":
         return assistant.run_loop(context, strategy, Steering.of(route))
+    if route.stage == QUERY:
+        from aiguillage.answering.query import query
+
+        return query(assistant, context, route)
     if route.stage == WORD_PROBLEM:
         answer = assistant.reader(context).answer(context.question, [])
         if answer.value is not None or not answer.text:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import ModelError
@@ -25,7 +26,7 @@ class Question:
     continues: bool = False
     """It only completes or varies the earlier question."""
 
-    @property
+    @cached_property
     def sentence(self) -> Sentence:
         return Sentence(both_ends(self.text))
 
@@ -39,10 +40,11 @@ class Question:
 def understand(context: RunContext, previous: Run | None, assistant: Assistant) -> Question:
     message = Sentence(context.question)
     lean = leaning(message) if previous else None
-    if previous is None or not (lean or is_reply(previous, message)):
+    replies = previous is not None and is_reply(previous, message)
+    if previous is None or not (lean or replies):
         return Question(context.question, context.language)
     earlier = previous.route.query or previous.question
-    if is_reply(previous, message):
+    if replies:
         return Question(joined(earlier, message.text), context.language, previous, continues=True)
     assert lean is not None
     text = with_part_replaced(earlier, lean) or _rewritten(context, previous, assistant)

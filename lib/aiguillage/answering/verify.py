@@ -46,12 +46,11 @@ def verify(
         note = "\n\n".join(filter(None, [answer.note, _warnings(context, found.sources, passages, sure)]))
         traced = {"sources": found.sources, "unverified": found.unverified, "confidence": sure}
         return _ending(context, replace(answer, note=note), from_model_knowledge=found.is_unsupported, **traced)
-    opening = context.say(fr="Je n'ai pas trouvé la réponse", en="I did not find the answer")
     searched = context.say(fr=" dans les documents", en=" in the documents") if passages or context.evidence else ""
     stopped = answer.stop == "limit"
     # With nothing to search, the model's own admission may say more: "I cannot book that".
     admitted = not (doubt or passages or found.unverified or answer.stop == "not_found")
-    said = answer.text if admitted else f"{opening}{searched}. {doubt}".strip()
+    said = answer.text if admitted else f"{_not_found(context)}{searched}. {doubt}".strip()
     return Finished(
         stop="limit" if stopped else "not_found",
         answer="\n\n".join(filter(None, [said, answer.note if stopped else ""])),
@@ -86,6 +85,10 @@ def _doubt(context: RunContext, question: str, answer: Answer, found: Trace, cau
             en="The model relied on a figure that a later text amends.",
         )
     return _too_uncertain(context) if caution == "high" and (found.unverified or found.is_unsupported) else None
+
+
+def _not_found(context: RunContext) -> str:
+    return context.say(fr="Je n'ai pas trouvé la réponse", en="I did not find the answer")
 
 
 def _too_uncertain(context: RunContext) -> str:

@@ -47,6 +47,10 @@ def words_of(text: str) -> list[str]:
     return [word[:_LONGEST_WORD] for word in _WORD.findall(fold(text))]
 
 
+def is_stop_word(word: str, language: Language) -> bool:
+    return word in _STOP_WORDS[language]
+
+
 def terms_of(text: str, language: Language) -> list[str]:
     stop_words = _STOP_WORDS[language]
     return [stem(word, language) for word in words_of(text) if word not in stop_words]

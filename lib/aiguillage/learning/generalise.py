@@ -15,6 +15,7 @@ from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Question
 from aiguillage.learning.wording import Wording
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.model import QUERY
 from aiguillage.plans.references import references_in
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import Run
@@ -38,6 +39,10 @@ class Draft:
 
 def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = True) -> Draft:
     _check_learnable(run)
+    if run.route.stage == QUERY:
+        from aiguillage.learning.queries import query_plan
+
+        return _draft(run, name, {"kind": "direct", **query_plan(run, library.toolbox)}, 0)
     calls = calls_of(run, [plan.name for plan in library.parsed.values() if plan.as_tool])
     question = Question(run.question, run.language, {call.id for call in calls})
     origins = Origins(question, _vat_rate(library), reading_step=fresh_name("read", question.taken))
@@ -64,16 +69,19 @@ def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = 
 
     pattern = question.pattern()
     plan = {
-        "description": f"Answers questions like: {shorten(' '.join(run.question.split()), 200)}",
         "kind": "tool" if model_calls else "direct",
         "slots": {slot: question.slots[slot] for _, slot in sorted(question.places.items())},
         "patterns": {run.language: [pattern]},
         "steps": steps,
         "answer": template and {run.language: template},
         "value": None if model_calls else wording.value,
-        "on_error": "react",
-        "tests": {"match": [run.question]},
     }
+    return _draft(run, name, plan, model_calls)
+
+
+def _draft(run: Run, name: str, keys: dict[str, Any], model_calls: int) -> Draft:
+    description = f"Answers questions like: {shorten(' '.join(run.question.split()), 200)}"
+    plan = {"description": description, **keys, "on_error": "react", "tests": {"match": [run.question]}}
     written = {key: value for key, value in plan.items() if value}
     return Draft(name, yaml.dump(written, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1000), model_calls)
 
@@ -82,7 +90,7 @@ def _check_learnable(run: Run) -> None:
     if run.stop != "answered":
         raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
     if run.route.kind == "direct":
-        raise CannotLearn(f"the plan {run.route.plan} already answers it with no model call.")
+        raise CannotLearn(f"the plan {run.route.plan or QUERY} already answers it with no model call.")
     if not any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished)):
         raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
     if run.unverified:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aiguillage.language.numerals import Mention, find_numbers
+from aiguillage.language.periods import BEFORE_A_PERIOD
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language
 from aiguillage.language.words import singular
@@ -83,6 +84,8 @@ class Question:
             literal = _literal(self.text[position : place[0]], after_number)
             if self.slots[name]["type"] in ("choice", "text"):
                 literal = _with_any_article(literal)
+            if self.slots[name]["type"] == "period":  # "en mars", but "le mois dernier": the slot reads either
+                literal = BEFORE_A_PERIOD.sub("", literal)
             pattern += f"{literal}{{{name}}}"
             position, after_number = place[1], self.slots[name]["type"] == "number"
         return pattern + _literal(self.text[position:end], after_number)

@@ -28,6 +28,8 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """One float32 row of length 1 for each text."""
 
+    def __hash__(self) -> int: ...
+
 
 _lock = threading.Lock()
 _loaded: dict[str, Any] = {}

@@ -12,6 +12,7 @@ from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.worded import markdown_table, worded
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Table
+from aiguillage.tools.table_tool import TABLE_QUERY
 
 _MOST_ROWS_SHOWN = 20
 
@@ -35,6 +36,10 @@ def answer_of(steps: StepRunner) -> Answer:
         answer = _data_alone(steps, extras)
     else:
         answer = replace(_worded_by_model(steps), data=extras.data, displays=extras.displays)
+    if plan.steps and plan.steps[-1].tool == TABLE_QUERY and steps.last_result and not answer.displays:
+        from aiguillage.tables.report import displays_of
+
+        answer = replace(answer, displays=displays_of(steps.last_result["rows"]))
     notes = " ".join(scope.sentence(note.template(scope.language)) for note in plan.notes if scope.holds(note))
     text = f"{answer.text}\n\n{notes}" if notes else answer.text
     note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions])))

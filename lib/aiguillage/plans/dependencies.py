@@ -96,6 +96,11 @@ class Dependencies:
         if (tool := self.toolbox.find_local(name)) and not tool.parameters.get("additionalProperties"):
             accepted, required = tool.parameters.get("properties", {}), tool.parameters.get("required", ())
             yield from _argument_faults(step, name, at, accepted, required)
+        if tool and tool.origin == "tables":
+            from aiguillage.plans.table_steps import table_fault
+
+            if fault := table_fault(self.theme, step):
+                yield (*at, "with"), fault
 
     def _nested_plan_faults(self, step: Step, name: str, at: Location) -> Iterator[Fault]:
         if name not in self.plans:

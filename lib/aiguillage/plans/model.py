@@ -8,12 +8,14 @@ from aiguillage.language.text import Language
 from aiguillage.runs.events import Track
 from aiguillage.theme.strict_yaml import Strict
 
-SlotType = Literal["number", "numbers", "choice", "date", "text", "boolean", "mapping"]
+SlotType = Literal["number", "numbers", "choice", "date", "period", "text", "boolean", "mapping"]
 AnswerFormat = Literal["sentence", "table", "chart", "object", "stats_descriptives"]
 # The general plans that the router names itself.
 RAG, FALLBACK, TABLE_LOOKUP = "rag", "fallback", "table_lookup"
 WORD_PROBLEM = "figures"
 """No plan, but the stage of a question that brings all the figures that it needs."""
+QUERY = "query"
+"""No plan, but the stage of a question that a query on the tables answers."""
 LANGUAGES: tuple[Language, ...] = ("fr", "en")
 
 

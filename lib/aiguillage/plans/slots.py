@@ -1,7 +1,8 @@
 """The values of a plan's slots: as the router read them, as a caller passed them, or as the model finds them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,7 +12,10 @@ from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.grounding import leaves, numbers_in
 from aiguillage.errors import PlanError, did_you_mean
 from aiguillage.language.numerals import is_number
+from aiguillage.language.periods import Period, find_periods, parse_period
+from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.text import fold
+from aiguillage.language.words import FUNCTION_WORDS
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import ABSENT
@@ -22,6 +26,7 @@ _SCHEMAS: dict[str, dict[str, Any]] = {
     "numbers": {"type": "array", "items": {"type": "number"}},
     "choice": {"type": "string"},
     "date": {"type": "string", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+    "period": {"type": "string"},
     "text": {"type": "string"},
     "boolean": {"type": "boolean"},
     "mapping": {"type": "object"},
@@ -42,7 +47,8 @@ class Slots:
         values = {}
         for name, slot in self.plan.slots.items():
             value = slot.default if given.get(name) is None else given[name]
-            values[name] = ABSENT if value is None else self._chosen(name, value) if slot.type == "choice" else value
+            read = {"choice": self._chosen, "period": self._period}.get(slot.type)
+            values[name] = ABSENT if value is None else read(name, value) if read else value
         return values
 
     def schema(self, name: str) -> dict[str, Any]:
@@ -54,7 +60,13 @@ class Slots:
 
     def filled_by_model(self, context: RunContext, assistant: Assistant, given: Mapping[str, Any]) -> dict[str, Any]:
         """One call reads the unset slots. What it makes up is dropped, and the user is asked for what is needed."""
-        unset = {name: slot for name, slot in self.plan.slots.items() if given.get(name) is None}
+        # A model reads "T3" as March, so periods are read here.
+        periods = [name for name, slot in self.plan.slots.items() if slot.type == "period" and not given.get(name)]
+        named = list(dict.fromkeys(each.period.iso for each in find_periods(context.question)))
+        given = {**given, **(dict(zip(periods, named, strict=True)) if len(periods) == len(named) else {})}
+        unset = {
+            name: slot for name, slot in self.plan.slots.items() if given.get(name) is None and name not in periods
+        }
         properties = {name: {"anyOf": [self.schema(name), {"type": "null"}]} for name in unset}
         lines = [
             f"Task: {self.plan.description}",
@@ -64,7 +76,7 @@ class Slots:
             f"Question: {context.question}",
         ]
         schema = {"type": "object", "properties": properties, "required": list(unset), "additionalProperties": False}
-        reply = assistant.fill(context, "\n".join(lines), schema, purpose=f"{self.plan.name}: slots")
+        reply = assistant.fill(context, "\n".join(lines), schema, purpose=f"{self.plan.name}: slots") if unset else {}
         said = "\n".join([*(f"{run.question}\n{run.answer}" for run in context.history), context.question])
         filled = {**given, **{name: value for name, value in reply.items() if self._was_said(name, value, said)}}
         if missing := self.missing(filled):
@@ -81,7 +93,14 @@ class Slots:
             return meanings[alike[0]] if isinstance(meanings, dict) else alike[0]
         if isinstance(meanings, dict) and value in meanings.values():
             return value
+        if self.plan.slots[name].source and (whole := choice_with_part(str(value), choices)):
+            return whole
         raise PlanError(f"{self.plan.name}: '{name}' cannot be '{value}'. {did_you_mean(str(value), choices)}")
+
+    def _period(self, name: str, value: Any) -> str:
+        with suppress(ValueError):
+            return (parse_period(str(value)) or Period.from_iso(str(value))).iso
+        raise PlanError(f"{self.plan.name}: '{name}' cannot be '{value}'. Give a period: 2026-03, or 'last month'.")
 
     def _was_said(self, name: str, value: Any, said: str) -> bool:
         slot = self.plan.slots[name]
@@ -95,6 +114,22 @@ class Slots:
             others = (choice for choice in self.library.choices(self.plan, name) if fold(choice) != fold(value))
             return bool(heard) and (heard == _words(value) or not any(heard <= _words(other) for other in others))
         return True
+
+
+def choice_with_part(part: str, choices: Iterable[str]) -> str | None:
+    """The one choice that these words are enough to name: "Halbrook" for "Halbrook Lifts".
+
+    In "câble de dérailleur", the last word is another thing, so a common noun counts only at the start of a name.
+    """
+    words = Sentence(part).words
+    if not any(word.isalpha() and len(word) > 2 and word not in FUNCTION_WORDS for word in words):
+        return None
+    holders = [choice for choice in dict.fromkeys(choices) if set(words) <= set(plain(choice).split())]
+    if len(holders) != 1:
+        return None
+    name = Sentence(holders[0])
+    starts = (at for at in range(len(name.words)) if name.words[at : at + len(words)] == words)
+    return holders[0] if any(at == 0 or name.typed(at, at + len(words))[0].isupper() for at in starts) else None
 
 
 def numbers_not_in(text: str, reply: Any) -> list[float]:

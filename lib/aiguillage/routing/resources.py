@@ -1,13 +1,11 @@
-"""Whether a question is about one of the theme's tables or own tools, which the document track cannot reach."""
+"""Whether a question is about one of the theme's own tools, which the document track cannot reach."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, phrases
 from aiguillage.language.words import subject_words
-from aiguillage.tables import Table, Tables
-from aiguillage.tables.leads import TableLead
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
@@ -31,12 +29,6 @@ class Resources:
     def has_own_tools(self) -> bool:
         return bool(self._tools) or self.toolbox.config.web_search.enabled
 
-    def table_leads(self, sentence: Sentence) -> list[TableLead]:
-        return [lead for lead in self._every_table(sentence) if lead.is_about]
-
-    def tables_touched(self, sentence: Sentence) -> list[str]:
-        return [lead.table.name for lead in self._every_table(sentence) if lead.is_touched]
-
     def tools_meant(self, sentence: Sentence) -> list[str]:
         if any(map(sentence.holds, _EXPLANATIONS)):
             return []
@@ -55,9 +47,6 @@ class Resources:
                 meant.append(name)
         return meant
 
-    def _every_table(self, sentence: Sentence) -> list[TableLead]:
-        return [_lead(sentence, table) for table in Tables(self.theme).all()]
-
     @cached_property
     def _tools(self) -> list[_ToolWords]:
         own = [tool for tool in self.toolbox.local() if tool.origin in ("theme", "service")]
@@ -65,12 +54,6 @@ class Resources:
         # No MCP server is started for a question that the documents may answer: its name stands for its tools.
         servers = [_ToolWords(name, _stems(name), set(), False) for name in self.toolbox.config.mcp]
         return [entry for entry in (*tools, *servers) if entry.name_words]
-
-
-@lru_cache(maxsize=64)
-def _lead(sentence: Sentence, table: Table) -> TableLead:
-    """Several stages ask of one sentence."""
-    return TableLead(sentence, table)
 
 
 def _tool_words(tool: Tool) -> _ToolWords:

@@ -8,16 +8,18 @@ from typing import Any
 
 from aiguillage.errors import AiguillageError
 from aiguillage.language.numerals import json_number, parse_number, parse_number_list
+from aiguillage.language.periods import parse_period
 from aiguillage.language.sentence import Sentence, Span, phrases, plain
 from aiguillage.language.text import Language
 from aiguillage.language.words import singular
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.slots import choice_with_part
 from aiguillage.routing import free_text
 from aiguillage.routing.dates import parse_date
 from aiguillage.routing.patterns import parse_pattern
 
-_MOST_WORDS = {"number": 12, "date": 7, "choice": 24, "numbers": 30, "text": 30}
+_MOST_WORDS = {"number": 12, "date": 7, "period": 14, "choice": 24, "numbers": 30, "text": 30}
 _BETWEEN_NUMBERS = phrases("et, and, €, $, £, %")
 _DASH = re.compile(r"[-−–]\s*$")
 # How many words a pattern may have after a slot that is longer than _MOST_WORDS.
@@ -54,6 +56,9 @@ class SlotReader:
         if kind == "date":
             day = parse_date(span.typed, language)
             return day and day.isoformat()
+        if kind == "period":
+            period = parse_period(span.typed)
+            return period and period.iso
         if _DASH.search(span.sentence.before(span.start)):
             return None  # a minus sign, or only a dash?
         if kind == "number":
@@ -82,6 +87,8 @@ class SlotReader:
         for form in (plain, str.casefold):
             if len(found) > 1:
                 found = [choice for choice in found if form(choice) == form(span.typed)]
+        if not found and self.plan.slots[name].source:
+            return choice_with_part(span.typed, [it for alike in self._choices_by_words(name).values() for it in alike])
         return found[0] if len(found) == 1 else None
 
     def _choices_by_words(self, name: str) -> dict[str, list[str]]:

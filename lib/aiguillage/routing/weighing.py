@@ -39,7 +39,9 @@ class Weigher:
         unchanged = route.model_copy(update={"reason": f"{route.reason} {chosen.reason}"})
         return self.to_plan(sentence, context.language, chosen) or unchanged
 
-    def to_plan(self, sentence: Sentence, language: Language, near: Resemblance) -> Route | None:
+    def to_plan(
+        self, sentence: Sentence, language: Language, near: Resemblance, needs_table: bool = False
+    ) -> Route | None:
         """The route to a plan that was only resembled, or None if following it would do harm."""
         plan = near.plan
         if plan is None or (plan.name == RAG and not self.library.theme.has_files("documents")):
@@ -55,7 +57,6 @@ class Weigher:
         # Narrowing to a direct plan's tools must not take away one that the question needs.
         tools = plan.tools or plan.step_tools
         if is_general(self.library, plan.name) and near.stage not in ("example", "model"):
-            needs_table = self.resources.table_leads(sentence)
             has_figures = bool(find_numbers(sentence.text, language))
             if self.resources.tools_meant(sentence) or (needs_table and "table_tool" not in tools):
                 return None

@@ -39,13 +39,15 @@ class Route(Frozen):
     retrieve_first: bool = False
     """On the react track: search the documents before the first step."""
     first_calls: list[RequestedCall] = []
-    """On the react track: read-only calls to make before the first step, such as fetching the rows named."""
+    """Read-only calls that the router has worked out in full."""
     leads: list[str] | None = None
     """On the react track: the tools that the question needs after those calls; None if the router cannot tell."""
     shape: str | None = None
     """Only in the runs of earlier releases."""
     tables: list[str] | None = None
-    """On the react track: the tables of which the question names anything; None if the router did not look."""
+    """The tables of which the question names anything; None if the router did not look."""
+    otherwise: "Route | None" = None
+    """What to try if this one finds nothing: the tables after the documents, or the reverse."""
 
 
 class Passage(Frozen):
@@ -99,6 +101,19 @@ class Chart(Frozen):
     y: list[float]
     trend: list[float] = []
     flagged: list[int] = []
+    bars: bool = False
+
+
+class Query(Frozen):
+    """What an answer read in the tables."""
+
+    reading: str = ""
+    sql: str
+    files: dict[str, str]
+    """By its path under tables/, the day when each file was saved."""
+    rows: list[dict[str, Any]] = []
+    """The first of the rows that the result rests on."""
+    matched: int | None = None
 
 
 Display = Annotated[Table | Chart, Field(discriminator="type")]
@@ -221,6 +236,7 @@ class Finished(Timed):
     sources: list[Passage] = []
     unverified: list[str] = []
     from_model_knowledge: bool = False
+    queries: list[Query] = []
     closest: list[Passage] = []
     """With `not_found`: the passages that came nearest."""
     confidence: float | None = None

@@ -17,6 +17,7 @@ from aiguillage.runs.events import (
     Frozen,
     ModelCalled,
     Passage,
+    Query,
     Route,
     Routed,
     Stop,
@@ -71,6 +72,7 @@ class Run(Frozen):
     sources: list[Passage] = []
     unverified: list[str] = []
     from_model_knowledge: bool = False
+    queries: list[Query] = []
     closest: list[Passage] = []
     confidence: float | None = None
     pending: ApprovalRequested | None = None

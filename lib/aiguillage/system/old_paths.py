@@ -26,7 +26,7 @@ MOVED = {
     "execution": "answering.pipeline",
     "routing.sentence": "language.sentence",
     "routing.words": "language.words",
-    **{f"routing.table_{name}": f"tables.{name}" for name in ("leads", "lookup", "rows", "wording")},
+    **{f"routing.table_{name}": f"tables.{name}" for name in ("lookup", "rows", "wording")},
     **{name: f"{package}.{name}" for package, names in _INTO.items() for name in names.split()},
 }
 

@@ -1,4 +1,4 @@
-"""A theme's CSV files and workbooks, read as people save them, and queried without SQL or code."""
+"""A theme's CSV files and workbooks: read as people save them, kept in DuckDB, and linked to questions."""
 
 from aiguillage.tables.catalog import Tables
 from aiguillage.tables.series import Series

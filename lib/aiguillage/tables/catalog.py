@@ -1,22 +1,20 @@
-"""The tables of a theme, by name. A file is parsed once a process, and again when it changes."""
+"""The tables of a theme, by name. A file is loaded when first needed, and again when it changes."""
 
 import os
-import threading
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
-from aiguillage.errors import TableError, did_you_mean
+from aiguillage.errors import AiguillageError, TableError, did_you_mean
 from aiguillage.language.text import fold
-from aiguillage.tables.columns import build_table
-from aiguillage.tables.layout import find_layout
+from aiguillage.tables.exports import RULES_FILE, Family, as_one, families, parse_rules
 from aiguillage.tables.series import Series, series_of
-from aiguillage.tables.table import Column, Table, matching_names
-from aiguillage.tables.table_files import read_grids
+from aiguillage.tables.store import forget_others, stored_copy
+from aiguillage.tables.table import Column, Part, Table, matching_names
 from aiguillage.theme import Theme
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _File:
     tables: list[Table] = field(default_factory=list)
     aliases: dict[str, list[str]] = field(default_factory=dict)
@@ -24,8 +22,13 @@ class _File:
     problems: list[str] = field(default_factory=list)
 
 
-_parsed: dict[tuple[str, str], tuple[object, _File]] = {}
-_parsing = threading.Lock()
+@dataclass(frozen=True)
+class _Catalog:
+    tables: dict[str, Table]
+    aliases: dict[str, list[str]]
+    families: list[Family]
+    problems: dict[str, list[str]]
+    """By file."""
 
 
 class Tables:
@@ -35,37 +38,41 @@ class Tables:
         self.theme = theme
 
     def all(self) -> list[Table]:
-        return [table for file in self._files().values() for table in file.tables]
+        return list(self._catalog().tables.values())
 
     def names(self) -> list[str]:
-        return [table.name for table in self.all()]
+        return list(self._catalog().tables)
 
     def get(self, name: str) -> Table:
         """A table by its name, its file's or its sheet's; case and accents do not matter."""
-        files = self._files()
-        tables = {table.name: table for file in files.values() for table in file.tables}
-        found = matching_names(name, tables) or [
-            table for file in files.values() for table, also in file.aliases.items() if matching_names(name, also)
+        catalog = self._catalog()
+        found = matching_names(name, catalog.tables) or [
+            table for table, also in catalog.aliases.items() if matching_names(name, also)
         ]
         if len(found) > 1:
             raise TableError(f"'{name}' could mean the table {' or '.join(found)}. Name one of them.")
         if found:
-            return tables[found[0]]
-        for relative, file in files.items():
-            if file.problems and fold(name).startswith(fold(_stem(relative))):
-                raise TableError(" ".join(file.problems))
-        if not tables:
+            return catalog.tables[found[0]]
+        for relative, problems in catalog.problems.items():
+            if problems and fold(name).startswith(fold(_stem(relative))):
+                raise TableError(" ".join(problems))
+        if not catalog.tables:
             raise TableError(f"No table is named '{name}'. Put CSV files or workbooks in the theme's tables/ folder.")
-        raise TableError(f"No table is named '{name}'. {did_you_mean(name, tables)}")
+        raise TableError(f"No table is named '{name}'. {did_you_mean(name, catalog.tables)}")
+
+    def families(self) -> list[Family]:
+        """The files with the same columns that the user has yet to settle."""
+        return self._catalog().families
+
+    def unreadable(self) -> list[str]:
+        return [problem for problems in self._catalog().problems.values() for problem in problems]
 
     def problems(self) -> list[str]:
         """Files that cannot be read, and what is ambiguous in those that can."""
-        problems = []
-        for file in self._files().values():
-            problems += file.problems
-            for table in file.tables:
-                problems += table.warnings + [column.doubt for column in table.schema.values() if column.doubt]
-        return problems
+        problems = self.unreadable()
+        for table in self.all():
+            problems += table.warnings + [column.doubt for column in table.schema.values() if column.doubt]
+        return list(dict.fromkeys(problems))
 
     def values(self, reference: str) -> list[str]:
         """The distinct values of "table.column", as text, each in its first spelling."""
@@ -94,17 +101,17 @@ class Tables:
                 faults.append(fault)
         raise faults[0]
 
-    def _files(self) -> dict[str, _File]:
+    def _catalog(self) -> _Catalog:
         entries = sorted(self.theme.entries("tables").items())
         french = bool(entries) and self.theme.config.language == "fr"
-        files, taken = {}, set()
+        folder, files, taken = self.theme.state_dir / "tables", [], set()
         for relative, entry in entries:
             name = _stem(relative)
             if fold(name) in taken:
                 name = relative.replace(".", "_")
             taken.add(fold(name))
-            files[relative] = _load(entry, relative, name, french)
-        return files
+            files.append((relative, _file(folder, entry, relative, name, french)))
+        return _assembled(folder, tuple(files), self.theme.read(RULES_FILE) or "")
 
 
 def _stem(relative: str) -> str:
@@ -114,46 +121,64 @@ def _stem(relative: str) -> str:
 @lru_cache(maxsize=32)
 def _distinct_values(table: Table, column: Column) -> tuple[str, ...]:
     spellings: dict[str, str] = {}
-    for row in table.rows:
-        if row[column.name] is not None:
-            spellings.setdefault(fold(str(row[column.name])), str(row[column.name]))
+    for cell in map(str, table.values(column)):
+        spellings.setdefault(fold(cell), cell)
     return tuple(spellings.values())
 
 
-def _load(entry: os.DirEntry[str], relative: str, name: str, french: bool) -> _File:
+def _file(folder: Path, entry: os.DirEntry[str], relative: str, name: str, french: bool) -> _File:
     try:
         status = entry.stat()
+        version = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        return _named(folder, Path(entry.path), relative, name, version, french)
     except OSError as error:
-        return _File(problems=[f"Cannot read tables/{relative}: {error.strerror}. Restore or remove it."])
-    version = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino, french)
-    key = (entry.path, name)
-    if key not in _parsed or _parsed[key][0] != version:
-        with _parsing:
-            if key not in _parsed or _parsed[key][0] != version:
-                _parsed[key] = version, _parse(Path(entry.path), relative, name, french)
-    return _parsed[key][1]
-
-
-def _parse(path: Path, relative: str, name: str, french: bool) -> _File:
-    file, sheets = _File(), {}
-    try:
-        grids = read_grids(path, f"tables/{relative}")
+        return _faulty(f"Cannot read tables/{relative}: {error.strerror}. Restore or remove it.")
     except TableError as error:
-        return _File(problems=[str(error)])
-    for grid in grids:
-        try:
-            if layout := find_layout(grid):
-                sheets[grid.sheet] = build_table(grid, layout, french=french)
-        except TableError as error:
-            file.problems.append(str(error))
-    if not sheets and not file.problems:
-        file.problems.append(f"tables/{relative} is empty. Export it again.")
+        return _faulty(str(error))
+
+
+@lru_cache(maxsize=64)
+def _faulty(problem: str) -> _File:
+    return _File(problems=[problem])
+
+
+@lru_cache(maxsize=512)
+def _named(folder: Path, path: Path, relative: str, name: str, version: tuple[int, ...], french: bool) -> _File:
+    copy = stored_copy(folder, path, relative, version, french=french)
+    file = _File(problems=copy.problems)
     # Beside sheets of notes, the one real table still takes the file's name.
-    main = [sheet for sheet, table in sheets.items() if len(table.schema) > 1 and table.rows] or list(sheets)
-    for sheet, table in sheets.items():
+    main = [sheet for sheet, it in copy.sheets.items() if len(it.columns) > 1 and it.size] or list(copy.sheets)
+    for sheet, stored in copy.sheets.items():
         full_name = f"{name}_{sheet}"
         own_name = name if main == [sheet] and not file.problems else full_name
-        file.tables.append(replace(table, name=own_name))
+        part = Part(relative, version[0] / 1e9, copy.database, stored.stored_as, stored.size, (*stored.empty_columns,))
+        schema = {column.name: column for column in stored.columns}
+        file.tables.append(Table(own_name, stored.source, schema, (part,), stored.warnings))
         by_file = [name, relative, PurePosixPath(name).name] if sheet in main and not file.problems else []
         file.aliases[own_name] = [*by_file, *([sheet, full_name] if sheet else [])]
     return file
+
+
+@lru_cache(maxsize=16)
+def _assembled(folder: Path, files: tuple[tuple[str, _File], ...], rules_text: str) -> _Catalog:
+    forget_others(folder, [relative for relative, _ in files])
+    tables = {table.name: table for _, file in files for table in file.tables}
+    aliases = {name: also for _, file in files for name, also in file.aliases.items()}
+    problems = {relative: file.problems for relative, file in files}
+    try:
+        rules = parse_rules(rules_text)
+    except AiguillageError as error:
+        rules, problems[RULES_FILE] = parse_rules(""), [str(error)]
+    unsettled = families(list(tables.values()), rules)
+    for family in unsettled:
+        family.tables[:] = [replace(table, warnings=[*table.warnings, family.warning]) for table in family.tables]
+        tables |= {table.name: table for table in family.tables}
+    for name, rule in rules.exports.items():
+        members = [table for table in tables.values() if rule.covers(table) and rule.use != "separate"]
+        if members and matching_names(name, tables.keys() - {table.name for table in members}):
+            problems[RULES_FILE] = [f"{RULES_FILE}: another table is already named '{name}'. Choose another name."]
+        elif members:
+            # A plan that names one of the files follows the table.
+            also = [other for table in members for other in (tables.pop(table.name).name, *aliases.pop(table.name))]
+            tables[name], aliases[name] = as_one(name, members, rule.use), also
+    return _Catalog(tables, aliases, unsettled, problems)

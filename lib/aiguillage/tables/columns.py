@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from aiguillage.tables.dates import DateReadings, from_number, read_date
 from aiguillage.tables.grids import Grid, RawCell
 from aiguillage.tables.layout import Layout, as_text
 from aiguillage.tables.numbers import Readings, is_blank, is_withheld, read_number, replaces_a_number
-from aiguillage.tables.table import Cell, Column, Table, name_words
+from aiguillage.tables.table import Cell, Column, Row, name_words
 
 DATE_NAMES = frozenset({"date", "jour", "day", "mois", "month", "periode", "period", "echeance", "timestamp"})
 _CODE_NAME = re.compile(
@@ -21,7 +22,23 @@ _YEAR_NAMES = frozenset({"annee", "an", "year", "exercice", "millesime", "period
 _CODE = re.compile(r"0\d+|\+\d{9,}|\d{16,}")
 _HABITUAL_MARKS = {";": {","}, ",": {"."}, "\t": {"."}, "|": {"."}, "": {"."}}
 
-_Typed = tuple[Column, Mapping[RawCell, Cell]]
+Typed = tuple[Column, Mapping[RawCell, Cell]]
+"""A column, and what each of its cells means."""
+
+
+class Tally(NamedTuple):
+    """How often each cell of a column occurs, and the line where it first does."""
+
+    counts: Mapping[RawCell, int]
+    lines: Mapping[RawCell, int]
+
+
+class Sheet(NamedTuple):
+    source: str
+    schema: dict[str, Column]
+    rows: list[Row]
+    lines: list[int]
+    warnings: list[str]
 
 
 @dataclass
@@ -43,12 +60,29 @@ class _Draft:
         return {date.order for date in self.dates.values()} - {""}
 
 
-def build_table(grid: Grid, layout: Layout, *, french: bool) -> Table:
-    drafts = [_draft(layout, index) for index in range(len(layout.names))]
+def build_table(grid: Grid, layout: Layout, *, french: bool) -> Sheet:
+    tallies = [
+        Tally(
+            Counter(line.cells[index] for line in layout.body),
+            {line.cells[index]: line.number for line in reversed(layout.body)},
+        )
+        for index in range(len(layout.names))
+    ]
+    typed = type_columns(grid, layout, tallies, french=french)
+    rows = [
+        {column.name: values.get(cell) for (column, values), cell in zip(typed, line.cells, strict=True)}
+        for line in layout.body
+    ]
+    schema = {column.name: column for column, _ in typed}
+    return Sheet(grid.source, schema, rows, [line.number for line in layout.body], layout.warnings)
+
+
+def type_columns(grid: Grid, layout: Layout, tallies: list[Tally], *, french: bool) -> list[Typed]:
+    drafts = list(map(_draft, layout.names, layout.units, tallies))
     marks = {mark for draft in drafts for mark in draft.marks}
     orders = {order for draft in drafts for order in draft.orders}
     day_first = french or grid.separator == ";" or marks == {","}
-    typed = [
+    return [
         _as_dates(grid.source, draft, orders, day_first)
         if draft.dates
         else _as_numbers(grid, draft, marks)
@@ -56,19 +90,11 @@ def build_table(grid: Grid, layout: Layout, *, french: bool) -> Table:
         else (Column(draft.name, "text"), _as_typed(draft))
         for draft in drafts
     ]
-    rows = [
-        {column.name: values.get(cell) for (column, values), cell in zip(typed, line.cells, strict=True)}
-        for line in layout.body
-    ]
-    schema = {column.name: column for column, _ in typed}
-    return Table("", grid.source, schema, rows, [line.number for line in layout.body], layout.warnings)
 
 
-def _draft(layout: Layout, index: int) -> _Draft:
-    name = layout.names[index]
-    lines = {line.cells[index]: line.number for line in reversed(layout.body)}
-    counts = Counter(line.cells[index] for line in layout.body)
-    draft = _Draft(name, layout.units[index], {cell: lines[cell] for cell in counts if not is_blank(cell)}, {}, {})
+def _draft(name: str, unit: str, tally: Tally) -> _Draft:
+    counts, lines = tally
+    draft = _Draft(name, unit, {cell: lines[cell] for cell in counts if not is_blank(cell)}, {}, {})
     with_digits = [cell for cell in draft.lines if not isinstance(cell, str) or re.search(r"\d", cell)]
     # A spread sample spares a long column of names from being tried, cell by cell, as numbers and as dates.
     if not any(read_number(cell) or read_date(cell) for cell in with_digits[:: len(with_digits) // 200 + 1]):
@@ -104,7 +130,7 @@ def _leftovers(draft: _Draft) -> dict[RawCell, Cell]:
     return {cell: as_text(cell) for cell in others if not is_withheld(cell)}
 
 
-def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> _Typed:
+def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> Typed:
     units = {number.unit.lower(): number.unit for number in draft.numbers.values() if number.unit}
     column = Column(draft.name, "number", "measure", next(iter(units.values()), draft.unit))
     # "5 %" beside "0.05" is two scales, whereas "5 €" beside "7" is only a sign left out.
@@ -135,7 +161,7 @@ def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> _Typed:
     return column, {**_leftovers(draft), **values}
 
 
-def _as_dates(source: str, draft: _Draft, file_orders: set[str], day_first: bool) -> _Typed:
+def _as_dates(source: str, draft: _Draft, file_orders: set[str], day_first: bool) -> Typed:
     orders = draft.orders or file_orders
     column = Column(draft.name, "date", month_first=orders == {"month"})
     unclear = next((cell for cell, date in draft.dates.items() if date.ambiguous), None)

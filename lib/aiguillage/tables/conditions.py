@@ -1,25 +1,19 @@
-"""The `where` of a query, in the forms that people and small models write it."""
+"""The `where` of table_tool, from the forms that people and small models write to SQL."""
 
 import json
-import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold
-from aiguillage.tables.dates import read_date
+from aiguillage.tables.database import literal
+from aiguillage.tables.dates import first_moment, read_date
 from aiguillage.tables.numbers import Number, is_blank, read_number
 from aiguillage.tables.table import Cell, Column, Table
 
-_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "<": operator.lt,
-    "<=": operator.le,
-}
 _SPELLINGS = {
     "=": "= == eq equals is in",
     "!=": "!= <> ≠ ne neq not",
@@ -31,33 +25,34 @@ _SPELLINGS = {
     "between": "between",
 }
 _OPERATORS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_PRECISIONS = {4: "year", 7: "month", 10: "day", 16: "minute", 19: "second"}
 _SIGN = r"[<>!=]=|<>|[<>=≥≤≠~]"
 _AND = re.compile(r" (?:and|et|&&?) ", re.IGNORECASE)
 _RANGE = re.compile(r"(?:between|entre) (.+) (?:and|et) (.+)|(.+?) ?\.\. ?(.+)", re.IGNORECASE)
 
 
-def select(table: Table, where: Any, notes: list[str]) -> list[int]:
-    """The positions of the rows that meet every condition. What was assumed on the way is added to `notes`."""
-    kept = set(range(len(table.rows)))
+def where_sql(table: Table, where: Any, notes: list[str]) -> str:
+    """What was assumed on the way is added to `notes`."""
+    tests = []
+    for column, wanted in columns_in(table, where):
+        notes += [column.note] if column.note else []
+        tests += [_test_sql(table, column, sign, value, notes) for sign, value in _tests(table, column, wanted)]
+    return " AND ".join(tests) or "true"
+
+
+def columns_in(table: Table, where: Any) -> list[tuple[Column, Any]]:
+    """Each column of a filter, with what is wanted of it."""
+    found = []
     for name, wanted in _conditions(where):
         if name not in table.schema and (signed := re.fullmatch(rf"(.+?)(?: ?({_SIGN})|__([a-z]+))", name)):
             name, wanted = signed[1], {signed[2] or signed[3]: wanted}
-        column = table.column(name)
-        notes += [column.note] if column.note else []
-        for sign, value in _tests(table, column, wanted):
-            kept &= _matching(table, column, sign, value, notes)
-    return sorted(kept)
+        found.append((table.column(name), wanted))
+    return found
 
 
 def comparable(cell: Cell) -> str:
     """The form in which texts are equal: "Livré." is "livre"."""
     return fold(str(cell)).removesuffix(".")
-
-
-def natural_order(cell: Cell) -> list[Any]:
-    """Sorts A2 before A10."""
-    parts = re.split(r"([0-9]{1,30})", comparable(cell))
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _conditions(where: Any) -> Iterator[tuple[str, Any]]:
@@ -100,7 +95,7 @@ def _tests(table: Table, column: Column, wanted: Any) -> Iterator[tuple[str, Any
     elif column.kind != "text" and (bounds := _RANGE.fullmatch(wanted.strip())):
         yield from zip((">=", "<="), filter(None, bounds.groups()), strict=True)
     # A cell may itself read "<18 ans".
-    elif re.match(rf"\s*(?:{_SIGN})", wanted) and not _same_text(table, column, wanted):
+    elif re.match(rf"\s*(?:{_SIGN})", wanted) and not spellings(table, column, wanted):
         for part in re.split(r"(?: and | et |[,;]? )(?=[<>≥≤])", wanted.strip()):
             found = re.fullmatch(rf"({_SIGN}) ?(.*)", part, re.DOTALL)
             if found is None:
@@ -110,67 +105,100 @@ def _tests(table: Table, column: Column, wanted: Any) -> Iterator[tuple[str, Any
         yield "=", wanted
 
 
-def _matching(table: Table, column: Column, sign: str, value: Any, notes: list[str]) -> set[int]:
-    everything = range(len(table.rows))
-    cells = [row[column.name] for row in table.rows]
+def _test_sql(table: Table, column: Column, sign: str, value: Any, notes: list[str]) -> str:
     if sign == "!=":
-        return set(everything) - _matching(table, column, "=", value, notes)
+        return f"({_test_sql(table, column, '=', value, notes)}) IS NOT TRUE"
     if isinstance(value, list):
-        return set().union(*(_matching(table, column, sign, item, notes) for item in value))
+        return f"({' OR '.join(_test_sql(table, column, sign, item, notes) for item in value) or 'false'})"
     if sign == "=" and (value is None or is_blank(str(value))):
-        return {position for position in everything if cells[position] is None}
+        return f"{shown_sql(column)} IS NULL"
     if sign == "contains":
-        part = fold(str(value)).strip("%*")
-        return {position for position, cell in enumerate(cells) if cell is not None and part in fold(str(cell))}
+        return _contains(table, column, fold(str(value)).strip("%*"))
     if sign == "=" and column.kind == "text":
-        return _same_text(table, column, value) or _nearly_same_text(table, column, value, notes)
+        return one_of(column.sql, spellings(table, column, value) or _nearly_same(table, column, value, notes))
     # What was left as typed in a column of numbers or dates is found by its text.
-    as_typed = sign == "=" and (column.doubt or not re.search(r"\d", str(value)))
-    if as_typed and (same := _same_text(table, column, value)):
-        return same
-    usable = table.computable(column, everything)
-    compare = _COMPARE[sign]
+    as_typed = sign == "=" and (column.doubt or not re.search(r"\d", str(value))) and column.has_typed_cells
+    if as_typed and (same := spellings(table, column, value)):
+        return one_of(column.typed_sql, same)
+    table.check_computable(column)
     if column.kind == "number":
-        number = _number(column, value)
-        return {position for position in usable if compare(cells[position], number)}
+        return f"{column.sql} {sign} {_number(column, value)}"
     if column.kind == "text":
-        return {position for position in usable if compare(natural_order(cells[position]), natural_order(value))}
+        return f"natural_order({column.sql}) {sign} natural_order({literal(str(value))})"
     if sign == "=" and (month := MONTHS.get(fold(str(value)))):
-        return {position for position in usable if str(cells[position])[5:7] == f"{month:02}"}
+        return f"month({column.sql}) = {month}"
     period = _period(column, value)
-    return {position for position in usable if compare(_at_precision(str(cells[position]), period), period)}
+    unit = "quarter" if "Q" in period else _PRECISIONS[len(period)]
+    return f"date_trunc('{unit}', {column.sql}) {sign} {literal(first_moment(period))}"
 
 
-def _same_text(table: Table, column: Column, value: Any) -> set[int]:
-    """Accents count only where they tell two values apart, as in "pâte" and "pâté"."""
-    cells = {row[column.name] for row in table.rows} - {None}
-    wanted = comparable(value)
-    same = {cell for cell in cells if comparable(cell) == wanted}
-    if len({str(cell).casefold().removesuffix(".") for cell in same if not str(cell).isascii()}) > 1:
-        same = {cell for cell in same if str(cell).casefold() == str(value).casefold()} or same
-    return {position for position, row in enumerate(table.rows) if row[column.name] in same}
+def shown_sql(column: Column) -> str:
+    if column.kind == "text" or not column.has_typed_cells:
+        return column.sql
+    return f"coalesce({column.typed_sql}, {column.sql}::VARCHAR)"
 
 
-def _nearly_same_text(table: Table, column: Column, value: Any, notes: list[str]) -> set[int]:
-    """ "Aubrac" for "vélo Aubrac", or the number 7 for the code 007, when only one value can be meant."""
-    cells = {comparable(cell): str(cell) for row in table.rows if (cell := row[column.name]) is not None}
-    if isinstance(value, int | float):
-        meant = [cell for cell in cells.values() if cell.isdecimal() and float(cell) == value]
+def one_of(name: str, values: Sequence[Cell]) -> str:
+    if len(values) == 1:
+        return f"{name} = {literal(values[0])}"
+    return f"{name} IN ({', '.join(map(literal, values))})" if values else "false"
+
+
+def spellings(table: Table, column: Column, value: Any) -> list[Cell]:
+    """The cells that read as `value`. Accents count only where they tell two apart, as in "pâte" and "pâté"."""
+    if table.has_few_values(column):
+        same = _by_comparable(table, column).get(comparable(value), [])
     else:
-        words = set(re.findall(r"\w+", comparable(value)))
-        meant = [cell for plain, cell in cells.items() if words and words <= set(re.findall(r"\w+", plain))]
-    if len(meant) == 1:
-        notes.append(f"'{value}' was taken to mean '{meant[0]}'.")
-        return _same_text(table, column, meant[0])
-    closest = meant[:5] or [cells[plain] for plain in _closest(comparable(value), list(cells))]
-    notes.append(f"No {column.name} is '{value}'." + (f" Closest: {', '.join(closest)}." if closest else ""))
-    return set()
+        alike = f"WHERE plain({shown_sql(column)}::VARCHAR) = plain({literal(str(value).strip())})"
+        same = [cell for (cell,) in table.fetch(f"DISTINCT {shown_sql(column)}", alike).rows]
+    if len({str(cell).casefold().removesuffix(".") for cell in same if not str(cell).isascii()}) > 1:
+        return [cell for cell in same if str(cell).casefold() == str(value).casefold()] or same
+    return same
 
 
-def _closest(text: str, choices: list[str]) -> list[str]:
+def has_spelling_variants(table: Table, column: Column) -> bool:
+    """Whether one value may be written in two ways, as "Nord" and "nord"."""
+    if column.kind != "text" or not table.has_few_values(column):
+        return False
+    return len(_by_comparable(table, column)) < len(table.values(column))
+
+
+def _closest(table: Table, column: Column, value: Any) -> list[str]:
     from rapidfuzz import fuzz, process
 
-    return [choice for choice, _, _ in process.extract(text, choices, scorer=fuzz.ratio, limit=3, score_cutoff=60)]
+    cells = _by_comparable(table, column)
+    ranked = process.extract(comparable(value), list(cells), scorer=fuzz.ratio, limit=3, score_cutoff=60)
+    return [str(cells[plain][0]) for plain, _, _ in ranked]
+
+
+@lru_cache(maxsize=256)
+def _by_comparable(table: Table, column: Column) -> dict[str, list[Cell]]:
+    found: dict[str, list[Cell]] = {}
+    for cell in table.values(column):
+        found.setdefault(comparable(cell), []).append(cell)
+    return found
+
+
+def _contains(table: Table, column: Column, part: str) -> str:
+    if column.kind == "text" and table.has_few_values(column):
+        return one_of(column.sql, [cell for cell in table.values(column) if part in fold(str(cell))])
+    return f"contains(plain({shown_sql(column)}::VARCHAR), {literal(part)})"
+
+
+def _nearly_same(table: Table, column: Column, value: Any, notes: list[str]) -> list[Cell]:
+    """ "Aubrac" for "vélo Aubrac", or the number 7 for the code 007, when only one value can be meant."""
+    cells = _by_comparable(table, column)
+    if isinstance(value, int | float):
+        meant = [plain for plain in cells if plain.isdecimal() and float(plain) == value]
+    else:
+        words = set(re.findall(r"\w+", comparable(value)))
+        meant = [plain for plain in cells if words and words <= set(re.findall(r"\w+", plain))]
+    if len(meant) == 1:
+        notes.append(f"'{value}' was taken to mean '{cells[meant[0]][0]}'.")
+        return spellings(table, column, cells[meant[0]][0])
+    closest = [str(cells[plain][0]) for plain in meant[:5]] or _closest(table, column, value)
+    notes.append(f"No {column.name} is '{value}'." + (f" Closest: {', '.join(closest)}." if closest else ""))
+    return []
 
 
 def _number(column: Column, value: Any) -> Number | None:
@@ -193,12 +221,3 @@ def _period(column: Column, value: Any) -> str:
     raise TableError(
         f"Column '{column.name}' holds dates, and {value!r} is not one. Write 2024, 2024-03 or 2024-03-15."
     )
-
-
-def _at_precision(cell: str, period: str) -> str:
-    """The cell's year, quarter, month or day, to match `period`. A month counts as its first day."""
-    if "Q" in cell:
-        cell = f"{cell[:5]}{int(cell[6]) * 3 - 2:02}"
-    if "Q" in period:
-        return f"{cell[:5]}Q{(int(cell[5:7]) + 2) // 3}"
-    return (cell + "0000-01-01 00:00:00"[len(cell) :])[: len(period)]

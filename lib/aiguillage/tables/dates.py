@@ -91,6 +91,13 @@ def is_iso(text: str) -> bool:
     return bool(_ISO.fullmatch(text))
 
 
+def first_moment(period: str) -> str:
+    """Where a year, a quarter or a month begins. A day or a time stays as it is."""
+    if "Q" in period:
+        return f"{period[:5]}{int(period[6]) * 3 - 2:02}-01"
+    return period + "0000-01-01"[len(period) :]
+
+
 def _clock(hour: int, minute: int, second: int) -> str:
     if second:
         return f" {hour:02}:{minute:02}:{second:02}"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aiguillage.language.text import Language
 from aiguillage.tables import Column, Table, Tables
-from aiguillage.tables.rows import MOST_OFFERED, Key, row_index
+from aiguillage.tables.rows import MOST_OFFERED, Key, RowIndex, row_index
 from aiguillage.tables.wording import (
     LINKS,
     QUALIFIERS,
@@ -33,7 +33,7 @@ class Lookup:
 class _Split(NamedTuple):
     """One way to read the question: the columns that some of its words name, and the words left for the row."""
 
-    table: Table
+    rows: RowIndex
     columns: list[Column]
     subject: Words
 
@@ -48,14 +48,14 @@ def look_up(question: str, language: Language, theme: Theme) -> Lookup | None:
     asked = read_wording(question)
     if asked is None:
         return None
-    splits = [split for table in Tables(theme).all() for split in _splits(table, asked)]
+    splits = [split for table in Tables(theme).all() for split in _splits(table, asked, question)]
     hits = [hit for split in splits if (hit := _hit(split, asked))]
     if hits:
         return _answer(hits, language)
     return None if asked.counts or asked.past else _near_miss(splits, question, language)
 
 
-def _splits(table: Table, asked: Asked) -> Iterator[_Split]:
+def _splits(table: Table, asked: Asked, question: str) -> Iterator[_Split]:
     """The column's name opens the question ("prix du vélo Aubrac") or closes it ("vélo Aubrac's price")."""
     words = asked.words
     cuts = [(asked.implied, words)]
@@ -68,7 +68,7 @@ def _splits(table: Table, asked: Asked) -> Iterator[_Split]:
         named = {word for word in mention if word not in LINKS}
         columns = _columns(table, named, set(asked.qualifiers)) if named else []
         if columns := [column for column in columns if column.kind == "number" or not asked.counts]:
-            yield _Split(table, columns, subject)
+            yield _Split(row_index(table, question), columns, subject)
 
 
 def _columns(table: Table, named: set[str], qualifiers: set[str]) -> list[Column]:
@@ -88,7 +88,7 @@ def _columns(table: Table, named: set[str], qualifiers: set[str]) -> list[Column
 
 
 def _hit(split: _Split, asked: Asked) -> _Hit | None:
-    found = row_index(split.table).exact(split.subject, split.columns[0])
+    found = split.rows.exact(split.subject, split.columns[0])
     if not found or not found[1]:
         return None
     keys, rows = found
@@ -97,17 +97,17 @@ def _hit(split: _Split, asked: Asked) -> _Hit | None:
 
 
 def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
-    (table, columns, _), keys, rows = hits[0]
+    (index, columns, _), keys, rows = hits[0]
+    table = index.table
     # Another table, or another row, fits the question just as well.
-    if any(hit.split.table is not table or hit.rows != rows for hit in hits):
+    if any(hit.split.rows is not index or hit.rows != rows for hit in hits):
         return None
-    index = row_index(table)
     # The name of a row may itself be asked for, by any cell that only this row has.
     if not (any(map(index.identifies, keys)) or columns == [index.name_column]):
         return None
     if len(rows) > 1:
         by_name = any(key.column == index.name_column for key in keys)
-        return _offer([(table, position) for position in sorted(rows)], language) if by_name else None
+        return _offer([(index, position) for position in sorted(rows)], language) if by_name else None
     label = ", ".join(str(key.value) for key in keys)
     if len(columns) > 1:
         choices = _either([column.name for column in columns], language)
@@ -124,26 +124,26 @@ def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
 def _near_miss(splits: list[_Split], question: str, language: Language) -> Lookup | None:
     capitalised = {word for name in re.findall(r"\w+", question) if name.istitle() for word in words_of(name)}
     rows = [
-        (split.table, position)
+        (split.rows, position)
         for split in splits
-        if split.columns != [row_index(split.table).name_column]
-        for position in row_index(split.table).near(split.subject, capitalised)
+        if split.columns != [split.rows.name_column]
+        for position in split.rows.near(split.subject, capitalised)
     ]
     return _offer(list(dict.fromkeys(rows)), language)
 
 
-def _offer(rows: list[tuple[Table, int]], language: Language) -> Lookup | None:
+def _offer(rows: list[tuple[RowIndex, int]], language: Language) -> Lookup | None:
     """Ask which row is meant, when a few rows have names to choose from."""
     if not 0 < len(rows) <= MOST_OFFERED:
         return None
-    labels = [label for table, position in rows if (label := row_index(table).label(position))]
+    labels = [label for index, position in rows if (label := index.label(position))]
     if len(set(labels)) < len(rows):
         return None
     if language == "fr":
         question = f"Aucune ligne ne correspond à coup sûr. Voulez-vous dire {_either(labels, language)} ?"
     else:
         question = f"No row matches for certain. Did you mean {_either(labels, language)}?"
-    reason = f"The question names a column of table '{rows[0][0].name}', but not exactly one of its rows."
+    reason = f"The question names a column of table '{rows[0][0].table.name}', but not exactly one of its rows."
     return Lookup({"clarification": question}, reason)
 
 

@@ -5,14 +5,17 @@ from collections import Counter, defaultdict
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from aiguillage.language.words import FUNCTION_WORDS
-from aiguillage.tables import Cell, Column, Table
+from aiguillage.tables import Cell, Column, Row, Table
+from aiguillage.tables.conditions import one_of
 from aiguillage.tables.dates import read_date
 from aiguillage.tables.wording import ARTICLES, LINKS, QUALIFIERS, Words, column_words, words_of
 
 MOST_OFFERED = 5
+_MOST_INDEXED = 20_000
+_MOST_NAMED = 500
 _MOST_WORDS_IN_A_NAME = 14
 _TYPO_SCORE = 80
+_CODE = re.compile(r"\S*\d\S*")
 _NAMING_WORDS = frozenset(
     {"nom", "name", "libelle", "designation", "article", "produit", "product", "item", "titre", "title"}
 )
@@ -24,12 +27,11 @@ class Key(NamedTuple):
 
 
 class RowIndex:
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, table: Table, rows: list[Row]) -> None:
+        self.table, self.rows = table, rows
         self.keys: dict[Words, dict[Key, set[int]]] = defaultdict(dict)
         self.dates: dict[str, dict[Key, set[int]]] = defaultdict(dict)
-        self.distinctive: set[Column] = set()
-        """The columns in which a value usually belongs to one row."""
+        self.name_column = row_name(table)
         self.codes: set[Column] = set()
         for position, column in enumerate(table.schema.values()):
             # A first column of numbers may number the rows, as "facture" does.
@@ -39,12 +41,10 @@ class RowIndex:
 
     def _add(self, column: Column) -> None:
         rows: dict[Cell, set[int]] = defaultdict(set)
-        for position, row in enumerate(self.table.rows):
+        for position, row in enumerate(self.rows):
             if row[column.name] is not None:
                 rows[row[column.name]].add(position)
-        if len(rows) >= 0.75 * len(self.table.rows):
-            self.distinctive.add(column)
-        if column.kind != "text" or all(re.fullmatch(r"\S*\d\S*", str(value)) for value in rows):
+        if column.kind != "text" or all(_CODE.fullmatch(str(value)) for value in rows):
             self.codes.add(column)
         if column.kind == "date":
             for value, positions in rows.items():
@@ -64,7 +64,7 @@ class RowIndex:
     def exact(self, words: Words, asked: Column) -> tuple[list[Key], set[int]] | None:
         """The cells that the words name, leaving none unread, and the rows that have them all."""
         keys: list[Key] = []
-        rows = set(range(len(self.table.rows)))
+        rows = set(range(len(self.rows)))
         start, nouns = 0, set[str]()
         while start < len(words):
             end, found = self._longest(words, start, asked)
@@ -83,17 +83,6 @@ class RowIndex:
             keys and nouns <= self.own_nouns and (words[-1] not in LINKS - {"'s"} or self._ends(words, keys[-1]))
         )
         return (keys, rows) if ends_well else None
-
-    def named_in(self, words: Words) -> list[Key]:
-        """The cells that the words mention, among others. A bare number is taken for a quantity."""
-        keys: list[Key] = []
-        start = 0
-        while start < len(words):
-            end, found = self._longest(words, start, None)
-            if not FUNCTION_WORDS.issuperset(words[start:end]):
-                keys += [key for key in found if self._introduces({*words[:start][-1:]} & self.own_nouns, key)]
-            start = max(end, start + 1)
-        return list(dict.fromkeys(keys))
 
     def _introduces(self, nouns: set[str], key: Key) -> bool:
         # A bare 2 is more likely a quantity than an identifier, unless a noun brings it: "facture 2".
@@ -130,17 +119,8 @@ class RowIndex:
             if period == date.value("month" if key.column.month_first else "day")
         }
 
-    @cached_property
-    def name_column(self) -> Column | None:
-        """What people call a row by: the column named so, else the first of words that tells rows apart."""
-        texts = [column for column in self.table.schema.values() if column.kind == "text"]
-        wordy = [column for column in texts if column not in self.codes]
-        named = [column for column in wordy if _NAMING_WORDS.issuperset(column_words(column.name))]
-        distinctive = [column for column in named + wordy if column in self.distinctive]
-        return next(iter(distinctive + named + wordy + texts), None)
-
     def label(self, position: int) -> str | None:
-        name = self.table.rows[position][self.name_column.name] if self.name_column else None
+        name = self.rows[position][self.name_column.name] if self.name_column else None
         return None if name is None else str(name)
 
     @cached_property
@@ -193,9 +173,44 @@ class RowIndex:
         return [position for name in misspelt for position in sorted(self._names[name])][:MOST_OFFERED]
 
 
+@lru_cache(maxsize=512)
+def row_name(table: Table) -> Column | None:
+    """What people call a row by: the column named so, else the first of words that tells rows apart."""
+    texts = [column for column in table.schema.values() if column.kind == "text"]
+    head = table.select(texts, most=_MOST_NAMED) if texts else []
+    cells = {column: {str(row[column.name]) for row in head if row[column.name] is not None} for column in texts}
+    wordy = [column for column in texts if not all(_CODE.fullmatch(cell) for cell in cells[column])]
+    named = [column for column in wordy if _NAMING_WORDS.issuperset(column_words(column.name))]
+    distinctive = [column for column in named + wordy if len(cells[column]) >= 0.75 * len(head)]
+    return next(iter(distinctive + named + wordy + texts), None)
+
+
+def row_index(table: Table, question: str = "") -> RowIndex:
+    """Of a large table, only the rows that have a name or a code as the question writes it."""
+    return _index(table, "" if table.size <= _MOST_INDEXED else question)
+
+
 @lru_cache(maxsize=64)
-def row_index(table: Table) -> RowIndex:
-    return RowIndex(table)
+def _index(table: Table, question: str) -> RowIndex:
+    if table.size <= _MOST_INDEXED:
+        return RowIndex(table, table.rows)
+    named = " OR ".join(
+        one_of(column.sql, cells_in(question, column))
+        for position, column in enumerate(table.schema.values())
+        if (column.role != "measure" or position == 0) and column.kind != "date" and not table.has_few_values(column)
+    )
+    rows = table.select(table.schema.values(), named or "false", most=_MOST_NAMED)
+    return RowIndex(table, rows if len(rows) < _MOST_NAMED else [])
+
+
+def cells_in(question: str, column: Column) -> list[Cell]:
+    """Whatever in a question could be a whole cell of this column, in the usual cases."""
+    if column.kind == "number":
+        return [int(digits) for digits in re.findall(r"\b\d{1,15}\b", question)]
+    words = list(re.finditer(r"[^\s,;:!?'’\"«»()]*[^\W_]", question))[:60]
+    spans = (question[first.start() : last.end()] for at, first in enumerate(words) for last in words[at : at + 5])
+    cases = (str, str.lower, str.upper, str.title, str.capitalize)
+    return list(dict.fromkeys(case(span) for span in spans for case in cases))
 
 
 def _ends_in_a_name(value: str) -> bool:

@@ -1,20 +1,22 @@
-"""A table once read: named, typed columns and rows of plain values."""
+"""A stored table: its named, typed columns, and where its rows are."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Literal
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.text import fold, shorten
+from aiguillage.tables.database import LINE, ROW, Cell, Result, fetch, quoted
 from aiguillage.tables.dates import is_iso
 
-Cell = str | int | float | None
-"""A date is ISO 8601 text, so that it sorts and survives JSON. A missing value is None."""
 Row = dict[str, Cell]
 
 LONG_NAME = 40
+FEW_VALUES = 5000
+"""Up to so many distinct values of a column are kept in memory."""
 _ANY_VALUE = {"valeur", "valeurs", "value", "values"}
 
 
@@ -30,9 +32,32 @@ class Column:
     """Why its cells were left as typed: they can be shown, but not computed with."""
     note: str = ""
     """An assumption made while reading it, to be repeated to whoever relies on it."""
+    has_typed_cells: bool = False
+    """Some cells show otherwise than their value: "sur devis" among numbers, a month among dates."""
+
+    @property
+    def sql(self) -> str:
+        return quoted(self.name)
+
+    @property
+    def typed_sql(self) -> str:
+        """The stored column that holds those cells as they show."""
+        return quoted(f"#{self.name}#") if self.has_typed_cells else "NULL::VARCHAR"
 
     def left_out(self, missing: int, rows: int) -> str:
         return f"{missing} of {rows} rows have no {self.kind} in '{shorten(self.name, LONG_NAME)}': left out."
+
+
+class Part(NamedTuple):
+    """One file's share of a table."""
+
+    file: str
+    """Its path under tables/."""
+    saved: float
+    database: Path
+    stored_as: str
+    size: int
+    empty_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +68,65 @@ class Table:
     source: str
     """Its file, and its sheet, for messages."""
     schema: dict[str, Column]
-    rows: list[Row]
-    lines: list[int]
-    """Where each row is in the file."""
+    parts: tuple[Part, ...]
     warnings: list[str] = field(default_factory=list)
+    _values: dict[str, dict[Cell, int]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """All of them, in memory. A query on a large table is better put to `select`."""
+        return self.select(self.schema.values())
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """Where each row is in the file."""
+        return [int(line or 0) for (line,) in self.fetch(quoted(LINE), f"ORDER BY {quoted(ROW)}").rows]
+
+    def fetch(self, what: str, rest: str = "", most: int | None = None) -> Result:
+        return fetch([self], f"SELECT {what} FROM {quoted(self.name)} {rest}", most)
+
+    def select(
+        self, columns: Iterable[Column], where: str = "true", order: Iterable[str] = (), most: int | None = None
+    ) -> list[Row]:
+        """Rows as they show in the file, and in its order when `order` does not tell."""
+        shown = list(columns)
+        what = ", ".join(f"{column.sql}, {column.typed_sql}" for column in shown)
+        limit = f"LIMIT {most}" if most else ""
+        found = self.fetch(what, f"WHERE {where} ORDER BY {', '.join([*order, quoted(ROW)])} {limit}").rows
+        return [{it.name: row[2 * at + 1] or row[2 * at] for at, it in enumerate(shown)} for row in found]
+
+    @cached_property
+    def variety(self) -> dict[str, int]:
+        """How many distinct values each column has; on a large table, roughly."""
+        count = "count(DISTINCT {})" if self.size <= 20 * FEW_VALUES else "approx_count_distinct({})"
+        counts = self.fetch(", ".join(count.format(column.sql) for column in self.schema.values())).rows[0]
+        return {name: int(count or 0) for name, count in zip(self.schema, counts, strict=True)}
+
+    def values(self, column: Column) -> dict[Cell, int]:
+        """The distinct cells of a column in the order of the file, each with its number of rows."""
+        if column.name not in self._values:
+            order = f"GROUP BY ALL ORDER BY min({quoted(ROW)})"
+            found = self.fetch(f"{column.sql}, {column.typed_sql}, count(*)", order).rows
+            cells = ((typed or value, int(rows or 0)) for value, typed, rows in found)
+            self._values[column.name] = {cell: rows for cell, rows in cells if cell is not None}
+        return self._values[column.name]
+
+    def has_few_values(self, column: Column) -> bool:
+        return self.size <= FEW_VALUES or self.variety[column.name] <= FEW_VALUES
+
+    def combined(self, selects: list[str]) -> str:
+        """One query for all its parts. A column that one of them leaves empty takes the others' type."""
+        if len(selects) == 1:
+            return selects[0]
+        blanked = (
+            select.replace("REPLACE (", f"REPLACE ({''.join(f'NULL AS {quoted(it)}, ' for it in part.empty_columns)}")
+            for select, part in zip(selects, self.parts, strict=True)
+        )
+        return " UNION ALL BY NAME ".join(blanked)
 
     @property
     def columns(self) -> list[str]:
@@ -78,22 +158,30 @@ class Table:
         beginnings = (" ".join(words[:count]) for count in range(1, len(words)))
         return next((start for start in beginnings if not any(set(name_words(start)) <= it for it in others)), name)
 
-    def computable(self, column: Column, positions: Iterable[int]) -> list[int]:
-        """Those rows that hold a value in `column`. One that may hide a number or a date stops the computation."""
+    def check_computable(self, column: Column, where: str = "true") -> None:
+        """A cell that may hide a number or a date, such as "environ 12", stops a computation on its rows."""
         if column.doubt:
             raise TableError(column.doubt)
-        usable = []
-        for position in positions:
-            cell = self.rows[position][column.name]
-            if isinstance(cell, str) and column.kind != "text" and not (column.kind == "date" and is_iso(cell)):
-                if any(character.isdigit() for character in cell):
-                    raise TableError(
-                        f"{self.source}, line {self.lines[position]}: '{cell}' in column '{column.name}' is not a "
-                        f"{column.kind}. Correct that cell, or leave it empty."
-                    )
-            elif cell is not None:
-                usable.append(position)
+        if column.has_typed_cells:
+            hiding = f"WHERE ({where}) AND {column.sql} IS NULL AND {column.typed_sql} ~ '.*[0-9].*' ORDER BY 1"
+            for line, cell in self.fetch(f"{quoted(LINE)}, {column.typed_sql}", hiding, 1).rows:
+                raise TableError(
+                    f"{self.source}, line {line}: '{cell}' in column '{column.name}' is not a {column.kind}. "
+                    "Correct that cell, or leave it empty."
+                )
+
+    def computable(self, column: Column, positions: Iterable[int]) -> list[int]:
+        """Those rows that hold a value in `column`."""
+        cells = {position: self.rows[position][column.name] for position in positions}
+        usable = [at for at, cell in cells.items() if cell is not None and is_value(column, cell)]
+        others = [str(at + 1) for at, cell in cells.items() if cell is not None and not is_value(column, cell)]
+        self.check_computable(column, f"{quoted(ROW)} IN ({', '.join(others or ['0'])})")
         return usable
+
+
+def is_value(column: Column, cell: Cell) -> bool:
+    """Whether the cell is of its column's kind, and not left as typed."""
+    return column.kind == "text" or not isinstance(cell, str) or (column.kind == "date" and is_iso(cell))
 
 
 @lru_cache(maxsize=4096)

@@ -11,27 +11,30 @@ from aiguillage.tables.workbooks import read_workbook
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-MAX_FILE_BYTES = 50_000_000
+MAX_FILE_BYTES = 250_000_000
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_grids(path: Path, source: str) -> list[Grid]:
     """One grid for a text file, one a visible sheet for a workbook."""
+    return parse_grids(read_bytes(path, source), source)
+
+
+def read_bytes(path: Path, source: str) -> bytes:
     if path.suffix.lower() not in TEXT_SUFFIXES + WORKBOOK_SUFFIXES:
         raise TableError(f"{source} is not a table. Save it as CSV, TSV, XLSX or ODS, or move it to documents/.")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TableError(f"{source} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise TableError(f"Cannot read {source}: {error.strerror}. Check the file and its permissions.") from error
-    return parse_grids(data, source)
 
 
 def parse_grids(data: bytes, source: str) -> list[Grid]:
     """The content decides: many exports named .xls are text, and some named .csv are workbooks."""
-    if data.startswith(_WORKBOOK_SIGNATURES):
+    if data.startswith(WORKBOOK_SIGNATURES):
         return read_workbook(data, source)
     text = decode_text(data)
     if not text.strip():

@@ -10,7 +10,7 @@ from aiguillage.tables.numbers import is_blank, read_number
 _TOTAL = re.compile(r"(?:sous[- ]?|sub[- ]?|grand )?tota(?:l|ux)\b.*|.+ total")
 _PLAIN_TOTAL = re.compile(r"(?:sous[- ]?|sub[- ]?|grand )?tota(?:l|ux)(?: general| ht| ttc)? ?:?")
 _OTHER_SUMMARY = re.compile(r"(?:somme|sum|ensemble|cumul|tous|all|moyenne|average|mean) ?:?")
-_HINT = re.compile(r"tota|\b(?:somme|sum|ensemble|cumul|tous|all|moyenne|average|mean)\b", re.IGNORECASE)
+HINT = re.compile(r"tota|\b(?:somme|sum|ensemble|cumul|tous|all|moyenne|average|mean)\b", re.IGNORECASE)
 # A supplier named Total on many rows of a long file must not have each of them checked against all those above.
 _LONGEST_SECTION = 300
 
@@ -58,7 +58,7 @@ def without_totals(source: str, body: list[Line], typed: set[int]) -> tuple[list
 def _label_place(line: Line) -> int:
     """The cell that calls this row a total, or -1."""
     for index, cell in enumerate(line.cells):
-        hinted = isinstance(cell, str) and len(cell) < 60 and _HINT.search(cell)
+        hinted = isinstance(cell, str) and len(cell) < 60 and HINT.search(cell)
         if hinted and (_TOTAL.fullmatch(fold(str(cell))) or _OTHER_SUMMARY.fullmatch(fold(str(cell)))):
             return index
     return -1

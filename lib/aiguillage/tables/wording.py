@@ -55,6 +55,27 @@ TAXES = frozenset(_TAX_WORDINGS)
 QUALIFIERS = TAXES | word_set(
     "euro usd chf kg g km m cm mm m2 km2 l h min an jour day year pct nb nombre number total unitaire"
 )
+SUMS = word_set("total totale totaux somme sum cumul altogether")
+HOW_MUCH = word_set("combien cb much many")
+MEANS = word_set("moyen moyenne average mean")
+# Words that ask for a computation on rows, whatever the table.
+OPERATIONS = SUMS.union(
+    MEANS,
+    word_set(
+        """nombre nb cb number count compte max maximum maximal min minimum minimal median mediane most least fewest
+        highest lowest largest smallest biggest top moins record chaque each per every list liste show find give
+        return montre affiche donne all overall combined more less fewer distinct different often souvent"""
+    ),
+)
+# Words that open or link a question, and change nothing of what it asks.
+ASKING_WORDS = LINKS | word_set(
+    """d l s c quel quelle quels quelles est sont etait quoi combien what is are was were whats how much bonjour
+    hello hi merci please svp stp sur dans nos notre our"""
+)
+_COMPUTING = re.compile(
+    r"\b(?:(?:combien|cb|nombre|nb) d[e']|how many|number of|en tout|in all|l[ea]s? (?:plus|moins)|most|least|\w{3}est"
+    r"|liste?|record|par (?:mois|an)|by month)\b"
+)
 _SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -130,6 +151,11 @@ def read_wording(question: str) -> Asked | None:
     if found := _WHAT_WAS.fullmatch(text):
         return Asked(_singulars(found[1]), (), qualifiers, past=True)
     return Asked(_singulars(_WHAT_IS.sub(r"\1", text)), (), qualifiers)
+
+
+def asks_to_compute(question: str) -> bool:
+    text = fold(question)
+    return bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
 
 
 def words_of(text: str) -> Words:

@@ -33,10 +33,13 @@ PROMPTS = {
     "answer_check": PromptSpec("Asks for a Yes or a No on a reading's answer.", ("passages", "question", "answer")),
     "follow_up": PromptSpec("Asks for a follow-up in full.", ("earlier", "question"), ("answer", "language")),
     "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
+    "table_header": PromptSpec("Opens the writing of a query on a table."),
+    "table_examples": PromptSpec("Worked examples after table_header, written like those of examples."),
+    "table_question": PromptSpec("Asks for the query.", ("table", "named", "question")),
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples")
+_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "table_examples")
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)
 
 

@@ -1,19 +1,25 @@
-"""table_tool: read-only queries on the theme's tables."""
+"""table_tool and table_query: read-only queries on the theme's tables."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from aiguillage.tables import Table, Tables
-from aiguillage.tables.query import FUNCTIONS, run_query
+from aiguillage.runs.context import RunContext
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Loaded, tool_from_function
 
+if TYPE_CHECKING:
+    from aiguillage.tables import Table
+
+TABLE_QUERY = "table_query"
 # Past these, the listing would crowd the question out of a small prompt. An error still names the valid columns.
 MOST_LISTED_COLUMNS = 60
 MOST_COLUMNS_A_TABLE = 20
 
 
 def table_tools(theme: Theme) -> Loaded:
+    from aiguillage.tables import Tables
+    from aiguillage.tables.query import run_query
+
     tables = Tables(theme)
 
     def table_tool(
@@ -28,13 +34,35 @@ def table_tools(theme: Theme) -> Loaded:
         """Query a table."""
         return run_query(tables.get(table), where, columns, aggregate, group_by, order_by, limit)
 
+    def table_query(
+        context: RunContext,
+        table: str,
+        select: str,
+        values: dict[str, Any] | None = None,
+        period: str | None = None,
+        dated_by: str | None = None,
+    ) -> dict[str, Any]:
+        """Run one SELECT on a table, joined with those that it refers to, and word its result.
+
+        Args:
+            values: For the $placeholders of the SELECT.
+            period: 2026, 2026-03 or 2026-03-01..2026-03-15.
+            dated_by: The column that the period applies to, if not the first of dates.
+        """
+        from aiguillage.tables.report import report
+        from aiguillage.tables.statement import statement_of
+
+        return report(statement_of(tables, table, select, values, period, dated_by), context.language)
+
     # The schema shows a model one simple way to write each argument; the function accepts the others too.
     known = tables.all()
     tool = tool_from_function(table_tool, "tables", timeout=None)
-    return Loaded([replace(tool, description=_description(known), parameters=_schema(known))], tables.problems())
+    tool = replace(tool, description=_description(known), parameters=_schema(known))
+    in_sql = tool_from_function(table_query, "tables", timeout=None, needs_context=True, plans_only=True)
+    return Loaded([tool, in_sql], tables.problems())
 
 
-def _description(tables: list[Table]) -> str:
+def _description(tables: list["Table"]) -> str:
     if not tables:
         return "Query a table. There is none yet."
     listed, room = [], MOST_LISTED_COLUMNS
@@ -45,7 +73,9 @@ def _description(tables: list[Table]) -> str:
     return f"Query a table: {'; '.join(listed)}."
 
 
-def _schema(tables: list[Table]) -> dict[str, Any]:
+def _schema(tables: list["Table"]) -> dict[str, Any]:
+    from aiguillage.tables.query import FUNCTIONS
+
     names = list(dict.fromkeys(table.short_name(name) for table in tables for name in table.columns))
     if len(names) > MOST_LISTED_COLUMNS:
         names = []

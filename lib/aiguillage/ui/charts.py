@@ -25,6 +25,9 @@ class _Bar(NamedTuple):
 
 def series(chart: Chart) -> Any:
     x = [_label(point) if isinstance(point, str) else point for point in chart.x]
+    if chart.bars:
+        axes = {"xaxis": {"type": "category"}, "yaxis": {"title": _label(chart.title)}}
+        return _figure(300).add_bar(x=x, y=chart.y, marker_color=_TEAL).update_layout(axes)
     figure = _figure(300).add_scatter(x=x, y=chart.y, name=_label(chart.title) or t("Values"), line_color=_TEAL)
     figure.update_traces(mode="lines+markers" if len(x) < 200 else "lines")
     if chart.trend:

@@ -10,6 +10,7 @@ from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, energy, model_calls, reword, stop_names, t, track_names
+from aiguillage.ui.queries import show_query
 from aiguillage.ui.safe_text import answer_html, escape
 from aiguillage.ui.sources import show_source
 from aiguillage.ui.steps import activity, timeline_html
@@ -82,6 +83,8 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
         _displays(run, key)
         _doubts(run)
         theme = bench.theme if run.theme == bench.theme.key else None
+        for index, query in enumerate(run.queries):
+            show_query(theme, query, f"{key}_query_{index}")
         for index, passage in enumerate(run.sources):
             show_source(theme, passage, f"{key}_{index}", expanded=index == 0 and bool(passage.support))
         if run.closest:

@@ -1,32 +1,55 @@
-"""The theme's tables: seeing and removing them."""
+"""The theme's tables: seeing them, combining their exports, and removing them."""
 
 import streamlit as st
 
 from aiguillage.tables import Tables
+from aiguillage.tables.exports import Family, Use, settle
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
 from aiguillage.ui.documents.files import confirm_removal
 from aiguillage.ui.language import counted, reword, t
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, empty_state, row, table
+from aiguillage.ui.widgets import announce, empty_state, reported, row, table
 
 _MOST_ROWS = 2000
 
 
 def tables(bench: Bench) -> None:
     theme, catalog = bench.theme, Tables(bench.theme)
+    families = catalog.families()
     for problem in catalog.problems():
-        st.warning(escape(reword(problem)), icon=":material/warning:")
+        if all(problem != family.warning for family in families):
+            st.warning(escape(reword(problem)), icon=":material/warning:")
+    for family in families:
+        _ask_how_they_combine(bench, family)
     if not (stored := list(theme.files("tables"))):
         advice = t("Add a price list, and a price needs no model call.")
         empty_state("table", t("No tables yet"), advice)
         return
     for one in catalog.all():
-        with st.expander(f"**{escape(one.name)}** · {counted(len(one.rows), '{n} row', '{n} rows')}", len(stored) == 1):
-            table(one.rows[:_MOST_ROWS])
+        with st.expander(f"**{escape(one.name)}** · {counted(one.size, '{n} row', '{n} rows')}", len(stored) == 1):
+            table(one.select(one.schema.values(), most=_MOST_ROWS))
     with row(vertical_alignment="bottom"):
         name = st.selectbox(t("File"), stored, key=f"table_file~{theme.key}")
         if confirm_removal(name):
             theme.remove(f"tables/{name}")
             forget_reports(bench)
             announce(t("{name} is removed.", name=name))
+
+
+def _ask_how_they_combine(bench: Bench, family: Family) -> None:
+    names = ", ".join(one.name for one in family.tables)
+    uses: dict[Use, str] = {
+        "newest": t("The newest replaces the others"),
+        "all": t("They add up"),
+        "separate": t("They are unrelated"),
+    }
+    key = f"{bench.theme.key}~{names}"
+    with st.container(border=True), reported():
+        st.warning(t("These files have the same columns: {names}. How do they go together?", names=escape(names)))
+        name = st.text_input(t("Name of the table"), family.name, key=f"exports_name~{key}")
+        with row():
+            chosen = [use for use, label in uses.items() if st.button(label, key=f"exports_{use}~{key}")]
+        if chosen:
+            settle(bench.theme, family, chosen[0], name)
+            announce(t("Saved. Later files with these columns will follow the same rule."))

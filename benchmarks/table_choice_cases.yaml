@@ -1,0 +1,32 @@
+# Questions for syndic's tables, beside those of its own cases. Model-labelled.
+tables:
+  - combien on a dépensé en électricité cette année ?
+  - on a payé cb à Vissac en tout ?
+  - dépenses de dératisation au T1
+  - what did we spend on heating last month?
+  - c'était combien la facture FA26-0101 ?
+  - liste des factures en litige de Mirabelle
+  - how much have we paid Halbrook so far this year?
+  - quelle est la dernière facture de Pellorin ?
+  - délai de paiement de Ravelot ?
+  - what's Malgorne's phone number?
+  - qui gère le Clos Mirabelle ?
+  - combien de lots aux Tilleuls ?
+  - température moyenne en janvier
+  - quel jour a-t-on consommé le plus de gaz ?
+  - average daily water use in June
+  - eau consommée aux tilleuls en septembre
+  - combien de sacs de sel on a pris ?
+  - which supplier is still waiting for the most money?
+  - les dépenses par immeuble
+  - nombre de fournisseurs à Aubrine
+  - combien nous ont coûté les badges d'accès en 2026
+  - how many keys did we get cut for Tanneurs?
+  - facture moyenne de plomberie
+  - il reste quoi à payer à Brézillac ?
+  - le budget de Mirabelle c'est combien
+  - combien d'heures de dépannage électrique depuis mars ?
+  - cleaning costs for Tilleuls in Q2
+  - les 3 plus grosses factures de l'année
+  - on a eu combien de fuites à réparer aux tanneurs ?
+  - gas bills between January and March, what do they come to?

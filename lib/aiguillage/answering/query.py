@@ -1,0 +1,140 @@
+"""The tables' track: the model decides what code could not, and the answer is built from the query's result."""
+
+import json
+from dataclasses import replace
+from typing import Any, Literal
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.reply_text import without_thinking
+from aiguillage.agents.transcript import Transcript
+from aiguillage.answering.gather import gather_tables
+from aiguillage.errors import TableError, ToolError, ToolRefused
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.terms import terms_of
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Message, Passage, Route, Stop
+from aiguillage.tables.faithful import Unmatched, closest_cells, faithful, unused_figures
+from aiguillage.tables.form import Form
+from aiguillage.tables.linking import Link
+from aiguillage.tables.report import displays_of
+from aiguillage.tables.results import check_computable
+from aiguillage.tables.statement import Statement, parse_statement
+from aiguillage.theme.prompts import turns
+from aiguillage.tools.table_tool import TABLE_QUERY
+
+Way = Literal["form", "sql"]
+WAYS: tuple[Way, ...] = ("form", "sql")
+"""What the model may reply with. benchmarks/answers.py measures each alone."""
+_QUERY_TOKENS = 160
+_PASSAGES_BESIDE = 2
+
+
+class _NoAnswer(Exception):
+    """Its text is for the user."""
+
+
+def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
+    if route.first_calls:
+        return _answer(assistant.toolbox.call(context, TABLE_QUERY, route.first_calls[0].arguments))
+    question = route.query or context.question
+    link = gather_tables(assistant.toolbox, question, context.language)
+    try:
+        statement, result = _queried(assistant, context, link) if link else (None, {})
+    except _NoAnswer as why:
+        return Answer(str(why), "not_found")
+    if not (link and statement):
+        return Answer(_not_in_the_tables(context), "not_found")
+    answer = _answer(result)
+    as_read = Passage(source="", text=f"{result['query']['reading']}\n{result['text']}", title=link.view.table.name)
+    unused, passages = unused_figures(statement, link), _complement(context, link)
+    if result["found"] and (unused or (passages and answer.value is not None)):
+        beside = assistant.retrieve(context, question)[:_PASSAGES_BESIDE] if passages else []
+        worked = assistant.reader(context).answer(question, [as_read, *beside])
+        if worked.value is not None:
+            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_look=None)
+    if result["found"] and unused:
+        left = context.say(fr=f"Je n'ai pas su tenir compte de {unused[0]:f}.", en=f"I could not use {unused[0]:f}.")
+        return Answer(f"{_not_in_the_tables(context)} {left}", "not_found")
+    return answer
+
+
+def _answer(result: dict[str, Any]) -> Answer:
+    stop: Stop = "answered" if result["found"] else "not_found"
+    return Answer(result["text"], stop, result["value"], displays=displays_of(result["rows"]), note=result["note"])
+
+
+def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Statement | None, dict[str, Any]]:
+    """A query that is true to the question, and its result. The model may correct itself once."""
+    known = assistant.toolbox.config.persona + assistant.theme.title
+    for name in (name for name in link.unknown_names if name not in known):
+        raise _NoAnswer(_unmatched(context, name, closest_cells(link, name)))
+    if link.periods and link.dated_by is None:
+        raise _NoAnswer(_not_in_the_tables(context))
+    form, caller, wording = Form(link), assistant.caller(context), assistant.wording
+    prompt = wording.prompts.render(
+        "table_question",
+        table=form.table_text(),
+        named="; ".join(form.conditions) or "nothing",
+        question=link.undated_text,
+    )
+    examples = turns(wording.prompts.get("table_examples"))
+    transcript = Transcript(context, wording.prompts.render("table_header"), prompt, examples)
+    versions = wording.versions("table_header", "table_examples", "table_question")
+    schema = form.schema(form="form" in WAYS, sql="sql" in WAYS)
+    for _ in range(2):
+        messages = transcript.messages(caller.prompt_budget)
+        reply = caller.call(TABLE_QUERY, messages, versions=versions, schema=schema, max_tokens=_QUERY_TOKENS).reply
+        try:
+            if (text := form.sql_of(_as_json(reply, schema))) is None:
+                return None, {}
+            statement = faithful(parse_statement(text, link.view, list(link.views.values())), link)
+            _check_the_cells(statement)
+            return statement, assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
+        except Unmatched as unmatched:
+            raise _NoAnswer(_unmatched(context, unmatched.name, unmatched.closest)) from None
+        except ToolRefused:
+            raise
+        except (TableError, ToolError) as fault:
+            again = Message(role="user", content=f"{fault} Try again.")
+            transcript.steps = [Message(role="assistant", content=reply), again]
+    return None, {}
+
+
+def _as_json(reply: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """Not every server holds its model to the schema."""
+    from jsonschema import ValidationError, validate
+
+    try:
+        value = json.loads(without_thinking(reply).removeprefix("```json").strip("`"), strict=False)
+        validate(value, schema)
+    except (ValueError, ValidationError):
+        raise TableError("That reply is not the form, with the columns and conditions offered.") from None
+    return value
+
+
+def _check_the_cells(statement: Statement) -> None:
+    """A fault of the file is the user's to mend. Told of it, the model would take another column."""
+    try:
+        check_computable(statement)
+    except TableError as fault:
+        raise _NoAnswer(str(fault)) from None
+
+
+def _complement(context: RunContext, link: Link) -> bool:
+    """Whether a passage has figures, and speaks of what the table left unread: a rate, a ceiling, a rule."""
+    language, passages = context.language, context.evidence.passages if context.evidence else []
+    unread = {term for at in link.unread for term in terms_of(link.asking.words[at].plain, language)}
+    texts = (f"{passage.heading} {passage.text}" for passage in passages[:_PASSAGES_BESIDE])
+    return any(len(unread.intersection(terms_of(text, language))) > 1 and find_numbers(text) for text in texts)
+
+
+def _not_in_the_tables(context: RunContext) -> str:
+    return context.say(
+        fr="Je n'ai pas trouvé la réponse dans les tableaux.", en="I did not find the answer in the tables."
+    )
+
+
+def _unmatched(context: RunContext, name: str, closest: list[str]) -> str:
+    near = context.say(fr=" Les plus proches : {}.", en=" The closest: {}.").format(", ".join(closest))
+    missing = context.say(fr=f"Aucune ligne ne mentionne « {name} ».", en=f'No row mentions "{name}".')
+    return f"{_not_in_the_tables(context)} {missing}{near if closest else ''}"

@@ -1,0 +1,38 @@
+"""A follow-up to a question on the tables, read as a change to its query."""
+
+from contextlib import suppress
+
+from aiguillage.answering.gather import table_embedder
+from aiguillage.answering.table_choice import to_statement
+from aiguillage.errors import TableError
+from aiguillage.language.sentence import Sentence
+from aiguillage.routing.references import joined, leaning
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route, ToolFinished
+from aiguillage.runs.run import Run
+from aiguillage.tools.table_tool import TABLE_QUERY
+from aiguillage.tools.toolbox import Toolbox
+
+
+def amendment(context: RunContext, previous: Run | None, toolbox: Toolbox) -> Route | None:
+    calls = [call for call in previous.of_type(ToolFinished) if call.result] if previous else []
+    if not (previous and calls and calls[-1].tool == TABLE_QUERY):
+        return None
+    from aiguillage.tables import Tables
+    from aiguillage.tables.amending import amended
+    from aiguillage.tables.joins import views_of
+    from aiguillage.tables.linking import link
+    from aiguillage.tables.statement import statement_of
+
+    tables, lean = Tables(toolbox.theme), leaning(Sentence(context.question))
+    with suppress(TableError):  # the table may have changed since
+        earlier = statement_of(tables, **calls[-1].arguments)
+        day = earlier.period and (earlier.period.first or earlier.period.last)
+        views, embedder = views_of(tuple(tables.all())), table_embedder()
+        found = link(context.question, context.language, views, embedder, [earlier.view], day.year if day else None)
+        if found and (statement := amended(earlier, found, leans=lean is not None)):
+            route = to_statement(statement, "A follow-up. It amends the last query.")
+            return route.model_copy(
+                update={"query": joined(previous.route.query or previous.question, context.question)}
+            )
+    return None

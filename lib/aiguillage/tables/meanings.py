@@ -1,0 +1,69 @@
+"""How alike in meaning a few words are to a table's names and cells, in either language."""
+
+import hashlib
+import io
+import random
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from aiguillage.language.text import Language, detect_language
+from aiguillage.models.embedder import Embedder
+from aiguillage.system.files import write_atomically
+from aiguillage.tables.table import Cell, Column, Table
+
+_MOST_EMBEDDED = 300
+_ARTICLES = {"fr": "le", "en": "the"}
+_NONSENSE_WORDS = 60
+_NONSENSE_DIRECTIONS = 4
+
+
+def meanings_of(texts: Sequence[str], language: Language, embedder: Embedder) -> np.ndarray:
+    """Vectors whose product is 0.25 for two texts of one field, and 0.6 or more for two that say the same.
+
+    Words that the embedder hardly knows all fall near one another. What they share is taken out of every vector.
+    """
+    vectors = embedder.embed([f"{_ARTICLES[language]} {text.lower()}" for text in texts])
+    nonsense = _nonsense(embedder)
+    return vectors - vectors @ nonsense.T @ nonsense
+
+
+@lru_cache(maxsize=512)
+def worded_cells(table: Table) -> dict[Column, list[Cell]]:
+    """The cells that have a meaning to compare: words, and not too many."""
+    cells: dict[Column, list[Cell]] = {}
+    for column in table.schema.values():
+        if column.kind == "text" and table.variety[column.name] <= _MOST_EMBEDDED:
+            wordy = [cell for cell in table.values(column) if re.fullmatch(r"(?=.*[^\W\d]{4})\D{4,60}", str(cell))]
+            cells |= {column: wordy} if wordy else {}
+    return cells
+
+
+@lru_cache(maxsize=128)
+def table_meanings(table: Table, embedder: Embedder) -> np.ndarray:
+    """Of its name, its columns' names, then its worded cells. They are kept beside its stored copy."""
+    names = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in (table.name, *table.schema))
+    texts = [" ".join(re.sub(r"\(.*?\)|[\d_]+", " ", name).split()) for name in names]
+    texts += [str(cell) for values in worded_cells(table).values() for cell in values]
+    digest = hashlib.sha256(ascii((embedder.name, texts)).encode()).hexdigest()[:16]
+    path = table.parts[-1].database.with_suffix(f".{digest}.npy")
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(path)
+    vectors, saved = meanings_of(texts, detect_language(" ".join(texts).lower()), embedder), io.BytesIO()
+    np.save(saved, vectors)
+    write_atomically(path, saved.getvalue())
+    return vectors
+
+
+@lru_cache(maxsize=4)
+def _nonsense(embedder: Embedder) -> np.ndarray:
+    chance, vowels = random.Random(0), ["a", "e", "i", "o", "ou", "é", "an", "ie"]
+
+    def word() -> str:
+        return "".join(chance.choice("bcdfglmnprstv") + chance.choice(vowels) for _ in range(chance.choice([2, 3])))
+
+    vectors = embedder.embed([f"{article} {word()}" for article in _ARTICLES.values() for _ in range(_NONSENSE_WORDS)])
+    return np.linalg.svd(vectors, full_matrices=False)[2][:_NONSENSE_DIRECTIONS]

@@ -1,0 +1,275 @@
+"""What the words of a question name in one table: the table, its columns, its cells. By spelling or by meaning."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from aiguillage.language.terms import is_stop_word, stem
+from aiguillage.language.text import Language, fold
+from aiguillage.language.words import singular
+from aiguillage.models.embedder import Embedder
+from aiguillage.tables.conditions import one_of
+from aiguillage.tables.meanings import meanings_of, table_meanings, worded_cells
+from aiguillage.tables.rows import cells_in
+from aiguillage.tables.table import Cell, Column, Table, name_words
+from aiguillage.tables.wording import OPERATIONS, meaning
+
+_WORD = re.compile(r"[^\W_]+")
+_LONG_VALUE = 8
+_TYPO_SCORE = 84
+# Likeness of meaning: at the first, two texts are of one field at best; at the second, they say the same.
+_REMOTE, _SAME = 0.2, 0.6
+_LEAST_FOR_A_VALUE = 0.26
+
+
+class Word(NamedTuple):
+    plain: str
+    typed: str
+    start: int
+    opens_sentence: bool
+
+    @property
+    def is_name(self) -> bool:
+        """Written like a proper name or a code."""
+        is_code = not self.plain.isalpha() and not self.plain[0].isdigit()
+        return is_code or (self.typed.istitle() and len(self.typed) > 2 and not self.opens_sentence)
+
+
+class ValueMention(NamedTuple):
+    column: Column
+    values: tuple[Cell, ...]
+    at: frozenset[int]
+    """The positions of the words that name it."""
+    strength: float
+    spelled: bool
+    whole: bool = False
+    is_name: bool = False
+
+
+@dataclass(frozen=True)
+class Asking:
+    """A question's words. `taken` are those already read as a period."""
+
+    text: str
+    language: Language
+    taken: frozenset[int] = frozenset()
+    embedder: Embedder | None = None
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_in(self.text)
+
+    @cached_property
+    def content(self) -> dict[int, Word]:
+        return {at: word for at, word in enumerate(self.words) if at not in self.taken and not self.is_small(word)}
+
+    def is_small(self, word: Word) -> bool:
+        return is_stop_word(word.plain, self.language) and not (word.typed.isupper() and len(word.typed) > 1)
+
+    @cached_property
+    def spans(self) -> list[frozenset[int]]:
+        """One to three content words that stand together."""
+        telling = {at: word.plain for at, word in self.content.items() if word.plain not in OPERATIONS}
+        found = [at for at, word in telling.items() if word.isalpha() and len(word) > 2]
+        runs = (found[start : start + size] for size in (1, 2, 3) for start in range(len(found) - size + 1))
+        return [frozenset(run) for run in runs if run[-1] - run[0] <= len(run) + 1]
+
+    @cached_property
+    def vectors(self) -> np.ndarray | None:
+        if not (self.embedder and self.spans):
+            return None
+        return meanings_of([self.typed(span) for span in self.spans], self.language, self.embedder)
+
+    def typed(self, positions: frozenset[int]) -> str:
+        last = self.words[max(positions)]
+        return self.text[self.words[min(positions)].start : last.start + len(last.typed)]
+
+
+@dataclass
+class Mentions:
+    table: dict[int, float] = field(default_factory=dict)
+    """By the position of a word, how surely it names the table, from 0 to 1."""
+    columns: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
+    values: list[ValueMention] = field(default_factory=list)
+
+
+def words_in(text: str) -> list[Word]:
+    return [
+        Word(fold(found[0]), found[0], found.start(), not re.search(r"[^\W_][^.?!:]*$", text[: found.start()]))
+        for found in _WORD.finditer(text)
+    ]
+
+
+def mentions_in(asking: Asking, table: Table) -> Mentions:
+    found = Mentions(_named(asking, table.name))
+    for position, column in enumerate(table.schema.values()):
+        found.columns[column.name] = _named(asking, f"{column.name} {column.unit}")
+        if column.kind == "text" or column.doubt:
+            found.values += _spelled(asking, table, column)
+        elif column.role == "identifier" or (position == 0 and column.role == "measure"):
+            found.values += _numbered(asking, table, column)
+    if asking.vectors is not None:
+        _add_meanings(asking, table, found)
+    return found
+
+
+def _named(asking: Asking, name: str) -> dict[int, float]:
+    parts = [part for part in name_words(name) if not any(is_stop_word(part, it) for it in ("fr", "en"))]
+    parts = parts or list(name_words(name))
+    strengths: dict[int, float] = {}
+    said = set()
+    for at, word in enumerate(asking.words):
+        joined = word.plain + asking.words[at + 1].plain if at + 1 < len(asking.words) else ""
+        for part in parts:
+            if joined and singular(joined) == singular(part):  # "high schoolers"
+                strengths |= {at: 1.0, at + 1: 1.0}
+            elif (at in asking.content or word.plain.isdigit()) and (
+                alike := _same_word(word.plain, part, asking.language)
+            ):
+                strengths[at] = max(strengths.get(at, 0), alike)
+            else:
+                continue
+            said.add(part)
+    return {at: strength * (0.8 + 0.2 * len(said) / len(parts)) for at, strength in strengths.items()}
+
+
+@lru_cache(maxsize=50_000)
+def _same_word(word: str, part: str, language: Language) -> float:
+    if meaning(singular(word)) == meaning(singular(part)) or stem(word, language) == stem(part, language):
+        return 1.0
+    if min(len(word), len(part)) < 3 or not (word.isalpha() and part.isalpha()):
+        return 0.0
+    if word.startswith(part) or (len(word) > 3 and part.startswith(word)):  # "fourn."
+        return 0.8 if min(len(word), len(part)) > 3 else 0.6
+    letters = iter(word)
+    is_skeleton = len(part) <= 4 < len(word) and word[0] == part[0] and not re.search("[aiou]", part[1:])
+    return 0.6 if is_skeleton and all(letter in letters for letter in part) else 0.0  # "mnt", "qte"
+
+
+class _Cells(NamedTuple):
+    words: dict[Cell, tuple[str, ...]]
+    holders: dict[str, list[Cell]]
+
+
+def _indexed(cells: list[Cell]) -> _Cells:
+    index = _Cells({}, defaultdict(list))
+    for cell in cells:
+        index.words[cell] = tuple(singular(word) for word in _WORD.findall(fold(str(cell))))
+        for word in set(index.words[cell]):
+            index.holders[word].append(cell)
+    return index
+
+
+@lru_cache(maxsize=1024)
+def _cells_of(table: Table, column: Column) -> _Cells:
+    return _indexed(list(table.values(column)))
+
+
+def _spelled(asking: Asking, table: Table, column: Column) -> Iterator[ValueMention]:
+    if table.has_few_values(column):
+        cells = _cells_of(table, column)
+    else:
+        among = f"WHERE {one_of(column.sql, cells_in(asking.text, column))}"
+        cells = _indexed([cell for (cell,) in table.fetch(f"DISTINCT {column.sql}", among).rows])
+    said: dict[str, set[int]] = defaultdict(set)
+    for at, word in enumerate(asking.words):
+        for known in _alike(word, cells, asking.language) if at in asking.content else [singular(word.plain)]:
+            said[known].add(at)
+    groups: dict[frozenset[int], dict[Cell, float]] = defaultdict(dict)
+    for cell in dict.fromkeys(cell for known in list(said) for cell in cells.holders.get(known, ())):
+        if read := _reading(asking, cells.words[cell], said, column):
+            groups[read[0]][cell] = read[1]
+    for at_words, shares in groups.items():
+        if not any(at_words < other for other in groups):
+            whole = [cell for cell, share in shares.items() if share == 1]
+            named = any(asking.words[at].is_name for at in at_words)
+            named = named or (len(shares) == 1 and _has_a_name(str(*shares), [asking.words[at] for at in at_words]))
+            strength = 1.0 if whole else 0.95 if named else 0.5 + 0.4 * max(shares.values())
+            yield ValueMention(column, tuple(whole or shares), at_words, strength, True, bool(whole), named)
+
+
+def _has_a_name(cell: str, said: list[Word]) -> bool:
+    """Whether the cell writes one of these words as a proper name, whatever the question does."""
+    return any(word.is_name and word.plain in (other.plain for other in said) for word in words_in(cell))
+
+
+def _alike(word: Word, cells: _Cells, language: Language) -> list[str]:
+    """The words of these cells that are this one: itself, else another form of it, else a slip of the keyboard."""
+    plain = singular(word.plain)
+    if plain in cells.holders or len(plain) < 5 or not plain.isalpha():
+        return [plain]
+    from rapidfuzz import fuzz, process
+
+    near = process.extract(plain, list(cells.holders), scorer=fuzz.ratio, score_cutoff=70, limit=5)
+    forms = [known for known, _, _ in near if stem(known, language) == stem(plain, language)]
+    return forms or [known for known, score, _ in near[:1] if score >= _TYPO_SCORE and known[0] == plain[0]]
+
+
+def _reading(
+    asking: Asking, words: tuple[str, ...], said: dict[str, set[int]], column: Column
+) -> tuple[frozenset[int], float] | None:
+    """Where the question names a cell, and what share of the cell's words it has."""
+    starts = (start for start in said.get(words[0] if words else "", ()) if start not in asking.taken or len(words) > 1)
+    for start in sorted(starts):
+        run = range(start, start + len(words))
+        if all(at in said.get(word, ()) for at, word in zip(run, words, strict=True)):
+            # "B" or "12" alone is a cell only after its column's name, or for a letter, in capitals.
+            first = asking.words[start]
+            announced = start > 0 and singular(asking.words[start - 1].plain) in map(singular, name_words(column.name))
+            stands_out = first.typed.isupper() and not first.opens_sentence and first.plain != "i"
+            short = len("".join(words)) < 3 or (len(words) == 1 and first.plain.isdigit() and len(first.plain) < 4)
+            if (announced or stands_out) if short else any(at in asking.content for at in run):
+                return frozenset(run), 1.0
+    telling = [word for word in words if not word.isdigit() and not any(is_stop_word(word, it) for it in ("fr", "en"))]
+    found = {word: [at for at in said.get(word, ()) if at in asking.content] for word in telling if len(word) > 2}
+    at = frozenset(position for positions in found.values() for position in positions)
+    matched = sum(map(bool, found.values()))
+    numbered = any(word.isdigit() and word not in said for word in words)
+    # "FA26" is no name for FA26-0217, nor "article" for article 12.
+    if not at or (numbered and (len(telling) < 2 or not all(word.isalpha() for word in telling if found.get(word)))):
+        return None
+    if len(words) > _LONG_VALUE and matched < 2 and not any(asking.words[position].is_name for position in at):
+        return None
+    return at, matched / len(telling)
+
+
+def _numbered(asking: Asking, table: Table, column: Column) -> Iterator[ValueMention]:
+    """A long number that is a row's identifier. A short one is left to the model, as a figure."""
+    for at, word in asking.content.items():
+        is_long = word.plain.isdecimal() and 3 < len(word.plain) < 16
+        if is_long and table.fetch("1", f"WHERE {column.sql} = {int(word.plain)} LIMIT 1").rows:
+            yield ValueMention(column, (int(word.plain),), frozenset({at}), 0.9, True)
+
+
+def _add_meanings(asking: Asking, table: Table, found: Mentions) -> None:
+    assert asking.embedder and asking.vectors is not None
+    names, cells = [table.name, *table.schema], worded_cells(table)
+    likeness = asking.vectors @ table_meanings(table, asking.embedder).T
+    for number, name in enumerate(names):
+        strengths = found.columns[name] if number else found.table
+        for span, alike in zip(asking.spans, likeness[:, number].tolist(), strict=True):
+            # The longer a span, the likelier that it only holds the word that counts.
+            for at in span if alike > _REMOTE and len(span) <= min(2, len(name_words(name))) else ():
+                strengths[at] = max(strengths.get(at, 0), 0.6 * _strength(alike))
+    start = len(names)
+    for column, values in cells.items():
+        block, start = likeness[:, start : start + len(values)], start + len(values)
+        best = block.max(axis=1)
+        spelled = {at for other in found.values if other.column == column and other.whole for at in other.at}
+        for row in best.argsort()[::-1]:
+            span, alike = asking.spans[row], float(best[row])
+            if alike >= _LEAST_FOR_A_VALUE and not span & spelled:
+                same = (values[int(block[row].argmax())],)
+                found.values.append(ValueMention(column, same, span, 0.9 * _strength(alike), False))
+                spelled |= span
+                if sum(not other.spelled and other.column == column for other in found.values) == 2:
+                    break
+
+
+def _strength(likeness: float) -> float:
+    return min(1.0, (likeness - _REMOTE) / (_SAME - _REMOTE))

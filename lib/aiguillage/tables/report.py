@@ -1,0 +1,107 @@
+"""The answer to a table question, worded from the result with no model."""
+
+import re
+from datetime import date
+from typing import Any
+
+from aiguillage.language.numerals import format_number, is_number
+from aiguillage.language.periods import written
+from aiguillage.language.text import Language
+from aiguillage.runs.events import Chart, Display, Query, Table
+from aiguillage.tables import table
+from aiguillage.tables.database import Cell
+from aiguillage.tables.reading import reading_of
+from aiguillage.tables.results import MOST_ROWS, Outcome, run_statement
+from aiguillage.tables.statement import Statement
+
+_MOST_SAID = 12
+_MOST_BARS = 60
+_CURRENCIES = ("€", "£", "$")
+
+
+def report(statement: Statement, language: Language) -> dict[str, Any]:
+    """`text` is the answer and `note` says what it rests on. `found` is false when no row matches."""
+    outcome, french = run_statement(statement, language), language == "fr"
+    rows = [row for row in outcome.rows if any(cell is not None for cell in row.values())]
+    found = bool(rows) and outcome.matched != 0
+    reading = reading_of(statement, language)
+    if outcome.matched:
+        count = (
+            f"{format_number(outcome.matched, language)} {'ligne' if french else 'row'}{'s' * (outcome.matched > 1)}"
+        )
+        reading += f"{' :' if french else ':'} {count}"
+    none = "Aucune ligne ne correspond." if french else "No row matches."
+    if outcome.matched and not outcome.rows:
+        none = "La requête ne donne rien." if french else "The query gives nothing."
+    elif outcome.matched:
+        none = "Cette case du tableau est vide." if french else "That cell of the table is empty."
+    asked = [row[label] for row in rows for label in outcome.asked if is_number(row[label])]
+    files = [part for each in statement.tables for part in each.parts]
+    dates = {part.file: date.fromtimestamp(part.saved).isoformat() for part in files}
+    sources = ", ".join(f"{file} ({written(day, language)})" for file, day in dates.items())
+    notes = [f"{reading}. Source{' :' if french else ':'} {sources}.", *_remarks(statement, outcome, language)]
+    return {
+        "found": found,
+        "text": _text(rows, outcome, statement, language) if found else none,
+        "note": " ".join(notes),
+        "value": asked[0] if found and len(rows) == len(asked) == 1 else None,
+        "rows": rows if found else [],
+        "query": Query(reading=reading, sql=outcome.sql, files=dates, rows=outcome.sample, matched=outcome.matched),
+    }
+
+
+def displays_of(rows: list[dict[str, Any]]) -> list[Display]:
+    """Several rows give a table, and a chart when each is a label and a figure."""
+    if len(rows) < 2:
+        return []
+    figures = [label for label in rows[0] if all(is_number(row[label]) for row in rows)]
+    labels = [label for label in rows[0] if label not in figures[-1:]]
+    x = [row[labels[0]] for row in rows] if len(labels) == 1 else []
+    if len(figures) == 0 or not 1 < len(set(x)) == len(rows) or None in x:
+        return [Table(rows=rows)]
+    in_time = all(re.match(r"\d{4}-\d\d-\d\d", str(label)) for label in x)
+    chart = Chart(title=figures[-1], x=list(map(str, x)), y=[row[figures[-1]] for row in rows], bars=not in_time)
+    return [Table(rows=rows), *([chart] if in_time or len(rows) <= _MOST_BARS else [])]
+
+
+def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, language: Language) -> str:
+    colon = " : " if language == "fr" else ": "
+    plain = {field.label for field in statement.fields if field.column.role in ("identifier", "year")}
+
+    def said(row: table.Row, label: str) -> str:
+        return str(row[label]) if label in plain else _cell(row[label], outcome.units.get(label, ""), language)
+
+    def line(row: table.Row) -> str:
+        figures = [label for label in row if is_number(row[label])]
+        # Each of several figures needs its name, and so does one that was not asked for.
+        named = figures if len(figures) > 1 else [label for label in figures if label not in outcome.asked]
+        return ", ".join(f"{label}{colon}{said(row, label)}" if label in named else said(row, label) for label in row)
+
+    if len(rows) == 1:
+        text = line(rows[0])
+        return f"{text[:1].upper()}{text[1:]}".removesuffix(".") + "." if len(rows[0]) > 1 else f"{text.rstrip('.')}."
+    lines, more = [f"- {line(row)}" for row in rows[:_MOST_SAID]], len(rows) - _MOST_SAID
+    rest = f"et {more} autres, dans le tableau" if language == "fr" else f"and {more} more, in the table"
+    return "\n".join([*lines, *([f"- … {rest}"] if more > 0 else [])])
+
+
+def _cell(cell: Cell, unit: str, language: Language) -> str:
+    if not is_number(cell):
+        if re.fullmatch(r"[12]\d{3}-(0[1-9]|1[0-2])", str(cell)):
+            return written(str(cell), language)
+        return "–" if cell is None else str(cell)
+    rounded = round(cell, 2) if abs(cell) >= 1 and len(f"{cell:.9f}".rstrip("0").partition(".")[2]) > 6 else cell
+    cents = 2 if unit in _CURRENCIES and rounded != int(rounded) and rounded == round(rounded, 2) else None
+    figure = format_number(rounded, language, decimals=cents)
+    return f"{unit}{figure}" if unit in _CURRENCIES and language == "en" and cell >= 0 else f"{figure} {unit}".strip()
+
+
+def _remarks(statement: Statement, outcome: Outcome, language: Language) -> list[str]:
+    french, remarks = language == "fr", []
+    for label, missing in outcome.left_out.items():
+        remarks.append(f"Lignes sans {label}, ignorées : {missing}." if french else f"Rows with no {label}: {missing}.")
+    if outcome.is_cut:
+        remarks.append(f"Seules {MOST_ROWS} lignes sont données." if french else f"Only {MOST_ROWS} rows are given.")
+    fields = [*statement.fields, *([statement.dated_by] if statement.dated_by else [])]
+    remarks += [field.column.note or field.column.doubt for field in fields]
+    return list(dict.fromkeys(filter(None, [*remarks, *(it for each in statement.tables for it in each.warnings)])))
