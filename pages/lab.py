@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from aiguillage.lab.cases import CASES_FILE, parse_cases, save_cases, theme_cases, uploaded_cases
+from aiguillage.language.text import as_json
 from aiguillage.learning.suggestions import suggest_plans
 from aiguillage.theme import Theme
 from aiguillage.ui import editor
@@ -16,20 +17,20 @@ from aiguillage.ui.language import counted, duration, model_calls, t
 from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, empty_state, reported, row, sections, table
+from aiguillage.ui.widgets import announce, empty_state, paged, reported, row, sections, text_table
 
 
 def case_table(theme: Theme) -> None:
     rows = [
         {
             t("Category"): case.category,
-            "Question": " → ".join([*case.before, case.question]),
-            t("Expects"): case.expectations,
+            t("Question"): " → ".join([*case.before, case.question]),
+            t("Expects"): as_json(case.expectations),
         }
         for case in theme_cases(theme)
     ]
     if rows:
-        table(rows)
+        text_table(paged(rows, 20, "cases"))
     else:
         no_cases_yet()
 
@@ -37,11 +38,16 @@ def case_table(theme: Theme) -> None:
 def import_cases(theme: Theme) -> None:
     with st.form("import_cases", clear_on_submit=True), reported():
         label = t("Import cases: YAML, or a CSV or workbook with columns such as question, number, contains")
-        file = st.file_uploader(label, key="case_file")
+        file = st.file_uploader(label, key=f"case_file~{theme.key}")
         if st.form_submit_button(t("Import"), key="import") and file:
             imported = uploaded_cases(file.name, file.getvalue())
-            save_cases(theme, imported)
-            announce(counted(len(imported), "{n} case imported.", "{n} cases imported."))
+            known = save_cases(theme, imported)
+            updated = counted(
+                known, "{n} was there, and kept its other keys.", "{n} were there, and kept their other keys."
+            )
+            announce(
+                f"{counted(len(imported), '{n} case imported.', '{n} cases imported.')} {updated if known else ''}"
+            )
 
 
 def save_case_file(theme: Theme, text: str, *, note: str, expected: str | None) -> None:
@@ -57,6 +63,7 @@ def cases(bench: Bench) -> None:
         draft = editor.open_draft(bench.theme, CASES_FILE)
         editor.text_editor(draft)
         editor.save_bar(draft, partial(save_case_file, bench.theme))
+        editor.history(draft, partial(save_case_file, bench.theme))
 
 
 def suggestions(bench: Bench) -> None:

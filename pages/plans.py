@@ -10,11 +10,12 @@ from aiguillage.theme.yaml_editing import as_yaml
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import t
+from aiguillage.ui.language import counted, reword, t
 from aiguillage.ui.plans import outline
 from aiguillage.ui.plans.diagram import flowchart
 from aiguillage.ui.plans.form import plan_form
 from aiguillage.ui.plans.trials import show_conflicts, try_sentence
+from aiguillage.ui.removed_files import removed_files
 from aiguillage.ui.run_view import track_badge
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param, reported, row, sections, set_param
@@ -41,9 +42,6 @@ def plan_labels(bench: Bench) -> dict[str, str]:
 
 
 def create(library: PlanLibrary, name: str, text: str, note: str) -> None:
-    library.check_name(name)
-    if library.theme.find(library.file(name)):
-        raise PlanError(t("A plan is already named '{name}'.", name=name))
     library.save(name, text, note=note, expected=None)
     set_param("plan", name)
     announce(t("The plan {name} is created.", name=name))
@@ -65,16 +63,19 @@ def duplicate(library: PlanLibrary, name: str, draft: editor.Draft) -> None:
         st.caption(t("It starts switched off, so the two do not compete."))
         if st.form_submit_button(label, type="primary", key="duplicate"):
             library.check(name, draft.text)
-            create(library, copy, outline.put(draft.text, ["enabled"], False), f"copy of {name}")
+            create(
+                library, copy, outline.changed(draft.text, lambda data: data.update(enabled=False)), f"copy of {name}"
+            )
 
 
-def delete(draft: editor.Draft) -> None:
-    warning = t("Its history is kept: create a plan of the same name to restore it.")
+def delete(name: str, draft: editor.Draft) -> None:
+    warning = t("Delete the plan **{name}**? It goes to the removed plans.", name=escape(name))
     if confirmed(t("Delete"), warning, key="delete_plan"):
+        draft.discard()
         draft.theme.remove(draft.file)
         draft.reload()
         set_param("plan", None)
-        announce(t("Plan deleted."))
+        announce(t("{name} is removed.", name=name))
 
 
 def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
@@ -84,7 +85,7 @@ def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
         change = partial(set_param, "plan")
         bound(
             st.selectbox,
-            f"Plan ({len(labels)})",
+            f"{t('Plan')} ({len(labels)})",
             name,
             change,
             key="plan",
@@ -93,7 +94,7 @@ def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
         )
         new_plan(library)
         duplicate(library, name, draft)
-        delete(draft)
+        delete(name, draft)
     with st.container():
         if others := [other for other in library.problems if other != name]:
             st.warning(f"{t('Faulty plans:')} {escape(', '.join(others))}", icon=":material/warning:")
@@ -101,26 +102,32 @@ def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
 
 
 def edit(bench: Bench, name: str, draft: editor.Draft) -> None:
-    library = bench.engine.plans
-    view = sections({"form": t("Form"), "yaml": "YAML", "history": t("History")})
-    if view == "history":
-        editor.history(draft, partial(library.save, name))
-    elif view == "yaml":
-        editor.text_editor(draft, height=620)
-    else:
-        tools = [tool.name for tool in bench.engine.toolbox.all() if tool.origin != "plan"]
-        plan_form(draft, tools, [other for other in library.parsed if other != name])
+    library, faults = bench.engine.plans, 0
+    view = sections({"form": t("Form"), "yaml": "YAML", "history": t("History"), "removed": t("Removed plans")})
+    with st.container(gap="xsmall", key="plan_form"), reported():
+        if view == "form":
+            faults = plan_form(bench.engine, name, draft)
+        elif view == "yaml":
+            editor.text_editor(draft, height=400)
+            library.check(name, draft.text)
+        elif view == "history":
+            editor.history(draft, partial(library.save, name))
+        else:
+            removed_files(bench.theme, ("plans/",))
+    to_mend = counted(faults, "{n} thing to mend, in red above", "{n} things to mend, in red above") if faults else ""
+    editor.save_bar(draft, partial(library.save, name), to_mend)
 
 
 def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
     library = bench.engine.plans
-    editor.save_bar(draft, partial(library.save, name))
+    try:
+        plan = library.check(name, draft.text)
+    except PlanError:
+        empty_state("construction", t("Not ready to try"), t("Once the plan is sound, you can try it here."))
+        return
     with st.container():
-        if not editor.show_verdict(partial(library.check, name, draft.text)):
-            return
         if name in library.inactive and not draft.changed:
-            st.info(escape(library.inactive[name]), icon=":material/toggle_off:")
-    plan = library.check(name, draft.text)
+            st.info(escape(reword(library.inactive[name])), icon=":material/toggle_off:")
     conflicts = st.container()
     with st.container(border=True), reported():
         try_sentence(bench, name, draft.text, next(iter([*plan.tests.match, *plan.examples]), ""))
@@ -135,12 +142,13 @@ purpose = t("Recipes that answer a kind of question with few model calls, or non
 with open_page("plans", purpose) as bench:
     if labels := plan_labels(bench):
         name, draft = toolbar(bench, labels)
-        editing, inspecting = st.columns([6, 5], gap="medium")
+        editing, inspecting = st.columns([7, 4], gap="medium")
         with editing:
             edit(bench, name, draft)
-        with inspecting:
+        with inspecting, reported():
             inspect(bench, name, draft)
     else:
         advice = t("Every question goes to the agent.")
         empty_state("alt_route", t("No plans"), advice)
         new_plan(bench.engine.plans)
+        removed_files(bench.theme, ("plans/",))

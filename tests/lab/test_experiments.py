@@ -140,6 +140,27 @@ def test_a_killed_experiment_resumes_and_an_error_is_asked_again(theme, model):
 
     model.says(Reply(error="out of memory"))
     experiment.run()
-    assert build_report(experiment).totals[0].errors == 1
+    assert (build_report(experiment).unasked, experiment.progress().state) == (1, "stopped")
     model.answers("Hello Bob")
     assert evaluate(theme, "--resume", "--threshold", 1).exit_code == 0
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_case_that_found_the_server_down_is_not_wrong(theme, released):
+    experiment = Experiment.create(theme, [*theme_cases(theme)[:1], *GREETINGS])
+    experiment.run()
+    for file in experiment.folder.glob("0-*.json") if released else ():
+        file.write_text(
+            json.dumps({key: value for key, value in json.loads(file.read_text()).items() if key != "server_failed"})
+        )
+    report, progress = build_report(experiment), experiment.progress()
+    assert ([(total.correct, total.n) for total in report.totals], report.unasked) == ([(1, 1)], 2)
+    assert (progress.state, progress.done) == ("stopped", 1) and "Ollama" in progress.error
+
+
+def test_a_failure_of_the_assistant_is_wrong_and_its_trial_goes_with_the_experiment(theme):
+    experiment = Experiment.create(theme, [Case(question="1 / 0", number=1)])
+    experiment.run()
+    assert (build_report(experiment).totals[0].errors, experiment.progress().state) == (1, "finished")
+    experiment.delete()
+    assert list(ChatEngine(theme).runs()) == []

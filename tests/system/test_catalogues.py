@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from aiguillage.system import catalogues
@@ -49,3 +51,13 @@ def test_plurals_follow_the_language(polish):
 def test_a_library_message_is_reworded_with_those_it_quotes_and_never_the_users_words(polish):
     said = polish.reword("a.yaml: The step 'Stop' failed: Unknown tool 'x'. Not in the catalogue.")
     assert said == "a.yaml: Krok „Stop” nie powiódł się: Nieznane narzędzie „x”. Not in the catalogue."
+
+
+@pytest.mark.parametrize("language", catalogues.languages())
+def test_a_translation_keeps_the_placeholders_of_its_sentence(language):
+    for (context, english), forms in catalogues.catalogue(language).forms.items():
+        wanted = set(re.findall(r"\{\w+\}", english))
+        for form in forms:
+            # An example's {slot} may be translated.
+            lost = wanted - set(re.findall(r"\{\w+\}", form))
+            assert not lost or (context is None and "`" in english), english

@@ -106,6 +106,11 @@ def visit(home):
 
 
 @pytest.fixture
+def shop_files():
+    return SHOP
+
+
+@pytest.fixture
 def shop(home):
     theme = create_theme("shop")
     for relative, text in SHOP.items():

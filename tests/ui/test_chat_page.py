@@ -5,6 +5,7 @@ from scripted_model import Reply
 
 from aiguillage import ChatEngine
 from aiguillage.lab.cases import theme_cases
+from aiguillage.runs.conversations import Conversations
 
 OPEN_QUESTION = "Tell me a story about a lighthouse keeper"
 ANSWER_STEP = {"thought": "I can answer.", "tool": "answer"}
@@ -147,3 +148,38 @@ def test_web_search_is_off_until_switched_on(chat, shop):
 def test_with_no_model_a_question_says_what_is_missing(visit, shop):
     chat = visit("chat", theme="shop").ask(OPEN_QUESTION)
     assert "Ollama" in chat.until(lambda: chat.app.error).app.error[0].value
+
+
+def test_a_plan_learned_under_a_taken_name_is_told_so(chat, model, engine):
+    model.uses("shipping", kilos=3)
+    model.answers("The fee is 10.")
+    chat.ask("Shipping fee of a parcel of 3 kilos").until("2 model calls")
+    run = latest(engine)
+    chat.improve(run, "plan").set(f"plan_name_{run.id}", "tva")
+    assert "A plan is already named 'tva'" in chat.click(f"save_plan_{run.id}").text
+
+
+def test_a_case_that_is_there_is_updated_and_keeps_what_still_holds(chat, engine, shop):
+    old = "{id: six, category: sums, question: 'What is 6 times 7?', number: 41, excludes: sorry, plan: calcul}"
+    shop.save("cases.yaml", f"cases:\n  - {old}\n")
+    chat.ask("What is 6 times 7?").until("42")
+    run = latest(engine)
+    assert "already has a case" in chat.improve(run, "case").text
+    assert "'n/a' is no number" in chat.set(f"expects_number_{run.id}", "n/a").click(f"save_case_{run.id}").text
+    assert "Case updated" in chat.set(f"expects_number_{run.id}", "42").click(f"save_case_{run.id}").text
+    (case,) = theme_cases(shop)
+    assert (case.id, case.category) == ("six", "sums")
+    assert case.expectations == {"number": 42, "excludes": ["sorry"], "plan": "calcul"}
+
+
+def test_a_conversation_is_exported_with_its_sources_and_deleted_with_its_trials(engine, model):
+    model.says("The frame warranty lasts 7 years.")
+    run, other = engine.ask("How long does the frame warranty last?", "a"), engine.ask("2+2", "b")
+    conversations = Conversations(engine.store, "shop")
+    assert f"- warranty.md · Warranty · {run.sources[0].date}" in conversations.export("a")
+    engine.ask("2+3", "a")
+    engine.ask("2+3", live=False)
+    kept = [engine.replay(other.id).id, engine.ask("2+3", "lab-1-a", live=False).id, other.id]
+    engine.replay(engine.ask("2+4", "a").id)
+    conversations.delete("a")
+    assert {one.id for one in engine.runs()} == set(kept)

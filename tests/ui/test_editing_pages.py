@@ -3,8 +3,12 @@ from pathlib import Path
 
 import pytest
 
+import aiguillage
+from aiguillage import ChatEngine
 from aiguillage.errors import ToolError
 from aiguillage.theme import list_themes
+from aiguillage.ui.plans.faults import rewordings
+from aiguillage.ui.plans.picks import GENERAL_RESULTS, Picks
 
 HEADER = "code_shop_prompts/react_header.txt"
 DOUBLE = """\
@@ -44,6 +48,7 @@ def test_a_web_service_is_tested_then_added(visit, engine, model):
     page.click("add_service")
     assert engine.call_tool("server", what="version")["value"] == "0.24.0"
     assert "is taken" in page.click("add_service").text
+    assert "'tva_tool' is taken" in page.set("service_name", "tva_tool").click("add_service").text
 
 
 def test_an_mcp_server_is_tested_then_added(visit, shop):
@@ -103,8 +108,8 @@ def test_the_form_and_the_yaml_edit_one_plan(visit, engine, shop):
     assert "This plan takes it" in page.set("sentence", "gimme a pair of 21").text and "n=21" in page.text
     assert "A pair: 42" in page.click("dry_run").text
     assert shop.read("plans/double.yaml") == DOUBLE
-    assert "{nope}" in page.set("code_steps_0_with", 'expression: "{nope}"').text and page.app.error
-    page.set("code_steps_0_with", 'expression: "3 * {n}"').set("view", "yaml")
+    assert "{nope}" in page.set("plan_steps_0_with_expression", "{nope}").text and "1 thing to mend" in page.text
+    page.set("plan_steps_0_with_expression", "3 * {n}").set("view", "yaml")
     assert page["code_shop_plans/double.yaml"].value.startswith("# Kept by the form.")
     page.click("save")
     assert engine.ask("gimme a pair of 5").answer == "A pair: 15"
@@ -113,7 +118,10 @@ def test_the_form_and_the_yaml_edit_one_plan(visit, engine, shop):
 def test_form_fields_still_on_screen_do_not_undo_an_edit_of_the_yaml(visit, shop):
     shop.save("plans/double.yaml", DOUBLE)
     page, edited = visit("plans", theme="shop", plan="double"), DOUBLE.replace("Twice is", "That makes")
-    fields = [state for state in page.app._tree.get_widget_states().widgets if "-plan_" in state.id]
+    states = page.app._tree.get_widget_states().widgets
+    fields = [
+        state for state in states if "-plan_" in state.id and "trigger" not in (state.WhichOneof("value") or "trigger")
+    ]
     page.set("view", "yaml")["code_shop_plans/double.yaml"].set_value(edited)
     # Until a run ends, a browser goes on sending the values of the widgets that the run has dropped.
     sent = page.app._tree.get_widget_states()
@@ -123,10 +131,11 @@ def test_form_fields_still_on_screen_do_not_undo_an_edit_of_the_yaml(visit, shop
     assert fields and shop.read("plans/double.yaml") == edited
 
 
-def test_the_form_opens_every_bundled_plan_and_changes_none(visit, engine):
-    page = visit("plans", theme="shop")
-    for name in engine.plans.parsed:
-        assert "Not saved yet" not in page.set("plan", name).text and not page.app.error
+@pytest.mark.parametrize("theme", ["atelier", "documentaliste"])
+def test_the_form_opens_every_bundled_plan_and_changes_none(visit, theme):
+    page, general = visit("plans", theme=theme), ChatEngine("general").plans.parsed
+    for name in ChatEngine(theme).plans.parsed.keys() - (() if theme == "atelier" else general):
+        assert "Not saved yet" not in page.set("plan", name).text and "to mend" not in page.text and not page.app.error
 
 
 def test_a_save_never_overwrites_a_change_made_elsewhere(visit, shop):
@@ -149,3 +158,72 @@ def test_plans_are_created_duplicated_checked_for_conflicts_and_deleted(visit, e
     page["new_example"].set_value("When are you open?")
     assert page.click("create")["plan"].value == "hours"
     assert "hours" in engine.plans.plans and "double_2" not in engine.plans.parsed
+
+
+@pytest.mark.parametrize("way", ["restore", "take_theirs", "discard"])
+def test_a_draft_that_gives_way_is_kept_in_the_history(visit, engine, way):
+    engine.update_prompts({"react_header": "Saved.\n{tool_desc}"})
+    page = visit("prompts", theme="shop", view="history").set(HEADER, "Half a thought")
+    if way == "take_theirs":
+        engine.update_prompts({"react_header": "Theirs.\n{tool_desc}"})
+    assert page.run().click(way)[HEADER].value != "Half a thought"
+    assert "-Half a thought" in page.text and page.click("reopen")[HEADER].value == "Half a thought"
+
+
+def test_a_deleted_plan_is_restored(visit, engine, shop):
+    shop.save("plans/double.yaml", DOUBLE)
+    page = visit("plans", theme="shop", plan="double", view="removed").click("delete_plan")
+    assert "double" not in engine.plans.parsed
+    page.click(f"restore_{shop.bin.entries()[0].id}")
+    assert engine.ask("gimme twice 4").value == 8
+
+
+def test_the_form_takes_choices_filters_earlier_results_and_conditions(visit, engine, shop):
+    shop.save("plans/cost.yaml", "description: Cost.\nkind: direct\n")
+    page = visit("plans", theme="shop", plan="cost").click("plan_add_slot").set("plan_slots_value1_name", "item")
+    assert "'item' is taken" in page.text
+    assert "List the words of this choice" in page.set("plan_slots_value1_type", "choice").text
+    page.set("plan_slots_value1_from", "prices.name").set("plan_patterns_en", "the full cost of a {value1}")
+    page.click("plan_add_tool").set("plan_steps_0_tool", "table_tool").set("plan_steps_0_with_table", "prices")
+    page.set("plan_another_steps_0_with_where", "name")["plan_insert_steps_0_with_where_name"].click("{value1}")
+    page.run().click("plan_add_tool").set("plan_steps_1_tool", "tva_tool")
+    assert "add a calcul_tool step" in page.set("plan_steps_1_with_amount", "{step1.price} * 2").text
+    page["plan_insert_steps_1_with_amount"].click("{step1.price}")
+    assert "cannot take 'lots'" in page.run().set("plan_steps_1_with_rate", "lots").text
+    page.set("plan_steps_1_with_rate", "5,5").set("plan_answer_en", "{step2.total}").click("plan_add_answer")
+    page.set("plan_answer_0_equals", "pump").set("plan_answer_0_en", "Sold out.").set("plan_steps_1_id", "vat")
+    page.click("save")
+    assert [engine.ask(f"the full cost of a {item}").answer for item in ("bell", "pump")] == ["12.66", "Sold out."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DOUBLE.replace('"2 * {n}"', "2026-02-30"),
+        DOUBLE.replace('"2 * {n}"', "{n} * 2"),
+        "kind: [1]\nslots: {1: [2], a: null}\nsteps: [3, {with: 4, tool: [x]}, {plan: {}}]\nanswer: [[2], {when: {}}]",
+        "kind: react\nslots: 1\nsteps: {a: b}\ntools: 2\npatterns: {fr: {fr: {fr: 1}}}\ntests: 3\nanswer: {de: x}",
+        "- a list",
+    ],
+)
+def test_no_text_blanks_the_form_or_drops_its_draft(visit, shop, text):
+    shop.save("plans/double.yaml", DOUBLE)
+    page = visit("plans", theme="shop", plan="double", view="yaml").set("code_shop_plans/double.yaml", text)
+    assert page.set("view", "form")["save"] and "Not saved yet" in page.text
+    if not page.app.error:
+        page.set("plan_description", "Still mine.")
+    assert ("2026-02-30" in text) == ("2026-02-30" in page.set("view", "yaml")["code_shop_plans/double.yaml"].value)
+
+
+def test_the_forms_words_replace_messages_that_the_library_still_has():
+    package = Path(aiguillage.__file__).parent
+    source = "".join(file.read_text("utf-8") for part in ("plans", "theme") for file in (package / part).glob("*.py"))
+    assert [part for part in rewordings() if part not in source] == []
+
+
+def test_the_results_on_offer_are_those_that_the_tools_give(engine):
+    calls = {"tva_tool": {"amount": 1}, "rag_search": {"query": "frame"}, "table_tool": {"table": "prices"}}
+    for tool, keys in GENERAL_RESULTS.items():
+        assert set(keys) <= engine.call_tool(tool, **calls.get(tool, {"values": [1, 2, 4, 4, 5, 6]})).keys()
+    steps = [{"id": "a", "tool": "shipping"}, {"id": "b", "prompt": "Hi"}]
+    assert Picks(engine, {"steps": steps}).before()[:2] == ["{a.fee}", "{b.text}"]

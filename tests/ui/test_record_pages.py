@@ -1,6 +1,9 @@
 import json
 import threading
 
+from scripted_model import Reply
+
+from aiguillage.lab.cases import theme_cases
 from aiguillage.lab.experiment import Experiment
 from aiguillage.runs.events import Asked, Finished, ModelCalled
 
@@ -96,7 +99,7 @@ def test_an_experiment_is_stopped_resumed_and_reported(visit, shop, model):
     gate.set()
     page.until("Stopped at 2 / 4").click("resume")
     page.until(lambda: Experiment.load(shop).progress().state == "finished")
-    totals = page.app.dataframe[0].value
+    totals = page.app.table[0].value.replace(r"\\", "", regex=True)
     assert list(totals["Correct"]) == ["2 / 2", "0 / 2"]
     assert "estimated" in totals["Energy"][0] and "Model calls saved: 4" in page.text
 
@@ -122,3 +125,29 @@ def test_a_recurring_question_is_suggested_as_a_plan(visit, engine, model):
         run = engine.ask(f"Shipping fee of a parcel of {kilos} kilos")
     visit("lab", theme="shop", view="suggestions").click(f"draft_{run.id}").click(f"save_plan_{run.id}")
     assert engine.ask("Shipping fee of a parcel of 9 kilos").cost.model_calls == 0
+
+
+def test_chosen_cases_run_under_the_pickers_names_and_resume_once_the_server_is_back(visit, shop, model):
+    shop.save("cases.yaml", CASES)
+    page = visit("prompts", theme="shop").set("code_shop_prompts/react_header.txt", "Be brief.\n{tool_desc}")
+    page.app.switch_page("pages/lab.py")
+    page.run().set("strategies", ["guided"]).set("versions", ["react_header · my draft"])
+    model.says(Reply(error="gone"), Reply(error="gone"))
+    page.set("chosen_cases", [theme_cases(shop)[0].name]).set("experiment_name", "Brevity").click("start")
+    assert "2 cases are not judged" in page.until("Stopped at 0 / 2").text and not page.app.table
+    assert "1. Brevity · 1 case" in page["experiment"].options[0]
+    model.keeps_answering("It is 42.")
+    page.click("resume").until(lambda: Experiment.load(shop).progress().state == "finished")
+    assert list(page.app.table[0].value["Variant"]) == ["guided", r"guided · react\_header · my draft"]
+
+
+def test_a_short_id_finds_a_trial_which_can_be_deleted(visit, engine):
+    run = engine.ask("What is 6 times 7?")
+    trial = engine.replay(run.id)
+    page = visit("traces", theme="shop").set("search", trial.id[:8].upper())
+    assert [button.key for button in run_buttons(page)] == [f"run_{trial.id}"]
+    page.click(f"run_{trial.id}").click(f"delete_{trial.id}")
+    assert [one.id for one in engine.runs()] == [run.id]
+    engine.replay(run.id)
+    page.set("search", "").set("trials", True).click("delete_trials")
+    assert [one.id for one in engine.runs()] == [run.id]

@@ -1,11 +1,12 @@
 """Every model call of a run goes through here: set-up, the queue, limits, cancelling and the record."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aiguillage.errors import ModelUnavailable
+from aiguillage.errors import ModelError, ModelUnavailable
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
 from aiguillage.models.energy import EnergyMeter
@@ -20,6 +21,7 @@ from aiguillage.system.redaction import redact
 from aiguillage.theme.config import Limits
 
 # Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
+SERVER_FAILED = "The model server gave no reply."
 _BRIEF_WAIT_SECONDS = 8
 _PROGRESS_EVERY_SECONDS = 5
 
@@ -39,7 +41,8 @@ class Caller:
     def endpoint(self) -> Endpoint:
         if self._endpoint is None:
             began = time.perf_counter()
-            self._endpoint = find_model(self.model) or self._set_up()
+            with self._noting_failure():
+                self._endpoint = find_model(self.model) or self._set_up()
             self._waited += time.perf_counter() - began
         return self._endpoint
 
@@ -80,7 +83,8 @@ class Caller:
                     raise self._out_of_time()
 
             try:
-                complete(self.endpoint, request, reply, watch)
+                with self._noting_failure():
+                    complete(self.endpoint, request, reply, watch)
             finally:
                 waited, self._waited = self._waited + began - queued, 0.0
                 joules, energy_source = meter.read(reply.prompt_seconds + reply.output_seconds)
@@ -105,6 +109,16 @@ class Caller:
                 )
                 self.context.emit(event)
         return event
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        """So that the record tells a server that failed from an assistant that did. A prompt too long is our fault."""
+        try:
+            yield
+        except ModelError as error:
+            if not str(error).startswith("The prompt does not fit"):
+                self.context.emit(Notice(topic="problem", text=SERVER_FAILED))
+            raise
 
     def _check_limits(self) -> float:
         """The seconds that the run has left."""

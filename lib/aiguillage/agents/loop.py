@@ -17,10 +17,9 @@ from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.runs.context import Answer, RunStopped
-from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Message, Notice, RequestedCall
-from aiguillage.runs.run import events_of
+from aiguillage.runs.events import Message, Notice, RequestedCall
 from aiguillage.tools.arguments import MissingArgument
-from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_tool
+from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_with_edit
 from aiguillage.tools.tool import Tool
 
 _DATE_WORDS = ("date", "day", "jour")
@@ -140,8 +139,8 @@ class Loop(ABC):
             self.context.emit(Notice(topic="problem", text=f"{text} {call.tool}"))
             return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
         try:
-            result = call_tool(self.context, tool, call.arguments)
-            self._outcomes[key] = Observed(call, self._edit_note(call) + observation(result))
+            result, edit = call_with_edit(self.context, tool, call.arguments)
+            self._outcomes[key] = Observed(call, (f"{edit.for_the_model} " if edit else "") + observation(result))
         except MissingArgument as error:
             raise self._ask_for(error.tool, error.argument) from None
         except AiguillageError as error:
@@ -158,13 +157,6 @@ class Loop(ABC):
             return None  # a misnamed argument: the gate gives the valid names
         absent = (name for name in tool.parameters.get("required", ()) if call.arguments.get(name) is None)
         return next(absent, None) or self.known().guessed_argument(tool, call.arguments)
-
-    def _edit_note(self, call: RequestedCall) -> str:
-        requests = events_of(self.context.events, ApprovalRequested)
-        decisions = events_of(self.context.events, ApprovalDecided)
-        if not decisions or requests[-1].tool != call.tool or requests[-1].arguments == decisions[-1].arguments:
-            return ""
-        return f"The user changed the arguments to {json.dumps(decisions[-1].arguments, ensure_ascii=False)}. "
 
     def _strike(self, key: str) -> int:
         self._strikes[key] += 1

@@ -66,7 +66,7 @@ def command(theme: str, resume: str | None, rescore: str | None, listing: bool, 
     if wanted := resume or rescore:
         experiment = Experiment.load(chosen, None if wanted == LATEST else wanted)
     else:
-        variants = every_variant(options["strategies"], options["models"], [{}, *prompts.values()])
+        variants = every_variant(options["strategies"], options["models"], [{}, *prompts.values()], ["", *prompts])
         experiment = Experiment.create(chosen, cases, variants)
     if not rescore:
         _run(experiment)
@@ -108,6 +108,7 @@ def _run(experiment: Experiment) -> None:
         nonlocal done
         done += 1
         verdict = "right" if score(case, outcome.response).correct else "WRONG"
+        verdict = "NOT ASKED" if outcome.unasked else verdict
         aside(f"{done}/{total} {verdict} [{variant.label}] {shorten(' '.join(case.question.split()), 70)}")
 
     try:

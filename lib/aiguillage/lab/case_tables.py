@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from aiguillage.errors import did_you_mean
 from aiguillage.lab.cases import Case, LabError
+from aiguillage.lab.facts import take_facts
 from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import Language, fold
 from aiguillage.tables.grids import Line, RawCell
@@ -31,7 +32,9 @@ _COLUMNS = {name: name for name in Case.model_fields} | {
 _LISTS = ("before", "contains", "excludes", "sources", "tools")
 _YES_OR_NO = dict.fromkeys(("true", "yes", "y", "vrai", "oui", "1", "x"), True)
 _YES_OR_NO |= dict.fromkeys(("false", "no", "n", "faux", "non", "0"), False)
-_NOTHING = ("", "-", "—", "n/a", "#n/a", "na", "nan", "null", "\\n")
+_BLANK = ("", "-", "—")
+# Under `number` these are refused: they are what a failed formula leaves, and the check would silently not be made.
+_NOTHING = (*_BLANK, "n/a", "#n/a", "na", "nan", "null", "\\n")
 
 
 def cases_from_table(path: Path) -> list[Case]:
@@ -49,7 +52,8 @@ def _cases(source: str, header: Line, lines: list[Line]) -> list[Case]:
     for line in lines:
         if any(cell != "" for cell in line.cells[len(keys) :]):
             raise LabError(f"{source}, line {line.number} has more cells than the header. Put its text in quotes.")
-        row = {key: cell for key, cell in zip(keys, line.cells, strict=False) if key and _text(cell) not in _NOTHING}
+        cells = zip(keys, line.cells, strict=False)
+        row = {key: cell for key, cell in cells if key and _text(cell) not in (_BLANK if key == "number" else _NOTHING)}
         is_note = "question" not in row and len(row) == 1 and line.cells[0] != ""
         if row and not is_note and line.cells != header.cells and not str(line.cells[0]).startswith("# "):
             rows.append((line.number, row))
@@ -73,7 +77,8 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
     for key, cell in row.items():
         written = cell if isinstance(cell, str) else f"{cell:.15g}"
         if key == "expected":
-            key = "number" if re.fullmatch(r"[-−+€$£]*\d[\d .,']*[€$£%]?", written) else "contains"
+            is_number = re.fullmatch(r"[-−+€$£]*\d[\d .,']*[€$£%]?", written) and not take_facts(written)[0]
+            key = "number" if is_number else "contains"
         if key in ("number", "tolerance"):
             fields[key] = _number(cell, notation, place)
         elif key in _LISTS:
@@ -94,6 +99,8 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
 def _number(cell: RawCell, notation: Language | None, place: str) -> float:
     if not isinstance(cell, str):
         return cell
+    if _text(cell) in _NOTHING:
+        raise LabError(f"{place}: '{cell}' is no number. Give the number, or leave the cell empty to check none.")
     digits = cell.strip("€$£% ")
     number = parse_number(digits)
     if number is None and (number := parse_number(digits, notation)) is None:

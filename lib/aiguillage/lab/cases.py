@@ -122,17 +122,29 @@ def distinct(cases: Sequence[Case], origin: str) -> list[Case]:
     return list(cases)
 
 
-def save_cases(theme: Theme, cases: Sequence[Case]) -> None:
-    """Add cases to the theme's cases.yaml, keeping its comments. One that is there already is replaced."""
+def twin_of(known: Sequence[Case], case: Case) -> Case | None:
+    return next((old for old in known if (old.id == case.id if case.id else old.asked == case.asked)), None)
+
+
+def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> int:
+    """Add cases to the theme's cases.yaml, keeping its comments. Gives how many were there already.
+
+    Those keep the keys that the new case does not give; with `whole`, only those that are no expectation.
+    """
     text = theme.read(CASES_FILE)
     known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
     data = editable(text or "") or {"format": 1}
     entries = data["cases"] = data.get("cases") or []
     for case in distinct(cases, "The list to save"):
-        same = (at for at, old in enumerate(known) if (old.id == case.id if case.id else old.asked == case.asked))
-        entry = case.model_dump(exclude_defaults=True)
-        if (position := next(same, None)) is None:
-            entries.append(entry)
-        else:
-            entries[position] = ({"id": known[position].id} if known[position].id else {}) | entry
+        given = case.model_dump(exclude_defaults=True)
+        if (old := twin_of(known, case)) is None:
+            entries.append(given)
+            continue
+        entry, before = entries[known.index(old)], old.model_dump(exclude_defaults=True)
+        contradicted: tuple[str, ...] = ("number", "contains", "sources") if case.abstains else ()
+        contradicted += ("abstains",) if old.abstains and (case.number is not None or case.contains) else ()
+        for key in set(old.expectations if whole else contradicted) - given.keys():
+            entry.pop(key, None)
+        entry.update({key: value for key, value in given.items() if before.get(key) != value})
     theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)
+    return len(cases) - (len(entries) - len(known))

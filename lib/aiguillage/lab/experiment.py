@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from aiguillage.errors import AiguillageError, StorageError, did_you_mean, refuse_newer
 from aiguillage.lab.cases import Case, LabError, distinct
 from aiguillage.lab.provenance import Provenance
-from aiguillage.lab.trial import Outcome, Variant, cancel_trials, try_case
+from aiguillage.lab.trial import Outcome, Variant, cancel_trials, delete_trials, try_case
 from aiguillage.runs.events import Frozen
 from aiguillage.runs.store import RunStore
 from aiguillage.system.files import storing, write_atomically
@@ -33,6 +33,7 @@ class Design(Frozen):
     cases: list[Case]
     variants: list[Variant]
     provenance: Provenance
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,18 @@ class Experiment:
     id: str
 
     @classmethod
-    def create(cls, theme: Theme, cases: Sequence[Case], variants: Sequence[Variant] = ()) -> Self:
+    def create(cls, theme: Theme, cases: Sequence[Case], variants: Sequence[Variant] = (), name: str = "") -> Self:
         if not cases:
             raise LabError(f"There is no case to run. Add a cases.yaml to '{theme.name}', or give a CSV file.")
-        unique = list({variant.label: variant for variant in variants or [Variant()]}.values())
+        unique = list({variant.key: variant for variant in variants or [Variant()]}.values())
         for variant in unique:
             variant.check()
         design = Design(
-            created=time.time(), cases=distinct(cases, "The list"), variants=unique, provenance=Provenance.of(theme)
+            created=time.time(),
+            cases=distinct(cases, "The list"),
+            variants=unique,
+            provenance=Provenance.of(theme),
+            name=" ".join(name.split()),
         )
         experiment = cls(theme, f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}")
         write_atomically(experiment.folder / _DESIGN_FILE, design.model_dump_json(indent=1))
@@ -102,12 +107,13 @@ class Experiment:
 
     def progress(self) -> Progress:
         running = self._is_running()
-        files = [self._file(variant, case) for variant in self.design.variants for case in self.design.cases]
-        done = sum(file.exists() for file in files)
-        state: Literal["running", "stopped", "finished"] = "finished" if done == len(files) else "stopped"
+        outcomes = [self.outcome(variant, case) for variant in self.design.variants for case in self.design.cases]
+        done = sum(outcome is not None and not outcome.unasked for outcome in outcomes)
+        state: Literal["running", "stopped", "finished"] = "finished" if done == len(outcomes) else "stopped"
         error = self.folder / "error.txt"
         reason = error.read_text(encoding="utf-8") if error.exists() else ""
-        return Progress("running" if running else state, done, len(files), reason)
+        reason = reason or next((one.response.text for one in outcomes if one and one.unasked), "")
+        return Progress("running" if running else state, done, len(outcomes), reason)
 
     def run(
         self, report: Callable[[Variant, Case, Outcome], None] | None = None, *, run_theme_code: bool = True
@@ -135,6 +141,7 @@ class Experiment:
             raise LabError(f"Experiment {self.id} is running. Stop it first.")
         with storing(self.folder):
             shutil.rmtree(self.folder)
+        delete_trials(self.theme, self.id)
 
     def _claim(self) -> FileLock:
         if changed := self.design.provenance.differences(Provenance.of(self.theme)):

@@ -124,6 +124,8 @@ class Report(Frozen):
     savings: list[Saving]
     changes: list[Change]
     results: list[Result]
+    unasked: int = 0
+    """How many are neither right nor wrong, and in no figure, because the model's server failed."""
 
 
 def wilson_interval(correct: int, n: int) -> tuple[float, float]:
@@ -140,12 +142,13 @@ def build_report(experiment: Experiment, cases: Sequence[Case] = ()) -> Report:
     by_question = {case.asked: case for case in cases}
     by_name = {(case.name, case.asked): case for case in cases}
     scored = [by_name.get((case.name, case.asked)) or by_question.get(case.asked, case) for case in design.cases]
-    results = {
+    tried = {
         variant.label: [
             Result.of(variant, case, outcome) for case in scored if (outcome := experiment.outcome(variant, case))
         ]
         for variant in design.variants
     }
+    results = {label: [one for one in listed if not one.outcome.unasked] for label, listed in tried.items()}
     flat = [result for listed in results.values() for result in listed]
     return Report(
         experiment=experiment.id,
@@ -162,6 +165,7 @@ def build_report(experiment: Experiment, cases: Sequence[Case] = ()) -> Report:
         savings=list(_savings(design.variants, results)),
         changes=list(_changes(experiment, flat)),
         results=flat,
+        unasked=sum(map(len, tried.values())) - len(flat),
     )
 
 
@@ -189,14 +193,15 @@ def _savings(variants: Sequence[Variant], results: dict[str, list[Result]]) -> I
 def _changes(experiment: Experiment, results: Sequence[Result]) -> Iterator[Change]:
     """The earlier answer is scored against today's case, so that only a change in the assistant shows."""
     everything = Experiment.all(experiment.theme)
-    left = list(results)
+    left, keys = list(results), {variant.label: variant.key for variant in experiment.design.variants}
     for earlier in everything[everything.index(experiment) + 1 :]:
         with suppress(StorageError):  # one damaged experiment must not spoil the reports of the others
-            variants = {variant.label: variant for variant in earlier.design.variants}
-            for after in [result for result in left if result.variant in variants]:
-                if outcome := earlier.outcome(variants[after.variant], after.case):
+            variants = {variant.key: variant for variant in earlier.design.variants}
+            for after in [result for result in left if keys[result.variant] in variants]:
+                variant = variants[keys[after.variant]]
+                if (outcome := earlier.outcome(variant, after.case)) and not outcome.unasked:
                     left.remove(after)
-                    before = Result.of(variants[after.variant], after.case, outcome)
+                    before = Result.of(variant, after.case, outcome)
                     if (before.correct, outcome.track) != (after.correct, after.outcome.track):
                         yield Change(before=before, after=after, since=earlier.id)
         if not left:

@@ -12,6 +12,8 @@ _HEADINGS = ("correct", "95 % interval", "wrong direct", "errors", "calls", "tok
 def report_as_text(report: Report) -> str:
     origin = [f"Experiment {report.experiment}", report.theme, ", ".join(report.models) or "no model called"]
     blocks = [" · ".join([*origin, f"commit {report.provenance.commit or 'unknown'}"])]
+    if report.unasked:
+        blocks.append(f"Not judged, since the model's server failed: {report.unasked}. Resume to ask them again.")
     for total in report.totals:
         rows = [(str(tally.category), tally) for tally in report.categories if tally.variant == total.variant]
         blocks.append(_table(total.variant, [*rows, ("all", total)]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Self
 
 from aiguillage.lab.cases import Case
+from aiguillage.lab.facts import states
 from aiguillage.lab.stated_number import stated_number
 from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
@@ -143,9 +144,14 @@ def _options(wanted: str) -> list[str]:
 
 
 def _holds(text: str, wanted: str) -> bool:
-    """Whole words and whole numbers, whatever the case, accents, punctuation and plural."""
-    words = _words(text)
-    return any(_words(option) in words if _words(option).strip() else option in text for option in _options(wanted))
+    """Whole words and whole numbers, whatever the case, accents, punctuation and plural, or a fact's spelling."""
+    return any(_holds_one(text, option) for option in _options(wanted))
+
+
+def _holds_one(text: str, wanted: str) -> bool:
+    if (stated := states(text, wanted)) is not None:
+        return stated
+    return _words(wanted) in _words(text) if _words(wanted).strip() else wanted in text
 
 
 def _words(text: str) -> str:

@@ -1,18 +1,26 @@
 """One case asked of one variant of the assistant."""
 
+import re
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import product, zip_longest
 
+from aiguillage.agents.calls import SERVER_FAILED
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response
-from aiguillage.runs.events import Asked, Event, Frozen, ModelCalled, Strategy, Track
+from aiguillage.runs.conversations import LAB, Conversations
+from aiguillage.runs.events import Asked, Event, Frozen, ModelCalled, Notice, Strategy, Track
 from aiguillage.runs.run import Cost
 from aiguillage.runs.store import RunStore, UnknownRun
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import check_prompt, version_of
+
+_OLD_SERVER_FAILURES = re.compile(
+    r"Ollama|OpenAI-compatible|^The (model server|server|reply from|call to) "
+    r"|not enough memory|is not ready|pas encore prêt"
+)
 
 
 class Variant(Frozen):
@@ -20,11 +28,20 @@ class Variant(Frozen):
     model: str | None = None
     prompts: dict[str, str] = {}
     """Texts that stand in for the theme's, by the prompt's name."""
+    prompts_name: str = ""
+    """What those texts were called when they were chosen."""
+
+    @property
+    def key(self) -> str:
+        """The same in every experiment that runs this variant."""
+        prompts = (f"{name}@{version_of(text)}" for name, text in sorted(self.prompts.items()))
+        return " · ".join(filter(None, [self.strategy, self.model, *prompts]))
 
     @property
     def label(self) -> str:
-        prompts = (f"{name}@{version_of(text)}" for name, text in sorted(self.prompts.items()))
-        return " · ".join(filter(None, [self.strategy, self.model, *prompts]))
+        return (
+            " · ".join(filter(None, [self.strategy, self.model, self.prompts_name])) if self.prompts_name else self.key
+        )
 
     def check(self) -> None:
         for name, text in self.prompts.items():
@@ -35,13 +52,19 @@ class Variant(Frozen):
 
 
 def every_variant(
-    strategies: Sequence[Strategy] = (), models: Sequence[str] = (), prompts: Sequence[Mapping[str, str]] = ()
+    strategies: Sequence[Strategy] = (),
+    models: Sequence[str] = (),
+    prompts: Sequence[Mapping[str, str]] = (),
+    prompt_names: Sequence[str] = (),
 ) -> list[Variant]:
     """Every combination, a model's variants together so that it loads once. In `prompts`, {} is today's texts."""
     default = Variant()
     named: Sequence[str | None] = models
-    combinations = product(named or [default.model], strategies or [default.strategy], prompts or [default.prompts])
-    return [Variant(strategy=strategy, model=model, prompts=dict(texts)) for model, strategy, texts in combinations]
+    versions = list(zip_longest(prompts or [default.prompts], prompt_names))
+    return [
+        Variant(strategy=strategy, model=model, prompts=dict(texts), prompts_name=name or "")
+        for model, strategy, (texts, name) in product(named or [None], strategies or [default.strategy], versions)
+    ]
 
 
 class Outcome(Frozen):
@@ -56,10 +79,19 @@ class Outcome(Frozen):
     models: list[str]
     calls_spent: int
     """Unlike `cost`, this counts the earlier turns."""
+    server_failed: bool | None = None
+    """None in the outcomes of earlier releases, which only their message tells."""
+
+    @property
+    def unasked(self) -> bool:
+        """The model's server failed, which says nothing of the assistant."""
+        if self.server_failed is None:
+            return self.broke and bool(_OLD_SERVER_FAILURES.search(self.response.text))
+        return self.server_failed
 
     @property
     def broke(self) -> bool:
-        return self.response.stop in ("error", "cancelled")
+        return bool(self.server_failed) or self.response.stop in ("error", "cancelled")
 
 
 def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int], bool]) -> Outcome:
@@ -79,7 +111,8 @@ def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int]
 
     for question in [*case.before, case.question]:
         run = engine.ask(question, conversation, live=False, on_event=watch)
-        if run.stop in ("error", "cancelled"):
+        server_failed = run.stop != "answered" and any(one.text == SERVER_FAILED for one in run.of_type(Notice))
+        if server_failed or run.stop in ("error", "cancelled"):
             break
     return Outcome(
         asked=case.asked,
@@ -90,6 +123,7 @@ def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int]
         cost=run.cost,
         models=sorted({call.model for call in run.of_type(ModelCalled)}),
         calls_spent=spent,
+        server_failed=server_failed,
     )
 
 
@@ -100,5 +134,9 @@ def cancel_trials(store: RunStore, group: str) -> None:
                 store.request_cancel(run_id)
 
 
+def delete_trials(theme: Theme, group: str) -> None:
+    Conversations(RunStore(theme.home), theme.key).delete_trials(prefix=_prefix(group))
+
+
 def _prefix(group: str) -> str:
-    return f"lab-{group}-"
+    return f"{LAB}{group}-"

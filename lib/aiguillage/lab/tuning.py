@@ -136,7 +136,7 @@ class _Race:
                 self.report(self.spent)
                 if outcome.response.stop == "cancelled":
                     return standings
-                if name == CURRENT and outcome.broke and not outcome.cost.output_tokens:
+                if outcome.unasked or (name == CURRENT and outcome.broke and not outcome.cost.output_tokens):
                     raise LabError(f"Tuning stopped at '{case.name}': {outcome.response.text}")
                 if name == CURRENT and not outcome.calls_spent:
                     break  # no prompt can change an answer that needs no model

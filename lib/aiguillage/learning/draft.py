@@ -16,6 +16,7 @@ from aiguillage.routing.router import Router
 from aiguillage.runs.context import Answer, Journal, RunContext, RunStopped
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import Run, events_of
+from aiguillage.tools.edits import edits_in
 
 __all__ = ["CannotLearn", "Draft", "draft_plan", "learn_plan"]
 
@@ -31,6 +32,8 @@ def draft_plan(run: Run, name: str, router: Router) -> Draft:
     router.library.check_new_name(name)
     if run.theme != router.theme.key:
         raise CannotLearn(f"it belongs to the theme {run.theme}. Open that theme to learn from it.")
+    if edits_in(run.events):
+        raise CannotLearn("one of its calls was edited, so it did not do what its question asks. Ask again as meant.")
     draft = generalise(run, name, router.library)
     try:
         _try(draft, run, router)

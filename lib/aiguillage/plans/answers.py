@@ -6,12 +6,14 @@ from typing import Any
 from aiguillage.agents.observations import observation
 from aiguillage.language.numerals import is_number
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
+from aiguillage.plans.edited import account, names_said
 from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.worded import markdown_table, worded
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Table
+from aiguillage.tools.edits import edits_in
 from aiguillage.tools.table_tool import TABLE_QUERY
 
 _MOST_ROWS_SHOWN = 20
@@ -21,6 +23,8 @@ def answer_of(steps: StepRunner) -> Answer:
     plan, scope, said = steps.plan, steps.scope, steps.last_answer
     if said and steps.gave_up:
         return said
+    if steps.departed and names_said(plan) - {plan.steps[-1].id}:
+        return Answer(account(steps.context))
     # A model that was asked for a table has written it in its text.
     extras = Formatted() if said and plan.data is None else formatted(plan, _source(steps))
     if plan.answer:
@@ -93,6 +97,7 @@ def _worded_by_model(steps: StepRunner) -> Answer:
         "Results:",
         *(f"{name}: {_for_the_model(result)}" for name, result in results.items()),
         f"Question: {scope.values['question']}",
+        *(edit.for_the_model for edit in edits_in(steps.context.events).values()),
         scope.plain_text(plan.prompt),
         # The table itself is drawn from the data.
         "" if plan.answer_format == "table" else INSTRUCTIONS[plan.answer_format],

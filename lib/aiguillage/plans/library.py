@@ -2,13 +2,18 @@
 
 import re
 from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
 
 from aiguillage.errors import AiguillageError, PlanError, did_you_mean
+from aiguillage.plans.consistency import Fault, faults_of
 from aiguillage.plans.dependencies import Dependencies
 from aiguillage.plans.format import Plan, located, parse_plan
 from aiguillage.system.files import decode_text
 from aiguillage.theme import Theme
 from aiguillage.theme.folder import UNCHECKED
+from aiguillage.theme.strict_yaml import explain
 from aiguillage.tools.toolbox import Toolbox
 
 _ENDINGS = (".yaml", ".yml")
@@ -83,6 +88,15 @@ class PlanLibrary:
         for fault in Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan}).faults_of(plan):
             raise located(fault, plan.text, self.file(name))
         return plan
+
+    def faults(self, name: str, data: dict[str, Any]) -> list[Fault]:
+        """For a form: every fault of a plan's data, each with its place."""
+        try:
+            plan = Plan.model_validate(data)
+        except ValidationError as faults:
+            return [(fault["loc"], explain(Plan, fault)) for fault in faults.errors()]
+        plan._name = name
+        return [*faults_of(plan), *Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan}).faults_of(plan)]
 
     def save(self, name: str, text: str, *, note: str = "", expected: str | None = UNCHECKED) -> Plan:
         """Check, then write a new version. `expected` is the text that the editor started from, None for a new plan."""

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
 from aiguillage.plans.consistency import ITEM
+from aiguillage.plans.edited import slots_after
 from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.slots import numbers_not_in
@@ -17,6 +18,8 @@ from aiguillage.plans.templates import Scope
 from aiguillage.plans.worded import worded
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Notice, Passage
+from aiguillage.tools.edits import edits_in
+from aiguillage.tools.gate import call_with_edit
 from aiguillage.tools.toolbox import Toolbox
 
 MOST_ITEMS = 100
@@ -41,6 +44,8 @@ class StepRunner:
     last_answer: Answer | None = None
     """What the last step said, if it was the model's words or another plan's answer."""
     by_model: bool = False
+    departed: bool = False
+    """The user edited a call in a way that the slots cannot follow, so the plan's own sentences may be untrue."""
     assumptions: list[str] = field(default_factory=list)
     """What was assumed or left out in reading a table. A template does not know of it, and the reader must."""
 
@@ -103,10 +108,15 @@ class StepRunner:
         filled = {name: scope.argument(item, arithmetic=name == "expression") for name, item in step.arguments.items()}
         arguments = {name: value for name, value in filled.items() if value is not ABSENT}
         if step.tool:
-            result = self.toolbox.call(context, step.tool, arguments)
+            result, edit = call_with_edit(context, self.toolbox.get(step.tool), arguments)
+            if edit and (slots := slots_after(edit, self.plan, step)) is not None:
+                self.scope.values.update(slots)
+            elif edit:
+                self.departed = True
             self.assumptions += result.get("notes", []) if step.tool in _READ_TABLES else []
             return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
+        self.departed |= bool(step.plan and edits_in(context.events))
         self.by_model |= outcome.by_model if isinstance(outcome, Answer) else True
         return outcome
 

@@ -92,6 +92,6 @@ def _pattern(english: str) -> re.Pattern[str]:
         else:
             parts[index] = f"(?P={part})" if part in seen else f"(?P<{part}>.*?)"
             seen.add(part)
-    opening = "^" if _PLACEHOLDER.match(english) else r"(?<!\w)"
-    closing = "$" if parts[-1] == "" else r"(?!\w)"
+    opening = "^" if parts[0] == "" else r"\b" if english[0].isalnum() else ""
+    closing = "$" if parts[-1] == "" else r"\b" if english[-1].isalnum() else ""
     return re.compile(opening + "".join(parts) + closing)

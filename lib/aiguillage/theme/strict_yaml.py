@@ -87,10 +87,10 @@ def load_strict(model: type[Model], text: str, file: str, error: type[Aiguillage
     except ValidationError as faults:
         # A misspelt key also makes the right one "missing": name the misspelling.
         fault = min(faults.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise error(f"{file}, line {line_of(text, fault['loc'])}: {_explain(model, fault)}") from None
+        raise error(f"{file}, line {line_of(text, fault['loc'])}: {explain(model, fault)}") from None
 
 
-def _explain(model: type[BaseModel], fault: ErrorDetails) -> str:
+def explain(model: type[BaseModel], fault: ErrorDetails) -> str:
     where = ".".join(map(str, fault["loc"])) or "the file"
     if fault["type"] == "extra_forbidden":
         schema = model.model_json_schema()

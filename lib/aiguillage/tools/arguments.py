@@ -65,6 +65,10 @@ def schema_fault(schema: dict[str, Any], value: Any) -> Any:
     return best_match(Draft202012Validator(schema).iter_errors(value))
 
 
+def fits(value: Any, schema: dict[str, Any]) -> bool:
+    return schema_fault(schema, _as_meant(value, schema)) is None
+
+
 def _wrong(tool: Tool, argument: str, value: Any, why: str) -> ToolError:
     shown = shorten(repr(value), 60)
     return ToolError(f"{tool.name}: '{argument}' cannot be {shown}. {shorten(why, 300)}. Use {tool.signature()}.")

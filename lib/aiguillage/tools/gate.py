@@ -18,6 +18,7 @@ from aiguillage.runs.events import ApprovalRequested, ToolFinished, ToolStarted
 from aiguillage.system.redaction import redact
 from aiguillage.system.threads import in_thread, run_to_end
 from aiguillage.tools.arguments import checked_arguments, plain_value, typed_arguments
+from aiguillage.tools.edits import Edit, edits_in
 from aiguillage.tools.tool import Tool
 
 MAX_RESULT_CHARACTERS = 2_000_000
@@ -26,6 +27,16 @@ OUTCOME_UNKNOWN = "outcome unknown"
 
 def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, approved: bool = False) -> dict[str, Any]:
     """Run one call. `approved` is for a call that the user made in person."""
+    return _outcome(_finished(context, tool, given, approved))
+
+
+def call_with_edit(context: RunContext, tool: Tool, given: Mapping[str, Any]) -> tuple[dict[str, Any], Edit | None]:
+    """For a caller that goes on to speak of the arguments that it gave: the user may have changed them."""
+    call = _finished(context, tool, given, approved=False)
+    return _outcome(call), edits_in(context.events).get(call.call_id)
+
+
+def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approved: bool) -> ToolFinished:
     context.raise_if_cancelled()
     if not tool.is_on:
         raise ToolRefused(f"{tool.name} is switched off or denied. Allow it on the Tools page or in theme.yaml.")
@@ -44,10 +55,10 @@ def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, appr
         call_id, arguments, approved = decision.call_id, decision.arguments, True
     # A plan used as a tool runs again, so that the calls inside it take their own entries from the journal.
     if tool.origin != "plan" and (done := context.journal.take_result(tool.name, arguments)):
-        return _outcome(done)
+        return done
 
     if not context.live and (tool.acts or tool.approval == "ask"):
-        return _outcome(_recorded(context, tool, arguments))
+        return _recorded(context, tool, arguments)
     if tool.approval == "ask" and not approved:
         context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
         call = f"{tool.name}({json.dumps(arguments, ensure_ascii=False)})"
@@ -55,7 +66,7 @@ def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, appr
             "needs_approval",
             context.say(fr=f"Cet appel attend votre accord : {call}", en=f"This call needs your approval: {call}"),
         )
-    return _outcome(_run(context, tool, arguments, call_id))
+    return _run(context, tool, arguments, call_id)
 
 
 def _outcome(call: ToolFinished) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def argument_fields(schema: Mapping[str, Any], key: str, given: Mapping[str, Any
     properties = {name: {"type": "object"} for name in given} | schema.get("properties", {})
     values = {}
     for name, spec in properties.items():
-        label = escape(name) + (" \\*" if name in schema.get("required", ()) else "")
+        label = escape(name) + (" *" if name in schema.get("required", ()) else "")
         values[name] = _field(label, spec, given.get(name, spec.get("default")), f"{key}_{name}")
     return values
 

@@ -7,19 +7,17 @@ from typing import Any
 import streamlit as st
 
 from aiguillage.engine import STRATEGIES
-from aiguillage.lab.cases import save_cases
-from aiguillage.lab.saved_answers import case_from_run
-from aiguillage.language.text import as_json
 from aiguillage.learning.correction import correct_route
 from aiguillage.runs import phoenix
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench, installed_models
-from aiguillage.ui.language import strategy_names, t
+from aiguillage.ui.chat.case_form import save_case
+from aiguillage.ui.language import reword, strategy_names, t
 from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, bound, reported, row
+from aiguillage.ui.widgets import bound, reported, row
 
 Panel = Callable[[Bench, Run], None]
 
@@ -54,7 +52,7 @@ def _panels(run: Run) -> dict[str, tuple[str, Panel]]:
     panels: dict[str, tuple[str, Panel]] = {
         "again": (t("Ask again another way"), _ask_again),
         "route": (t("Correct the route"), _correct_route),
-        "case": (t("Save as a case for the lab"), _save_case),
+        "case": (t("Save as a case for the lab"), save_case),
     }
     if run.stop == "answered" and run.route.kind != "direct":
         panels["plan"] = (t("Turn this run into a plan"), review_plan)
@@ -91,14 +89,4 @@ def _correct_route(bench: Bench, run: Run) -> None:
         if correction.effective:
             st.success(escape(t("This question now goes to {plan}.", plan=plan)))
         else:
-            st.warning(escape(correction.message))
-
-
-def _save_case(bench: Bench, run: Run) -> None:
-    label = t("The right answer, if this one is not")
-    case = case_from_run(run, bench.store, correction=st.text_input(label, key=f"expected_{run.id}"))
-    st.caption(f"{t('The case will expect')} {escape(as_json(case.expectations))}")
-    if st.button(t("Save the case"), type="primary", key=f"save_case_{run.id}"):
-        save_cases(bench.theme, [case])
-        del st.session_state["open_panels"][run.id]
-        announce(t("Case added to cases.yaml."))
+            st.warning(escape(reword(correction.message)))

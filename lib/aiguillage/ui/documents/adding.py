@@ -9,7 +9,7 @@ from aiguillage.ui.documents.intake import Intake, take_in
 from aiguillage.ui.jobs import forget_job
 from aiguillage.ui.language import counted, reword, t
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import row
+from aiguillage.ui.widgets import row, set_param
 
 _MOST_NAMED = 20
 
@@ -27,6 +27,8 @@ def upload(bench: Bench, busy: bool) -> None:
         forget_job(bench.theme, JOB)
         if any(file.startswith("documents/") for file in intake.stored):
             index_in_background(bench)
+        if intake.stored:
+            set_param("view", "tables")
         st.rerun()
 
 

@@ -63,7 +63,7 @@ def _check_table(name: str, content: bytes) -> None:
         trial = Theme("trial", Path(scratch, "trial"), Path(scratch))
         trial.add_file(f"tables/{name}", content)
         tables = Tables(trial)
-        if not any(table.rows for table in tables.all()):
+        if not any(table.size for table in tables.all()):
             raise TableError(" ".join(tables.problems()) or "It has no row under its headings. Export it again.")
 
 

@@ -1,18 +1,22 @@
 """Setting up an experiment, and following it."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from aiguillage.engine import STRATEGIES
-from aiguillage.lab.cases import theme_cases
+from aiguillage.errors import StorageError
+from aiguillage.lab.cases import Case, theme_cases
 from aiguillage.lab.experiment import Experiment, Progress
 from aiguillage.lab.trial import every_variant
+from aiguillage.language.text import shorten
 from aiguillage.theme.prompts import PROMPTS
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.editor import prompt_variants
 from aiguillage.ui.lab.report import show_report
-from aiguillage.ui.language import counted, strategy_names, t
+from aiguillage.ui.language import counted, moment, reword, strategy_names, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param, reported, row, set_param
 
@@ -29,53 +33,78 @@ def compare(bench: Bench) -> None:
             st.expander(t("New experiment"), not experiments, icon=":material/add:"),
             reported(),
         ):
-            _set_up(bench)
+            _set_up(bench, len(experiments))
     elif not experiments:
         no_cases_yet()
     if experiments:
         _show_experiment(bench, experiments)
 
 
-def _set_up(bench: Bench) -> None:
-    cases, names = theme_cases(bench.theme), strategy_names()
+def _set_up(bench: Bench, made: int) -> None:
+    names = strategy_names()
     versions = {
         f"{name} · {label}": {name: text}
         for name in PROMPTS
         for label, text in prompt_variants(bench.theme, name).items()
     }
     left, right = st.columns(2)
-    label = t("Strategies")
-    strategies: Any = left.multiselect(label, STRATEGIES, ["routed"], names.__getitem__, key="strategies")
-    label, hint = t("Categories of cases"), t("All")
-    categories = right.multiselect(label, sorted({case.category for case in cases}), placeholder=hint, key="categories")
-    hint = t("The one in use")
-    models = left.multiselect(t("Models"), installed_models(), placeholder=hint, key="models")
-    label, hint = t("Prompt versions, beside today's"), t("None")
-    prompts = [
-        versions[chosen] for chosen in right.multiselect(label, list(versions), placeholder=hint, key="versions")
-    ]
-    cases = [case for case in cases if not categories or case.category in categories]
-    variants = every_variant(strategies, models or ([bench.model] if bench.model else []), [{}, *prompts])
+    strategies: Any = left.multiselect(t("Strategies"), STRATEGIES, ["routed"], names.__getitem__, key="strategies")
+    models = left.multiselect(t("Models"), installed_models(), placeholder=t("The one in use"), key="models")
+    label, key = t("Prompt versions, beside today's"), f"versions~{bench.theme.key}"
+    chosen = left.multiselect(label, list(versions), placeholder=t("None"), key=key, wrap=True)
+    with right:
+        cases = _chosen_cases(bench)
+        name = st.text_input(t("Name (optional)"), key=f"experiment_name~{bench.theme.key}{made}")
+    models = models or ([bench.model] if bench.model else [])
+    variants = every_variant(strategies, models, [{}, *map(versions.__getitem__, chosen)], ["", *chosen])
     with row():
         starting = st.button(t("Start"), "start", type="primary", icon=":material/play_arrow:")
-        size = (
-            f"{counted(len(cases), '{n} case', '{n} cases')} × {counted(len(variants), '{n} variant', '{n} variants')}."
-        )
+        size = f"{_size(len(cases))} × {counted(len(variants), '{n} variant', '{n} variants')}."
         st.caption(f"{size} {t('The chat keeps priority over the model.')}")
     if starting:
-        experiment = Experiment.create(bench.theme, cases, variants)
+        experiment = Experiment.create(bench.theme, cases, variants, name)
         experiment.start(run_theme_code=bench.theme.trusted)
         set_param("experiment", experiment.id)
         st.rerun()
 
 
+def _chosen_cases(bench: Bench) -> list[Case]:
+    cases = theme_cases(bench.theme)
+    every_category, key = sorted({case.category for case in cases}), f"categories~{bench.theme.key}"
+    categories = st.multiselect(t("Categories of cases"), every_category, key=key, placeholder=t("All"))
+    cases = [case for case in cases if not categories or case.category in categories]
+    labels = {
+        case.name: " · ".join(filter(None, [" → ".join([*case.before, case.question]), case.id])) for case in cases
+    }
+    key = f"chosen_cases~{bench.theme.key}"
+    chosen = st.multiselect(
+        t("Only these cases"), list(labels), None, labels.__getitem__, key, placeholder=t("All"), wrap=True
+    )
+    return [case for case in cases if not chosen or case.name in chosen]
+
+
+def _size(cases: int) -> str:
+    return counted(cases, "{n} case", "{n} cases")
+
+
+def _titles(experiments: dict[str, Experiment]) -> dict[str, str]:
+    """Numbered, since two may be begun in one minute."""
+    titles = {}
+    for number, (key, experiment) in zip(range(len(experiments), 0, -1), experiments.items(), strict=True):
+        titles[key] = key
+        with suppress(StorageError):
+            design = experiment.design
+            what = design.name or ", ".join(variant.label for variant in design.variants)
+            titles[key] = f"{number}. {shorten(what, 80)} · {_size(len(design.cases))} · {moment(design.created)}"
+    return titles
+
+
 def _show_experiment(bench: Bench, experiments: dict[str, Experiment]) -> None:
+    titles, chosen = _titles(experiments), param("experiment", list(experiments))
     with row(vertical_alignment="bottom"):
-        label, chosen = t("Experiment"), param("experiment", list(experiments))
-        bound(
-            st.selectbox, label, chosen, lambda id_: set_param("experiment", id_), key="experiment", options=experiments
-        )
-        warning = t("Its figures go for good.")
+        change = partial(set_param, "experiment")
+        bound(st.selectbox, t("Experiment"), chosen, change, key="experiment", options=titles, format_func=titles.get)
+        warning = t("Delete **{name}**? Its figures and its traces go for good.", name=escape(titles[chosen]))
         if confirmed(t("Delete"), warning, key="delete_experiment"):
             experiments[chosen].delete()
             announce(t("Experiment deleted."))
@@ -86,7 +115,7 @@ def _show_experiment(bench: Bench, experiments: dict[str, Experiment]) -> None:
             _follow(experiment, progress.done)
         elif progress.state == "stopped":
             _offer_to_resume(bench, experiment, progress)
-    show_report(bench, experiment)
+    show_report(bench, experiment, titles[chosen])
 
 
 @st.fragment(run_every=1)
@@ -102,7 +131,9 @@ def _follow(experiment: Experiment, reported_so_far: int) -> None:
 
 def _offer_to_resume(bench: Bench, experiment: Experiment, progress: Progress) -> None:
     stopped = t("Stopped at")
-    st.warning(f"{stopped} {progress.done} / {progress.total}. {escape(progress.error)}", icon=":material/pause:")
+    st.warning(
+        f"{stopped} {progress.done} / {progress.total}. {escape(reword(progress.error))}", icon=":material/pause:"
+    )
     if st.button(t("Resume"), "resume", type="primary", icon=":material/play_arrow:"):
         with reported():
             experiment.start(run_theme_code=bench.theme.trusted)

@@ -13,18 +13,25 @@ from aiguillage.lab.report import Report, Result, Saving, Tally, build_report
 from aiguillage.language.text import shorten
 from aiguillage.runs import phoenix
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import duration, energy, figure, language, t
+from aiguillage.ui.language import counted, duration, energy, figure, language, reword, t
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import track_badge
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import chart, reported, row, table
+from aiguillage.ui.widgets import chart, download_button, file_name, reported, row, table, text_table
 
 _MOST_LISTED = 50
 
 
-def show_report(bench: Bench, experiment: Experiment) -> None:
+def show_report(bench: Bench, experiment: Experiment, title: str) -> None:
     label = t("Score again with today's cases (no model call)")
     report = build_report(experiment, theme_cases(bench.theme) if st.toggle(label, key="score_again") else ())
+    if report.unasked:
+        notice = counted(
+            report.unasked,
+            "{n} case is not judged, since the model's server failed. Resume to ask it again.",
+            "{n} cases are not judged, since the model's server failed. Resume to ask them again.",
+        )
+        st.caption(notice)
     if not report.results:
         return
     tally_table(report.totals)
@@ -47,11 +54,11 @@ def show_report(bench: Bench, experiment: Experiment) -> None:
         _changes(report)
     with wrong:
         _wrong_answers(report)
-    _exports(bench, report)
+    _exports(bench, report, title)
 
 
 def tally_table(tallies: Sequence[Tally]) -> None:
-    table([_tally_row(tally) for tally in tallies])
+    text_table([_tally_row(tally) for tally in tallies])
 
 
 def _tally_row(tally: Tally) -> dict[str, Any]:
@@ -63,8 +70,8 @@ def _tally_row(tally: Tally) -> dict[str, Any]:
         t("Wrong direct"): tally.wrong_direct,
         t("Errors"): tally.errors,
         t("Calls"): tally.model_calls,
-        "Tokens": tally.tokens,
-        t("Model seconds"): round(tally.model_seconds, 1),
+        t("Tokens"): figure(tally.tokens),
+        t("Model seconds"): figure(tally.model_seconds, 1),
         t("Energy"): energy(tally.joules, tally.energy_source),
     }
 
@@ -100,8 +107,8 @@ def _wrong_answers(report: Report) -> None:
     for result in wrong[:_MOST_LISTED]:
         with st.container(border=True, gap="xsmall"):
             _heading(result)
-            _result(result, "Trace")
-            st.caption(escape("; ".join(result.faults.values())))
+            _result(result, t("Trace"))
+            st.caption(escape("; ".join(map(reword, result.faults.values()))))
     if len(wrong) > _MOST_LISTED:
         st.caption(t("The CSV file has the others."))
 
@@ -118,14 +125,14 @@ def _result(result: Result, link_label: str) -> None:
         trace_link(result.outcome.run_id, link_label)
 
 
-def _exports(bench: Bench, report: Report) -> None:
+def _exports(bench: Bench, report: Report, title: str) -> None:
     with row():
         sheet = lambda: results_as_csv(report).encode("utf-8-sig")  # noqa: E731
-        st.download_button("CSV", sheet, f"{report.experiment}.csv", icon=":material/download:", on_click="ignore")
+        download_button("CSV", sheet, file_name(f"{report.theme} {title}", "csv"), key="export")
         is_up = phoenix.status(bench.store).state == "up"
         if st.button(t("Publish to Phoenix"), "publish", disabled=not is_up):
             with reported():
                 st.link_button(t("Open it in Phoenix"), publish(report, bench.theme.home))
     with st.expander(t("What was run"), type="compact"):
         st.text(f"{t('Models')}: {', '.join(report.models) or '—'} · commit {report.provenance.commit or '—'}")
-        table([{t("File"): name, "Hash": mark} for name, mark in report.provenance.files.items()])
+        table([{t("File"): name, t("Hash"): mark} for name, mark in report.provenance.files.items()])

@@ -10,7 +10,7 @@ from aiguillage.ui.editor import prompt_variants, show_diff
 from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_job
 from aiguillage.ui.lab.compare import no_cases_yet
 from aiguillage.ui.lab.report import tally_table
-from aiguillage.ui.language import t
+from aiguillage.ui.language import reword, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, row
 
@@ -34,12 +34,12 @@ def tune(bench: Bench) -> None:
 def _set_up(bench: Bench) -> None:
     theme, cases = bench.theme, theme_cases(bench.theme)
     with row():
-        name = st.selectbox("Prompt", list(PROMPTS), key="tuned_prompt")
+        name = st.selectbox(t("Prompt"), list(PROMPTS), key="tuned_prompt")
         budget = st.number_input(t("Budget, in model calls"), 10, 10_000, 80, 10, key="budget")
     variants = prompt_variants(theme, name)
     label, hint = t("Other versions to try"), t("None")
     candidates = {chosen: variants[chosen] for chosen in st.multiselect(label, list(variants), placeholder=hint)}
-    own = st.text_area(t("A variant of your own (optional)"), key=f"code_variant_{name}")
+    own = st.text_area(t("A variant of your own (optional)"), key=f"code_variant_{name}~{theme.key}")
     candidates |= {t("yours"): own} if own.strip() else {}
     label = t("Also try worked examples from well-rated answers")
     harvest = st.toggle(label, True, key="harvest")
@@ -68,7 +68,7 @@ def _describe(progress: tuple[int, int]) -> tuple[float, str]:
 
 
 def _verdict(bench: Bench, tuning: Tuning) -> None:
-    (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(tuning.summary)}")
+    (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(reword(tuning.summary))}")
     halves = {
         t("While choosing"): tuning.choosing,
         t("Held out"): tuning.held_out,

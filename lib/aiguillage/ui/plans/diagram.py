@@ -8,7 +8,7 @@ from aiguillage.ui.language import t
 
 
 def flowchart(plan: Plan) -> str:
-    nodes = [f"([{_label('Question', ', '.join(plan.slots))}])", *map(_node, plan.steps)]
+    nodes = [f"([{_label(t('Question'), ', '.join(plan.slots))}])", *map(_node, plan.steps)]
     if plan.kind == "react":
         nodes.append(f"[[{_label(t('Agent loop'), ', '.join(plan.tools or ()))}]]")
     elif not plan.answer and plan.kind == "tool" and not (plan.steps and plan.steps[-1].uses_model):

@@ -1,21 +1,12 @@
 """A plan's YAML as data that a form can edit. Comments, and whatever the form does not show, are kept."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
-
-from ruamel.yaml import YAMLError
 
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 Place = Sequence[str | int]
-
-
-def read(text: str) -> Any:
-    """The data in `text`; the text itself if it is no YAML, which the plan's check then reports."""
-    try:
-        return editable(text)
-    except YAMLError:
-        return text
 
 
 def get(data: Any, place: Place) -> Any:
@@ -27,16 +18,30 @@ def get(data: Any, place: Place) -> Any:
     return data
 
 
-def put(text: str, place: Place, value: Any) -> str:
-    """`text` with `value` at that place. An empty value removes the key, or the item."""
-    data = read(text) or {}
-    holder: Any = data
-    for key in place[:-1]:
-        if get(holder, [key]) is None:
-            holder[key] = {}
-        holder = holder[key]
-    if value not in (None, "", [], {}):
-        holder[place[-1]] = value
-    elif not isinstance(holder, dict) or place[-1] in holder:
-        del holder[place[-1]]
+def changed(text: str, change: Callable[[Any], object]) -> str:
+    data = editable(text) or {}
+    change(data)
     return as_yaml(data)
+
+
+def put(data: Any, place: Place, value: Any) -> None:
+    """An empty value removes the key, or the item."""
+    for key in place[:-1]:
+        if not isinstance(get(data, [key]), dict | list):
+            data[key] = {}
+        data = data[key]
+    if value not in (None, "", [], {}):
+        data[place[-1]] = value
+    elif not isinstance(data, dict) or place[-1] in data:
+        del data[place[-1]]
+
+
+def rename_references(data: Any, old: str, new: str) -> None:
+    """In {old}, {old.key} and {row[old]}, at any depth. Doubled braces are text."""
+    name = re.escape(old)
+    reference = re.compile(rf"(?<=\{{)(?<!\{{\{{){name}(?=[.\[?:}}])|(?<=\[){name}(?=\][^{{}}]*\}})")
+    for key, value in list(data.items() if isinstance(data, dict) else enumerate(data)):
+        if isinstance(value, dict | list):
+            rename_references(value, old, new)
+        elif isinstance(value, str) and reference.search(value):
+            data[key] = reference.sub(new, value)

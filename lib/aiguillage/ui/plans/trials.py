@@ -7,7 +7,7 @@ from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import t
+from aiguillage.ui.language import reword, t
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import show_run, track_badge
 from aiguillage.ui.safe_text import escape
@@ -17,7 +17,7 @@ from aiguillage.ui.widgets import code
 
 def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
     label = t("How would this sentence be routed?")
-    sentence = st.text_input(label, placeholder=example, key="sentence").strip()
+    sentence = st.text_input(label, placeholder=example, key=f"sentence~{bench.theme.key}/{name}").strip()
     if sentence:
         context = RunContext(sentence, detect_language(sentence, bench.theme.config.language), live=False)
         route = _router_with(bench, name, text).route(context)
@@ -31,9 +31,9 @@ def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
     if st.button(t("Dry run"), "dry_run", advice, icon=":material/play_arrow:"):
         with st.spinner():
             run = bench.engine.dry_run(name, text, sentence or example)
-        st.session_state["dry_run_result"] = ((name, text, sentence), run)
+        st.session_state["dry_run_result"] = ((bench.theme.key, name, text, sentence), run)
     tried, run = st.session_state.get("dry_run_result", (None, None))
-    if tried == (name, text, sentence):
+    if tried == (bench.theme.key, name, text, sentence):
         show_run(bench, run)
         trace_link(run.id)
 
@@ -42,7 +42,7 @@ def show_conflicts(bench: Bench, name: str, text: str) -> None:
     with st.spinner(t("Checking against the other plans…")):
         conflicts = check_plans(_router_with(bench, name, text), only=name)
     for conflict in conflicts:
-        st.warning(escape(conflict), icon=":material/call_split:")
+        st.warning(escape(reword(conflict)), icon=":material/call_split:")
     if not conflicts:
         sound = t("Its tests pass, and it conflicts with no other plan.")
         st.caption(f":green[:material/check_circle:] {sound}")
