@@ -11,7 +11,7 @@ from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in, sole_reference
 from aiguillage.plans.worded import worded
 from aiguillage.runs.context import RunContext
-from aiguillage.runs.events import Finished, ToolFinished
+from aiguillage.runs.events import Finished, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
 from aiguillage.tools.edits import Edit, edits_in
 
@@ -58,8 +58,11 @@ def owning_edits(context: RunContext, ending: Finished) -> Finished:
         return ending
     old = _marks([edit.asked.get(name) for edit in edits.values() for name in edit.changed])
     stale = old - _marks([[call.arguments, call.result] for call in calls])
-    if ending.stop == "not_found" or not stale.isdisjoint(_marks(ending.answer)):
-        stop = "answered" if ending.stop == "not_found" and all(call.result for call in calls) else ending.stop
+    acted = any(call.acts and call.call_id in edits for call in events_of(context.events, ToolStarted))
+    # "Not found" would hide that something was done.
+    hides_it = ending.stop == "not_found" and acted and all(call.result is not None for call in calls)
+    if hides_it or not stale.isdisjoint(_marks(ending.answer)):
+        stop = "answered" if hides_it else ending.stop
         ending = Finished(stop=stop, answer=account(context), displays=ending.displays)
     ran = ", ".join(f"{edit.tool}({_listed(edit.ran, context.language)})" for edit in edits.values())
     note = context.say(
