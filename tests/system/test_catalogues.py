@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from sentences import untranslated
 
 from aiguillage.system import catalogues
 from aiguillage.system.catalogues import Catalogue
@@ -61,3 +62,7 @@ def test_a_translation_keeps_the_placeholders_of_its_sentence(language):
             # An example's {slot} may be translated.
             lost = wanted - set(re.findall(r"\{\w+\}", form))
             assert not lost or (context is None and "`" in english), english
+
+
+def test_the_pages_are_whole_in_french():
+    assert untranslated("fr", None) == []
