@@ -224,6 +224,14 @@ class Index:
         shared = "SELECT family FROM facts GROUP BY family HAVING count(*) > 1"
         return [row[0] for row in self.sql.execute(f"SELECT source FROM facts WHERE family IN ({shared})")]
 
+    def titles(self) -> dict[str, str]:
+        return dict(self.sql.execute("SELECT source, title FROM facts"))
+
+    def openings(self, characters: int) -> dict[str, str]:
+        first = "SELECT min(id) FROM passages GROUP BY source"
+        query = f"SELECT source, heading || ' ' || substr(text, 1, ?) FROM passages WHERE id IN ({first})"
+        return dict(self.sql.execute(query, (characters,)))
+
     def text(self, source: str) -> str:
         rows = self.sql.execute("SELECT heading || ' ' || text FROM passages WHERE source = ? ORDER BY id", (source,))
         return "\n".join(row[0] for row in rows)

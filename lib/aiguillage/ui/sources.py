@@ -1,9 +1,11 @@
 """A passage: where it comes from, its text with the supporting sentence marked, and its original."""
 
 import mimetypes
+from functools import partial
 
 import streamlit as st
 
+from aiguillage.documents.originals import find_original, original_content
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
 from aiguillage.ui.language import t
@@ -29,19 +31,20 @@ def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bo
 
 def original(theme: Theme, source: str, url: str, key: str) -> None:
     with row():
-        if path := theme.find(f"documents/{source}"):
+        if found := find_original(theme, source):
+            name = source.rpartition("/")[2]
             st.download_button(
                 t("Open the original"),
-                path.read_bytes,
-                path.name,
-                mimetypes.guess_type(path.name)[0],
+                partial(original_content, *found),
+                name,
+                mimetypes.guess_type(name)[0],
                 key=f"original_{key}",
                 icon=":material/file_open:",
                 on_click="ignore",
                 size="small",
             )
         else:
-            st.caption(t("This file is no longer in the theme."))
+            st.caption(t("The file cannot be found now: it was removed, or its folder is out of reach."))
         if url.startswith(("http://", "https://")):
             label = t("Open the web page")
             st.link_button(label, url, key=f"page_{key}", icon=":material/open_in_new:", size="small")

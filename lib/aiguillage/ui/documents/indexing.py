@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from aiguillage.documents.backlog import Backlog
 from aiguillage.documents.ingestion import IngestReport, Progress
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.jobs import Job, job_result, start_job
-from aiguillage.ui.language import counted, figure, t
+from aiguillage.ui.language import counted, figure, reword, t
 from aiguillage.ui.safe_text import escape
 
 JOB = "ingest"
@@ -39,7 +40,18 @@ def _describe(progress: Progress) -> tuple[float, str]:
     return progress.done / max(progress.total, 1), f"{stage} {progress.done} / {progress.total} {escape(progress.name)}"
 
 
+@st.fragment(run_every=1)
+def _backlog_bar(backlog: Backlog) -> None:
+    if not backlog.is_running:
+        st.rerun()
+    if progress := backlog.progress:
+        st.progress(*_describe(progress))
+
+
 def last_ingest(bench: Bench) -> None:
+    """Also the reading that a question left to the background."""
+    if (backlog := bench.engine.knowledge.searcher.indexer.backlog).is_running:
+        _backlog_bar(backlog)
     if report := job_result(bench.theme, JOB, _describe):
         added, updated, passages = len(report.added), len(report.updated), figure(report.passages)
         summary = t(
@@ -50,9 +62,11 @@ def last_ingest(bench: Bench) -> None:
         )
         st.success(summary, icon=":material/check_circle:")
         if report.problems:
-            causes = [f"- **{escape(name)}**: {escape(cause)}" for name, cause in list(report.problems.items())[:20]]
+            causes = [
+                f"- **{escape(name)}**: {escape(reword(cause))}" for name, cause in list(report.problems.items())[:20]
+            ]
             st.warning("\n".join(causes), title=counted(len(report.problems), "{n} not indexed", "{n} not indexed"))
         for versions in report.versions[:20]:
-            st.info(escape(versions), icon=":material/history:")
+            st.info(escape(reword(versions)), icon=":material/history:")
         for problem in filter(None, [report.embedder_problem, report.reranker_problem]):
-            st.warning(escape(problem))
+            st.warning(escape(reword(problem)))

@@ -1,0 +1,79 @@
+"""Recognises a request on whole documents, to sum one up or to compare two, and finds the documents that it names."""
+
+import re
+from typing import Any
+
+from aiguillage.language.text import fold
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Route
+from aiguillage.runs.run import Run
+from aiguillage.tools.toolbox import Toolbox
+
+STAGE = "whole document"
+_LONGEST_REQUEST = 300
+_OPENING = (
+    r"(?:(?:bonjour|salut|hello|hi|ok|et|and|now|please|stp|svp|merci de|(?:peux|pourrais|pouvez|pourriez).(?:tu|vous)"
+    r"|tu peux|est.ce que tu peux|(?:can|could|would) you|je (?:veux|voudrais)|j'aimerais|i(?: need| want|'d like)"
+    r"|(?:dis|dites).moi|tell me|me)[ ,!]+)*"
+)
+_CLOSING = (
+    r"(?:[ ,]+(?:s'il (?:te|vous) plait|stp|svp|merci|please|thanks|for me|pour moi|briefly|en bref"
+    r"|(?:en|in)(?: a)? \w+ (?:lignes|mots|phrases|points|lines|words|sentences|bullet points)))*[ ?!.]*"
+)
+_GIVE = r"(?:(?:fai[st]\w*|faire|donne\w*|redige\w*|liste\w*|montre\w*|give|write|make|list|show)(?:.(?:moi|me))? )?"
+_WHAT_ARE = rf"(?:quel\w* (?:sont |est )?|what(?: are| is|'s) |{_GIVE})(?:l[ea]s? |the )?"
+_OF, _IN = "(?:d[eu]s? |d'|of |in )", "(?:entre|dans|between|in|from) "
+# The documents' name stands in place of the @.
+_FORMS = {
+    "summary": (
+        rf"{_GIVE}(?:(?:une?|l[ea]|an?|the) )?(?:\w+ )?(?:resume|synthese|summary|overview|recap) {_OF}@",
+        r"(?:resume[rz]?|synthetise[rz]?|recapitule[rz]?|summari[sz]e|sum up|recap)(?:.moi)? @",
+        rf"{_WHAT_ARE}(?:points (?:cles|principaux|essentiels)|grandes lignes|(?:key|main) points) {_OF}@",
+        r"de quoi (?:parle|traite) @",
+        r"what(?:'s| is| are) @ about",
+    ),
+    "changes": (
+        rf"(?:qu'?est.ce qui|ce qui|quoi|qu'a.t.on) (?:a |a ete )?(?:change|modifie|differe) {_IN}@",
+        rf"what(?:'s| has| is| was)? (?:changed|different|new) {_IN}@",
+        rf"{_WHAT_ARE}(?:differences?|changements?|modifications|changes)(?: y a.t.il)? {_IN}@",
+        r"(?:compare[rz]?|diff)(?:.moi)? @",
+    ),
+}
+_REQUESTS = [
+    (task, f"{_OPENING}{form.replace('@', '(?P<name>.+?)')}{_CLOSING}") for task in _FORMS for form in _FORMS[task]
+]
+_ANY_REQUEST = re.compile("resum|synth|summ?|overview|recap|points|lignes|quoi|about|chang|modif|diff|new|compar")
+_YES = re.compile(r"(?:oui|ouais|yes|yep|ok|okay|d'accord|vas.y|allez.y|go|continuez?|sure)\b[\w\W]{0,20}")
+_NO = re.compile(r"(?:non|no|nope|annule\w*|cancel|stop)\b(?:\W+(?:merci|thanks|thank you))?\W*")
+
+
+def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -> Route | None:
+    """None for any other question, and for one that names a subject rather than a document."""
+    message = fold(context.question) if len(context.question) < _LONGEST_REQUEST else ""
+    # A direct answer does not wait for these patterns to be compiled.
+    forms = _REQUESTS if _ANY_REQUEST.search(message) else []
+    asked = next(((task, found) for task, form in forms if (found := re.fullmatch(form, message))), None)
+    waiting = (
+        previous.route.slots if previous and (previous.route.stage, previous.stop) == (STAGE, "needs_input") else {}
+    )
+    if not (asked or waiting) or not (search := toolbox.find_local("rag_search")) or not search.is_on:
+        return None
+    from aiguillage.answering.whole_targets import chosen, targets_of
+
+    if asked:
+        task, name = asked[0], asked[1]["name"]
+        cited = list(dict.fromkeys(passage.source for passage in previous.sources)) if previous else []
+        targets = targets_of(toolbox.theme, task, name, cited)
+    elif waiting.get("sources") and (_YES.fullmatch(message) or _NO.fullmatch(message)):
+        return _route(waiting | {"agreed": bool(_YES.fullmatch(message))})
+    elif waiting.get("choices") and message:
+        task = waiting["task"]
+        targets = chosen(toolbox.theme, task, message, waiting["choices"])
+    else:
+        return None
+    return _route({"task": task, **targets}) if targets else None
+
+
+def _route(slots: dict[str, Any]) -> Route:
+    reason = "It asks for a whole document." if slots["task"] == "summary" else "It compares two documents."
+    return Route(kind="tool", stage=STAGE, reason=reason, slots=slots)
