@@ -98,6 +98,7 @@ ODT_NOTE = f'<text:note text:id="n" text:note-class="footnote"><text:note-citati
     ("a.rtf", rf"{{\rtf1 It costs 150{{\super\chftn}}{{\footnote\pard\plain {NOTE}}}\par}}"),
     ("a.pdf", pdf(with_raised("It costs 150", "1") + text_at(50, 60, f"1 {NOTE}", 9))),
     ("a.html", f'<p>It costs 150<sup><a href="#n">1</a></sup><p><a href="#_ftnref1">[1]</a>{NOTE}'),
+    ("a.html", f"<p>It costs 150<sup>1</sup><p><sup>1</sup>{NOTE}"),
     ("a.md", f"It costs 150[^1]\n\n[^1]: {NOTE}"),
 )
 def test_a_footnote_is_read_and_its_mark_joins_no_figure(name, content):
@@ -263,6 +264,15 @@ def test_strict_word_with_an_equation_a_content_control_and_an_old_form():
     assert text_of("a.docx", zipped(parts)) == "Code 4471 10^6\nHull: blue"
 
 
+def test_signs_and_line_breaks_between_two_figures_keep_them_apart():
+    signs = '<w:r><w:t>5</w:t><w:noBreakHyphen/><w:t>7</w:t><w:sym w:font="Symbol" w:char="F0B1"/><w:t>2</w:t></w:r>'
+    assert text_of("a.docx", word(signs)) == "5-7±2"
+    assert text_of("a.rtf", r"{\rtf1 5\_7\endash 8\tab 9}") == "5-7–8 9"
+    assert (
+        text_of("a.html", "<table><tr><th>Boat<th>Price<tr><td>Canoe<td>12<br>150") == "Boat | Price\nCanoe | 12 ; 150"
+    )
+
+
 def test_a_filled_form():
     fields = "<</Subtype/Widget/FT/Tx/T(a)/V(Blue Heron)/Rect[110 697 300 712]>>"
     fields += "<</Subtype/Widget/FT/Btn/T(b)/V/Yes/AS/Yes/AP<</N<</Yes 4 0 R>>>>/Rect[90 678 100 688]>>"
@@ -271,6 +281,11 @@ def test_a_filled_form():
     assert text_of("a.pdf", form) == "Boat name: Blue Heron\nInsured: ☒"
     web = "<p>Boat name: <input value='Blue Heron'><p>Insured: <input type=checkbox checked><input type=hidden value=9>"
     assert text_of("a.html", web) == "Boat name: Blue Heron\nInsured: ☒"
+
+
+def test_answers_written_on_a_forms_dotted_lines_follow_their_labels():
+    page = text_at(50, 700, f"Berth: {'.' * 30} Length: {'_' * 12}") + text_at(90, 702, "12") + text_at(215, 702, "475")
+    assert text_of("a.pdf", pdf(page)) == "Berth: 12 Length: 475"
 
 
 HEADER = f"<w:p>{run('Ref. CN-77')}</w:p>"

@@ -29,9 +29,9 @@ def test_an_email_is_read_under_its_subject(subtype, body):
 @pytest.mark.parametrize("ending", [b"\r\n", b"\r", b"  \n", b"\t\r\n", b"\r\r\n"])
 def test_line_ends_that_were_changed_on_the_way_cut_no_word(ending):
     text = "L'intervention, déjà reportée à l'été, coûtera 1 860 € et sera réglée après réception. " * 2
-    head, _, body = mail(text.strip(), cte="quoted-printable").as_bytes().partition(b"\n\n")
+    head, _, body = mail(f"{text.strip()}\n\nmerci", cte="quoted-printable").as_bytes().partition(b"\n\n")
     changed = (head + b"\n\n").replace(b"\n", ending.lstrip(b" \t")) + body.replace(b"\n", ending)
-    assert text_of("a.eml", changed) == text.strip()
+    assert text_of("a.eml", changed) == f"{text.strip()}\nmerci"
 
 
 @pytest.mark.parametrize(

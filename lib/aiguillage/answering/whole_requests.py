@@ -68,7 +68,12 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         return _route(waiting | {"agreed": bool(_YES.fullmatch(message))})
     elif waiting.get("choices") and message:
         task = waiting["task"]
-        targets = chosen(toolbox.theme, task, message, waiting["choices"])
+        targets = chosen(
+            toolbox.theme,
+            task,
+            "1" if _YES.fullmatch(message) and len(waiting["choices"]) == 1 else message,
+            waiting["choices"],
+        )
     else:
         return None
     return _route({"task": task, **targets}) if targets else None

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from aiguillage.documents.limits import check_file_size, check_text_size
 from aiguillage.documents.readers.blocks import Block, MayRecognise
-from aiguillage.documents.readers.marks import settled
+from aiguillage.documents.readers.marks import opening_mark, settled
 from aiguillage.errors import AiguillageError, DocumentError
 
 _READERS = {
@@ -57,8 +57,9 @@ def read_document(name: str, data: bytes, may_recognise: MayRecognise = lambda d
     module, function = _READERS[ending].split(".")
     read = getattr(import_module(f"{__name__}.{module}"), function)
     with _naming_damage(name):
-        found = map(_settled, read(data, may_recognise) if module in _WITH_OCR else read(data))
-        blocks = [block for block in found if block.text.strip() or block.kind == "heading"]
+        found = list(read(data, may_recognise) if module in _WITH_OCR else read(data))
+    notes = {opening_mark(block.text) for block in found} - {""}
+    blocks = [one for block in found if (one := _settled(block, notes)).text.strip() or one.kind == "heading"]
     if not any(character.isalnum() for block in blocks for character in block.text):
         if module in _WITH_OCR:
             raise DocumentError("It is empty: no text was found, even by OCR. If it is a scan, make a sharper one.")
@@ -94,8 +95,8 @@ def _naming_damage(name: str) -> Iterator[None]:
         ) from error
 
 
-def _settled(block: Block) -> Block:
-    text, header = (_UNSEEN.sub("", settled(part)) for part in (block.text, block.header))
+def _settled(block: Block, notes: set[str]) -> Block:
+    text, header = (_UNSEEN.sub("", settled(part, notes)) for part in (block.text, block.header))
     return block if (text, header) == (block.text, block.header) else replace(block, text=text, header=header)
 
 

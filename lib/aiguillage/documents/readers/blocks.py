@@ -10,7 +10,7 @@ LIST_MARKER = re.compile(
     r"|(?P<number>\d{1,2})(?:\s?[.)/°]|\s[-–])(?:\s|(?=[^\W\d]{2}))|[-*+•◦▪●–]\s)",
     re.IGNORECASE,
 )
-_PAGE_NUMBER = re.compile(r"(?i)\b(?:page|p\.) ?\d*(?: ?(?:/|sur|of) ?\d*)?(?!\w)|^\W*\d{1,3}(?: ?/ ?\d+)?\W*$")
+_PAGE_NUMBER = re.compile(r"(?i)\bpage ?\d*(?: ?(?:/|sur|of) ?\d*)?(?=\W*$| [-–|·] )|^\W*\d{1,3}(?: ?/ ?\d+)?\W*$")
 _ROMAN = list(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)  # noqa: SIM905
 )

@@ -41,12 +41,15 @@ def paged_table_blocks(rows: Rows, pages: Sequence[int | None]) -> Iterator[Bloc
     start = next((at for at in range(len(kept)) if not _is_title([row for row, _ in kept[at : at + 2]])), len(kept))
     yield from (text_block(_filled(row)[0].text, page) for row, page in kept[:start])
     rows = [row for row, _ in kept[start:]]
+    if len(rows) > 1 and all(len(row) == 2 and _is_amount(row[1].text) for row in rows[:2]):  # a list of prices
+        yield from (Block("paragraph", _line(_texts(row)), page=page) for row, page in kept[start:])
+        return
     depth = header_depth(rows)
     header, repeats = _line(_names(rows[:depth])), {_line(_texts(row)) for row in rows[:depth]}
     if len(rows) == 1:
         yield Block("paragraph", _line([cell.text for cell in dict.fromkeys(rows[0])]), page=kept[start][1])
     for row, page in kept[start + depth :]:
-        if (line := _line(_texts(row))) not in repeats or len(rows) == depth + 1:
+        if (line := _line(_texts(row))) not in repeats or row is rows[depth]:
             yield Block("row", line, page=page, header=header)
 
 
@@ -71,11 +74,15 @@ def _divides(upper: Sequence[Cell], lower: Sequence[Cell], body: Rows) -> bool:
         return True
     # With no merged cell to tell, words or years above figures do.
     over_figures = [at for at, cell in enumerate(lower) if any(_has_figure(row, at) for row in body[:5])]
-    labels = not any(is_figure(cell.text) and not _YEAR.fullmatch(cell.text) for cell in own)
+    labels = not any(_is_amount(cell.text) for cell in own)
     gaps = any(not above.text.strip() and below in own for above, below in pairs[1:])
     return (
         labels and bool(over_figures) and (grouped or gaps or (reaches_down and not any(map(is_figure, _texts(own)))))
     )
+
+
+def _is_amount(text: str) -> bool:
+    return is_figure(text) and not _YEAR.fullmatch(text)
 
 
 def _has_figure(row: Sequence[Cell], column: int) -> bool:
@@ -111,4 +118,6 @@ def _texts(row: Sequence[Cell]) -> list[str]:
 
 
 def _line(texts: Iterable[str]) -> str:
-    return CELL_BREAK.join(" ".join(text.replace("|", "/").split()) for text in texts).rstrip(" |")
+    # Figures on two lines of a cell must not read as thousands.
+    apart = (re.sub(r"(?<=\d) *\n\s*(?=\d{3}\b)", " ; ", text) for text in texts)
+    return CELL_BREAK.join(" ".join(text.replace("|", "/").split()) for text in apart).rstrip(" |")

@@ -23,7 +23,7 @@ _MATH = {"msup": "{}^{}", "msub": "{}_{}", "mfrac": " ({})/({})", "msqrt": "√(
 
 def show_as_drawn(page: Any, styles: str = "") -> None:
     styles += "".join(page.xpath("//style/text()"))
-    rules: dict[str, str] = {}
+    rules = dict.fromkeys(("sr-only", "visually-hidden", "screen-reader-text"), "display:none")
     for name, rule in _CLASS_RULE.findall(re.sub(r"@media[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}|<!--", "", styles)):
         rules[name] = f"{rules.get(name, '')};{rule}"
     etree.strip_elements(page, "annotation", "annotation-xml", with_tail=False)

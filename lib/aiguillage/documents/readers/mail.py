@@ -109,7 +109,7 @@ def _parse_mime(data: bytes) -> _Mail:
     # A message is bytes, with a character set for each part, until an editor saves it as text.
     if b"\0" in data[:200] or data.startswith(b"\xef\xbb\xbf"):
         data = decode_text(data).encode()
-    message = message_from_bytes(re.sub(rb"\r\r?\n?", b"\n", data).lstrip(), policy=policy.default)
+    message = message_from_bytes(re.sub(rb"\r*\n|\r", b"\n", data).lstrip(), policy=policy.default)
     if not any(name in message for name in ("from", "to", "subject", "date")):
         raise DocumentError("It is not an e-mail: it has no sender, date or subject. Save it again from your mailbox.")
     if message.get_content_type().endswith(("pkcs7-mime", "/encrypted")):

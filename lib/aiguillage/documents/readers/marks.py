@@ -29,6 +29,12 @@ def raised_parts(text: str) -> set[str]:
     return {part.strip("() ") for shift, part in _SHIFTED.findall(text) if shift == _UP}
 
 
+def opening_mark(text: str) -> str:
+    """The raised mark with which a footnote opens, if this is one."""
+    found = _SHIFTED.match(text)
+    return found[2].strip() if found and found[1] == _UP else ""
+
+
 def settled(text: str, notes: Container[str] = ()) -> str:
     """10^6, 150 [note 1], m², 1er, CO2. `notes` holds the marks that are known to call a footnote."""
     if not _ANY.search(text):

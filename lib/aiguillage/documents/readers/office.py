@@ -7,6 +7,7 @@ page headers: each format's reader sees to those first.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import anydoc
@@ -85,8 +86,9 @@ class _Converter:
     def _table(self, table: Any) -> Iterator[Block]:
         slots = table.grid
         contents = [slot.cell.blocks for row in slots for slot in row if slot.cell]
-        # A table that holds tables or headings only arranges the page.
-        arranges = any(part.kind == "table" for parts in contents for part in parts) or len(contents) == 1
+        # A frame, a strip around other tables, or a table with headings in its body only arranges the page.
+        nests = any(part.kind == "table" for parts in contents for part in parts)
+        arranges = len(contents) == 1 or (nests and min(len(slots), len(slots[0])) == 1)
         if arranges or any(part.kind == "heading" for parts in contents[len(slots[0]) :] for part in parts):
             yield from self._blocks(part for parts in contents for part in parts)
             return
@@ -100,7 +102,10 @@ class _Converter:
         yield from table_blocks(rows)
 
     def _flat(self, parts: list[Any]) -> str:
-        return "\n".join(block.text for block in self._blocks(parts))
+        tables = groupby(self._blocks(parts), key=lambda block: block.header)
+        return "\n".join(
+            filter(None, (line for header, own in tables for line in (header, *(one.text for one in own))))
+        )
 
     def _text(self, content: Iterable[Any]) -> str:
         return "".join(map(self._inline, content))

@@ -29,6 +29,10 @@ def read_odt(data: bytes) -> Iterator[Block]:
 
 def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
     etree.strip_elements(part, "{*}annotation", with_tail=False)
+    for hidden in part.iter(f"{_TEXT}hidden-text", f"{_TEXT}section"):
+        if hidden.get(f"{_TEXT}is-hidden") == "true" or hidden.get(f"{_TEXT}display") == "none":
+            hidden.clear(keep_tail=True)
+    etree.strip_tags(part, f"{_TEXT}numbered-paragraph")  # anydoc passes over it
     for span in list(part.iter(f"{_TEXT}span")):
         look = _look(span.get(f"{_TEXT}style-name"), styles)
         height = look.get(f"{_STYLE}text-position", "").partition(" ")[0]

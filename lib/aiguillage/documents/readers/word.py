@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from lxml import etree
@@ -12,6 +13,19 @@ from aiguillage.documents.readers.marks import STRUCK, lowered, raised
 from aiguillage.documents.readers.office import office_blocks
 
 _TEXT_PART = re.compile(r"word/(document|footnotes|endnotes|header|footer)\d*\.xml")
+# Of the Symbol and Wingdings fonts, by their codes.
+_SYMBOLS = {
+    "B1": "±",
+    "B4": "×",
+    "A3": "≤",
+    "B3": "≥",
+    "B0": "°",
+    "2D": "-",
+    "6F": "☐",
+    "A8": "☐",
+    "FD": "☒",
+    "FE": "☒",
+}
 _OFF = ("0", "false", "off")
 
 
@@ -20,7 +34,7 @@ def read_docx(data: bytes) -> Iterator[Block]:
     has_styles = "word/styles.xml" in archive.namelist()
     listed = parse_xml(archive.read("word/styles.xml")).iterfind("{*}style") if has_styles else ()
     styles = {_attribute(style, "styleId"): style for style in listed}
-    changed, running = {}, []
+    changed, running, titles = {}, [], set()
     for name in archive.namelist():
         if found := _TEXT_PART.fullmatch(name):
             part = parse_xml(archive.read(name))
@@ -29,8 +43,17 @@ def read_docx(data: bytes) -> Iterator[Block]:
                 running += [_plain_text(paragraph) for paragraph in part.iter("{*}p")]
             else:
                 changed[name] = etree.tostring(part)
-    yield from office_blocks(repacked(archive, changed), "docx")
+                titles |= _titles(part, styles)
+    for block in office_blocks(repacked(archive, changed), "docx"):
+        yield replace(block, kind="heading", level=0) if block.text in titles else block
     yield from running_notes(running)
+
+
+def _titles(part: Any, styles: dict[str, Any]) -> set[str]:
+    """A title stands over the first level of headings, where anydoc puts it among them."""
+    named = {key for key, style in styles.items() if _attribute(style.find("{*}name"), "val").lower() == "title"}
+    used = (style for style in part.iterfind(".//{*}p/{*}pPr/{*}pStyle") if _attribute(style, "val") in named)
+    return {_plain_text(style.getparent().getparent()).strip() for style in used}
 
 
 def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
@@ -40,6 +63,7 @@ def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
     etree.strip_elements(part, "{*}sdtPr", "{*}sdtEndPr", "{*}customXmlPr")
     etree.strip_tags(part, "{*}sdt", "{*}sdtContent", "{*}customXml", "{*}ins", "{*}moveTo")
     for run in list(part.iter("{*}r")):
+        _spell_out(run)
         look = _look(run.find("{*}rPr"), styles)
         shift = re.match(r"-?\d*", look.get("position", ""))[0].rstrip("-") or "0"  # type: ignore[index]
         for text in run.iterfind("{*}t"):
@@ -52,6 +76,17 @@ def _show_as_printed(part: Any, styles: dict[str, Any]) -> None:
         if (field := run.find("{*}fldChar/{*}ffData")) is not None and (answer := _form_answer(field)):
             run.addprevious(shown := etree.Element(run.tag))
             etree.SubElement(shown, run.tag[:-1] + "t").text = answer
+
+
+def _spell_out(run: Any) -> None:
+    """anydoc would drop a hard hyphen or a symbol from between two figures, and keep a note's own mark."""
+    for sign in run.iterchildren("{*}noBreakHyphen", "{*}sym", "{*}ptab"):
+        sign.text = _SYMBOLS.get(_attribute(sign, "char")[-2:].upper(), " ") if "Hyphen" not in sign.tag else "-"
+        sign.tag = run.tag[:-1] + "t"
+    for call in run.iterchildren("{*}footnoteReference", "{*}endnoteReference"):
+        if _attribute(call, "customMarkFollows") not in ("", *_OFF):
+            for mark in call.itersiblings("{*}t"):
+                mark.text = ""
 
 
 def _look(properties: Any, styles: dict[str, Any]) -> dict[str, str]:

@@ -82,7 +82,10 @@ def joined(fragments: Iterable[Piece], upright_rules: Sequence[Rule]) -> list[Pi
         groups = [[row[0]]]
         for fragment in row[1:]:
             before = groups[-1][-1]
-            walled = any(before.right - 1.5 < wall < fragment.left + 1.5 for wall in walls)
+            # Text that overflows its cell is not cut in the middle of a word.
+            walled = fragment.left > before.right + 1 and any(
+                before.right - 1.5 < x < fragment.left + 1.5 for x in walls
+            )
             if walled or not _runs_on(groups[-1], fragment, opens_row=len(groups) == 1):
                 groups.append([])
             groups[-1].append(fragment)
@@ -114,7 +117,7 @@ def _as_one(group: Row) -> Piece:
     for fragment in group:
         height = (main.baseline - fragment.baseline) / main.size
         shift = raised if height > 0.18 else lowered if height < -0.08 and fragment.size < 0.87 * main.size else str
-        text += " " if fragment.left - right > 0.15 * main.size else ""
+        text += "" if -1 < (fragment.left - right) / main.size < 0.15 else " "
         text += fragment.text.replace(word := fragment.text.strip(), shift(word), 1)
         right = max(right, fragment.right)
     bold = all(fragment.bold for fragment in group if fragment.size > 0.87 * largest)

@@ -102,6 +102,8 @@ class _PageReader:
             self.letters = "".join(
                 chr(min(raw.FPDFText_GetUnicode(self.text, at), 0x10FFFF)) for at in range(self.count)
             )
+        # The dots or dashes on which an answer is written would run between it and its label.
+        self.letters = re.sub(r"_{3,}|[.…]{4,}", lambda blank: " " * len(blank[0]), self.letters)
         sample = [at for at in range(0, self.count, self.count // 40 + 1) if not self.letters[at].isspace()]
         angles = Counter(angle for angle in map(self._angle, sample) if not angle % 90)
         self.frame = Frame(page.get_bbox(), max(angles, key=angles.__getitem__, default=page.get_rotation()))
@@ -262,6 +264,8 @@ class _PageReader:
             kind, text = None if hidden else raw.FPDFAnnot_GetSubtype(annotation), ""
             if kind == raw.FPDF_ANNOT_WIDGET and self.page.formenv:
                 text = _answer(self.page.formenv, annotation)
+            elif kind == raw.FPDF_ANNOT_WIDGET:  # merging files often loses their list of fields
+                text = _string(raw.FPDFAnnot_GetStringValue, annotation, b"V")
             elif kind == raw.FPDF_ANNOT_FREETEXT:
                 text = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
             elif kind == raw.FPDF_ANNOT_STRIKEOUT:
