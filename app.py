@@ -10,7 +10,7 @@ from aiguillage.settings import MAX_QUESTION_CHARACTERS
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat import backlog
 from aiguillage.ui.chat.actions import show_actions
-from aiguillage.ui.chat.approval import ask_for_approval
+from aiguillage.ui.chat.approval import ask_for_approval, show_edits
 from aiguillage.ui.chat.conversations import conversation_header, conversation_list, current_conversation
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.language import t
@@ -76,6 +76,7 @@ def show_question(question: str) -> None:
 def exchange(bench: Bench, run: Run) -> None:
     show_question(run.question)
     with st.chat_message("assistant", avatar=":material/alt_route:"), st.container(gap="xsmall"), reported():
+        show_edits(run)
         show_run(bench, run)
         if run.pending:
             ask_for_approval(bench, run, run.pending)

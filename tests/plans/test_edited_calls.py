@@ -32,7 +32,7 @@ def edited(make_theme, question, arguments, *, answer="I ordered {count} tyres."
 
 def test_a_slot_follows_the_edit_of_its_argument(make_theme):
     engine, run = edited(make_theme, "order 40 tyres", {"quantity": 4})
-    assert run.answer.startswith("I ordered 4 tyres.") and "40" not in run.answer
+    assert run.answer == "I ordered 4 tyres.\n\nThe call was edited before it ran: order(item = tyres; quantity = 4)."
     with pytest.raises(AiguillageError, match="Give the right answer"):
         case_from_run(run, engine.store)
     with pytest.raises(AiguillageError, match="was edited"):
@@ -59,7 +59,7 @@ def test_the_notes_of_a_plan_follow_too(make_theme):
 )
 def test_a_sentence_that_cannot_follow_gives_way_to_the_result(make_theme, arguments, options):
     run = edited(make_theme, "order 40 tyres", arguments, **options)[1]
-    assert run.answer.startswith("order → Reference: A7") and "I ordered" not in run.answer
+    assert run.answer.startswith("order → Reference: A7") and "I ordered" not in run.answer and "edited" in run.answer
 
 
 def test_a_call_approved_as_it_is_changes_nothing(make_theme):

@@ -6,7 +6,7 @@ from typing import Any
 from aiguillage.agents.observations import observation
 from aiguillage.language.numerals import is_number
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
-from aiguillage.plans.edited import account, names_said
+from aiguillage.plans.edited import account, edit_note, names_said
 from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
@@ -24,7 +24,7 @@ def answer_of(steps: StepRunner) -> Answer:
     if said and steps.gave_up:
         return said
     if steps.departed and names_said(plan) - {plan.steps[-1].id}:
-        return Answer(account(steps.context))
+        return Answer(account(steps.context), note=edit_note(steps.context))
     # A model that was asked for a table has written it in its text.
     extras = Formatted() if said and plan.data is None else formatted(plan, _source(steps))
     if plan.answer:
@@ -46,7 +46,9 @@ def answer_of(steps: StepRunner) -> Answer:
         answer = replace(answer, displays=displays_of(steps.last_result["rows"]))
     notes = " ".join(scope.sentence(note.template(scope.language)) for note in plan.notes if scope.holds(note))
     text = f"{answer.text}\n\n{notes}" if notes else answer.text
-    note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions])))
+    # A sentence that quotes only results is true as it stands, and programs compare it.
+    edited = "" if names_said(plan).isdisjoint(plan.slots) else edit_note(steps.context)
+    note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions, edited])))
     # A wording that ends the run another way is its author's, whatever the model did before.
     by_model = answer.by_model or (steps.by_model and answer.stop == "answered")
     return replace(answer, text=text, note=note, by_model=by_model)

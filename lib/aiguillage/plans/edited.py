@@ -51,8 +51,8 @@ def account(context: RunContext) -> str:
     return "\n\n".join(lines)
 
 
-def owning_edits(context: RunContext, ending: Finished) -> Finished:
-    """The ending says which calls were edited. If it speaks of the call as asked, the results replace it."""
+def owning_edits(context: RunContext, ending: Finished, by_model: bool) -> Finished:
+    """If the ending speaks of the call as it was asked, the results replace it. A model's gets the note too."""
     edits, calls = edits_in(context.events), _since_the_edit(context)
     if not calls:
         return ending
@@ -64,11 +64,18 @@ def owning_edits(context: RunContext, ending: Finished) -> Finished:
     if hides_it or not stale.isdisjoint(_marks(ending.answer)):
         stop = "answered" if hides_it else ending.stop
         ending = Finished(stop=stop, answer=account(context), displays=ending.displays)
-    ran = ", ".join(f"{edit.tool}({_listed(edit.ran, context.language)})" for edit in edits.values())
-    note = context.say(
+    elif not by_model or edit_note(context) in ending.answer:
+        return ending
+    return ending.model_copy(update={"answer": f"{ending.answer}\n\n{edit_note(context)}"})
+
+
+def edit_note(context: RunContext) -> str:
+    edits = edits_in(context.events).values()
+    ran = ", ".join(f"{edit.tool}({_listed(edit.ran, context.language)})" for edit in edits)
+    said = context.say(
         fr=f"Appel modifié avant son exécution : {ran}.", en=f"The call was edited before it ran: {ran}."
     )
-    return ending.model_copy(update={"answer": f"{ending.answer}\n\n{note}"})
+    return said if edits else ""
 
 
 def _since_the_edit(context: RunContext) -> list[ToolFinished]:

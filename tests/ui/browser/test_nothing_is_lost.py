@@ -12,6 +12,7 @@ from aiguillage import ChatEngine
 from aiguillage.lab.cases import theme_cases
 from aiguillage.runs.conversations import Conversations
 from aiguillage.theme import load_theme
+from aiguillage.tools.permissions import set_approval
 
 STOCK_SERVER = Path(__file__).parents[2] / "tools" / "stock_server.py"
 UNDER_WAY = re.compile("Choosing a track|The model is reading")
@@ -22,6 +23,13 @@ def cut_off(tab, selector):
     return tab.page.locator(selector).evaluate_all(
         "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.innerText)"
     )
+
+
+def test_an_edited_call_is_the_one_that_the_answer_tells(tab, shop):
+    set_approval(shop, "tools", "calcul_tool", "ask")
+    tab.open(theme=shop.name).ask("What is 12 times 7?").sees("Needs approval").type("expression", "12 * 8")
+    tab.click("Approve").sees("You edited the call")
+    expect(tab.page.locator(".prose")).to_have_text(re.compile(r"^12 \* 8 = 96\s+The call was edited"))
 
 
 def test_a_title_stays_with_its_conversation_and_exports_work_under_an_answer(tab, shop, engine, model):

@@ -2,13 +2,22 @@
 
 import streamlit as st
 
+from aiguillage.language.text import as_json, shorten
 from aiguillage.runs.events import ApprovalRequested
 from aiguillage.runs.run import Run
+from aiguillage.tools.edits import edits_in
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import reported, row
+
+
+def show_edits(run: Run) -> None:
+    for edit in edits_in(run.events).values():
+        changes = ", ".join(f"{name} = {shorten(as_json(edit.ran.get(name)), 200)}" for name in edit.changed)
+        said = t("You edited the call to {tool}: {changes}", tool=escape(edit.tool), changes=escape(changes))
+        st.markdown(f":small[:orange[:material/edit:] {said}]")
 
 
 def ask_for_approval(bench: Bench, run: Run, call: ApprovalRequested) -> None:

@@ -12,6 +12,7 @@ from aiguillage.runs.search import SHORT_ID, RunFilter, search_runs
 from aiguillage.theme import list_themes, load_theme
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
+from aiguillage.ui.chat.approval import show_edits
 from aiguillage.ui.editor import show_diff
 from aiguillage.ui.language import duration, energy, figure, moment, reword, t
 from aiguillage.ui.messages import show_message, show_messages
@@ -102,6 +103,7 @@ def _summary(bench: Bench, run: Run, place: str) -> None:
             st.markdown(f"**{escape(run.question)}**")
             trial = "" if run.live else f" · {t('trial')}"
             st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:SHORT_ID]}")
+        show_edits(run)
         show_run(bench, run, place)
         if rating := bench.store.rating(run.id):
             thumb = ":green[:material/thumb_up:]" if rating.good else ":red[:material/thumb_down:]"
