@@ -1,6 +1,5 @@
 """From a question to a query, and from its result to an answer."""
 
-import json
 from datetime import date
 
 import pytest
@@ -40,9 +39,8 @@ def test_code_joins_links_and_dates_and_one_call_gives_the_figure_with_its_readi
     assert run.answer.startswith(f"300,30 €.\n\n{reading}")
     assert [row["Pièce"] for row in run.queries[0].rows] == ["F-01", "F-02"]
     assert "LEFT JOIN" in run.queries[0].sql
-    offered = json.dumps(model.requests[0]["format"], ensure_ascii=False)
-    assert HALBROOK in offered
-    assert "Gasquerel" not in offered
+    assert f"Applied: {HALBROOK}" in model.prompt()
+    assert "Gasquerel" not in f"{model.requests[0]}"
 
 
 def test_a_question_that_leaves_nothing_to_decide_costs_no_call(engine):
@@ -56,12 +54,18 @@ def test_any_other_word_is_left_to_the_model(engine, more):
 
 
 def test_a_value_is_linked_by_its_meaning_in_the_other_language(engine, model):
-    model.says({"select": SUM, "where": ["libelle = 'Réparation fuite'"]})
+    model.says({"select": SUM})
     assert engine.ask(f"How much did we spend on leak repairs in {YEAR}?").value == 200
 
 
+def test_a_word_that_may_deny_a_value_is_never_taken_for_it(make_theme, model):
+    engine = ChatEngine(make_theme({"tables/invoices.csv": "amount,status\n1,Paid\n2,Paid\n40,Overdue\n"}))
+    model.says({"select": ["sum(amount)"]}, {"select": ["sum(amount)"], "where": ["status != 'Paid'"]})
+    assert engine.ask("total of unpaid invoices").value == 40
+
+
 def test_several_rows_give_a_table_and_a_chart_and_no_value(engine, model):
-    model.says({"select": ["month(date)", *SUM], "group_by": "month(date)"})
+    model.says({"select": ["month(date)", *SUM]})
     run = engine.ask(f"nos dépenses par mois en {YEAR}, en tout ?")
     table, chart = run.displays
     assert (run.value, chart.x, chart.y) == (None, [f"{YEAR}-03", f"{YEAR}-07", f"{YEAR}-10"], [300.3, 80, 165])
@@ -69,7 +73,7 @@ def test_several_rows_give_a_table_and_a_chart_and_no_value(engine, model):
 
 
 def test_all_those_that_tie_for_first_are_given(engine, model):
-    model.says({"select": ["libelle"], "group_by": "libelle", "order_by": "count(*) desc", "limit": 1})
+    model.says({"select": ["libelle"], "order_by": "count(*) desc", "limit": 1})
     rows = engine.ask("Quel libellé revient le plus dans les factures ?").displays[0].rows
     assert {row["Libellé"] for row in rows} == {"Contrat ascenseur", "Réparation fuite"}
 
@@ -79,6 +83,19 @@ def test_an_opposite_and_a_figure_are_conditions_too(engine, model):
     run = engine.ask("Combien de factures de plus de 90 €, hors litige ?")
     assert run.value == 2
     assert "sauf Statut Litige, Montant HT > 90" in run.answer
+
+
+@pytest.mark.parametrize(
+    "filled",
+    [
+        {"select": ["montant_ht"]},
+        {"select": ["montant_ht"], "order_by": "montant_ht desc", "limit": 1},
+        {"select": [*SUM, "statut", "fourn_raison_sociale"]},
+    ],
+)
+def test_a_list_a_ranking_or_a_grouping_that_was_not_asked_for_is_dropped(engine, model, filled):
+    model.says(filled)
+    assert engine.ask(SPENT).value == 300.3
 
 
 def test_no_row_is_said_as_such_and_never_as_zero(engine, model):
@@ -109,7 +126,7 @@ def test_an_unknown_name_gets_the_closest_values(make_theme, model):
 )
 def test_sql_that_is_untrue_to_the_question_gets_one_retry(engine, model, sql, fault):
     right = "SELECT sum(montant_ht) FROM factures WHERE fourn_raison_sociale LIKE '%halbrook%' AND month(date) = 7"
-    model.says({"sql": sql}, {"sql": right})
+    model.says({"select": ["other"]}, {"sql": sql}, {"sql": right})
     assert engine.ask(SPENT).value == 300.3
     assert fault in model.prompt()
 

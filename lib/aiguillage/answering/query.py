@@ -1,31 +1,26 @@
 """The tables' track: the model decides what code could not, and the answer is built from the query's result."""
 
-import json
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.reply_text import without_thinking
-from aiguillage.agents.transcript import Transcript
+from aiguillage.agents.query_writer import QueryWriter, Way
 from aiguillage.answering.gather import gather_tables
 from aiguillage.errors import TableError, ToolError, ToolRefused
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
 from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import Message, Passage, Route, Stop
+from aiguillage.runs.events import Passage, Route, Stop
 from aiguillage.tables.faithful import Unmatched, closest_cells, faithful, unused_figures
 from aiguillage.tables.form import Form
 from aiguillage.tables.linking import Link
 from aiguillage.tables.report import displays_of
 from aiguillage.tables.results import check_computable
 from aiguillage.tables.statement import Statement, parse_statement
-from aiguillage.theme.prompts import turns
 from aiguillage.tools.table_tool import TABLE_QUERY
 
-Way = Literal["form", "sql"]
 WAYS: tuple[Way, ...] = ("form", "sql")
 """What the model may reply with. benchmarks/answers.py measures each alone."""
-_QUERY_TOKENS = 160
 _PASSAGES_BESIDE = 2
 
 
@@ -70,23 +65,11 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
         raise _NoAnswer(_unmatched(context, name, closest_cells(link, name)))
     if link.periods and link.dated_by is None:
         raise _NoAnswer(_not_in_the_tables(context))
-    form, caller, wording = Form(link), assistant.caller(context), assistant.wording
-    prompt = wording.prompts.render(
-        "table_question",
-        table=form.table_text(),
-        named="; ".join(form.conditions) or "nothing",
-        question=link.undated_text,
-    )
-    examples = turns(wording.prompts.get("table_examples"))
-    transcript = Transcript(context, wording.prompts.render("table_header"), prompt, examples)
-    versions = wording.versions("table_header", "table_examples", "table_question")
-    schema = form.schema(form="form" in WAYS, sql="sql" in WAYS)
+    writer = QueryWriter(assistant.caller(context), assistant.wording, Form(link), WAYS)
     for _ in range(2):
-        messages = transcript.messages(caller.prompt_budget)
-        reply = caller.call(TABLE_QUERY, messages, versions=versions, schema=schema, max_tokens=_QUERY_TOKENS).reply
         try:
-            if (text := form.sql_of(_as_json(reply, schema))) is None:
-                return None, {}
+            if (text := writer.query()) is None:
+                break
             statement = faithful(parse_statement(text, link.view, list(link.views.values())), link)
             _check_the_cells(statement)
             return statement, assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
@@ -95,21 +78,8 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
         except ToolRefused:
             raise
         except (TableError, ToolError) as fault:
-            again = Message(role="user", content=f"{fault} Try again.")
-            transcript.steps = [Message(role="assistant", content=reply), again]
+            writer.tell(f"{fault} Try again.")
     return None, {}
-
-
-def _as_json(reply: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """Not every server holds its model to the schema."""
-    from jsonschema import ValidationError, validate
-
-    try:
-        value = json.loads(without_thinking(reply).removeprefix("```json").strip("`"), strict=False)
-        validate(value, schema)
-    except (ValueError, ValidationError):
-        raise TableError("That reply is not the form, with the columns and conditions offered.") from None
-    return value
 
 
 def _check_the_cells(statement: Statement) -> None:

@@ -55,12 +55,11 @@ def table_score(link: "Link", evidence: Evidence) -> float:
 
 def to_tables(link: "Link", score: float) -> Route:
     from aiguillage.tables.faithful import faithful
-    from aiguillage.tables.form import Form
+    from aiguillage.tables.filled_form import without_the_model
     from aiguillage.tables.statement import parse_statement
 
     table = link.view.table.name
-    whole = None if link.periods and link.dated_by is None else Form(link).without_the_model()
-    if whole:
+    if whole := without_the_model(link):
         statement = faithful(parse_statement(whole, link.view, []), link)
         return to_statement(statement, f"The table '{table}' accounts for every word of the question.")
     reason = f"The table '{table}' accounts for {link.coverage:.0%} of the question's words."

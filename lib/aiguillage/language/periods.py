@@ -41,6 +41,7 @@ _SHAPES = [
         rf"{_FULL_NAME} {_DAY}{_YEAR}",
         rf"{_NAME}\.? (?P<year>\d{{4}})",
         rf"(?:last )?(?!may (?:i|we|you)\b){_FULL_NAME}(?: dernier)?{_YEAR}",
+        rf"(?:(?<=\b(?:in|en|to|de) )|(?<=from )|(?<=since ))(?!sept \w){_NAME}",
         rf"(?:(?P<quarter>[tq][1-4])|(?P<half>[sh][12])){_YEAR}",
         rf"{_RANK} (?:(?P<quarter>trim\w*\.?|quarter)|(?P<half>semestre|half)(?: of the year)?){_YEAR}",
         r"(?P<quarter>dernier trimestre|last quarter) (?:de |of )?(?P<year>\d{4})",

@@ -10,14 +10,13 @@ from aiguillage.tables.joins import Field
 from aiguillage.tables.linking import Filter, Link
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import DIALECT, Statement
-from aiguillage.tables.wording import ASKING_WORDS, MEANS, SUMS
+from aiguillage.tables.wording import ASKING_WORDS, GROUPING, MEANS, SUMS
 
 _OPENINGS = word_set(
     """et and about how now then mais but ok pareil same idem juste just seulement only uniquement alors meme chose
     thing one celui celle that ca thanks maintenant instead plutot with avec"""
 )
 _ASKS_ANEW = word_set("quel quelle quels quelles quoi combien what whats how")
-_GROUPING = word_set("par by per each chaque")
 _CALENDAR = {"mois": "month", "an": "year", "annee": "year", "trimestre": "quarter", "semaine": "week"}
 
 
@@ -50,7 +49,7 @@ def amended(earlier: Statement, link: Link, *, leans: bool) -> Statement | None:
 
 def _filters(earlier: Statement, link: Link) -> list[Filter]:
     """One for each run of words: on a field that the earlier query used, if there is a choice."""
-    sure = [one for one in link.filters if one.required or one.strength >= 0.6]
+    sure = [one for one in link.filters if (one.required or one.strength >= 0.6) and not one.may_deny]
     chosen: list[Filter] = []
     for one in sorted(sure, key=lambda one: (one.field not in earlier.fields, not one.required, -one.strength)):
         if not any(one.at & other.at for other in chosen):
@@ -79,7 +78,7 @@ def _group(tree: exp.Select, rest: list[int], link: Link) -> bool:
     opening, *named = rest
     said = [link.asking.words[at].plain for at in named]
     aggregates = [value for value in tree.selects if value.find(exp.AggFunc)]
-    if link.asking.words[opening].plain not in _GROUPING or not aggregates:
+    if link.asking.words[opening].plain not in GROUPING or not aggregates:
         return False
     unit = _CALENDAR.get(said[0], said[0]) if len(said) == 1 else ""
     if unit in _CALENDAR.values() and link.dated_by and link.dated_by.is_date:

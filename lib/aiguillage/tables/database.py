@@ -72,7 +72,7 @@ def fetch(tables: Sequence["Table"], sql: str, most: int | None = None) -> Resul
     except duckdb.OutOfMemoryException:
         raise TableError(f"The query needs more than {MOST_MEMORY} of memory. Narrow it.") from None
     except duckdb.Error as error:
-        raise TableError(f"The query failed: {shorten(str(error).partition('LINE ')[0].strip(), 300)}") from error
+        raise TableError(f"The query failed: {shorten(str(error).splitlines()[0], 300)}") from error
 
 
 @lru_cache(maxsize=16)

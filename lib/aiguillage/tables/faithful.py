@@ -34,7 +34,7 @@ def faithful(statement: Statement, link: Link) -> Statement:
     used = [one for test in list(statement.tree.find_all(exp.Predicate)) for one in _respell(test, statement, link)]
     for one in link.filters:
         if one.required and not any(one.at & other.at for other in used):
-            raise TableError(f"The query leaves out {one.short}.")
+            raise TableError(f"The query leaves out {repr(one.words) if one.may_deny else one.short}.")
     days = [day for period in link.periods for day in (period.first, period.last) if day]
     given = {*link.figures, *_CONSTANTS, *(Decimal(part) for day in days for part in (day.year, day.month))}
     given |= {Decimal(str(value)) for one in link.filters for value in one.values if not isinstance(value, str)}

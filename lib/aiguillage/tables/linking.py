@@ -15,7 +15,7 @@ from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import OPERATIONS
+from aiguillage.tables.wording import MEANS, OPERATIONS, SUMS, ranks
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _JOINED = 0.9
 _MOST_FILTERS = 8
 _MOST_MEANT = 3
+# From these strengths, a cell is surely meant.
+_SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
 NAMED = 0.64
 """From this strength, a word names a column by its spelling."""
 
@@ -35,6 +37,9 @@ class Filter(NamedTuple):
     required: bool
     """The question surely names it, so a query must use it, or another filter for the same words."""
     words: str = ""
+    spelled: bool = True
+    may_deny: bool = False
+    """Its words may mean its opposite, so only the model may choose it."""
 
     @property
     def sql(self) -> str:
@@ -80,8 +85,9 @@ class Link:
             for mention in self.mentions[field.table].values
             if mention.column == field.column and not self._is_spoken_for(mention)
         ]
-        # "Eau" gives way to "Eau froide".
-        found = [one for one in found if not any(one.at < it.at and it.strength >= one.strength for it in found)]
+        found = [one for one in found if not any(_gives_way(one, other) for other in found)]
+        if any(map(_is_one_row, found)):  # nothing is left to narrow
+            found = [one for one in found if one.spelled]
         best: dict[tuple[Field, tuple[Cell, ...]], Filter] = {}
         for one in sorted(found, key=lambda one: (not one.required, -one.strength)):
             if not any(one.field == it.field and set(one.values) & set(it.values) for it in best.values()):
@@ -143,6 +149,27 @@ class Link:
         idle = {at for at, word in self.asking.content.items() if word.plain[0].isdigit() or word.plain in OPERATIONS}
         return {at: best.get(at, 0.0) for at in self.asking.content if at not in idle or best.get(at, 0) >= NAMED}
 
+    def affinity(self, one: Filter) -> float:
+        """How closely the words around a value name its field: "destination city Ashley"."""
+        named = [self.fields[field] for field in (one.field, *(join.by for join in one.field.joins))]
+        return round(sum(alike / (1 + abs(min(one.at) - at)) for words in named for at, alike in words.items()), 2)
+
+    def says(self, any_of: frozenset[str]) -> bool:
+        """Whether the question has one of these words, other than as part of a name, a cell or a period."""
+        return not any_of.isdisjoint(self._own_words)
+
+    @property
+    def ranks(self) -> bool:
+        """Whether it asks for the most, the least, the first or the last of something."""
+        return ranks(" ".join(self._own_words))
+
+    @cached_property
+    def _own_words(self) -> list[str]:
+        read = {at for at, strength in self.names.items() if strength >= NAMED}
+        read = {at for at in read if self.asking.words[at].plain not in OPERATIONS - SUMS - MEANS}
+        read = read.union(self.asking.taken, *(one.at for one in self.filters if one.spelled))
+        return ["_" if at in read else word.plain for at, word in enumerate(self.asking.words)]
+
     @property
     def unread(self) -> list[int]:
         return [at for at, strength in self.strengths.items() if strength < 0.2]
@@ -168,9 +195,19 @@ class Link:
         return sum(self.strengths.values()) + timed
 
     def _filter(self, field: Field, mention: ValueMention) -> Filter:
-        is_phrase = mention.spelled and len(mention.at) > 1
-        required = (mention.whole or mention.is_name or is_phrase) and not self._names_something_else(mention)
-        return Filter(field, mention.values, mention.at, mention.strength, required, self.asking.typed(mention.at))
+        required = self._is_sure(mention) and not self._names_something_else(mention)
+        words = self.asking.typed(mention.at)
+        return Filter(
+            field, mention.values, mention.at, mention.strength, required, words, mention.spelled, mention.may_deny
+        )
+
+    def _is_sure(self, mention: ValueMention) -> bool:
+        if mention.spelled:
+            return mention.whole or mention.is_name or len(mention.at) > 1 or mention.strength >= _SPELLED
+        # "Ford Transit" is near to "fuel", and is not what it means.
+        is_a_name = any(word.is_name for word in words_in(str(mention.values[0])))
+        rival = max(self.names.get(at, 0) for at in mention.at)
+        return mention.strength >= max(_MEANT_NAME if is_a_name else _MEANT, rival + 0.15)
 
     def _names_something_else(self, mention: ValueMention) -> bool:
         telling = [at for at in mention.at if at in self.asking.content]
@@ -228,6 +265,20 @@ def link(
         other = replace(best, asking=untimed, mentions={it: mentions_in(untimed, it) for it in best.view.tables})
         return other if len(other.periods) < len(best.periods) else best
     return best
+
+
+def _is_one_row(one: Filter) -> bool:
+    table, column = one.field.table, one.field.column
+    is_key = not one.field.join and table.variety[column.name] > 0.9 * table.size
+    return is_key and one.required and one.spelled and len(one.values) == 1
+
+
+def _gives_way(one: Filter, other: Filter) -> bool:
+    """ "Eau" to "Eau froide", and a guess to a sure reading of the same words."""
+    if one.at < other.at and other.strength >= one.strength:
+        return True
+    is_surer = other.spelled or other.strength > one.strength + 0.1
+    return bool(one.at & other.at) and other.required and is_surer and not one.spelled
 
 
 def _scaled(strengths: dict[int, float], factor: float) -> dict[int, float]:

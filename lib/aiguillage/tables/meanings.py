@@ -42,11 +42,20 @@ def worded_cells(table: Table) -> dict[Column, list[Cell]]:
     return cells
 
 
+def names_of(table: Table) -> list[tuple[str, str]]:
+    """In plain words: each word of the table's name, then the name of each column, with that column."""
+
+    def words(name: str) -> list[str]:
+        return re.sub(r"\(.*?\)|[\d_]+|(?<=[a-z])(?=[A-Z])", " ", name).split()
+
+    own = [(word, "") for word in words(table.name) if len(word) > 2]
+    return [*own, *((" ".join(words(name)), name) for name in table.schema)]
+
+
 @lru_cache(maxsize=128)
 def table_meanings(table: Table, embedder: Embedder) -> np.ndarray:
-    """Of its name, its columns' names, then its worded cells. They are kept beside its stored copy."""
-    names = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in (table.name, *table.schema))
-    texts = [" ".join(re.sub(r"\(.*?\)|[\d_]+", " ", name).split()) for name in names]
+    """Of its names, then its worded cells. They are kept beside its stored copy."""
+    texts = [name for name, _ in names_of(table)]
     texts += [str(cell) for values in worded_cells(table).values() for cell in values]
     digest = hashlib.sha256(ascii((embedder.name, texts)).encode()).hexdigest()[:16]
     path = table.parts[-1].database.with_suffix(f".{digest}.npy")

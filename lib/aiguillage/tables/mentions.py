@@ -14,17 +14,19 @@ from aiguillage.language.text import Language, fold
 from aiguillage.language.words import singular
 from aiguillage.models.embedder import Embedder
 from aiguillage.tables.conditions import one_of
-from aiguillage.tables.meanings import meanings_of, table_meanings, worded_cells
+from aiguillage.tables.meanings import meanings_of, names_of, table_meanings, worded_cells
 from aiguillage.tables.rows import cells_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
 from aiguillage.tables.wording import OPERATIONS, meaning
 
 _WORD = re.compile(r"[^\W_]+")
 _LONG_VALUE = 8
+_MOST_MEANT = 5
+_DENYING = re.compile(r"(?:un|non|i[mn])\w{4}(?:.*(?:ed|ee?s?|ble))?$")
 _TYPO_SCORE = 84
 # Likeness of meaning: at the first, two texts are of one field at best; at the second, they say the same.
 _REMOTE, _SAME = 0.2, 0.6
-_LEAST_FOR_A_VALUE = 0.26
+_LEAST_FOR_A_VALUE = 0.28
 
 
 class Word(NamedTuple):
@@ -49,6 +51,7 @@ class ValueMention(NamedTuple):
     spelled: bool
     whole: bool = False
     is_name: bool = False
+    may_deny: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,8 @@ class Asking:
         telling = {at: word.plain for at, word in self.content.items() if word.plain not in OPERATIONS}
         found = [at for at, word in telling.items() if word.isalpha() and len(word) > 2]
         runs = (found[start : start + size] for size in (1, 2, 3) for start in range(len(found) - size + 1))
-        return [frozenset(run) for run in runs if run[-1] - run[0] <= len(run) + 1]
+        close = (run for run in runs if run[-1] - run[0] <= len(run) + 1)
+        return [frozenset(run) for run in close if len(run) == 1 or not any(self.words[at].is_name for at in run)]
 
     @cached_property
     def vectors(self) -> np.ndarray | None:
@@ -233,7 +237,8 @@ def _reading(
     # "FA26" is no name for FA26-0217, nor "article" for article 12.
     if not at or (numbered and (len(telling) < 2 or not all(word.isalpha() for word in telling if found.get(word)))):
         return None
-    if len(words) > _LONG_VALUE and matched < 2 and not any(asking.words[position].is_name for position in at):
+    stands_out = any(asking.words[position].is_name or len(asking.words[position].plain) > 6 for position in at)
+    if len(words) > _LONG_VALUE and matched < 2 and not stands_out:
         return None
     return at, matched / len(telling)
 
@@ -248,27 +253,36 @@ def _numbered(asking: Asking, table: Table, column: Column) -> Iterator[ValueMen
 
 def _add_meanings(asking: Asking, table: Table, found: Mentions) -> None:
     assert asking.embedder and asking.vectors is not None
-    names, cells = [table.name, *table.schema], worded_cells(table)
-    likeness = asking.vectors @ table_meanings(table, asking.embedder).T
-    for number, name in enumerate(names):
-        strengths = found.columns[name] if number else found.table
+    named = {at for words in (found.table, *found.columns.values()) for at, alike in words.items() if alike > 0.7}
+    # The longer a span, the likelier that it only holds the word that counts.
+    lengths = np.array([[len(span)] for span in asking.spans])
+    likeness = asking.vectors @ table_meanings(table, asking.embedder).T - 0.03 * (lengths - 1)
+    names = names_of(table)
+    for number, (name, column) in enumerate(names):
+        strengths = found.columns[column] if column else found.table
         for span, alike in zip(asking.spans, likeness[:, number].tolist(), strict=True):
-            # The longer a span, the likelier that it only holds the word that counts.
-            for at in span if alike > _REMOTE and len(span) <= min(2, len(name_words(name))) else ():
+            for at in span if alike > _REMOTE and len(span) <= min(2, len(name.split())) else ():
                 strengths[at] = max(strengths.get(at, 0), 0.6 * _strength(alike))
     start = len(names)
-    for column, values in cells.items():
+    for of, values in worded_cells(table).items():
         block, start = likeness[:, start : start + len(values)], start + len(values)
-        best = block.max(axis=1)
-        spelled = {at for other in found.values if other.column == column and other.whole for at in other.at}
-        for row in best.argsort()[::-1]:
-            span, alike = asking.spans[row], float(best[row])
-            if alike >= _LEAST_FOR_A_VALUE and not span & spelled:
-                same = (values[int(block[row].argmax())],)
-                found.values.append(ValueMention(column, same, span, 0.9 * _strength(alike), False))
-                spelled |= span
-                if sum(not other.spelled and other.column == column for other in found.values) == 2:
-                    break
+        taken = named.union(*(other.at for other in found.values if other.column == of and other.whole))
+        found.values += list(_meant(asking, of, values, block, taken))[:_MOST_MEANT]
+
+
+def _meant(
+    asking: Asking, column: Column, values: list[Cell], likeness: np.ndarray, taken: set[int]
+) -> Iterator[ValueMention]:
+    for row in likeness.max(axis=1).argsort()[::-1]:
+        span, ranked = asking.spans[row], likeness[row].argsort()[::-1]
+        alike = float(likeness[row, ranked[0]])
+        if alike < _LEAST_FOR_A_VALUE or span & taken:
+            continue
+        taken = taken | span
+        # To the embedder, "unpaid" is nearest to "paid". Such a word may stand for any of a few states.
+        may_deny = len(values) <= _MOST_MEANT and bool(_DENYING.match(asking.words[min(span)].plain))
+        for at in ranked if may_deny else ranked[:1]:
+            yield ValueMention(column, (values[at],), span, 0.9 * _strength(alike), False, may_deny=may_deny)
 
 
 def _strength(likeness: float) -> float:

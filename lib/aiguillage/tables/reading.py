@@ -46,6 +46,7 @@ def reading_of(statement: Statement, language: Language) -> str:
     group, having, order, limit = (tree.args.get(clause) for clause in ("group", "having", "order", "limit"))
     groups = [label_of(key, statement, language) for key in group.expressions] if group else []
     asked = [label for value in tree.selects if (label := label_of(value, statement, language)) not in groups]
+    asked, groups = (asked, groups) if asked else (groups, [])
     parts = [", ".join(asked) + (f" {'par' if french else 'by'} {', '.join(groups)}" if groups else "")]
     parts += [
         label_of(test, statement, language) for test in [*statement.conditions, *([having.this] if having else [])]
@@ -53,7 +54,12 @@ def reading_of(statement: Statement, language: Language) -> str:
     if order and limit:
         key, largest = order.expressions[0].this, order.expressions[0].args.get("desc")
         ends = (("plus petit", "lowest"), ("plus grand", "highest"))[bool(largest)]
-        parts.append(f"{label_of(key, statement, language)} ({ends[not french]})")
+        ranked = label_of(key, statement, language)
+        parts = (
+            [f"{parts[0]} ({ends[not french]})", *parts[1:]]
+            if [ranked] == asked
+            else [*parts, f"{ranked} ({ends[not french]})"]
+        )
     text = ", ".join([*parts, *period]).strip()
     return text[:1].upper() + text[1:]
 

@@ -15,7 +15,20 @@ from aiguillage.tables.table import Row
 
 MOST_ROWS = 1000
 MOST_SAMPLED = 100
-_COMPUTATIONS = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Order, exp.GT, exp.GTE, exp.LT, exp.LTE)
+_COMPUTATIONS = (
+    exp.Sum,
+    exp.Avg,
+    exp.Min,
+    exp.Max,
+    exp.Order,
+    exp.GT,
+    exp.GTE,
+    exp.LT,
+    exp.LTE,
+    exp.Sub,
+    exp.Mul,
+    exp.Div,
+)
 # A month alone would add up those of several years.
 _CALENDAR = {
     exp.Month: "strftime({}, '%Y-%m')",

@@ -57,6 +57,11 @@ QUALIFIERS = TAXES | word_set(
 )
 SUMS = word_set("total totale totaux somme sum cumul altogether")
 HOW_MUCH = word_set("combien cb much many")
+GROUPING = word_set("par by per each every chaque")
+NEGATIONS = word_set(
+    """pas non sans sauf hors hormis excepte exclus exclues autre autres
+    not no without except excluding excluded other besides isn aren didn wasn weren hasn haven"""
+)
 MEANS = word_set("moyen moyenne average mean")
 # Words that ask for a computation on rows, whatever the table.
 OPERATIONS = SUMS.union(
@@ -73,8 +78,11 @@ ASKING_WORDS = LINKS | word_set(
     hello hi merci please svp stp sur dans nos notre our"""
 )
 _COMPUTING = re.compile(
-    r"\b(?:(?:combien|cb|nombre|nb) d[e']|how many|number of|en tout|in all|l[ea]s? (?:plus|moins)|most|least|\w{3}est"
-    r"|liste?|record|par (?:mois|an)|by month)\b"
+    r"\b(?:(?:combien|cb|nombre|nb) d[e']|how many|number of|en tout|in all|liste?|par (?:mois|an)|by month)\b"
+)
+_RANKING = re.compile(
+    r"\b(?:l[ea]s? (?:\w+ )?(?:plus|moins)|(?<!at )(?:most|least)|(?:the|our|my|your) \w{2,}est|highest|lowest|worst"
+    r"|record|top|max\w*|min|minim\w+|meilleur\w*|pire|first|last|premier\w*|dernier\w*)\b"
 )
 _SYNONYMS = {
     word: group.split()[0]
@@ -155,7 +163,11 @@ def read_wording(question: str) -> Asked | None:
 
 def asks_to_compute(question: str) -> bool:
     text = fold(question)
-    return bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
+    return ranks(text) or bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
+
+
+def ranks(question: str) -> bool:
+    return bool(_RANKING.search(fold(question)))
 
 
 def words_of(text: str) -> Words:

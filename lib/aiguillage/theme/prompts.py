@@ -35,7 +35,7 @@ PROMPTS = {
     "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
     "table_header": PromptSpec("Opens the writing of a query on a table."),
     "table_examples": PromptSpec("Worked examples after table_header, written like those of examples."),
-    "table_question": PromptSpec("Asks for the query.", ("table", "named", "question")),
+    "table_question": PromptSpec("Asks for the query.", ("table", "conditions", "question")),
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
