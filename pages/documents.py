@@ -6,6 +6,7 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import add_site, forget_reports, last_upload, upload
 from aiguillage.ui.documents.files import file_panel, file_table, index_buttons, no_documents
 from aiguillage.ui.documents.indexing import JOB, last_ingest
+from aiguillage.ui.documents.linking import link_folders
 from aiguillage.ui.documents.search import search
 from aiguillage.ui.documents.tables import tables
 from aiguillage.ui.frame import open_page
@@ -22,6 +23,7 @@ def bring_files(bench: Bench) -> None:
         upload(bench, busy)
     with fetching:
         add_site(bench, busy)
+        link_folders(bench, busy)
     with st.container(), reported():
         last_upload(bench)
         last_ingest(bench)

@@ -27,6 +27,8 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
     if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):
         asking = name if name == "rag_summary" else "document_answer"
         return reader.transcript(asking, context.question, assistant.retrieve(context))
+    if name in ("document_summary", "document_changes"):
+        return Transcript(context, wording.prompts.render(name), ANSWER_IN[context.language], material="…")
     if name == "route_choice":
         plans = "(the nearest plans, one a line)"
         prompt = wording.prompts.render(name, plans=plans, question=context.question)

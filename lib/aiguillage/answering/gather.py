@@ -27,7 +27,8 @@ def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidenc
         return None
     context.raise_if_cancelled()
     context.evidence = knowledge.evidence(question.text)
-    if problem := knowledge.searcher.indexer.reranker_problem:
+    indexer = knowledge.searcher.indexer
+    for problem in filter(None, [indexer.reranker_problem, *indexer.gaps()]):
         context.emit(Notice(topic="problem", text=problem))
     return context.evidence
 

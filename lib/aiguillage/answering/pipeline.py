@@ -11,6 +11,7 @@ from aiguillage.answering.read import read
 from aiguillage.answering.table_follow_up import amendment
 from aiguillage.answering.understand import Question, understand
 from aiguillage.answering.verify import verify
+from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
@@ -46,6 +47,8 @@ def routed(router: Router, context: RunContext) -> Route:
     previous = router.last_exchange(context)
     if whole := amendment(context, previous, router.toolbox) or router.read_whole(context):
         return whole
+    if request := whole_request(router.toolbox, context, router.last_exchange(context)):
+        return request
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
 
     question = understand(context, previous, router.assistant)

@@ -1,6 +1,7 @@
 """The chosen track gives a candidate answer: a plan's steps, one reading, or the agent's loop."""
 
 from aiguillage.agents.assistant import Steering
+from aiguillage.answering import whole_requests
 from aiguillage.answering.assembly import Parts
 from aiguillage.plans.model import FALLBACK, QUERY, WORD_PROBLEM
 from aiguillage.runs.context import Answer, RunContext
@@ -18,6 +19,10 @@ def read(parts: Parts, context: RunContext, strategy: Strategy, route: Route) ->
         from aiguillage.answering.query import query
 
         return query(assistant, context, route)
+    if route.stage == whole_requests.STAGE:
+        from aiguillage.answering.whole_documents import answer_whole
+
+        return answer_whole(assistant, context, route.slots)
     if route.stage == WORD_PROBLEM:
         answer = assistant.reader(context).answer(context.question, [])
         if answer.value is not None or not answer.text:

@@ -43,7 +43,10 @@ def digest_of(content: bytes) -> str:
 
 def has_changed(path: Path, digest: str) -> bool:
     """Whether its content is no longer that which had this digest. Runs of earlier releases recorded none."""
-    return bool(digest) and _current_digest(path, signature_of(str(path))) != digest
+    try:
+        return bool(digest) and _current_digest(path, signature_of(str(path))) != digest
+    except DocumentError:
+        return True
 
 
 @lru_cache(maxsize=256)

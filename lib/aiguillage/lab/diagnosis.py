@@ -10,6 +10,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
 
+from aiguillage.documents.originals import find_original
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.lab.cases import theme_cases
@@ -54,7 +55,7 @@ def diagnose(theme: str) -> Iterator[Finding]:
 
 def theme_problems(engine: ChatEngine) -> list[str]:
     problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
-    unknown = [name for name in engine.theme.config.documents if not engine.theme.find(f"documents/{name}")]
+    unknown = [name for name in engine.theme.config.documents if not find_original(engine.theme, name)]
     problems += [
         f"theme.yaml dates or archives '{name}', which is not in documents/. Check its name." for name in unknown
     ]

@@ -76,6 +76,10 @@ class Passage(Frozen):
     """The source of an earlier document that this passage cites."""
     other_versions: dict[str, str] = {}
     """By its source, the same passage in each other version of the document."""
+    ocr: bool = False
+    """It was recognised in a picture."""
+    digest: str = ""
+    """Of its file when it was read, so that a later change shows."""
 
     @property
     def differing(self) -> dict[str, str]:

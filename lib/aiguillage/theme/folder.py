@@ -90,7 +90,9 @@ class Theme:
         return found
 
     def has_files(self, part: str) -> bool:
-        """Stops at the first file, however many there are."""
+        """Stops at the first file, however many there are. A linked folder counts, even out of reach."""
+        if part == "documents" and self.config.linked_folders:
+            return True
         names = (name for layer in self.layers(part) for name, _ in walk_files(str(layer / part)))
         return any(self.find(f"{part}/{name}") for name in names if not name.endswith(REMOVED))
 

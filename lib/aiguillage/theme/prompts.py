@@ -36,6 +36,8 @@ PROMPTS = {
     "table_header": PromptSpec("Opens the writing of a query on a table."),
     "table_examples": PromptSpec("Worked examples after table_header, written like those of examples."),
     "table_question": PromptSpec("Asks for the query.", ("table", "conditions", "question")),
+    "document_summary": PromptSpec("Opens the summary of one part of a document."),
+    "document_changes": PromptSpec("Opens the wording of what changed between two documents."),
     "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
