@@ -64,3 +64,24 @@ def test_a_sentence_that_cannot_follow_gives_way_to_the_result(make_theme, argum
 
 def test_a_call_approved_as_it_is_changes_nothing(make_theme):
     assert edited(make_theme, "order 40 tyres", {"quantity": 40})[1].answer == "I ordered 40 tyres."
+
+
+def test_a_figure_written_into_the_sentence_does_not_outlive_the_edit(make_theme):
+    run = edited(make_theme, "order 40 tyres", {"item": "chains"}, answer="Your tyres are on their way.")[1]
+    assert run.answer.startswith("order → Reference: A7") and "tyres" not in run.answer
+
+
+@pytest.mark.parametrize(
+    ("said", "opening"),
+    [
+        ("I ordered 4 chains.", "I ordered 4 chains."),
+        ("I ordered forty chains.", "order →"),
+        ("I don't know.", "order →"),
+    ],
+)
+def test_a_model_that_tells_the_call_as_it_was_asked_is_not_quoted(make_theme, model, said, opening):
+    model.uses("order", item="chains", quantity=40)
+    model.answers(said)
+    engine = ChatEngine(make_theme({"tools.py": TOOLS}), strategy="guided")
+    run = engine.resume(engine.ask("Get me 40 chains").id, arguments={"quantity": 4})
+    assert run.answer.startswith(opening) and run.answer.endswith("ran: order(item = chains; quantity = 4).")

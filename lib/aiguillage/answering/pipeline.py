@@ -13,6 +13,7 @@ from aiguillage.answering.understand import Question, understand
 from aiguillage.answering.verify import verify
 from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
+from aiguillage.plans.edited import owning_edits
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strategy
@@ -40,7 +41,8 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
 def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool]:
     candidate = read(parts, context, strategy, route)
     background = parts.background(context) if candidate.by_model else ()
-    return verify(context, candidate, background, parts.toolbox.config.caution), candidate.by_model
+    ending = verify(context, candidate, background, parts.toolbox.config.caution)
+    return owning_edits(context, ending, candidate.by_model), candidate.by_model
 
 
 def routed(router: Router, context: RunContext) -> Route:

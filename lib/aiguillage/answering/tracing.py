@@ -14,6 +14,7 @@ from aiguillage.language.sentences import split_sentences
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import events_of
+from aiguillage.tools.edits import edits_in
 from aiguillage.tools.tool import CALCULATOR
 
 _NAME_STEM_LETTERS = 5
@@ -76,7 +77,8 @@ def trace(context: RunContext, answer: Answer, background: Sequence[str] = ()) -
     calls = [call for call in events_of(context.events, ToolFinished) if call.result is not None]
     results = [call for call in calls if "passages" not in (call.result or {})]
     passages = passages_seen(context.events)
-    asked = Material([context.question, list(background), _conversation(context)])
+    typed = [edit.ran for edit in edits_in(context.events).values()]
+    asked = Material([context.question, list(background), _conversation(context), typed])
     computed = Material([call.result for call in results])
     claims = claims_in(answer.text, context.language)
     new = [claim for claim in claims if not asked.supports(claim)]
