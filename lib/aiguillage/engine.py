@@ -19,6 +19,7 @@ from aiguillage.plans.model import Plan
 from aiguillage.routing.router import Router
 from aiguillage.runs import phoenix
 from aiguillage.runs.context import Journal, RunContext, RunStopped
+from aiguillage.runs.conversations import replay_conversation
 from aiguillage.runs.events import ApprovalDecided, Asked, Event, Passage, Route, Strategy, ToolFinished
 from aiguillage.runs.run import Run, events_of
 from aiguillage.runs.store import RunStore
@@ -165,7 +166,8 @@ class ChatEngine:
     def replay(self, run_id: str, *, wait: bool = True) -> Run:
         """Ask a saved question again, as a trial, with today's prompts and plans."""
         run = self.get_run(run_id)
-        context = self._open(replace(self._context_of(run), live=False, recorded=run.of_type(ToolFinished)), None)
+        trial = replace(self._context_of(run), live=False, recorded=run.of_type(ToolFinished))
+        context = self._open(trial, replay_conversation(run))
         if wait:
             return self._finish(context)
         self._in_worker(context)

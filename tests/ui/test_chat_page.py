@@ -183,3 +183,11 @@ def test_a_conversation_is_exported_with_its_sources_and_deleted_with_its_trials
     engine.replay(engine.ask("2+4", "a").id)
     conversations.delete("a")
     assert {one.id for one in engine.runs()} == set(kept)
+
+
+def test_a_replay_goes_with_its_own_conversation_when_two_asked_the_same(engine):
+    gone, kept = engine.ask("2+2", "a"), engine.ask("2+2", "b")
+    engine.replay(engine.replay(gone.id).id)
+    replay = engine.replay(kept.id)
+    Conversations(engine.store, "shop").delete("a")
+    assert [one.id for one in engine.runs()] == [replay.id, kept.id]
