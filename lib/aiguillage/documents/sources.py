@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiguillage.documents.ingestion import OnProgress, Progress
-from aiguillage.documents.readers import check_readable
+from aiguillage.documents.readers import check_readable, read_document
 from aiguillage.errors import DocumentError
 from aiguillage.system.files import walk_files
 from aiguillage.theme import Theme
@@ -27,6 +27,8 @@ def add_document(theme: Theme, source: str, content: bytes) -> Path:
     current = theme.find(f"documents/{source}")
     if current and current.stat().st_size == len(content) and current.read_bytes() == content:
         return current
+    if current:
+        read_document(source, content)  # one that cannot be read must not replace one that can
     return theme.add_file(f"documents/{source}", content)
 
 

@@ -5,7 +5,6 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from aiguillage.documents.base import KnowledgeBase
-from aiguillage.documents.readers import read_document
 from aiguillage.errors import AiguillageError, TableError
 from aiguillage.language.text import fold
 from aiguillage.tables import Tables
@@ -36,8 +35,6 @@ def take_in(knowledge: KnowledgeBase, uploads: list[tuple[str, bytes]]) -> Intak
             if _is_spreadsheet(name):
                 _add_table(knowledge, name, content, spared=intake.stored)
             else:
-                if theme.find(file):
-                    read_document(name, content)
                 knowledge.add_file(name, content)
             intake.stored.append(file)
         except AiguillageError as error:
