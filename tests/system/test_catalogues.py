@@ -66,3 +66,7 @@ def test_a_translation_keeps_the_placeholders_of_its_sentence(language):
 
 def test_the_pages_are_whole_in_french():
     assert untranslated("fr", None) == []
+
+
+def test_each_error_of_the_library_is_in_french():
+    assert untranslated("fr", catalogues.LIBRARY) == []
