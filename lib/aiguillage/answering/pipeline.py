@@ -49,7 +49,7 @@ def routed(router: Router, context: RunContext) -> Route:
     previous = router.last_exchange(context)
     if whole := amendment(context, previous, router.toolbox) or router.read_whole(context):
         return whole
-    if request := whole_request(router.toolbox, context, router.last_exchange(context)):
+    if request := whole_request(router.toolbox, context, previous):
         return request
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
 

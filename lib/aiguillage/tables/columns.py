@@ -74,7 +74,19 @@ def build_table(grid: Grid, layout: Layout, *, french: bool) -> Sheet:
         for line in layout.body
     ]
     schema = {column.name: column for column, _ in typed}
-    return Sheet(grid.source, schema, rows, [line.number for line in layout.body], layout.warnings)
+    return Sheet(grid.source, schema, rows, [line.number for line in layout.body], [*layout.warnings, *_merged(grid)])
+
+
+def _merged(grid: Grid) -> list[str]:
+    """A price merged down two rows is that of each, but an amount was perhaps paid once for both."""
+    cells = {line.number: line.cells for line in grid.lines} if grid.merged else {}
+    figures = (
+        rows[0]
+        for rows, at in grid.merged
+        if len(rows) > 1 and any(map(read_number, cells.get(rows[0], [])[at[0] : at[0] + 1]))
+    )
+    warning = "{}, line {}: a figure is merged over several rows. A sum counts it in each."
+    return [warning.format(grid.source, line) for line in figures][:1]
 
 
 def type_columns(grid: Grid, layout: Layout, tallies: list[Tally], *, french: bool) -> list[Typed]:

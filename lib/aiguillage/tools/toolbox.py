@@ -67,13 +67,13 @@ class Toolbox:
 
     def find_local(self, name: str) -> Tool | None:
         """Look a name up without connecting to any MCP server or loading the plans."""
-        return next((tool for tool in self._tools(*_LOCAL) if tool.name == name), None)
+        return self._named(name, *_LOCAL)
 
     def may_be_remote(self, name: str) -> bool:
         return any(name.startswith(f"{server}_") for server in self.config.mcp)
 
     def get(self, name: str) -> Tool:
-        tool = next((tool for tool in self._tools(*_SOURCES, PLANS) if tool.name == name), None)
+        tool = self._named(name, *_SOURCES, PLANS)
         if tool is None:
             hint = did_you_mean(name, [tool.name for tool in self.offered()])
             raise ToolError(" ".join([f"No tool is named '{name}'.", hint, *self.problems()]))
@@ -93,6 +93,11 @@ class Toolbox:
             if name.startswith("mcp.") or self.may_be_remote(name.removeprefix("tools."))
         ]
         return problems + [f"Two tools are named '{name}'; only the first is used. Rename one." for name in twice]
+
+    def _named(self, name: str, *sources: str) -> Tool | None:
+        # Describing table_tool loads every table.
+        needed = (source for source in sources if source != "table_tool" or name.startswith("table_"))
+        return next((tool for tool in self._tools(*needed) if tool.name == name), None)
 
     def _tools(self, *sources: str) -> Iterator[Tool]:
         for source in sources:

@@ -1,6 +1,5 @@
 """A passage: where it comes from, its text with the supporting sentence marked, and its original."""
 
-import mimetypes
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape, passage_html
-from aiguillage.ui.widgets import reported, row
+from aiguillage.ui.widgets import download_button, reported, row
 
 _PAGE_PIXELS = 560
 
@@ -64,14 +63,12 @@ def original(theme: Theme, source: str, url: str, key: str) -> None:
     with row():
         if found := find_original(theme, source):
             name = source.rpartition("/")[2]
-            st.download_button(
+            download_button(
                 t("Open the original"),
                 partial(original_content, *found),
                 name,
-                mimetypes.guess_type(name)[0],
                 key=f"original_{key}",
                 icon=":material/file_open:",
-                on_click="ignore",
                 size="small",
             )
         else:
