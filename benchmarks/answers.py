@@ -8,6 +8,7 @@ python benchmarks/answers.py evidence DATA WORK syndic haulage      (no model)
 
 import argparse
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from functools import cache
@@ -51,7 +52,8 @@ def same_values(case: Case, run: Run) -> bool:
         if (number := parse_number(value, "en")) is not None:
             figures = [cell] if is_number(cell) else [each.value for each in find_numbers(str(cell), "en")[:1]]
             return any(abs(float(figure) - float(number)) < 0.006 for figure in figures)
-        return fold(value) in fold(str(cell)) and len(str(cell)) < 2 * len(value) + 20
+        is_whole = re.search(rf"(?<!\w){re.escape(fold(value))}(?!\w)", fold(str(cell)))
+        return bool(is_whole) and len(str(cell)) < 2 * len(value) + 20
 
     results = [call.result["rows"] for call in run.of_type(ToolFinished) if call.result and "rows" in call.result]
     computed = run.value is not None and any(call.tool == "calcul_tool" for call in run.of_type(ToolFinished))

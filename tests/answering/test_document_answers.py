@@ -95,8 +95,8 @@ def test_only_the_model_says_that_the_passages_do_not_answer(engine, model):
         ("normal", 0.99, "answered"),
         ("normal", 0.03, "not_found"),
         ("low", 0.3, "answered"),
-        ("normal", 0.6, "answered"),
-        ("high", 0.6, "not_found"),
+        ("normal", 0.7, "answered"),
+        ("high", 0.7, "not_found"),
     ],
 )
 def test_a_theme_sets_how_sure_an_answer_must_be(make_theme, model, caution, yes, stop):
@@ -120,3 +120,12 @@ def test_examples_are_sent_as_turns_and_checked_on_saving(engine, model):
     model.says(f"{FOUNDER} Lise Marin.")
     assert engine.ask(FOUNDER).answer == "Lise Marin."
     assert [turn["content"] for turn in model.requests[0]["messages"][1:3]] == ["Ping", "Pong"]
+
+
+def test_a_name_typed_in_lower_case_takes_the_place_of_the_earlier_one_with_no_call(make_theme, model):
+    gates = {"documents/codes.md": "Le portail de Brest ouvre avec 4417. Le portail de Lorient ouvre avec 9054."}
+    engine = ChatEngine(make_theme(gates))
+    model.says("Réponse : 4417.", "Réponse : 9054.")
+    first = engine.ask("Quel code ouvre le portail de Brest ?")
+    run = engine.ask("et à lorient ?", first.conversation)
+    assert (run.route.query, run.cost.model_calls) == ("Quel code ouvre le portail de Lorient ?", 1)

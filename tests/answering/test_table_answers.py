@@ -35,7 +35,7 @@ def test_code_joins_links_and_dates_and_one_call_gives_the_figure_with_its_readi
     model.says({"select": SUM})
     run = engine.ask(SPENT)
     assert (run.value, run.cost.model_calls, run.route.kind) == (300.3, 1, "tool")
-    reading = f"Somme de Montant HT, Raison sociale Halbrook Lifts, mars {YEAR} : 2 lignes. Source : factures.csv ("
+    reading = f"Somme de Montant HT, Raison sociale Halbrook Lifts, mars {YEAR} : 2 lignes. D'après le fichier factures"
     assert run.answer.startswith(f"300,30 €.\n\n{reading}")
     assert [row["Pièce"] for row in run.queries[0].rows] == ["F-01", "F-02"]
     assert "LEFT JOIN" in run.queries[0].sql
@@ -200,3 +200,30 @@ def test_thirty_tables_and_sixty_columns_make_no_longer_a_prompt(make_theme, mod
     model.says({"select": ["sum(mnt_ht)"]})
     assert ChatEngine(make_theme({**others, "tables/ca.csv": wide})).ask("montant vendu en tout à Lorient ?").value == 5
     assert len(model.requests[0]["messages"][-1]["content"]) < 250
+
+
+def test_a_row_that_is_a_yardstick_is_no_filter(engine, model):
+    city = "(SELECT ville FROM fournisseurs WHERE raison_sociale = 'Jardins Pellorin')"
+    model.says({"sql": f"SELECT count(*) FROM fournisseurs WHERE ville = {city}"})
+    assert engine.ask("combien de fournisseurs ont la même ville que Pellorin ?").value == 2
+    assert "Applied" not in model.requests[0]["messages"][-3]["content"]
+
+
+def test_names_are_no_answer_to_how_many(engine, model):
+    model.says({"select": ["raison_sociale"]}, {"select": ["count(*)"]})
+    assert engine.ask("combien de fournisseurs a-t-on à Brest ?").value == 2
+    assert "asks for a number" in model.prompt()
+
+
+def test_hours_and_litres_are_not_added_up(make_theme, model):
+    stock = "Site;Article;Qté;Unité\nLorient;Fioul;900;L\nLorient;Tonte;3;h\nVannes;Tonte;4;h\n"
+    model.says({"select": ["sum(qte)"]}, {"select": ["sum(qte)"]})
+    assert ChatEngine(make_theme({"tables/achats.csv": stock})).ask("quantité achetée à Lorient ?").stop == "not_found"
+    assert "several units: h, l" in model.prompt()
+
+
+def test_a_number_after_its_column_s_name_is_offered_as_a_value(make_theme, model):
+    lines = "Terminus,Route,Stops\nHarbour,3,14\nAirport,10,9\n"
+    model.says({"select": ["terminus"], "where": ["route = 10"]})
+    run = ChatEngine(make_theme({"tables/buses.csv": lines})).ask("which terminus do I reach on route 10?")
+    assert run.answer.startswith("Airport.") and "Maybe: route = 10" in model.prompt()

@@ -67,7 +67,7 @@ def test_another_cell_of_a_table(shop, questions, value):
 )
 def test_any_other_follow_up_gets_no_direct_answer(shop, questions):
     route = after(shop, *questions)
-    assert (route.kind != "direct", route.stage) == (True, "follow-up")
+    assert route.kind != "direct" and route.reason.startswith("A follow-up.")
 
 
 def test_an_earlier_rate_is_not_forgotten(shop):

@@ -11,7 +11,14 @@ from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Passage, Route, Stop
-from aiguillage.tables.faithful import Unmatched, closest_cells, faithful, unused_figures
+from aiguillage.tables.faithful import (
+    Unmatched,
+    check_the_kind,
+    check_the_units,
+    closest_cells,
+    faithful,
+    unused_figures,
+)
 from aiguillage.tables.form import Form
 from aiguillage.tables.linking import Link
 from aiguillage.tables.report import displays_of
@@ -72,7 +79,10 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
                 break
             statement = faithful(parse_statement(text, link.view, list(link.views.values())), link)
             _check_the_cells(statement)
-            return statement, assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
+            result = assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
+            check_the_kind(result["rows"], link)
+            check_the_units(statement, result["query"]["rows"])
+            return statement, result
         except Unmatched as unmatched:
             raise _NoAnswer(_unmatched(context, unmatched.name, unmatched.closest)) from None
         except ToolRefused:

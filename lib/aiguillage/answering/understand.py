@@ -1,6 +1,7 @@
 """A message becomes a question that stands alone, before anything is searched."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -12,9 +13,10 @@ from aiguillage.language.sentence import Sentence
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, both_ends
 from aiguillage.routing.follow_up import is_reply
-from aiguillage.routing.references import joined, leaning, with_part_replaced
+from aiguillage.routing.references import Leaning, joined, leaning, shortened_fragments, with_part_replaced
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.run import Run
+from aiguillage.theme import Theme
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,26 @@ def understand(context: RunContext, previous: Run | None, assistant: Assistant) 
     if replies:
         return Question(joined(earlier, message.text), context.language, previous, continues=True)
     assert lean is not None
-    text = with_part_replaced(earlier, lean) or _rewritten(context, previous, assistant)
+    text = (
+        with_part_replaced(earlier, lean)
+        or with_part_replaced(earlier, _with_its_capital(lean, assistant.theme))
+        or _rewritten(context, previous, assistant)
+    )
     if text is None and not (lean.elliptical or lean.points):
         return Question(context.question, context.language)
     return Question(text or joined(earlier, message.text), context.language, previous, lean.elliptical)
+
+
+def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
+    """People type "et à lille ?". It is a name if the documents write it as one."""
+    from aiguillage.documents.base import knowledge_base
+
+    word, knowledge = shortened_fragments(lean.rest)[-1] if lean.rest else "", knowledge_base(theme)
+    if not (lean.elliptical and word.isalpha() and word.islower() and knowledge.has_documents):
+        return lean
+    text = "\n".join(hit.passage.chunk.text for hit in knowledge.searcher.search(word)[1])
+    written = re.findall(rf"(?i)(?<=\w ){word}\b", text)
+    return replace(lean, rest=word.title()) if 2 * sum(map(str.istitle, written)) > len(written) else lean
 
 
 def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:

@@ -20,7 +20,7 @@ from aiguillage.tools.services import with_dates
 
 # A logistic regression on whether answers were right; benchmarks/confidence.py fits it.
 CONFIDENCE_BIAS, CONFIDENCE_SLOPE = -1.6, 1.2
-LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.03, "normal": 0.12, "high": 0.7}
+LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.03, "normal": 0.25, "high": 0.7}
 # Under this, an answer that is given comes with a warning.
 _SURE = 0.7
 _CLOSEST_SHOWN = 3

@@ -83,7 +83,8 @@ class Dependencies:
             yield at, str(error)
 
     def _tool_faults(self, name: str, at: Location) -> Iterator[Fault]:
-        if self.toolbox.find_local(name) or self.toolbox.may_be_remote(name):
+        # table_tool always exists, and to look it up would load every table.
+        if name == "table_tool" or self.toolbox.find_local(name) or self.toolbox.may_be_remote(name):
             return
         if not self.toolbox.run_theme_code and self.theme.find("tools.py"):
             return  # it may be in the code that the user has not yet agreed to run

@@ -98,7 +98,8 @@ class Reference:
         if not isinstance(value, dict):
             raise MissingValue(f"{self.text}: there is nothing named '{key}' inside {value!r:.40}.")
         rows = value.get("rows")
-        if key != "rows" and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
+        is_own = key == "rows" or (key in value and "query" in value)  # table_query's text, not a column "Text"
+        if not is_own and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
             # A column wins over a key of the result itself. With no row we cannot tell which was meant.
             if not rows or _key_in(rows[0], key) is not None:
                 if len(rows) != 1:

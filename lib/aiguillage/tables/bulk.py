@@ -18,9 +18,12 @@ _HEAD_CHARACTERS = 60_000
 # By kind of column: the cells that have one reading only, and their value. Our reader sees all the others.
 _PLAIN = {
     "text": (r"NOT regexp_matches({0}, '^[-—–_#=''\s]|\s$|^[nN]/[aA]$|[\pM\pC\x{{a0}}\x{{202f}}]')", "{0}"),
-    "number": (r"{0} ~ '-?(0|[1-9]\d{{0,12}})([.,](\d\d?|\d{{4,}}))?'", "TRY_CAST(replace({0}, ',', '.') AS DOUBLE)"),
+    "number": (
+        r"regexp_full_match({0}, '-?(0|[1-9]\d{{0,12}})([.,](\d\d?|\d{{4,}}))?')",
+        "TRY_CAST(replace({0}, ',', '.') AS DOUBLE)",
+    ),
     "date": (
-        r"{0} ~ '\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?' AND TRY_CAST({0} AS TIMESTAMP) IS NOT NULL",
+        r"regexp_full_match({0}, '\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?') AND TRY_CAST({0} AS TIMESTAMP) IS NOT NULL",
         "TRY_CAST({0} AS TIMESTAMP)",
     ),
 }

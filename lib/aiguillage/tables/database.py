@@ -30,7 +30,8 @@ OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": F
 _MACROS = r"""
 CREATE MACRO plain(text) AS strip_accents(lower(text));
 CREATE MACRO natural_order(text) AS list_transform(
-    regexp_extract_all(plain(text), '\d{1,30}|\D+'), lambda part: if(part ~ '\d+', lpad(part, 30, '0'), part)
+    regexp_extract_all(plain(text), '\d{1,30}|\D+'),
+    lambda part: if(regexp_full_match(part, '\d+'), lpad(part, 30, '0'), part)
 );
 """
 

@@ -1,6 +1,8 @@
 """Whether a query is true to its question: each value, figure and period is used, and none is made up."""
 
+import re
 from decimal import Decimal
+from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -11,9 +13,13 @@ from aiguillage.tables.conditions import comparable, one_of
 from aiguillage.tables.joins import Field
 from aiguillage.tables.linking import Filter, Link
 from aiguillage.tables.statement import DIALECT, Statement, conjuncts
+from aiguillage.tables.table import Row
+from aiguillage.tables.wording import HOW_MUCH
 
 # What converts a unit or takes a share, and so needs no source.
 _CONSTANTS = frozenset(map(Decimal, [0, 1, 2, 7, 12, 24, 60, 100, 365, 1000]))
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_UNIT = re.compile(r"uom|unite?s?(?:_(?:of|de)_\w+)?")
 _CALENDAR = (exp.Year, exp.Month, exp.Quarter, exp.Extract, exp.TimeToStr)
 
 
@@ -47,6 +53,24 @@ def faithful(statement: Statement, link: Link) -> Statement:
     return statement
 
 
+def check_the_kind(rows: list[Row], link: Link) -> None:
+    """Names or dates are no answer to "how many?"."""
+    cells = [str(cell) for row in rows for cell in row.values()]
+    if cells and link.says(HOW_MUCH) and not any(re.search(r"\d", _DAY.sub("", cell)) for cell in cells):
+        raise TableError("The question asks for a number.")
+
+
+def check_the_units(statement: Statement, rows: list[Row]) -> None:
+    """A quantity whose unit is in the next column has no sum over hours and litres. `rows` are those added up."""
+    summed = [] if statement.tree.args.get("group") else statement.tree.find_all(exp.Sum, exp.Avg)
+    following = dict(pairwise(statement.view.fields.values()))
+    for field in filter(None, (statement.field(each.this) for each in summed)):
+        if (unit := following.get(field)) and unit.column.kind == "text" and _UNIT.fullmatch(unit.name):
+            units = sorted({fold(str(row[unit.label])) for row in rows if row.get(unit.label)})
+            if len(units) > 1:
+                raise TableError(f"The query adds up several units: {', '.join(units)}. A condition is missing.")
+
+
 def unused_figures(statement: Statement, link: Link) -> list[Decimal]:
     forms = {form for number in _numbers(statement) for form in (number, number * 100, abs(number - 1) * 100)}
     texts = " ".join(each.name for each in statement.tree.find_all(exp.Literal) if each.is_string)
@@ -55,15 +79,15 @@ def unused_figures(statement: Statement, link: Link) -> list[Decimal]:
 
 def closest_cells(link: Link, name: str, fields: list[Field] | None = None) -> list[str]:
     """By their word that is most like the name."""
-    from rapidfuzz import fuzz
+    from rapidfuzz.distance import JaroWinkler
 
     def likeness(cell: str) -> float:
-        return max(fuzz.ratio(fold(name), part) for part in (fold(cell), *fold(cell).split()))
+        return max(JaroWinkler.similarity(fold(name), part) for part in (fold(cell), *fold(cell).split()))
 
     texts = [it for it in fields or link.view.fields.values() if it.column.kind == "text"]
     cells = {str(cell) for it in texts if it.table.has_few_values(it.column) for cell in it.table.values(it.column)}
     ranked = sorted((-likeness(cell), cell) for cell in cells)[:3]
-    return [cell for score, cell in ranked if fields or -score >= 50]
+    return [cell for score, cell in ranked if fields or -score >= 0.6]
 
 
 def _numbers(statement: Statement) -> list[Decimal]:

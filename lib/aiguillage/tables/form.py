@@ -49,15 +49,16 @@ class Form:
     def applied(self) -> list[Filter]:
         """The filters that leave nothing to decide: sure, alone for their words and their field, and not negated."""
         required = [one for one in self.link.filters if one.required]
-        if self.link.says(NEGATIONS):
+        if self.link.says(NEGATIONS) or self.link.compares:
             return []
         rivals = {one: [it for it in required if it.at & one.at or it.field == one.field] for one in required}
         return [one for one in required if len(rivals[one]) == 1 and not one.may_deny]
 
     @property
     def may_fit(self) -> bool:
-        """A negation with no value to bear on is of rows that are missing, which the form cannot say."""
-        return bool(self.link.filters or self.link.figures) or not self.link.says(NEGATIONS)
+        """The form cannot compare rows, nor say which are missing, as a negation with no value to bear on asks."""
+        link = self.link
+        return not link.compares and (bool(link.filters or link.figures) or not link.says(NEGATIONS))
 
     @cached_property
     def spans(self) -> list[str]:

@@ -15,7 +15,7 @@ from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import MEANS, OPERATIONS, SUMS, ranks
+from aiguillage.tables.wording import MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _JOINED = 0.9
 _MOST_FILTERS = 8
 _MOST_MEANT = 3
+_LONG_CONDITION = 120
 # From these strengths, a cell is surely meant.
 _SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
 NAMED = 0.64
@@ -48,7 +49,7 @@ class Filter(NamedTuple):
     @property
     def short(self) -> str:
         """As the model reads and writes it."""
-        if len(self.values) <= 2:
+        if len(self.values) <= 2 and len(self.sql) < _LONG_CONDITION:
             return self.sql
         return f"{self.field.name} LIKE {literal(f'%{self.words}%')}"
 
@@ -162,6 +163,12 @@ class Link:
     def ranks(self) -> bool:
         """Whether it asks for the most, the least, the first or the last of something."""
         return ranks(" ".join(self._own_words))
+
+    @property
+    def compares(self) -> bool:
+        """Whether a row that it names is a yardstick for others, and no filter: "more than Halbrook"."""
+        starts = (min(one.at) for one in self.filters if one.required and one.spelled)
+        return any(brings_a_yardstick(" ".join(self._own_words[:start])) for start in starts)
 
     @cached_property
     def _own_words(self) -> list[str]:

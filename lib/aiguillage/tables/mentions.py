@@ -115,8 +115,9 @@ def mentions_in(asking: Asking, table: Table) -> Mentions:
         found.columns[column.name] = _named(asking, f"{column.name} {column.unit}")
         if column.kind == "text" or column.doubt:
             found.values += _spelled(asking, table, column)
-        elif column.role == "identifier" or (position == 0 and column.role == "measure"):
-            found.values += _numbered(asking, table, column)
+        elif column.role in ("identifier", "measure"):
+            names_rows = column.role == "identifier" or position == 0
+            found.values += _numbered(asking, table, column, found.columns[column.name], names_rows)
     if asking.vectors is not None:
         _add_meanings(asking, table, found)
     return found
@@ -186,7 +187,7 @@ def _spelled(asking: Asking, table: Table, column: Column) -> Iterator[ValueMent
             said[known].add(at)
     groups: dict[frozenset[int], dict[Cell, float]] = defaultdict(dict)
     for cell in dict.fromkeys(cell for known in list(said) for cell in cells.holders.get(known, ())):
-        if read := _reading(asking, cells.words[cell], said, column):
+        if read := _reading(asking, cells.words[cell], said, column, cells):
             groups[read[0]][cell] = read[1]
     for at_words, shares in groups.items():
         if not any(at_words < other for other in groups):
@@ -215,7 +216,7 @@ def _alike(word: Word, cells: _Cells, language: Language) -> list[str]:
 
 
 def _reading(
-    asking: Asking, words: tuple[str, ...], said: dict[str, set[int]], column: Column
+    asking: Asking, words: tuple[str, ...], said: dict[str, set[int]], column: Column, cells: _Cells
 ) -> tuple[frozenset[int], float] | None:
     """Where the question names a cell, and what share of the cell's words it has."""
     starts = (start for start in said.get(words[0] if words else "", ()) if start not in asking.taken or len(words) > 1)
@@ -235,7 +236,8 @@ def _reading(
     matched = sum(map(bool, found.values()))
     numbered = any(word.isdigit() and word not in said for word in words)
     # "FA26" is no name for FA26-0217, nor "article" for article 12.
-    if not at or (numbered and (len(telling) < 2 or not all(word.isalpha() for word in telling if found.get(word)))):
+    is_a_label = len(telling) == 1 and 2 * len(cells.holders[telling[0]]) > len(cells.words)
+    if not at or (numbered and (is_a_label or not all(word.isalpha() for word in telling if found.get(word)))):
         return None
     stands_out = any(asking.words[position].is_name or len(asking.words[position].plain) > 6 for position in at)
     if len(words) > _LONG_VALUE and matched < 2 and not stands_out:
@@ -243,12 +245,15 @@ def _reading(
     return at, matched / len(telling)
 
 
-def _numbered(asking: Asking, table: Table, column: Column) -> Iterator[ValueMention]:
-    """A long number that is a row's identifier. A short one is left to the model, as a figure."""
-    for at, word in asking.content.items():
-        is_long = word.plain.isdecimal() and 3 < len(word.plain) < 16
-        if is_long and table.fetch("1", f"WHERE {column.sql} = {int(word.plain)} LIMIT 1").rows:
-            yield ValueMention(column, (int(word.plain),), frozenset({at}), 0.9, True)
+def _numbered(
+    asking: Asking, table: Table, column: Column, named: dict[int, float], names_rows: bool
+) -> Iterator[ValueMention]:
+    """A long number that is a row's identifier. A short one after its column's name may be one too, or a figure."""
+    for at, word in enumerate(asking.words):
+        if word.plain.isdecimal() and len(word.plain) < 16 and at not in asking.taken:
+            strength = 0.9 if names_rows and len(word.plain) > 3 else 0.6 if named.get(at - 1, 0) > 0.7 else 0
+            if strength and table.fetch("1", f"WHERE {column.sql} = {int(word.plain)} LIMIT 1").rows:
+                yield ValueMention(column, (int(word.plain),), frozenset({at}), strength, True)
 
 
 def _add_meanings(asking: Asking, table: Table, found: Mentions) -> None:

@@ -16,6 +16,10 @@ from aiguillage.tables.statement import Statement
 
 _MOST_SAID = 12
 _MOST_BARS = 60
+_SOURCES = {
+    "fr": ("D'après", "le fichier {}, enregistré le {}", ", et "),
+    "en": ("This is from", "the file {}, as it was saved on {}", ", and "),
+}
 _CURRENCIES = ("€", "£", "$")
 
 
@@ -38,8 +42,7 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
     asked = [row[label] for row in rows for label in outcome.asked if is_number(row[label])]
     files = [part for each in statement.tables for part in each.parts]
     dates = {part.file: date.fromtimestamp(part.saved).isoformat() for part in files}
-    sources = ", ".join(f"{file} ({written(day, language)})" for file, day in dates.items())
-    notes = [f"{reading}. Source{' :' if french else ':'} {sources}.", *_remarks(statement, outcome, language)]
+    notes = [f"{reading}.", _sources(dates, language), *_remarks(statement, outcome, language)]
     return {
         "found": found,
         "text": _text(rows, outcome, statement, language) if found else none,
@@ -62,6 +65,11 @@ def displays_of(rows: list[dict[str, Any]]) -> list[Display]:
     in_time = all(re.match(r"\d{4}-\d\d-\d\d", str(label)) for label in x)
     chart = Chart(title=figures[-1], x=list(map(str, x)), y=[row[figures[-1]] for row in rows], bars=not in_time)
     return [Table(rows=rows), *([chart] if in_time or len(rows) <= _MOST_BARS else [])]
+
+
+def _sources(dates: dict[str, str], language: Language) -> str:
+    lead, one, link = _SOURCES[language]
+    return f"{lead} {link.join(one.format(file, written(day, language)) for file, day in dates.items())}."
 
 
 def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, language: Language) -> str:

@@ -84,6 +84,11 @@ _RANKING = re.compile(
     r"\b(?:l[ea]s? (?:\w+ )?(?:plus|moins)|(?<!at )(?:most|least)|(?:the|our|my|your) \w{2,}est|highest|lowest|worst"
     r"|record|top|max\w*|min|minim\w+|meilleur\w*|pire|first|last|premier\w*|dernier\w*)\b"
 )
+_YARDSTICK = re.compile(
+    r"\b(?:than|same\b.* as|after|before|above|below|next to|apres|avant"
+    r"|(?:(?<!\bl[ea] )(?<!\bles )(?:plus|moins)|memes?|autant)\b.* que?)"
+    r"(?: (?:the|l[ea]?|_))*$"
+)
 _SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -164,6 +169,10 @@ def read_wording(question: str) -> Asked | None:
 def asks_to_compute(question: str) -> bool:
     text = fold(question)
     return ranks(text) or bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
+
+
+def brings_a_yardstick(words: str) -> bool:
+    return bool(_YARDSTICK.search(words))
 
 
 def ranks(question: str) -> bool:
