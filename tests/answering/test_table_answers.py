@@ -227,3 +227,10 @@ def test_a_number_after_its_column_s_name_is_offered_as_a_value(make_theme, mode
     model.says({"select": ["terminus"], "where": ["route = 10"]})
     run = ChatEngine(make_theme({"tables/buses.csv": lines})).ask("which terminus do I reach on route 10?")
     assert run.answer.startswith("Airport.") and "Maybe: route = 10" in model.prompt()
+
+
+@pytest.mark.parametrize(("papers", "count"), [("times has Vogue", 2), ("of vogue and times have", 3)])
+def test_two_values_of_a_column_are_both_meant_only_when_listed(make_theme, model, papers, count):
+    engine = ChatEngine(make_theme({"tables/prizes.csv": "Paper,Sum\nVogue,5\nThe Times,7\nVogue,9\nElle,2\n"}))
+    model.says({"select": ["count(*)"], "where": ["paper = 'Vogue'"]})
+    assert engine.ask(f"how many {papers} had prizes?").value == count

@@ -1,5 +1,6 @@
 import pytest
 
+from aiguillage import ChatEngine
 from aiguillage.runs.events import AnswerDelta, Notice, Routed, Thought, ToolFinished
 
 TOOLS = '''
@@ -220,7 +221,7 @@ def test_a_plan_is_a_step_of_another_and_a_tool_of_the_agent(engine_with, model)
     assert engine.call_tool("prix", x="casque")["value"] == 58.8
     model.uses("prix", x="casque")
     model.answers("58.80")
-    run = engine.ask("Is it within my means to protect my head?")
+    run = ChatEngine(engine.theme, strategy="guided").ask("Is the casque within my means?")
     assert [call.tool for call in run.of_type(ToolFinished)] == ["table_tool", "tva_tool", "prix"]
 
 

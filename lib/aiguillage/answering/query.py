@@ -82,6 +82,8 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
             result = assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
             check_the_kind(result["rows"], link)
             check_the_units(statement, result["query"]["rows"])
+            if result["found"] and result["value"] is None and (unused := unused_figures(statement, link)):
+                raise TableError(f"The query leaves out {unused[0]:f}.")  # and no one figure to apply it to
             return statement, result
         except Unmatched as unmatched:
             raise _NoAnswer(_unmatched(context, unmatched.name, unmatched.closest)) from None

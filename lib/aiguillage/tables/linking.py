@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.periods import BEFORE_A_PERIOD, Period, find_periods
-from aiguillage.language.text import Language, both_ends
+from aiguillage.language.text import Language, both_ends, fold
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
+from aiguillage.tables.wording import LISTING, MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
@@ -87,6 +87,7 @@ class Link:
             if mention.column == field.column and not self._is_spoken_for(mention)
         ]
         found = [one for one in found if not any(_gives_way(one, other) for other in found)]
+        found = [one for one in found if not any(self._is_by_chance(one, other) for other in found)]
         if any(map(_is_one_row, found)):  # nothing is left to narrow
             found = [one for one in found if one.spelled]
         best: dict[tuple[Field, tuple[Cell, ...]], Filter] = {}
@@ -208,6 +209,14 @@ class Link:
             field, mention.values, mention.at, mention.strength, required, words, mention.spelled, mention.may_deny
         )
 
+    def _is_by_chance(self, one: Filter, other: Filter) -> bool:
+        """Two values of a column are both meant when the question lists them. Else a mere word has met a cell."""
+        if one.field != other.field or one.at & other.at or len(one.at) > 1 or not (other.required and other.spelled):
+            return False
+        first, last = sorted(self.asking.words[min(each.at)].start for each in (one, other))
+        is_listed = LISTING.search(fold(self.asking.text[first:last]))
+        return not is_listed and _is_verbatim(other) and not _is_verbatim(one) and one.words.islower()
+
     def _is_sure(self, mention: ValueMention) -> bool:
         if mention.spelled:
             return mention.whole or mention.is_name or len(mention.at) > 1 or mention.strength >= _SPELLED
@@ -278,6 +287,10 @@ def _is_one_row(one: Filter) -> bool:
     table, column = one.field.table, one.field.column
     is_key = not one.field.join and table.variety[column.name] > 0.9 * table.size
     return is_key and one.required and one.spelled and len(one.values) == 1
+
+
+def _is_verbatim(one: Filter) -> bool:
+    return any(fold(str(value)) == fold(one.words) for value in one.values)
 
 
 def _gives_way(one: Filter, other: Filter) -> bool:

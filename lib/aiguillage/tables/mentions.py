@@ -17,7 +17,7 @@ from aiguillage.tables.conditions import one_of
 from aiguillage.tables.meanings import meanings_of, names_of, table_meanings, worded_cells
 from aiguillage.tables.rows import cells_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import OPERATIONS, meaning
+from aiguillage.tables.wording import NEGATIONS, OPERATIONS, meaning
 
 _WORD = re.compile(r"[^\W_]+")
 _LONG_VALUE = 8
@@ -230,7 +230,10 @@ def _reading(
             short = len("".join(words)) < 3 or (len(words) == 1 and first.plain.isdigit() and len(first.plain) < 4)
             if (announced or stands_out) if short else any(at in asking.content for at in run):
                 return frozenset(run), 1.0
-    telling = [word for word in words if not word.isdigit() and not any(is_stop_word(word, it) for it in ("fr", "en"))]
+    small = {word for word in words if word.isdigit() or any(is_stop_word(word, it) for it in ("fr", "en"))}
+    if not (small & NEGATIONS).issubset(said):  # "paid" does not name "Not paid"
+        return None
+    telling = [word for word in words if word not in small]
     found = {word: [at for at in said.get(word, ()) if at in asking.content] for word in telling if len(word) > 2}
     at = frozenset(position for positions in found.values() for position in positions)
     matched = sum(map(bool, found.values()))

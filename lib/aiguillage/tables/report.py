@@ -77,7 +77,9 @@ def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, languag
     plain = {field.label for field in statement.fields if field.column.role in ("identifier", "year")}
 
     def said(row: table.Row, label: str) -> str:
-        return str(row[label]) if label in plain else _cell(row[label], outcome.units.get(label, ""), language)
+        cell, unit = row[label], outcome.units.get(label, "")
+        may_be_a_year = isinstance(cell, int) and 1800 < cell < 2100 and not unit
+        return str(cell) if label in plain or may_be_a_year else _cell(cell, unit, language)
 
     def line(row: table.Row) -> str:
         figures = [label for label in row if is_number(row[label])]

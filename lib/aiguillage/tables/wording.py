@@ -84,6 +84,7 @@ _RANKING = re.compile(
     r"\b(?:l[ea]s? (?:\w+ )?(?:plus|moins)|(?<!at )(?:most|least)|(?:the|our|my|your) \w{2,}est|highest|lowest|worst"
     r"|record|top|max\w*|min|minim\w+|meilleur\w*|pire|first|last|premier\w*|dernier\w*)\b"
 )
+LISTING = re.compile(r"[,;/+&]|\b(?:et|ou|ni|plus|que?|and|n?or|than|as|vs|versus)\b")
 _YARDSTICK = re.compile(
     r"\b(?:than|same\b.* as|after|before|above|below|next to|apres|avant"
     r"|(?:(?<!\bl[ea] )(?<!\bles )(?:plus|moins)|memes?|autant)\b.* que?)"

@@ -60,8 +60,10 @@ def last_ingest(bench: Bench) -> None:
             updated=updated,
             passages=passages,
         )
-        st.success(summary, icon=":material/check_circle:")
-        if report.problems:
+        if not report.problems:
+            st.success(summary, icon=":material/check_circle:")
+        else:
+            st.info(t("Other files: {added} added, {updated} updated.", added=added, updated=updated))
             causes = [
                 f"- **{escape(name)}**: {escape(reword(cause))}" for name, cause in list(report.problems.items())[:20]
             ]
