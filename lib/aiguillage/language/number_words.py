@@ -2,21 +2,38 @@
 
 import re
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from aiguillage.language.text import fold, word_set
+from aiguillage.language.text import fold
 
 WORD = re.compile(r"[^\W\d_]+")
 _NEXT = re.compile(r"[ \u00a0\u202f]{0,2}([0-9]+(?![0-9]|[.,][0-9]))|[- \u00a0\u202f‑]?([^\W\d_]+)")
+_UNITS = {
+    "en": """one,two,three,four,five,six,seven,eight,nine,ten,eleven,twelve,thirteen,fourteen,fifteen,sixteen,
+        seventeen,eighteen,nineteen""",
+    "fr": """un,deux,trois,quatre,cinq,six,sept,huit,neuf,dix,onze,douze,treize,quatorze,quinze,seize,dix sept,
+        dix huit,dix neuf""",
+}
+_TENS = {
+    "en": {
+        "twenty": 20,
+        "thirty": 30,
+        "forty": 40,
+        "fifty": 50,
+        "sixty": 60,
+        "seventy": 70,
+        "eighty": 80,
+        "ninety": 90,
+    },
+    "fr": {"vingt": 20, "trente": 30, "quarante": 40, "cinquante": 50, "soixante": 60, "septante": 70, "nonante": 90}
+    | dict.fromkeys(["quatre vingt", "huitante", "octante"], 80),
+}
+_HUNDRED = {"en": "hundred", "fr": "cent"}
+_SAME_AS = {"une": "un", "vingts": "vingt", "cents": "cent"}
 _SMALL = {
-    "en": word_set(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-        seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred"""
-    ),
-    "fr": word_set(
-        """zero un une deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize vingt
-        vingts trente quarante cinquante soixante septante huitante octante nonante cent cents"""
-    ),
+    language: frozenset(WORD.findall(f"zero {units} {' '.join(_TENS[language])} {_HUNDRED[language]}"))
+    | frozenset(_SAME_AS if language == "fr" else ())
+    for language, units in _UNITS.items()
 }
 # A French "billion" is a thousand times an English one, and often a slip: it is left unread.
 _SCALES = {
@@ -90,20 +107,40 @@ def _small(words: list[str], start: int, language: str) -> tuple[int, int] | Non
     """The longest number with no scale word from `start`, and the index after it."""
     if start < len(words) and words[start].isdigit():
         return int(words[start]), start + 1
-    from text_to_num import text2num
-
     end = start
     while end < min(len(words), start + 8) and (words[end] in _SMALL[language] or _joins(words, start, end)):
         end += 1
     for stop in range(end, start, -1):
         if words[stop - 1] == _AND[language] or (words[start] == "zero" and stop > start + 1):
             continue
-        spelt = " ".join("un" if word == "une" else word for word in words[start:stop])
-        try:
-            return int(text2num(spelt.replace("zero", "zéro") if language == "fr" else spelt, language)), stop
-        except ValueError:
-            continue
+        if (number := _value(" ".join(_SAME_AS.get(word, word) for word in words[start:stop]), language)) is not None:
+            return number, stop
     return None
+
+
+def _value(spelt: str, language: str) -> int | None:
+    known = _below_a_hundred(language)
+    times, hundred, rest = (part.strip() for part in spelt.partition(_HUNDRED[language]))
+    if not hundred:
+        return 0 if spelt == "zero" else known.get(spelt)
+    hundreds, units = known.get(times) if times else 1, known.get(rest.removeprefix("and ")) if rest else 0
+    # "Douze cents" and "twenty-five hundred" are said; "un cent" is a coin.
+    is_said = hundreds and (language == "en" or not times or 1 < hundreds < 20)
+    return hundreds * 100 + units if hundreds and is_said and units is not None else None
+
+
+@cache
+def _below_a_hundred(language: str) -> dict[str, int]:
+    units = {spelt.strip(): number for number, spelt in enumerate(_UNITS[language].split(","), 1)}
+    known = units | _TENS[language]
+    for ten, base in _TENS[language].items():
+        for unit, number in units.items():
+            if number < 10 or (language == "fr" and base in (60, 80)):
+                takes_et = language == "fr" and number in (1, 11)
+                known |= {f"{ten} et {unit}": base + number} if takes_et else {}
+                # "Vingt un" is two numbers.
+                known |= {} if takes_et and number == 1 and ten != "quatre vingt" else {f"{ten} {unit}": base + number}
+    return known
 
 
 def _joins(words: list[str], start: int, at: int) -> bool:
