@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from aiguillage.cli._console import forgive_the_console
 from aiguillage.errors import AiguillageError
 
 
@@ -16,6 +17,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        forgive_the_console()
+        return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -32,8 +37,6 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context, port: int, theme: str | None, no_browser: bool) -> None:
     """A local assistant that sends each question down the cheapest track. With no command, opens the workbench."""
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # a console that lacks a character must not lose the answer
     # jsonschema loads this extra of Jupyter's if it is there, which takes seconds, for a check that nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if ctx.invoked_subcommand is None:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import click
 
+from aiguillage.cli._console import echo_json
 from aiguillage.cli._options import aside, json_option, plain, theme_option
 from aiguillage.errors import did_you_mean
 from aiguillage.lab.cases import Case, LabError, read_cases, theme_cases
@@ -119,7 +120,10 @@ def _run(experiment: Experiment) -> None:
 
 
 def _conclude(theme: Theme, report: Report, options: dict[str, Any]) -> None:
-    click.echo(report.model_dump_json(indent=2) if options["as_json"] else plain(report_as_text(report)))
+    if options["as_json"]:
+        echo_json(report.model_dump_json(indent=2))
+    else:
+        click.echo(plain(report_as_text(report)))
     if options["csv_file"]:  # Excel reads UTF-8 only after a byte order mark
         write_atomically(options["csv_file"], results_as_csv(report).encode("utf-8-sig"))
     if options["chart_file"]:
@@ -148,7 +152,10 @@ def _tune(theme: Theme, cases: list[Case], prompts: dict[str, dict[str, str]], o
         model=next(iter(options["models"]), None),
         report=lambda spent: aside(f"{spent}/{budget} model calls"),
     )
-    click.echo(tuning.model_dump_json(indent=2) if options["as_json"] else plain(tuning_as_text(tuning)))
+    if options["as_json"]:
+        echo_json(tuning.model_dump_json(indent=2))
+    else:
+        click.echo(plain(tuning_as_text(tuning)))
     if tuning.winner is None:
         return
     aside(f"\n{tuning.texts[tuning.winner]}")

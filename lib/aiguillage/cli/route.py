@@ -4,6 +4,7 @@ import json
 
 import click
 
+from aiguillage.cli._console import echo_json
 from aiguillage.cli._options import json_option, theme_option
 from aiguillage.engine import ChatEngine
 from aiguillage.runs.events import Route
@@ -22,7 +23,10 @@ _TRACKS = {
 def command(question: tuple[str, ...], theme: str, as_json: bool) -> None:
     """Explain where a question would go. No tool runs."""
     route = ChatEngine(theme).detect_tool_and_plan(" ".join(question))
-    click.echo(route.model_dump_json(indent=2) if as_json else explain(route))
+    if as_json:
+        echo_json(route.model_dump_json(indent=2))
+    else:
+        click.echo(explain(route))
 
 
 def explain(route: Route) -> str:

@@ -1,5 +1,6 @@
 """The parts of theme.yaml that reach outside the process: web services, MCP servers, web search."""
 
+import os
 import re
 import shlex
 from typing import Annotated, Any, Literal, Self
@@ -39,7 +40,14 @@ def _web_address(url: str) -> str:
 def _words(command: Any) -> Any:
     if isinstance(command, list):
         return [str(word) if isinstance(word, int | float) else word for word in command]
-    return shlex.split(command) if isinstance(command, str) else command
+    if not isinstance(command, str):
+        return command
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    # A backslash before a letter escapes nothing: it is a Windows path's, where an apostrophe is no quote either.
+    if os.name == "nt" or re.search(r"\\\w", command):
+        words.escape, words.quotes = "", "\"'" if re.search(r"(^|\s)'", command) else '"'
+    return list(words)
 
 
 def _variable_name(name: str) -> str:
