@@ -63,6 +63,19 @@ def test_a_refusal_by_duckduckgo_is_not_taken_for_an_empty_result(duck_theme, we
         call(duck_theme, "search_engine", query="tides")
 
 
+@pytest.mark.parametrize("status", [403, 429])
+def test_wikipedia_asks_for_a_contact_not_for_credentials(theme_with, local_search, web, call, monkeypatch, status):
+    theme = theme_with(web_search={**local_search, "timeout": 0.5})
+    web.gives(Reply(status=status))
+    with pytest.raises(AiguillageError, match=r"no contact.*web_search\.contact"):
+        call(theme, "search_wikipedia", query="tide")
+    if status == 403:
+        monkeypatch.setenv("AIGUILLAGE_CONTACT", "me@example.org")
+        with pytest.raises(AiguillageError, match="refuses this program"):
+            call(theme, "search_wikipedia", query="tide")
+        assert "(me@example.org)" in web.requests[-1].headers["User-Agent"]
+
+
 def test_wikipedia_gives_ranked_introductions_in_either_language(theme, web, call):
     web.gives(replies.wikipedia(("Marée", "La mer monte."), ("Homonymes", ""), ("Lune", "Un astre."), next_offset=3))
     found = call(theme, "search_wikipedia", in_language="fr", query="marée")

@@ -1,11 +1,12 @@
 """Wikipedia, through MediaWiki's Action API: a search and the articles' introductions in one request."""
 
+import re
 from pathlib import Path
 
 from aiguillage.language.text import Language
 from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
-from aiguillage.tools.search.api import get, json_object
+from aiguillage.tools.search.api import contact, get, json_object
 from aiguillage.tools.search.pacing import turn
 from aiguillage.tools.search.results import Page, result
 
@@ -28,9 +29,21 @@ _FIXED = {
 
 def wikipedia(config: WebSearchConfig, home: Path, query: str, language: Language, page: int) -> Page:
     parameters = {**_FIXED, "gsrsearch": query[:_LONGEST_QUERY], "gsroffset": (page - 1) * PAGE_SIZE}
-    # Wikimedia asks for requests in series.
-    with turn(home, "wikipedia", gap=0, timeout=config.timeout) as left:
-        reply = json_object(get(config, config.wikipedia_url.replace("{language}", language), parameters, left))
+    try:
+        # Wikimedia asks for requests in series.
+        with turn(home, "wikipedia", gap=0, timeout=config.timeout) as left:
+            reply = json_object(get(config, config.wikipedia_url.replace("{language}", language), parameters, left))
+    except FetchError as refusal:
+        if refusal.status in (403, 429) and not re.search(r"\S@\S+\.|https?://|User:", contact(config)):
+            raise FetchError(
+                "Wikipedia refuses or limits programs that give no contact. "
+                "Put an e-mail address or a URL in web_search.contact in theme.yaml, or in AIGUILLAGE_CONTACT."
+            ) from None
+        if refusal.status == 403:
+            raise FetchError(
+                "Wikipedia refuses this program or this network (403). Check web_search.contact, or try again later."
+            ) from None
+        raise
     if error := reply.get("error"):  # sent with status 200
         raise FetchError(f"It said: {error.get('info')}", 429 if error.get("code") in _BUSY else None)
     # The pages come in no useful order: `index` is their rank.
