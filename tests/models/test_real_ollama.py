@@ -3,15 +3,19 @@
 import json
 import subprocess
 import sys
+from datetime import date
 
+import httpx
 import psutil
 import pytest
+from models.tiny_llama import tiny_llama
 
 from aiguillage import ChatEngine
 from aiguillage.errors import ModelError
-from aiguillage.models import ollama_server, provision
+from aiguillage.models import hf_import, ollama_server, ollama_store, provision
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
+from aiguillage.models.chat_template import ollama_template
 from aiguillage.runs.events import AnswerDelta, Message, ModelCalled, Notice
 from aiguillage.settings import cache_dir
 
@@ -64,6 +68,30 @@ def test_the_server_refuses_a_long_prompt_rather_than_cut_it(make_theme):
     request = Request([Message(role="user", content="filler " * 9000)], max_tokens=5, context_tokens=4096)
     with pytest.raises(ModelError, match="does not fit the context"):
         complete(provision.find_model(TINY), request, Completion(), lambda: None)
+
+
+def test_an_import_leaves_nothing_but_the_model(own_cache, tmp_path):
+    client, folder = provision.ollama_client(ollama_server.server_url()), tiny_llama(tmp_path)
+    blobs = own_cache / "models" / "blobs"
+    before = set(blobs.glob("*"))
+    paths = [path for path in folder.iterdir() if path.suffix != ".jinja"]
+    list(ollama_store.create(client, "tiny:latest", paths, ollama_template(folder), "q8_0"))
+    assert client.show("tiny").details.quantization_level == "Q8_0"
+    messages = [{"role": role, "content": role[0].upper()} for role in ("system", "user", "assistant", "user")]
+    asked = {"model": "tiny", "messages": messages, "_debug_render_only": True}
+    prompt = httpx.post(f"{ollama_server.server_url()}/api/chat", json=asked, timeout=120, trust_env=False).json()
+    turn = "<|start_header_id|>{}<|end_header_id|>\n\n{}".format
+    said = [turn("system", f"Date: {date.today()}\nS"), turn("user", "U"), turn("assistant", "A"), turn("user", "U")]
+    assert prompt["_debug_info"]["rendered_template"] == "<|eot_id|>".join([*said, turn("assistant", "")])
+    client.delete("tiny")
+    assert set(blobs.glob("*")) <= before
+
+
+def test_an_architecture_is_refused_before_its_weights_are_fetched(own_cache):
+    client = provision.ollama_client(ollama_server.server_url())
+    with pytest.raises(ModelError, match=r"cannot convert.*GPT2LMHeadModel"):
+        hf_import.import_model(client, "hf:distilbert/distilgpt2", lambda *progress: None)
+    assert not list((own_cache / "downloads").glob("*distilgpt2/*.safetensors"))
 
 
 def test_the_server_is_on_loopback_shared_and_stops_on_request():

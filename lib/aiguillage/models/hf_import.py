@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub as hub
@@ -11,12 +12,14 @@ from huggingface_hub.utils import build_hf_headers
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.language.text import shorten
+from aiguillage.models import ollama_store
+from aiguillage.models.chat_template import jinja_template, ollama_template
 from aiguillage.settings import cache_dir
 from aiguillage.system.files import ensure_dir, storing
 
 PREFIX = "hf:"
 _WANTED = re.compile(r"[^/]+\.(safetensors|json|jinja)|tokenizer\.model")
-_TEMPLATE_FILES = ("tokenizer_config.json", "chat_template.jinja")
+_SETTINGS = ("config.json", "tokenizer_config.json", "chat_template.jinja", "chat_template.json")
 # Up to about two billion weights, 8 bits fit any laptop, keep more quality, and read prompts faster than 4 on a CPU.
 _SMALL_MODEL_BYTES = 4_500_000_000
 Report = Callable[[str, float | None], None]
@@ -33,9 +36,45 @@ def import_model(client: ollama.Client, model: str, report: Report) -> None:
     repository = model.removeprefix(PREFIX)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repository):
         raise ModelUnavailable(f"'{model}' is not a Hugging Face name. Write it as hf:OWNER/NAME.")
-    folder = ensure_dir(cache_dir() / "downloads" / repository.replace("/", "--"))
+    folder, name = ensure_dir(cache_dir() / "downloads" / repository.replace("/", "--")), ollama_name(model)
+    with _from_the_hub(repository):
+        files = _listing(repository, folder)
+        _download(repository, {path: size for path, size in files.items() if path.name in _SETTINGS}, report)
+    from aiguillage.models.gguf_conversion import needs_conversion, write_gguf
+
+    _check(client, repository, folder, by_ollama=not needs_conversion(folder))
+    with _from_the_hub(repository):
+        _download(repository, files, report)
+    converting = f"Converting {repository} for Ollama"
+    report(f"{converting} (up to a few minutes)", None)
+    paths = [path for path in files if path.suffix != ".jinja"]
+    quantize: str | None = "q8_0" if sum(files.values()) < _SMALL_MODEL_BYTES else "q4_K_M"
+    if needs_conversion(folder):
+        with storing(folder):
+            paths, quantize = [write_gguf(folder, lambda fraction: report(converting, fraction))], None
+    for step in ollama_store.create(client, name, paths, ollama_template(folder), quantize):
+        report(converting, (step.completed or 0) / step.total if step.total else None)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _check(client: ollama.Client, repository: str, folder: Path, *, by_ollama: bool) -> None:
+    """On its settings alone, before gigabytes of weights."""
+    name = ollama_name(PREFIX + repository)
+    if by_ollama and (why := ollama_store.why_not_convertible(client, name, folder / "config.json")):
+        raise ModelUnavailable(
+            f"This Ollama cannot convert {repository} ({why}), so its weights were not downloaded. "
+            "Name the model as Ollama's library does, or a GGUF copy of it as hf.co/OWNER/NAME."
+        )
+    if not jinja_template(folder):
+        raise ModelUnavailable(
+            f"{repository} has no chat template, so its weights were not downloaded. Name its instruct or chat version."
+        )
+
+
+@contextmanager
+def _from_the_hub(repository: str) -> Iterator[None]:
     try:
-        files = _download(repository, folder, report)
+        yield
     except AiguillageError:
         raise
     except Exception as error:  # the hub's client raises from several unrelated families
@@ -43,52 +82,26 @@ def import_model(client: ollama.Client, model: str, report: Report) -> None:
             f"{repository} could not be fetched from Hugging Face ({shorten(str(error).splitlines()[0], 200)}). "
             "Check the name and the connection, then try again: the download resumes."
         ) from error
-    converting = f"Converting {repository} for Ollama"
-    report(f"{converting} (up to a few minutes)", None)
-    from aiguillage.models.gguf_conversion import needs_conversion, write_gguf
-
-    template = _template(folder)
-    quantize: str | None = "q8_0" if sum(path.stat().st_size for path in files) < _SMALL_MODEL_BYTES else "q4_K_M"
-    if needs_conversion(folder):
-        with storing(folder):
-            files, quantize = [write_gguf(folder, lambda fraction: report(converting, fraction))], None
-    steps = client.create(
-        ollama_name(model),
-        files={path.name: client.create_blob(path) for path in files if path.suffix != ".jinja"},
-        quantize=quantize,
-        template=template,
-        parameters={"stop": ["<|im_start|>", "<|im_end|>"]} if template else None,
-        stream=True,
-    )
-    for step in steps:
-        report(converting, (step.completed or 0) / step.total if step.total else None)
-    shutil.rmtree(folder, ignore_errors=True)
 
 
-def _template(folder: Path) -> str | None:
-    """Ours for the ChatML family, with thinking off where the model has that switch. Ollama picks the others'."""
-    own = b"".join(path.read_bytes() for name in _TEMPLATE_FILES if (path := folder / name).exists())
-    if b"<|im_start|>" not in own:
-        return None
-    name = "chatml_no_think.gotmpl" if b"Reasoning Mode" in own else "chatml.gotmpl"
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
-
-
-def _download(repository: str, folder: Path, report: Report) -> list[Path]:
-    names = [name for name in hub.HfApi().model_info(repository).siblings or () if _WANTED.fullmatch(name.rfilename)]
-    urls = {folder / name.rfilename: hub.hf_hub_url(repository, name.rfilename) for name in names}
-    if not any(path.suffix == ".safetensors" for path in urls):
+def _listing(repository: str, folder: Path) -> dict[Path, int]:
+    """Where each file that is needed goes, and its size."""
+    listed = (sibling.rfilename for sibling in hub.HfApi().model_info(repository).siblings or ())
+    names = [name for name in listed if _WANTED.fullmatch(name)]
+    if "config.json" not in names or not any(name.endswith(".safetensors") for name in names):
         raise ModelUnavailable(f"{repository} has no safetensors weights. Name a repository that has.")
-    sizes = {path: hub.get_hf_file_metadata(url).size or 0 for path, url in urls.items()}
+    return {folder / name: hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size or 0 for name in names}
+
+
+def _download(repository: str, sizes: dict[Path, int], report: Report) -> None:
     total = sum(sizes.values())
 
     def progress() -> None:
-        done = sum(path.stat().st_size for path in urls if path.exists())
-        report(f"Downloading {repository} ({total / 1e9:.1f} GB)", done / total)
+        done = sum(path.stat().st_size for path in sizes if path.exists())
+        report(f"Downloading {repository} ({total / 1e9:.1f} GB)", done / total if total else None)
 
-    for path, url in urls.items():
-        _resume(url, path, sizes[path], progress)
-    return list(urls)
+    for path, size in sizes.items():
+        _resume(hub.hf_hub_url(repository, path.name), path, size, progress)
 
 
 def _resume(url: str, path: Path, size: int, progress: Callable[[], None]) -> None:
