@@ -64,7 +64,7 @@ def welcome(bench: Bench, conversation: str) -> None:
     }
     for column, (track, meaning) in zip(st.columns(3, border=True), tracks.items(), strict=True):
         column.markdown(f"{track_badge(track)}  \n:gray[:small[{meaning}]]")
-    if not bench.engine.knowledge.has_documents:
+    if bench.engine.toolbox.has_nothing_to_read("rag_search"):
         link("documents", t("Add your documents and tables"))
 
 

@@ -1,4 +1,5 @@
 import socket
+import sys
 from textwrap import dedent
 
 import pytest
@@ -19,7 +20,7 @@ def home(tmp_path, monkeypatch, closed_port):
     monkeypatch.setenv("AIGUILLAGE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OLLAMA_HOST", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("AIGUILLAGE_PHOENIX", "off")
-    for name in ("AIGUILLAGE_MODEL", "AIGUILLAGE_OPENAI_URL", "PHOENIX_COLLECTOR_ENDPOINT"):
+    for name in ("AIGUILLAGE_MODEL", "AIGUILLAGE_OPENAI_URL", "AIGUILLAGE_CONTACT", "PHOENIX_COLLECTOR_ENDPOINT"):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 
@@ -31,6 +32,8 @@ def model(home, monkeypatch):
     monkeypatch.setenv("AIGUILLAGE_MODEL", MODEL)
     yield scripted
     scripted.close()
+    if habits := sys.modules.get("aiguillage.models.habits"):  # another test may be given the same port
+        habits.habits_of.cache_clear()
     assert not scripted.overruns, f"the script ran out at: {scripted.overruns[0]['messages'][-1]}"
 
 

@@ -6,6 +6,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 MODEL = "scripted:latest"
 _ANSWER_STEP = {"thought": "I can answer.", "tool": "answer"}
@@ -20,6 +21,8 @@ class Reply:
     cut: bool = False  # the stream ends before its last chunk
     done_reason: str = "stop"
     odds: dict = field(default_factory=dict)  # the probability of each likely first token
+    thinking: str = ""  # sent before the text, in a field of its own
+    dropped: bool = False  # the connection is lost in mid-stream
 
 
 class ScriptedModel:
@@ -30,6 +33,12 @@ class ScriptedModel:
         self.overruns = []
         self.models = [MODEL]
         self.capabilities = ["completion", "tools"]
+        self.shown = {}  # more fields of /api/show
+        self.remote_hosts = {}  # Ollama's cloud models
+        self.refused = ()  # fields that an OpenAI-compatible server does not take
+        self.null_choices = False  # on the last chunk, with the usage
+        self.loading = 0.0  # seconds that it takes to load the model, if it is not loaded yet
+        self.running = {}  # more fields of /api/ps
         self.hung_up = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
@@ -82,8 +91,12 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        names = self.server.model.models
-        listing = [{"name": name, "model": name, "id": name, "size": 1} for name in names]
+        model = self.server.model
+        listing = [{"name": name, "model": name, "id": name, "size": 1} for name in model.models]
+        if self.path == "/api/tags":
+            listing = [{**entry, "remote_host": model.remote_hosts.get(entry["name"], "")} for entry in listing]
+        if self.path == "/api/ps":
+            listing = [] if model.loading else [{**entry, **model.running} for entry in listing]
         self._send({"version": "0.24.0", "models": listing, "data": listing})
 
     def do_POST(self):
@@ -92,7 +105,14 @@ class _Handler(BaseHTTPRequestHandler):
         if not {request.get("model"), f"{request.get('model')}:latest"} & set(model.models):
             return self._send({"error": f"model '{request.get('model')}' not found"}, 404)
         if self.path == "/api/show":
-            return self._send({"capabilities": model.capabilities, "model_info": {"llama.context_length": 8192}})
+            facts = {"capabilities": model.capabilities, "model_info": {"llama.context_length": 8192}}
+            return self._send(facts | model.shown)
+        time.sleep(model.loading)
+        model.loading = 0.0
+        if self.path == "/api/generate":
+            return self._send({"done": True, "done_reason": "load"})
+        if fault := _fault(request, model.refused):
+            return self._send({"error": {"message": fault, "code": 400}}, 400)
         if request.get("options", {}).get("num_predict") == 1 and not request.get("logprobs"):  # warming the head
             model.heads.append(request["messages"][0]["content"])
             return self._stream(request, Reply())
@@ -109,17 +129,33 @@ class _Handler(BaseHTTPRequestHandler):
         openai = self.path.endswith("/chat/completions")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if openai else "application/x-ndjson")
+        if reply.dropped:
+            self.send_header("Content-Length", "1000000")
         self.end_headers()
         pieces = [reply.text[start : start + 3] for start in range(0, len(reply.text), 3)]
         counts = (len(json.dumps(request["messages"])) // 4, len(pieces))
         chunks = list((_openai_chunks if openai else _ollama_chunks)(pieces, reply, counts))
+        if self.server.model.null_choices:
+            chunks.append({"choices": None, "usage": chunks[-1].pop("usage")})
+        if request.get("stream") is False:
+            chunks = [{**chunks[-1], "message": chunks[-2 if reply.calls else -1]["message"] | {"content": reply.text}}]
         try:
-            for chunk in chunks[:-1] if reply.cut else chunks:
+            for chunk in chunks[:-1] if reply.cut or reply.dropped else chunks:
                 time.sleep(reply.delay)
                 line = json.dumps({"model": request["model"], **chunk})
                 self.wfile.write((f"data: {line}\n\n" if openai else f"{line}\n").encode())
         except OSError:
             self.server.model.hung_up.set()
+
+
+def _fault(request, refused):
+    """The turns that Gemma's and Mistral's templates refuse, and the fields that this server does."""
+    roles = [message["role"] for message in request["messages"]]
+    if {("user", "user"), ("tool", "user"), ("assistant", "assistant")} & set(pairwise(roles)):
+        return "Conversation roles must alternate user/assistant/user/assistant/..."
+    if "system" in refused and "system" in roles:
+        return "System role not supported"
+    return next((f"Unrecognized request argument supplied: {name}" for name in refused if name in request), "")
 
 
 def _logprobs(reply):
@@ -128,6 +164,8 @@ def _logprobs(reply):
 
 
 def _ollama_chunks(pieces, reply, counts):
+    if reply.thinking:
+        yield {"message": {"role": "assistant", "content": "", "thinking": reply.thinking}, "done": False}
     for piece in pieces:
         yield {"message": {"role": "assistant", "content": piece}, "done": False, "logprobs": _logprobs(reply)}
     if reply.calls:
@@ -145,7 +183,8 @@ def _ollama_chunks(pieces, reply, counts):
 
 
 def _openai_chunks(pieces, reply, counts):
-    deltas = [{"content": piece} for piece in pieces]
+    deltas = [{"content": "", "reasoning_content": reply.thinking}] if reply.thinking else []
+    deltas += [{"content": piece} for piece in pieces]
     for index, (tool, arguments) in enumerate(reply.calls):
         function = {"name": tool, "arguments": json.dumps(arguments)}
         deltas.append({"tool_calls": [{"index": index, "id": f"c{index}", "type": "function", "function": function}]})

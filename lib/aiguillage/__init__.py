@@ -4,28 +4,103 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.errors import AiguillageError
+from aiguillage.errors import AiguillageError, ToolError
 from aiguillage.system.old_paths import OldPaths
 
 if TYPE_CHECKING:
+    from aiguillage.documents.query_engine import HybridRetriever, query_engine_tool
     from aiguillage.engine import ChatEngine
+    from aiguillage.lab.cases import Case, theme_cases
+    from aiguillage.lab.diagnosis import theme_problems
+    from aiguillage.lab.experiment import Experiment
+    from aiguillage.lab.exports import accuracy_against_cost
+    from aiguillage.lab.report import build_report
+    from aiguillage.lab.scoring import Response, score
+    from aiguillage.lab.trial import every_variant
+    from aiguillage.lab.tuning import tune_prompt
+    from aiguillage.learning.correction import correct_route
+    from aiguillage.learning.draft import draft_plan
+    from aiguillage.learning.suggestions import suggest_plans
+    from aiguillage.models.embedder import load_embedder
+    from aiguillage.runs import phoenix
+    from aiguillage.runs.conversations import Conversations
     from aiguillage.runs.events import Passage, Route
+    from aiguillage.runs.overview import overview
     from aiguillage.runs.run import Run
+    from aiguillage.runs.search import RunFilter, search_runs
+    from aiguillage.settings import home_dir
     from aiguillage.theme import load_theme
+    from aiguillage.tools.permissions import set_approval
 
-__all__ = ["AiguillageError", "ChatEngine", "Passage", "Route", "Run", "load_theme"]
+# The supported names, by the module that holds them.
 _HOMES = {
-    "ChatEngine": "engine",
-    "Passage": "runs.events",
-    "Route": "runs.events",
-    "Run": "runs.run",
-    "load_theme": "theme",
+    "documents.query_engine": "HybridRetriever query_engine_tool",
+    "engine": "ChatEngine",
+    "lab.cases": "Case theme_cases",
+    "lab.diagnosis": "theme_problems",
+    "lab.experiment": "Experiment",
+    "lab.exports": "accuracy_against_cost",
+    "lab.report": "build_report",
+    "lab.scoring": "Response score",
+    "lab.trial": "every_variant",
+    "lab.tuning": "tune_prompt",
+    "learning.correction": "correct_route",
+    "learning.draft": "draft_plan",
+    "learning.suggestions": "suggest_plans",
+    "models.embedder": "load_embedder",
+    "runs": "phoenix",
+    "runs.conversations": "Conversations",
+    "runs.events": "Passage Route",
+    "runs.overview": "overview",
+    "runs.run": "Run",
+    "runs.search": "RunFilter search_runs",
+    "settings": "home_dir",
+    "theme": "load_theme",
+    "tools.permissions": "set_approval",
 }
+__all__ = [
+    "AiguillageError",
+    "Case",
+    "ChatEngine",
+    "Conversations",
+    "Experiment",
+    "HybridRetriever",
+    "Passage",
+    "Response",
+    "Route",
+    "Run",
+    "RunFilter",
+    "ToolError",
+    "accuracy_against_cost",
+    "build_report",
+    "correct_route",
+    "draft_plan",
+    "every_variant",
+    "home_dir",
+    "load_embedder",
+    "load_theme",
+    "overview",
+    "phoenix",
+    "query_engine_tool",
+    "score",
+    "search_runs",
+    "set_approval",
+    "suggest_plans",
+    "theme_cases",
+    "theme_problems",
+    "tune_prompt",
+]
 sys.meta_path.insert(0, OldPaths())
 
 
 def __getattr__(name: str) -> Any:
     # Child processes import one small module each and should not pay for the whole engine.
-    if name not in _HOMES:
+    home = next((module for module, names in _HOMES.items() if name in names.split()), None)
+    if home is None:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    module = import_module(f"{__name__}.{home}")
+    return getattr(module, name) if hasattr(module, name) else import_module(f"{module.__name__}.{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -29,9 +29,14 @@ from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts, check_prompt
 from aiguillage.tools.arguments import checked_arguments
 from aiguillage.tools.gate import call_tool
+from aiguillage.tools.own import OwnParts, acting
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
+    from llama_index.core.llms import LLM
+    from llama_index.core.retrievers import BaseRetriever
+    from llama_index.core.tools import BaseTool
+
     from aiguillage.documents.base import KnowledgeBase
     from aiguillage.documents.ingestion import IngestReport, OnProgress
 
@@ -49,6 +54,10 @@ class ChatEngine:
         prompts: Unsaved prompt texts to try in place of the theme's.
         run_theme_code: False leaves out the theme's tools.py, commands and MCP servers.
         wait_for_model: False makes a question say that the model is being fetched, rather than wait for it.
+        llm: A LlamaIndex LLM, in place of `model`.
+        tools: LlamaIndex tools, tool specs or plain functions, beside the theme's.
+        acts: The names of those tools that change something, and so wait for approval.
+        retriever: A LlamaIndex retriever, in place of the theme's documents.
     """
 
     def __init__(
@@ -60,7 +69,15 @@ class ChatEngine:
         prompts: Mapping[str, str] | None = None,
         run_theme_code: bool = True,
         wait_for_model: bool = True,
+        llm: "LLM | None" = None,
+        tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
+        acts: Sequence[str] = (),
+        retriever: "BaseRetriever | None" = None,
     ) -> None:
+        if llm is not None and model:
+            raise AiguillageError("Both model and llm are given. Keep one of them.")
+        given = OwnParts.checked(llm, tools, retriever)
+        given = replace(given, tools=acting(given.tools, acts))
         if strategy not in STRATEGIES:
             raise AiguillageError(f"No strategy is named '{strategy}'. {did_you_mean(str(strategy), STRATEGIES)}")
         for name, text in (prompts or {}).items():
@@ -69,7 +86,9 @@ class ChatEngine:
         self.strategy: Strategy = strategy
         self.prompts = Prompts(self.theme, dict(prompts or {}))
         self.store = RunStore(self.theme.home)
-        self._assembly = Assembly(self.theme, self.prompts, model, run_theme_code=run_theme_code, wait=wait_for_model)
+        self._assembly = Assembly(
+            self.theme, self.prompts, model, run_theme_code=run_theme_code, wait=wait_for_model, given=given
+        )
         self._assembly.current()  # a faulty theme.yaml is reported now, not at the first question
 
     @property
@@ -198,6 +217,10 @@ class ChatEngine:
         return self.knowledge.ingest(progress)
 
     def search(self, query: str, k: int = 5) -> list[Passage]:
+        if (retriever := self.toolbox.retriever) is not None:
+            from aiguillage.documents.own_retriever import OwnRetriever
+
+            return OwnRetriever(retriever, self.toolbox.config).search(query)[: max(k, 0)]
         return self.knowledge.search(query, k)
 
     def runs(self) -> Iterator[Run]:

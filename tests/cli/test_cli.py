@@ -1,5 +1,8 @@
 import json
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -77,3 +80,14 @@ def test_theme_check_reads_the_cases_too(make_theme):
 def test_a_file_nested_beyond_reason_is_refused(make_theme, file):
     result = run("theme", "check", make_theme({file: "title: " + "[" * 60 + "]" * 60}))
     assert result.exit_code == 1 and f"{file}, line 1: the file is too large or too deeply nested" in result.output
+
+
+def test_a_windows_console_loses_no_figure_and_no_json():
+    def printed(*words):
+        command, environment = [sys.executable, "-m", "aiguillage", "ask", *words], {"PYTHONIOENCODING": "cp1252"}
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+        return done.stdout.decode("cp1252"), done.stderr.decode("cp1252")
+
+    answer, steps = printed("TVA à 5,5 % sur 1 250,50 €")
+    assert "1 250,50 €" in answer.replace("\xa0", " ") and steps.startswith("-> direct")
+    assert "1\u202f250,50" in json.loads(printed("--json", "TVA à 5,5 % sur 1 250,50 €")[0])["answer"]

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import aiguillage
 from aiguillage import ChatEngine
 from aiguillage.cli import main
 
@@ -58,3 +59,10 @@ def test_every_link_leads_to_a_file(page):
     prose = BLOCK.sub("", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"`[^`\n]*`", "", prose))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_and_the_notebooks_use_only_the_supported_names():
+    texts = "\n".join(path.read_text("utf-8") for path in [*PAGES, *ROOT.glob("notebooks/*.ipynb")])
+    assert re.findall(r"(?:from|import) aiguillage\.\w+", texts) == []
+    assert set(re.findall(r"`aiguillage\.(\w+)", texts)) <= set(aiguillage.__all__)
+    assert all(getattr(aiguillage, name).__name__.endswith(name) for name in aiguillage.__all__)

@@ -70,6 +70,29 @@ def test_an_interrupted_download_asks_only_for_the_rest(tmp_path):
     assert (asked, (tmp_path / "weights").read_bytes()) == (["bytes=4-"], weights)
 
 
+@pytest.mark.parametrize(
+    ("has_processor_meter", "in_card", "is_busy", "reading"),
+    [
+        (False, 0, False, (60, "estimated")),
+        (False, 0.5, False, (60, "estimated")),
+        (False, 1, False, (8, "measured")),
+        (True, 0, False, (3, "measured")),
+        (True, 0.5, False, (11, "measured")),
+        (False, None, False, (60, "estimated")),
+        (False, None, True, (8, "measured")),
+    ],
+)
+def test_a_card_counts_only_if_it_runs_the_model(model, monkeypatch, has_processor_meter, in_card, is_busy, reading):
+    processors = [energy.Counter(iter([0, 3]).__next__)] if has_processor_meter else []
+    monkeypatch.setattr(energy, "processor_counters", lambda folder: processors)
+    monkeypatch.setattr(
+        energy, "graphics_counters", lambda: [energy.Counter(iter([0, 8]).__next__, is_busy=lambda: is_busy)]
+    )
+    model.running = {"size": 0} if in_card is None else {"size": 100, "size_vram": 100 * in_card}
+    endpoint = provision.find_model(None)
+    assert energy.EnergyMeter(local=True, share_on_cards=lambda: provision.share_on_cards(endpoint)).read(2) == reading
+
+
 def test_energy_is_measured_where_there_is_a_meter_and_estimated_elsewhere(tmp_path, monkeypatch):
     zone = tmp_path / "intel-rapl:0"
     zone.mkdir()

@@ -6,9 +6,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+from mcp import types
 
 from aiguillage import AiguillageError
 from aiguillage.theme import load_theme
+from aiguillage.theme.connections import McpConfig
+from aiguillage.tools.arguments import checked_arguments
+from aiguillage.tools.mcp.convert import remote_tool
+from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
 SERVER = {"stock_server.py": Path(__file__).with_name("stock_server.py").read_text()}
@@ -92,3 +97,30 @@ def test_a_server_ends_with_the_process_even_if_it_would_rather_not(theme_with):
     done = subprocess.run([sys.executable, "-c", script, theme.folder], capture_output=True, text=True, check=True)
     assert not psutil.pid_exists(int(done.stdout))
     assert done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (r"C:\Python\python.exe C:\Users\O'Neil\stock.py", [r"C:\Python\python.exe", r"C:\Users\O'Neil\stock.py"]),
+        (r'"C:\Program Files\node.exe" \\nas\tools\a.js', [r"C:\Program Files\node.exe", r"\\nas\tools\a.js"]),
+        (r"python 'my tools\stock.py' #1", ["python", r"my tools\stock.py", "#1"]),
+        (r"python my\ server.py --name='a b'", ["python", "my server.py", "--name=a b"]),
+    ],
+)
+def test_a_command_keeps_the_backslashes_of_a_windows_path(command, words):
+    assert McpConfig(command=command).command == words
+
+
+def test_a_reference_into_the_properties_keeps_its_type():
+    properties = {
+        "low": {"anyOf": [{"type": "number"}, {"type": "null"}]},
+        "high": {"$ref": "#/properties/low/anyOf/0", "description": "The most."},
+        "a/b": {"type": "integer"},
+        "step": {"$ref": "#/properties/a~1b"},
+        "inner": {"$ref": "#"},
+    }
+    remote = remote_tool(types.Tool(name="range", input_schema={"type": "object", "properties": properties}))
+    tool = Tool(remote.name, remote.description, remote.parameters, dict, "mcp")
+    assert "high?: number" in tool.signature()
+    assert checked_arguments(tool, {"high": "2,5", "step": 3}) == {"high": 2.5, "step": 3}

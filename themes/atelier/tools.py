@@ -4,8 +4,7 @@ import datetime
 import math
 from decimal import ROUND_HALF_UP, Decimal
 
-from aiguillage.errors import ToolError
-from aiguillage.settings import home_dir
+from aiguillage import ToolError, home_dir
 from aiguillage.system.files import ensure_dir, storing
 
 # These figures are those of documents/tarifs-atelier.md and documents/rendez-vous-et-delais.md.

@@ -56,6 +56,12 @@ class Assistant:
     prompts: Prompts | None = None
     wait_for_model: bool = True
     """False: while the model is being fetched, say so rather than wait."""
+    uses_own_llm: bool = True
+    """False: `model` was asked for by argument, and wins over the LLM of a theme's tools.py."""
+
+    @property
+    def llm(self) -> Any:
+        return self.toolbox.llm if self.uses_own_llm else None
 
     @property
     def wording(self) -> Wording:
@@ -128,15 +134,18 @@ class Assistant:
 
     def warm(self) -> None:
         """Load the model and have the server cache the head, so that the first question does not pay for them."""
+        if self.llm is not None:  # it may charge for the call
+            return
         context = RunContext("", live=False)
         caller, head = self.caller(context), Transcript(context, self.wording.header(), "?", self.wording.examples())
-        head = self.reader(context).opening("?") if self.theme.has_files("documents") else head
+        head = head if self.toolbox.has_nothing_to_read("rag_search") else self.reader(context).opening("?")
         caller.call("warm", head.messages(caller.prompt_budget), versions={}, max_tokens=1)
 
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
         from aiguillage.agents.calls import Caller
 
-        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model)
+        llm = None if model else self.llm
+        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model, llm)
 
     def reader(self, context: RunContext) -> "Reader":
         from aiguillage.agents.reader import Reader

@@ -4,26 +4,30 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from aiguillage.errors import ModelError, ModelUnavailable
-from aiguillage.models.adapters import Request
-from aiguillage.models.chat import Completion, complete
+from aiguillage.models.chat import complete, load
 from aiguillage.models.energy import EnergyMeter
-from aiguillage.models.provision import Endpoint, find_model
+from aiguillage.models.exchange import Completion, Request
+from aiguillage.models.habits import habits_of
+from aiguillage.models.own_llm import own_endpoint
+from aiguillage.models.pace import Pace
+from aiguillage.models.provision import Endpoint, find_model, share_on_cards
 from aiguillage.models.queue import model_turn
 from aiguillage.models.setup import start_setup
 from aiguillage.runs.context import RunContext, RunStopped
-from aiguillage.runs.events import Message, ModelCalled, Notice, ToolFinished
+from aiguillage.runs.events import Message, ModelCalled, ModelWorking, Notice, ToolFinished
 from aiguillage.runs.run import events_of
-from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import redact
 from aiguillage.theme.config import Limits
 
-# Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
 SERVER_FAILED = "The model server gave no reply."
+# Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
 _BRIEF_WAIT_SECONDS = 8
 _PROGRESS_EVERY_SECONDS = 5
+_WORTH_TELLING_SECONDS = 1
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Caller:
     limits: Limits
     model: str | None
     wait_for_model: bool = True
+    llm: Any = None
+    """The user's own LlamaIndex LLM, in place of `model`."""
     _endpoint: Endpoint | None = None
     _waited: float = 0.0
 
@@ -42,7 +48,7 @@ class Caller:
         if self._endpoint is None:
             began = time.perf_counter()
             with self._noting_failure():
-                self._endpoint = find_model(self.model) or self._set_up()
+                self._endpoint = self._find()
             self._waited += time.perf_counter() - began
         return self._endpoint
 
@@ -71,27 +77,54 @@ class Caller:
             return earlier
         clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
         request = replace(Request(clean, self.answer_tokens, self.context_tokens), **options)
-        seconds_left = self._check_limits()
-        queued = time.perf_counter()
-        with model_turn(self.endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
+        request = habits_of(self.endpoint.url, self.endpoint.model).fitted(self.endpoint, request)
+        self._say_if_remote()
+        while True:
+            event, reply, again = self._attempt(purpose, request, versions)
+            if again is None:
+                break
+            request = again
+        if request.thinking_tokens and event.cut_short and reply.thought and not (reply.said.strip() or reply.calls):
+            raise self._lost_in_thought()
+        return event
+
+    def _attempt(
+        self, purpose: str, request: Request, versions: Mapping[str, str]
+    ) -> tuple[ModelCalled, Completion, Request | None]:
+        """The record, the reply, and what to ask in its place if thinking spoilt it."""
+        endpoint, seconds_left, queued, again = self.endpoint, self._check_limits(), time.perf_counter(), None
+        with model_turn(endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
+            pace, told = Pace.of(endpoint), set()
+
+            def on_load() -> None:
+                pace.cached = []
+                self.context.emit(ModelWorking(stage="loading"))
+
+            load(endpoint, request, self.context.raise_if_cancelled, on_load)
+            meter = EnergyMeter(local=endpoint.is_local, share_on_cards=partial(share_on_cards, endpoint))
             began, reply = time.perf_counter(), Completion()
-            meter = EnergyMeter(local=is_loopback(self.endpoint.url))
 
             def watch() -> None:
                 self.context.raise_if_cancelled()
-                if time.perf_counter() - began > seconds_left:
+                if (spent := time.perf_counter() - began) > seconds_left:
                     raise self._out_of_time()
+                if spent > _WORTH_TELLING_SECONDS and (is_writing := bool(reply.output_tokens)) not in told:
+                    told.add(is_writing)
+                    self.context.emit(_working(pace, purpose, request, reply, spent))
 
             try:
                 with self._noting_failure():
-                    complete(self.endpoint, request, reply, watch)
+                    complete(endpoint, request, reply, watch)
+                pace.record(endpoint, purpose, request, reply)
+                again = habits_of(endpoint.url, endpoint.model).after_reply(endpoint, request, reply)
             finally:
                 waited, self._waited = self._waited + began - queued, 0.0
                 joules, energy_source = meter.read(reply.prompt_seconds + reply.output_seconds)
                 event = ModelCalled(
-                    purpose=purpose,
-                    model=self.endpoint.model,
-                    messages=clean,
+                    # Under another name, so that a resumed run is handed the reply that was kept.
+                    purpose=f"{purpose} (asked again)" if again else purpose,
+                    model=endpoint.model,
+                    messages=list(request.messages),
                     reply=reply.text,
                     calls=reply.calls,
                     reply_schema=request.schema,
@@ -108,7 +141,25 @@ class Caller:
                     energy_source=energy_source,
                 )
                 self.context.emit(event)
-        return event
+        return event, reply, again
+
+    def _find(self) -> Endpoint:
+        return own_endpoint(self.llm) if self.llm is not None else find_model(self.model) or self._set_up()
+
+    def _say_if_remote(self) -> None:
+        model, host = self.endpoint.model, self.endpoint.remote_host
+        if host and not any(notice.topic == "remote" for notice in events_of(self.context.events, Notice)):
+            self.context.emit(Notice(topic="remote", text=f"{model} is a cloud model: whole prompts go to {host}."))
+
+    def _lost_in_thought(self) -> RunStopped:
+        return self.context.at_limit(
+            self.context.say(
+                fr="le modèle a réfléchi jusqu'à épuiser ses jetons. Augmentez limits.answer_tokens et "
+                "limits.context_tokens dans theme.yaml, ou choisissez un modèle qui peut ne pas réfléchir",
+                en="the model thought until it ran out of tokens. Raise limits.answer_tokens and "
+                "limits.context_tokens in theme.yaml, or choose a model whose thinking can be switched off",
+            )
+        )
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -128,7 +179,7 @@ class Caller:
             most = self.limits.tokens
             reason = self.context.say(fr=f"limite de {most} jetons atteinte", en=f"the limit of {most} tokens was hit")
             raise self.context.at_limit(f"{reason} (limits.tokens)")
-        in_tools = sum(call.seconds for call in events_of(self.context.events, ToolFinished))
+        in_tools = sum(call.seconds for call in events_of(self.context.events, ToolFinished) if call.counted)
         seconds_left = self.limits.seconds - in_tools - sum(call.seconds for call in calls)
         if seconds_left <= 0:
             raise self._out_of_time()
@@ -168,3 +219,11 @@ class Caller:
         if setup.error or not (endpoint := find_model(self.model)):
             raise ModelUnavailable(setup.error or "The model could not be set up. Run `aiguillage doctor`.")
         return endpoint
+
+
+def _working(pace: Pace, purpose: str, request: Request, reply: Completion, spent: float) -> ModelWorking:
+    if reply.output_tokens:
+        usual = pace.writing_seconds.get(purpose)
+        return ModelWorking(stage="writing", seconds_left=usual and max(0.0, usual - reply.output_seconds))
+    usual = pace.to_read_and_write(purpose, request)
+    return ModelWorking(stage="reading", seconds_left=usual and max(0.0, usual - spent))

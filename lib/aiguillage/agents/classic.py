@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from aiguillage.agents.classic_parser import parse_step
-from aiguillage.agents.loop import Loop, Observed
+from aiguillage.agents.loop import Loop, Observed, Turn
+from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import shorten
 from aiguillage.runs.context import Answer
@@ -20,32 +21,28 @@ class ClassicLoop(Loop):
     def opening(self) -> str:
         return f"Question: {self.context.question}\n({ANSWER_IN[self.context.language]})"
 
-    def step(self) -> list[RequestedCall] | Answer:
-        while True:
-            reply = self.caller.call(
-                "step",
-                self.transcript.messages(self.caller.prompt_budget),
-                versions=self.wording.versions(self.header_name),
-                stop=STOP,
-            ).reply
-            step = parse_step(reply)
-            if step.thought:
-                self.context.emit(Thought(text=step.thought))
-            if step.answer is not None:
-                return Answer(step.answer, by_model=True)
-            if step.call:
-                # Written again rather than echoed, which leaves out any observation that the model made up.
-                arguments = json.dumps(step.call.arguments, ensure_ascii=False)
-                said = f"Thought: {step.thought}\nAction: {step.call.tool}\nAction Input: {arguments}"
-                self.transcript.steps.append(Message(role="assistant", content=said))
-                return [step.call]
-            self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
-            self.transcript.steps += [
-                Message(role="assistant", content=reply),
-                Message(role="user", content=f"Error: {step.problem} {_FORMAT}"),
-            ]
-            if not self.count_step():
-                return self.out_of_steps()
+    def step(self) -> Turn:
+        options = {"versions": self.wording.versions(self.header_name), "stop": STOP}
+        return Turn("step", self.transcript.messages(self.caller.prompt_budget), options)
+
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Answer:
+        step = parse_step(reply)
+        if step.thought:
+            self.context.emit(Thought(text=step.thought))
+        if step.answer is not None:
+            return Answer(step.answer, by_model=True)
+        if step.call:
+            # Written again rather than echoed, which leaves out any observation that the model made up.
+            arguments = json.dumps(step.call.arguments, ensure_ascii=False)
+            said = f"Thought: {step.thought}\nAction: {step.call.tool}\nAction Input: {arguments}"
+            self.transcript.steps.append(Message(role="assistant", content=said))
+            return [step.call]
+        self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+        self.transcript.steps += [
+            Message(role="assistant", content=without_thinking(reply)),
+            Message(role="user", content=f"Error: {step.problem} {_FORMAT}"),
+        ]
+        return []
 
     def observe(self, outcomes: Sequence[Observed]) -> None:
         self.transcript.steps.append(Message(role="user", content=f"Observation: {outcomes[0].text}"))

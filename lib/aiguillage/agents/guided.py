@@ -2,20 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 from aiguillage.agents.grounding import numbers_in
-from aiguillage.agents.loop import Loop, Observed
+from aiguillage.agents.loop import Loop, Observed, Turn
 from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
-from aiguillage.runs.context import Answer
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tables import Tables
 from aiguillage.tools.tool import CALCULATOR, Tool
-from aiguillage.tools.toolbox import has_nothing_to_read
 
 STEP_TOKENS = 300
 
@@ -24,6 +22,8 @@ class GuidedLoop(Loop):
     header_name = "react_header"
     # The schema already kept numbers to those that are known: asking again would not bring the missing one.
     patience = 0
+    answers_apart = True
+    _correction: Sequence[Message] = ()
 
     def opening(self) -> str:
         named = [tool.name for tool in self.led_tools()]
@@ -33,16 +33,40 @@ class GuidedLoop(Loop):
         cue = self.wording.prompts.render("next_step")
         return "\n".join(filter(None, [f"Question: {self.question}", narrowed, thought, cue]))
 
-    def step(self) -> list[RequestedCall] | Answer:
+    def step(self) -> Turn | None:
         if not (offered := self._offered()):
-            return self.final_answer()
-        reply, thought, call = self._choose(offered)
-        if thought:
+            return None
+        versions = self.wording.versions(self.header_name, "next_step")
+        options = {"versions": versions, "schema": self._schema(offered), "max_tokens": STEP_TOKENS}
+        return Turn("step", self.transcript.messages(self.caller.prompt_budget, *self._correction), options)
+
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall]:
+        reply = without_thinking(reply)
+        try:  # not every server holds its model to the schema
+            step = json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False)
+            call = RequestedCall(tool=step["tool"], arguments=step.get("arguments") or {})
+        except (ValueError, KeyError):
+            self._correct(reply)
+            return []
+        self._correction = ()
+        if thought := str(step.get("thought", "")).strip():
             self.context.emit(Thought(text=thought))
         if call.tool == ANSWER:
-            return self.final_answer()
+            return [RequestedCall(tool=ANSWER, arguments={})]
         self.transcript.steps.append(Message(role="assistant", content=reply))
         return [call]
+
+    def _correct(self, reply: str) -> None:
+        self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+        if self._correction:
+            raise ModelError(
+                f"{self.caller.endpoint.model} did not keep to the JSON schema of a step, twice. "
+                "Update the model server, or choose another model or the classic strategy."
+            )
+        self._correction = [
+            Message(role="assistant", content=shorten(reply, 200)),
+            Message(role="user", content='Reply with one JSON object that has "thought" and "tool".'),
+        ]
 
     def observe(self, outcomes: Sequence[Observed]) -> None:
         if self.repeated:
@@ -51,8 +75,8 @@ class GuidedLoop(Loop):
             cue = self.wording.prompts.render("next_step")
             self.transcript.steps.append(Message(role="user", content=f"Result: {outcomes[0].text}\n{cue}"))
 
-    def out_of_steps(self) -> Answer:
-        return replace(self.final_answer(), stop="limit", note=str(self.step_limit()))
+    def count_step(self) -> bool:
+        return bool(self._correction) or super().count_step()
 
     def _offered(self) -> list[Tool]:
         """A small model uses whatever it is offered, apt or not."""
@@ -67,46 +91,28 @@ class GuidedLoop(Loop):
             return [tool for tool in tools if tool in led or (tool.name == CALCULATOR and self.transcript.steps)]
         if steering.tools is not None:
             return tools
-        theme, has_figures = self.wording.toolbox.theme, bool(self.known().numbers())
-        reads_tables = theme.has_files("tables") and (steering.tables != [] or bool(self.context.history))
+        toolbox, has_figures = self.wording.toolbox, bool(self.known().numbers())
+        reads_tables = toolbox.theme.has_files("tables") and (steering.tables != [] or bool(self.context.history))
 
         def has_work(tool: Tool) -> bool:
             if tool.origin == "general":
                 return has_figures or (reads_tables and "values" in tool.parameters["properties"])
-            return reads_tables if tool.name == "table_tool" else not has_nothing_to_read(tool.name, theme)
+            return reads_tables if tool.name == "table_tool" else not toolbox.has_nothing_to_read(tool.name)
 
         return list(filter(has_work, tools))
 
-    def _choose(self, offered: Sequence[Tool]) -> tuple[str, str, RequestedCall]:
+    def _schema(self, offered: Sequence[Tool]) -> dict[str, Any]:
         series = Tables(self.wording.toolbox.theme).series_references()
         series = [name for name in series if name.startswith(tuple(self.steering.tables or ()))] or series
         # With nothing in hand, an answer could only be made up.
         must_call = bool(self.steering.leads) and not (self.transcript.steps or self.transcript.material)
         known = self.known()
-        schema = step_schema(
+        return step_schema(
             offered,
             known.numbers(),
             constants=known.constants(),
             series=series,
             may_answer=not must_call,
-        )
-        versions = self.wording.versions(self.header_name, "next_step")
-        correction: list[Message] = []
-        # Some servers leave a thinking model unconstrained, so the reply is checked all the same.
-        for _ in range(2):
-            messages = self.transcript.messages(self.caller.prompt_budget, *correction)
-            reply = self.caller.call("step", messages, versions=versions, schema=schema, max_tokens=STEP_TOKENS).reply
-            reply = without_thinking(reply)
-            try:
-                step = json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False)
-                call = RequestedCall(tool=step["tool"], arguments=step.get("arguments") or {})
-                return reply, str(step.get("thought", "")).strip(), call
-            except (ValueError, KeyError):
-                self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
-                correction = [Message(role="user", content='Reply with one JSON object that has "thought" and "tool".')]
-        raise ModelError(
-            f"{self.caller.endpoint.model} did not keep to the JSON schema of a step, twice. "
-            "Update the model server, or choose another model or the classic strategy."
         )
 
     def request_answer(self) -> None:

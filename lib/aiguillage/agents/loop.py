@@ -1,11 +1,13 @@
 """What the three loops share: running a call through the gate, noticing repeats and guesses, and the step limit."""
 
 import json
+import threading
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import Any
 
 from aiguillage.agents.assistant import Steering
 from aiguillage.agents.calls import Caller
@@ -31,12 +33,26 @@ class Observed:
     call: RequestedCall
     text: str
     failed: bool = False
+    result: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One call to make to the model."""
+
+    purpose: str
+    messages: list[Message]
+    options: dict[str, Any]
 
 
 class Loop(ABC):
-    """One way of asking a model for its next step. LlamaIndex's agent workflow drives it."""
+    """One way of prompting a model for its next step and of reading it. A LlamaIndex agent runs the two in turn."""
 
     header_name: str
+    turn: Turn
+    calls_natively = False
+    answers_apart = False
+    """A step only chooses to answer, and the answer takes a call of its own."""
     patience = 1
     """How often a model is told that it repeats itself, or lacks a value, before the run ends."""
 
@@ -51,6 +67,13 @@ class Loop(ABC):
         self.repeated: Observed | None = None
         self._outcomes: dict[str, Observed] = {}
         self._strikes: Counter[str] = Counter()
+        self._answering = False
+        self._shortfall: RunStopped | None = None
+        self._ending: Answer | Exception | None = None
+        self._unclaimed: dict[int, RequestedCall] = {}
+        self._calls: list[RequestedCall] = []
+        self._done: list[Observed] = []
+        self._one_at_a_time = threading.Lock()
         self.transcript = Transcript(
             self.context,
             header=wording.header(self.header_name),
@@ -65,22 +88,73 @@ class Loop(ABC):
         """The question, as this loop puts it."""
 
     @abstractmethod
-    def step(self) -> list[RequestedCall] | Answer:
-        """Ask the model what to do next."""
+    def step(self) -> Turn | None:
+        """How to ask the model what to do next. None if there is nothing left but to answer."""
+
+    @abstractmethod
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Answer:
+        """With no call, the model is asked again."""
 
     @abstractmethod
     def observe(self, outcomes: Sequence[Observed]) -> None:
         """Add the results of a step's calls to the transcript."""
 
-    def out_of_steps(self) -> Answer:
-        raise self.step_limit()
-
-    def next_step(self) -> list[RequestedCall] | Answer:
+    def next_turn(self) -> Turn:
+        if self._calls and not self._answering:
+            self._run_up_to(len(self._calls))  # the agent does not hand over a call to a tool that it lacks
+            self.observe(self._done)
+        self._calls, self._done = [], []
         if self.repeated and self._strikes[_REPEATS] > self.patience:
             # Asking again for a result that it has is how a small model says that it is done.
-            answer, limit = self.final_answer(), self.repeat_limit(self.repeated.call.tool)
-            return replace(answer, stop="limit", note=str(limit)) if self.repeated.failed else answer
-        return self.step() if self.count_step() else self.out_of_steps()
+            self.turn_to_answer()
+            self._shortfall = self.repeat_limit(self.repeated.call.tool) if self.repeated.failed else None
+        elif not (self._answering or self.count_step()):
+            if not self.answers_apart:
+                raise self.step_limit()
+            self._answering, self._shortfall = True, self.step_limit()
+        self.turn = (None if self._answering else self.step()) or self._answer_turn()
+        return self.turn
+
+    def read(self, reply: str, calls: Sequence[RequestedCall] = ()) -> list[RequestedCall] | Answer:
+        step = self._final_answer(reply) if self._answering else self.read_step(reply, list(calls))
+        if isinstance(step, Answer):
+            self._ending = step
+        else:
+            self._calls, self._unclaimed = step, dict(enumerate(step))
+        return step
+
+    def run_call(self, tool: str) -> Observed:
+        """The step's next call to this tool. An agent starts them all at once; they run in the model's order."""
+        with self._one_at_a_time:
+            position = next(position for position, call in self._unclaimed.items() if call.tool == tool)
+            del self._unclaimed[position]
+            self._run_up_to(position + 1)
+            return self._done[position]
+
+    def turn_to_answer(self) -> None:
+        """Give the answer."""
+        self._answering = True
+
+    def ending(self) -> Answer:
+        """Once the agent has stopped: at an answer, or at the result of a tool that returns directly."""
+        if isinstance(self._ending, Exception):
+            raise self._ending
+        if self._ending:
+            return self._ending
+        last = next(done for done in self._done if not done.failed and self.tools[done.call.tool].return_direct)
+        result = last.result or {}
+        return Answer(str(result["value"]) if list(result) == ["value"] else last.text, by_model="summary" in result)
+
+    def _run_up_to(self, count: int) -> None:
+        # An agent turns whatever a tool raises into an observation: a pause, a limit or a bug is kept for the run.
+        if isinstance(self._ending, Exception):
+            raise self._ending
+        try:
+            while len(self._done) < count:
+                self._done.append(self.execute(self._calls[len(self._done)]))
+        except Exception as error:
+            self._ending = error
+            raise
 
     def answer_request(self) -> str:
         language = ANSWER_IN[self.context.language]
@@ -90,12 +164,15 @@ class Loop(ABC):
     def request_answer(self) -> None:
         self.transcript.steps.append(Message(role="user", content=self.answer_request()))
 
-    def final_answer(self) -> Answer:
+    def _answer_turn(self) -> Turn:
+        self.turn_to_answer()
         self.request_answer()
-        messages = self.transcript.messages(self.caller.prompt_budget)
-        versions = self.wording.versions(self.header_name, "final_answer")
-        reply = self.caller.call("answer", messages, versions=versions, stop=ANSWER_STOP).reply
-        return Answer(without_echo(without_thinking(reply), self.question), by_model=True)
+        options = {"versions": self.wording.versions(self.header_name, "final_answer"), "stop": ANSWER_STOP}
+        return Turn("answer", self.transcript.messages(self.caller.prompt_budget), options)
+
+    def _final_answer(self, reply: str) -> Answer:
+        answer = Answer(without_echo(without_thinking(reply), self.question), by_model=True)
+        return replace(answer, stop="limit", note=str(self._shortfall)) if self._shortfall else answer
 
     def led_tools(self) -> list[Tool]:
         """Those that the router pointed to. A server's name stands for all of its tools."""
@@ -140,7 +217,8 @@ class Loop(ABC):
             return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
         try:
             result, edit = call_with_edit(self.context, tool, call.arguments)
-            self._outcomes[key] = Observed(call, (f"{edit.for_the_model} " if edit else "") + observation(result))
+            text = (f"{edit.for_the_model} " if edit else "") + observation(result)
+            self._outcomes[key] = Observed(call, text, result=result)
         except MissingArgument as error:
             raise self._ask_for(error.tool, error.argument) from None
         except AiguillageError as error:

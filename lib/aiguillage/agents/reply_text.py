@@ -2,14 +2,21 @@
 
 import re
 
-_THINK_OPEN, _THINK_CLOSE = "<think>", "</think>"
+from aiguillage.language.sentences import split_sentences
+from aiguillage.models.thinking import split_thinking
+
 # A small model may run on from its answer into a step.
 ANSWER_STOP = ('{"thought"', "\nNext step?")
 
 
 def without_thinking(text: str) -> str:
-    """Some templates open the thinking block in the prompt, so the reply holds only its end."""
-    return text.rpartition(_THINK_CLOSE)[2].partition(_THINK_OPEN)[0].strip()
+    return split_thinking(text)[1].strip()
+
+
+def without_broken_end(text: str) -> str:
+    """Of a reply that was cut: its whole sentences, or else all but its last word, which may be half a figure."""
+    ends = [end for _, end in split_sentences(text)]
+    return text[: ends[-2]] if len(ends) > 1 else re.sub(r"[\d\s,.]*\S*$", "", text) + "…"
 
 
 def without_echo(answer: str, question: str) -> str:

@@ -33,7 +33,10 @@ class SingleCall:
                 return value
             except (ValueError, ValidationError) as error:
                 fault = shorten(getattr(error, "message", str(error)), 200)
-                transcript.steps = [Message(role="user", content=f"Reply with JSON only. Last time: {fault}")]
+                transcript.steps = [
+                    Message(role="assistant", content=shorten(reply, 200)),
+                    Message(role="user", content=f"Reply with JSON only. Last time: {fault}"),
+                ]
         raise ModelError(f"The model's reply for '{purpose}' did not fit its schema ({fault}). Simplify the schema.")
 
     def _transcript(self, prompt: str) -> Transcript:

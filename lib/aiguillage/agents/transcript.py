@@ -24,6 +24,19 @@ def earlier_turns(context: RunContext) -> list[Message]:
     ]
 
 
+def _alternating(messages: list[Message]) -> list[Message]:
+    """Gemma's and Mistral's templates refuse a user's turn after another or after a result, and an empty reply."""
+    joined: list[Message] = []
+    for message in messages:
+        if joined and message.role == "user" and joined[-1].role in ("user", "tool"):
+            joined[-1] = joined[-1].model_copy(update={"content": f"{joined[-1].content}\n\n{message.content}"})
+        elif message.role == "assistant" and not (message.content.strip() or message.calls):
+            joined.append(Message(role="assistant", content="…"))
+        else:
+            joined.append(message)
+    return joined
+
+
 @dataclass
 class Transcript:
     """Append-only while it fits, so that the server's cache holds everything but the last message."""
@@ -42,7 +55,7 @@ class Transcript:
         while True:
             opening = Message(role="user", content=f"{self.material}\n\n{self.question}".strip())
             head = [Message(role="system", content=self.header), *self.examples]
-            messages = [*head, *self.history, opening, *self.steps, *last]
+            messages = _alternating([*head, *self.history, opening, *self.steps, *last])
             size = sum(estimate_tokens(message.content) + _MESSAGE_OVERHEAD_TOKENS for message in messages)
             if size <= budget:
                 break

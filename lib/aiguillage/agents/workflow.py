@@ -1,91 +1,91 @@
-"""Runs a Loop on LlamaIndex's ReAct agent: agent, tools, agent, until there is an answer."""
+"""Runs a Loop as LlamaIndex's own ReActAgent or FunctionAgent, given a model, tools, a formatter and a parser."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
-from llama_index.core.agent.workflow import AgentOutput, ReActAgent
+from llama_index.core.agent.react.formatter import ReActChatFormatter
+from llama_index.core.agent.react.output_parser import ReActOutputParser
+from llama_index.core.agent.react.types import ActionReasoningStep, BaseReasoningStep, ResponseReasoningStep
+from llama_index.core.agent.workflow import FunctionAgent, ReActAgent
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.memory import ChatMemoryBuffer
-from llama_index.core.tools import FunctionTool, ToolMetadata, ToolSelection
-from pydantic import PrivateAttr
+from llama_index.core.tools import AsyncBaseTool, FunctionTool, ToolMetadata, ToolOutput
+from pydantic import Field
 
-from aiguillage.agents.loop import Loop, Observed
-from aiguillage.models.adapters import Request, build_llm
+from aiguillage.agents.loop import Loop
+from aiguillage.agents.recorded_llm import RecordedLLM, agent_name, as_chat
+from aiguillage.agents.step_schema import ANSWER
+from aiguillage.models.own_llm import tool_metadata
 from aiguillage.runs.context import Answer
-from aiguillage.runs.events import RequestedCall
 from aiguillage.system.threads import run_to_end
-
-# LlamaIndex sees one tool, the gate: an unknown name then gets our message, with the valid choices.
-_GATE = "gate"
+from aiguillage.tools.tool import Tool
 
 
-class _Progress:
-    """One run's state, kept out of the workflow's context, which copies and serialises what it holds."""
+class GatedTool(AsyncBaseTool):
+    """One of the theme's tools, as the agent holds it. Each call goes through the gate."""
+
+    def __init__(self, loop: Loop, tool: Tool) -> None:
+        self._loop, self._tool = loop, tool
+
+    @property
+    def metadata(self) -> ToolMetadata:
+        metadata = tool_metadata(agent_name(self._tool.name), self._tool.description, self._tool.parameters)
+        metadata.return_direct = self._tool.return_direct
+        return metadata
+
+    def call(self, /, **arguments: Any) -> ToolOutput:
+        outcome = self._loop.run_call(self._tool.name)
+        name, failed = self._tool.name, outcome.failed
+        return ToolOutput(tool_name=name, content=outcome.text, raw_input=arguments, raw_output=None, is_error=failed)
+
+    async def acall(self, /, **arguments: Any) -> ToolOutput:
+        return await asyncio.to_thread(lambda: self.call(**arguments))
+
+
+class TranscriptFormatter(ReActChatFormatter):
+    """The stock one rewrites the head at each step, and lets the server cut what does not fit."""
+
+    loop: Any = Field(exclude=True)
+
+    def format(self, tools: Sequence[Any], chat_history: list[ChatMessage], **more: Any) -> list[ChatMessage]:
+        return as_chat(self.loop.next_turn().messages)
+
+
+class StepParser(ReActOutputParser):
+    """A ValueError is how the agent learns that it must ask again."""
 
     def __init__(self, loop: Loop) -> None:
-        self.loop = loop
-        self.ending: Answer | Exception | None = None
-        self.waiting: list[RequestedCall] = []
-        self.outcomes: list[Observed] = []
-        self._one_at_a_time = asyncio.Lock()
+        self._loop = loop
 
-    async def attempt(self, action: Callable[[], Any]) -> Any:
-        """The workflow would turn a pause, a limit or a bug into an observation; keep it for the caller."""
-        if self.ending is None:
-            try:
-                return await asyncio.to_thread(action)
-            except Exception as error:
-                self.ending = error
-        return None
-
-    async def run_next_call(self) -> str:
-        # In the model's order, so that nothing runs after a call that waits for approval.
-        async with self._one_at_a_time:
-            call = self.waiting.pop(0)
-            if outcome := await self.attempt(lambda: self.loop.execute(call)):
-                self.outcomes.append(outcome)
-        return outcome.text if outcome else ""
-
-
-class LoopAgent(ReActAgent):
-    _progress: _Progress = PrivateAttr()
-
-    async def take_step(self, ctx: Any, llm_input: list[ChatMessage], tools: Sequence[Any], memory: Any) -> AgentOutput:
-        progress = self._progress
-        step = await progress.attempt(progress.loop.next_step)
+    def parse(self, output: str, is_streaming: bool = False) -> BaseReasoningStep:
+        step = self._loop.read(output)
         if isinstance(step, Answer):
-            progress.ending = step
-        progress.waiting, progress.outcomes = list(step) if isinstance(step, list) else [], []
-        return AgentOutput(
-            response=ChatMessage(role="assistant", content=step.text if isinstance(step, Answer) else ""),
-            tool_calls=[ToolSelection(tool_id=call.tool, tool_name=_GATE, tool_kwargs={}) for call in progress.waiting],
-            raw=None,
-            current_agent_name=self.name,
-        )
+            return ResponseReasoningStep(thought="", response=step.text)
+        if not step:
+            raise ValueError("The reply is neither a call nor an answer.")
+        return ActionReasoningStep(thought="", action=agent_name(step[0].tool), action_input=step[0].arguments)
 
-    async def handle_tool_call_results(self, ctx: Any, results: list[Any], memory: Any) -> None:
-        if self._progress.ending is None:
-            self._progress.loop.observe(self._progress.outcomes)
 
-    async def finalize(self, ctx: Any, output: AgentOutput, memory: Any) -> AgentOutput:
-        return output
+def build_agent(loop: Loop) -> ReActAgent | FunctionAgent:
+    tools: list[Any] = [GatedTool(loop, tool) for tool in loop.tools.values()]
+    # Nothing is shown before it is verified, so the agent has no use for a stream.
+    common = {"llm": RecordedLLM(loop=loop), "streaming": False}
+    if loop.calls_natively:
+        return FunctionAgent(tools=tools, **common)
+    if loop.answers_apart:
+        tools.append(FunctionTool.from_defaults(loop.turn_to_answer, name=ANSWER))
+    return ReActAgent(tools=tools, formatter=TranscriptFormatter(loop=loop), output_parser=StepParser(loop), **common)
 
 
 def drive(loop: Loop) -> Answer:
-    progress, caller = _Progress(loop), loop.caller
-    llm = build_llm(caller.endpoint, Request([], caller.answer_tokens, caller.context_tokens))
-
     async def run() -> None:
-        gate = FunctionTool(async_fn=progress.run_next_call, metadata=ToolMetadata("Runs the next call.", _GATE))
-        agent = LoopAgent(tools=[gate], llm=llm)
-        agent._progress = progress
-        # The loop keeps its own transcript and step limit; LlamaIndex's would throw a last answer away.
+        # The loop fits the prompt and counts the steps. LlamaIndex's own limit would throw a last answer away.
         memory = ChatMemoryBuffer(token_limit=10**9, tokenizer_fn=str.split)
-        await agent.run(user_msg=loop.context.question, memory=memory, max_iterations=caller.limits.steps + 3)
+        most = 2 * loop.caller.limits.steps + 4
+        await build_agent(loop).run(user_msg=loop.context.question, memory=memory, max_iterations=most)
 
+    _ = loop.caller.endpoint  # a set-up that takes minutes must not hold an event loop, which puts off Ctrl-C
     run_to_end(run())
-    if not isinstance(progress.ending, Answer):
-        raise progress.ending or RuntimeError("The workflow ended with no answer.")
-    return progress.ending
+    return loop.ending()

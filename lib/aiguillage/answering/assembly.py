@@ -17,6 +17,7 @@ from aiguillage.runs.events import Routed
 from aiguillage.runs.run import events_of
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
+from aiguillage.tools.own import OwnParts
 from aiguillage.tools.toolbox import Toolbox
 
 _WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "tables.yaml", "prompts/rag_summary.txt")
@@ -45,8 +46,17 @@ class Parts:
 
 
 class Assembly:
-    def __init__(self, theme: Theme, prompts: Prompts, model: str | None, *, run_theme_code: bool, wait: bool) -> None:
-        self._theme, self._prompts, self._model = theme, prompts, model
+    def __init__(
+        self,
+        theme: Theme,
+        prompts: Prompts,
+        model: str | None,
+        *,
+        run_theme_code: bool,
+        wait: bool,
+        given: OwnParts | None = None,
+    ) -> None:
+        self._theme, self._prompts, self._model, self._given = theme, prompts, model, given
         self._run_theme_code, self._wait_for_model = run_theme_code, wait
         self._lock = threading.Lock()
         self._built: tuple[Hashable, Parts] | None = None
@@ -54,6 +64,8 @@ class Assembly:
     @property
     def model(self) -> str | None:
         """The model asked for; None leaves the choice to what the server has."""
+        if self._given and self._given.llm is not None:
+            return None
         return self._model or os.environ.get("AIGUILLAGE_MODEL", "").strip() or self._theme.config.model
 
     def current(self) -> Parts:
@@ -65,9 +77,9 @@ class Assembly:
 
     def _build(self) -> Parts:
         theme = self._theme
-        toolbox = Toolbox(theme, run_theme_code=self._run_theme_code)
+        toolbox = Toolbox(theme, run_theme_code=self._run_theme_code, given=self._given)
         plans = PlanLibrary(theme, toolbox)
-        assistant = Assistant(theme, toolbox, self.model, self._prompts, self._wait_for_model)
+        assistant = Assistant(theme, toolbox, self.model, self._prompts, self._wait_for_model, not self._model)
         toolbox.plan_tools = partial(plan_tools, plans, toolbox, assistant)
         toolbox.extend_search = assistant.with_summary
         return Parts.around(plans, toolbox, assistant)

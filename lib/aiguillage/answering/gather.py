@@ -23,9 +23,20 @@ def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidenc
     from aiguillage.documents.base import knowledge_base
 
     search, knowledge = toolbox.find_local("rag_search"), knowledge_base(toolbox.theme)
-    if search is None or not search.is_on or not knowledge.has_documents:
+    if failure := toolbox.toolkit_failure:
+        context.emit(Notice(topic="problem", text=failure))
+    if search is None or not search.is_on or toolbox.has_nothing_to_read(search.name):
         return None
     context.raise_if_cancelled()
+    if toolbox.retriever is not None:
+        from aiguillage.documents.own_retriever import OwnRetriever
+
+        if search.approval == "ask":  # the question may not go to its server yet
+            return Evidence(True, 0.5, "their search waits for approval")
+        context.evidence = OwnRetriever(toolbox.retriever, toolbox.config, context.raise_if_cancelled).evidence(
+            question.text
+        )
+        return context.evidence
     context.evidence = knowledge.evidence(question.text)
     indexer = knowledge.searcher.indexer
     for problem in filter(None, [indexer.reranker_problem, *indexer.gaps()]):

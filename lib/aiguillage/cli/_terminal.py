@@ -5,10 +5,12 @@ import sys
 
 import click
 
+from aiguillage.agents.observations import passages_in
+from aiguillage.cli._console import echo_json
 from aiguillage.cli._options import aside, parse_arguments, plain
 from aiguillage.engine import ChatEngine
 from aiguillage.language.text import shorten
-from aiguillage.runs.events import Event, Notice, Routed, Table, Thought, ToolFinished
+from aiguillage.runs.events import Event, ModelWorking, Notice, Routed, Table, Thought, ToolFinished
 from aiguillage.runs.run import Run
 
 
@@ -27,6 +29,12 @@ class Terminal:
                 aside(f"Read as: {event.route.query}")
         elif isinstance(event, Thought):
             aside(f"· {event.text}")
+        elif isinstance(event, ModelWorking):
+            left = round(event.seconds_left or 0)
+            aside(f"· The model is {event.stage}…{f' About {left} s left.' if left else ''}")
+        elif isinstance(event, ToolFinished) and (passages := passages_in(event.result)):
+            best = " ".join((passages[0].excerpt or passages[0].text).split())
+            aside(f"· {event.tool}: the best passage is in {passages[0].source}\n  > {shorten(best, 400)}")
         elif isinstance(event, ToolFinished):
             outcome = event.error or shorten(json.dumps(event.result, ensure_ascii=False), 160)
             aside(f"· {event.tool}({shorten(json.dumps(event.arguments, ensure_ascii=False), 160)}) = {outcome}")
@@ -36,7 +44,7 @@ class Terminal:
         while run.pending and not self.as_json and sys.stdin.isatty():
             run = self._decide(run)
         if self.as_json:
-            click.echo(run.model_dump_json(indent=2))
+            echo_json(run.model_dump_json(indent=2))
         else:
             self._print(run)
         if run.stop == "error":

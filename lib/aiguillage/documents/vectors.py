@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 
 import numpy as np
 
@@ -52,13 +53,21 @@ def _reset(index: Index, space: Space | None) -> None:
     index.set("space", json.dumps(asdict(space)) if space else "")
 
 
+@cache
+def zero_of(embedder: Embedder) -> float:
+    return _zero(embedder.embed(_UNRELATED))
+
+
+def _zero(probes: np.ndarray) -> float:
+    return min(float(np.median((probes @ probes.T)[np.triu_indices(len(probes), 1)])), 0.95)
+
+
 def _open_space(index: Index, embedder: Embedder) -> Space:
     probes = embedder.embed(_UNRELATED)
-    zero = float(np.median((probes @ probes.T)[np.triu_indices(len(probes), 1)]))
     with index.writing():
         space = stored_space(index)
         if space is None or (space.embedder, space.dimensions) != (embedder.name, probes.shape[1]):
-            space = Space(embedder.name, probes.shape[1], min(zero, 0.95), uuid.uuid4().hex)
+            space = Space(embedder.name, probes.shape[1], _zero(probes), uuid.uuid4().hex)
             _reset(index, space)
     return space
 

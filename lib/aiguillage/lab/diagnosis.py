@@ -97,8 +97,12 @@ def _server() -> tuple[State, str]:
 
 
 def _model(engine: ChatEngine) -> tuple[State, str]:
+    if (llm := engine.assistant.llm) is not None:
+        return "ok", f"{type(llm).__name__}, from tools.py"
     wanted = engine.assistant.model
     if endpoint := provision.find_model(wanted):
+        if endpoint.remote_host:
+            return "note", f"{endpoint.model} is a cloud model: whole prompts go to {endpoint.remote_host}."
         return "ok", f"{endpoint.model} ({', '.join(endpoint.capabilities)})"
     cure = f"Run `aiguillage model setup{f' {wanted}' if wanted else ''}`. Direct answers work meanwhile."
     if ollama_server.running_url():
@@ -113,6 +117,9 @@ def _theme(engine: ChatEngine) -> tuple[State, str]:
 
 
 def _documents(engine: ChatEngine) -> tuple[State, str]:
+    if (retriever := engine.toolbox.retriever) is not None:
+        engine.search("test", k=1)
+        return "ok", f"{type(retriever).__name__}, from tools.py, answers"
     files = engine.knowledge.files()
     if failed := [f"{file.source}: {file.problem}" for file in files if file.state == "failed"]:
         return "fault", "\n      ".join(failed)

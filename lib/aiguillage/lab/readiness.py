@@ -30,6 +30,8 @@ def prepare(engine: ChatEngine, *, head: bool = True) -> None:
 
 
 def model_state(engine: ChatEngine) -> ModelState:
+    if (llm := engine.assistant.llm) is not None:
+        return ModelState("ready", str(getattr(llm, "model", None) or type(llm).__name__))
     wanted = engine.assistant.model
     setup = last_setup(wanted)
     if setup and not setup.done.is_set():
@@ -39,17 +41,17 @@ def model_state(engine: ChatEngine) -> ModelState:
     except AiguillageError as error:
         return ModelState("missing", str(error))
     if endpoint:
-        return ModelState("ready", wanted or endpoint.model)
+        return ModelState("ready", f"{wanted or endpoint.model}{endpoint.remote_host and f' ({endpoint.remote_host})'}")
     return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
 
 
 def _prepare(engine: ChatEngine, head: bool) -> None:
     # Each failure is met again, and shown, by the status line or the question that needs the part.
     with suppress(AiguillageError):
-        if provision.find_model(engine.assistant.model) is None:
+        if engine.assistant.llm is None and provision.find_model(engine.assistant.model) is None:
             start_setup(engine.assistant.model)
     with suppress(AiguillageError):
-        if engine.knowledge.has_documents:
+        if engine.toolbox.retriever is None and engine.knowledge.has_documents:
             engine.search("?", k=1)
     with suppress(AiguillageError):
         if head:

@@ -4,90 +4,139 @@ import asyncio
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
-from llama_index.core.base.llms.types import ToolCallBlock
+from llama_index.core.base.llms.types import ThinkingBlock, ToolCallBlock
 
 from aiguillage.errors import ModelError, ModelUnavailable
-from aiguillage.language.text import shorten
-from aiguillage.models.adapters import Request, open_stream
+from aiguillage.language.text import estimate_tokens, shorten
+from aiguillage.models import adapters
+from aiguillage.models.exchange import Completion, Request
+from aiguillage.models.habits import after_refusal, habits_of
+from aiguillage.models.own_llm import open_own_stream
 from aiguillage.models.provision import Endpoint
 from aiguillage.runs.events import RequestedCall
 from aiguillage.system.redaction import redact
 from aiguillage.system.threads import run_to_end
 
+_BROKEN_OFF = ("abort", "error", "content_filter")
+_CONNECTION_LOST = ("RemoteProtocolError", "ReadError", "ConnectionResetError")
 
-@dataclass
-class Completion:
-    """Filled as the reply arrives, so that a call that fails midway still leaves its record."""
 
-    text: str = ""
-    calls: list[RequestedCall] = field(default_factory=list)
-    finish_reason: str | None = None
-    first_token: dict[str, float] = field(default_factory=dict)
-    prompt_tokens: int = 0
-    output_tokens: int = 0
-    prompt_seconds: float = 0.0
-    output_seconds: float = 0.0
+def load(endpoint: Endpoint, request: Request, watch: Callable[[], None], on_load: Callable[[], None]) -> None:
+    """Load what the call needs, so that it can be timed apart. `on_load` is called if that includes the model."""
+    _supervised(adapters.load(endpoint, request, on_load), watch)
 
 
 def complete(endpoint: Endpoint, request: Request, reply: Completion, watch: Callable[[], None]) -> None:
     """Stream into `reply`. `watch` is called ten times a second, and stops the call by raising."""
+    _supervised(_ask(endpoint, request, reply), watch)
 
+
+def _supervised(work: Coroutine[Any, Any, None], watch: Callable[[], None]) -> None:
     async def supervise() -> None:
-        reading = asyncio.create_task(_read(endpoint, request, reply))
+        task = asyncio.create_task(work)
         try:
-            while not (await asyncio.wait([reading], timeout=0.1))[0]:
+            while not (await asyncio.wait([task], timeout=0.1))[0]:
                 watch()
-            reading.result()
+            task.result()
         finally:
-            reading.cancel()
+            task.cancel()
             with suppress(asyncio.CancelledError, ModelError):
-                await reading
+                await task
 
     run_to_end(supervise())
 
 
-async def _read(endpoint: Endpoint, request: Request, reply: Completion) -> None:
+async def _ask(endpoint: Endpoint, request: Request, reply: Completion) -> None:
     began = time.perf_counter()
     try:
-        async with open_stream(endpoint, request) as stream:
-            async for chunk in stream:
-                # Our own clock and count stand until the server gives its figures, which come last if at all.
-                reply.prompt_seconds = reply.prompt_seconds or time.perf_counter() - began
-                reply.output_seconds = max(0.0, time.perf_counter() - began - reply.prompt_seconds)
-                reply.output_tokens += bool(chunk.delta)
-                reply.text += chunk.delta or ""
-                reply.calls = [_requested(block) for block in chunk.message.blocks if isinstance(block, ToolCallBlock)]
-                (_note_ollama if endpoint.server == "ollama" else _note_openai)(chunk.raw, reply)
-    except Exception as error:  # three client libraries, each with its own family of errors
+        while plainer := await _read_or_refused(endpoint, request, reply, began):
+            request = plainer
+        habits_of(endpoint.url, endpoint.model).refused |= request.without
+    except Exception as error:  # any client library, each with its own family of errors
         raise _explain(endpoint, error) from error
     finally:
         reply.prompt_seconds = reply.prompt_seconds or time.perf_counter() - began
     if reply.finish_reason is None:
         raise ModelError(f"The reply from {endpoint.url} was cut short. Check that the server is up, then ask again.")
+    if reply.finish_reason in _BROKEN_OFF:
+        reason, reply.finish_reason = reply.finish_reason, None
+        raise ModelError(f"The reply from {endpoint.url} was cut short ({reason}). Check the server, then ask again.")
+    if endpoint.llm is not None or request.thinking_tokens:
+        reply.end_at(request.stop)
+    if reply.thought:  # the odds are those of its thinking
+        reply.first_token = {}
+    reply.prompt_tokens = reply.prompt_tokens or sum(estimate_tokens(message.content) for message in request.messages)
 
 
-def _note_ollama(raw: dict[str, Any], reply: Completion) -> None:
+async def _read_or_refused(endpoint: Endpoint, request: Request, reply: Completion, began: float) -> Request | None:
+    """The request to send in its place, if the server refuses a part that it can do without."""
+    try:
+        await _read(endpoint, request, reply, began)
+    except Exception as error:
+        status = getattr(error, "status_code", None) if endpoint.server == "openai" else None
+        if plainer := after_refusal(request, status, str(error)):
+            return plainer
+        raise
+    return None
+
+
+async def _read(endpoint: Endpoint, request: Request, reply: Completion, began: float) -> None:
+    is_own = endpoint.llm is not None
+    note = {"ollama": _note_ollama, "openai": _note_openai, "other": _note_other}[endpoint.server]
+    async with (open_own_stream if is_own else adapters.open_stream)(endpoint, request) as stream:
+        async for chunk in stream:
+            blocks = chunk.message.blocks
+            thinking = "".join(block.content or "" for block in blocks if isinstance(block, ThinkingBlock))
+            is_token = bool(chunk.delta) or len(thinking) > len(reply.thinking)
+            # The user's LLM was not told our limit.
+            if is_own and is_token and reply.output_tokens >= request.max_tokens + request.thinking_tokens:
+                reply.finish_reason = "length"
+                return
+            # Our own clock and count stand until the server gives its figures, which come last if at all.
+            reply.prompt_seconds = reply.prompt_seconds or time.perf_counter() - began
+            reply.output_seconds = max(0.0, time.perf_counter() - began - reply.prompt_seconds)
+            reply.output_tokens += is_token
+            reply.text, reply.thinking = reply.text + (chunk.delta or ""), thinking or reply.thinking
+            reply.calls = [_requested(block) for block in blocks if isinstance(block, ToolCallBlock)]
+            note(chunk, reply)
+    if endpoint.server == "other":
+        reply.finish_reason = reply.finish_reason or "stop"
+        reply.output_tokens = reply.output_tokens if reply.output_tokens > 1 else estimate_tokens(reply.text)
+
+
+def _note_ollama(chunk: Any, reply: Completion) -> None:
+    raw = chunk.raw
     _note_first_token(raw.get("logprobs"), reply)
-    if raw.get("done"):
+    # Ollama also says "done", with no reason and no count, when it has lost its runner.
+    if raw.get("done") and (raw.get("done_reason") or raw.get("eval_count")):
         reply.finish_reason = raw.get("done_reason") or "stop"
         reply.prompt_tokens, reply.output_tokens = raw.get("prompt_eval_count") or 0, raw.get("eval_count") or 0
-        reply.prompt_seconds = (raw.get("prompt_eval_duration") or 0) / 1e9
-        reply.output_seconds = (raw.get("eval_duration") or 0) / 1e9
+        if raw.get("prompt_eval_duration") or raw.get("eval_duration"):  # a cloud model gives neither
+            reply.prompt_seconds = (raw.get("prompt_eval_duration") or 0) / 1e9
+            reply.output_seconds = (raw.get("eval_duration") or 0) / 1e9
 
 
-def _note_openai(raw: Any, reply: Completion) -> None:
+def _note_openai(chunk: Any, reply: Completion) -> None:
+    raw = chunk.raw
     if raw.choices and raw.choices[0].finish_reason:
         reply.finish_reason = raw.choices[0].finish_reason
     if raw.choices and raw.choices[0].logprobs:
         _note_first_token(raw.choices[0].logprobs.content, reply)
     if raw.usage:
-        reply.prompt_tokens, reply.output_tokens = raw.usage.prompt_tokens, raw.usage.completion_tokens
+        reply.prompt_tokens, reply.output_tokens = raw.usage.prompt_tokens or 0, raw.usage.completion_tokens or 0
+
+
+def _note_other(chunk: Any, reply: Completion) -> None:
+    """LlamaIndex has no field for these, only names that several adapters share."""
+    said = {**(chunk.raw if isinstance(chunk.raw, dict) else {}), **chunk.additional_kwargs}
+    if str(said.get("finish_reason") or said.get("stop_reason")).lower().endswith(("length", "max_tokens")):
+        reply.finish_reason = "length"
+    reply.prompt_tokens = said.get("prompt_tokens") or reply.prompt_tokens
 
 
 def _note_first_token(tokens: Any, reply: Completion) -> None:
@@ -109,9 +158,12 @@ def _requested(block: Any) -> RequestedCall:
 def _explain(endpoint: Endpoint, error: Exception) -> ModelError:
     detail = redact(shorten(str(error) or type(error).__name__, 300))
     words, model = f"{type(error).__name__} {error}".lower(), endpoint.model
+    # OpenAI's client gives one name to a server that is absent and to one that hangs up.
+    if {type(error).__name__, type(error.__cause__).__name__}.intersection(_CONNECTION_LOST):
+        return ModelError(f"The reply from {endpoint.url} was cut short ({detail}). Check the server, then ask again.")
     if "connect" in type(error).__name__.lower():
         return ModelUnavailable(f"The model server at {endpoint.url} does not answer. Start it, then ask again.")
-    if getattr(error, "status_code", None) == 404:
+    if getattr(error, "status_code", None) == 404 and endpoint.llm is None:
         return ModelUnavailable(f"The server has no model '{model}' ({detail}). Run `aiguillage model setup`.")
     if "memory" in words or "signal: killed" in words:
         cure = "Close other programs, choose a smaller model, or lower limits.context_tokens in theme.yaml."
@@ -119,6 +171,6 @@ def _explain(endpoint: Endpoint, error: Exception) -> ModelError:
     if "context" in words and any(word in words for word in ("length", "size", "window")):
         cure = "Shorten the question, or raise limits.context_tokens in theme.yaml."
         return ModelError(f"The prompt does not fit the context of {model} ({detail}). {cure}")
-    if "protocolerror" in words or "readerror" in words:
-        return ModelError(f"The reply from {endpoint.url} was cut short ({detail}). Check the server, then ask again.")
+    if endpoint.llm is not None:
+        return ModelError(f"The call to {model} failed: {detail}. Check the settings of that LLM, then ask again.")
     return ModelError(f"The call to {model} failed: {detail}. Run `aiguillage doctor`, then ask again.")

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
@@ -46,7 +47,7 @@ def configured_url() -> str | None:
     return f"{parts.scheme or 'http'}://{name}:{port}{parts.path.rstrip('/')}"
 
 
-def client_options(url: str) -> dict[str, object]:
+def client_options(url: str) -> dict[str, Any]:
     """A proxy set for the internet must not receive what is meant for this machine."""
     return {"trust_env": not is_loopback(url), "verify": url.startswith("https")}
 
@@ -115,7 +116,7 @@ def end_processes(processes: list[psutil.Process]) -> None:
 
 @cache
 def _probe(url: str) -> httpx.Client:
-    return httpx.Client(timeout=5, **client_options(url))  # type: ignore[arg-type]
+    return httpx.Client(timeout=5, **client_options(url))
 
 
 def _start(report: Callable[[str], None]) -> str:

@@ -1,10 +1,12 @@
 """Chooses the model among those that the server has."""
 
 import os
+import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
 import httpx
 import ollama
@@ -12,6 +14,7 @@ import ollama
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.models import ollama_server
 from aiguillage.models.hf_import import ollama_name
+from aiguillage.models.thinking import least_thinking
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import register_secret
 
@@ -23,11 +26,25 @@ OLLAMA_FAILURES = (ollama.ResponseError, httpx.HTTPError, ConnectionError)
 class Endpoint:
     """A model that is ready, and where."""
 
-    server: Literal["ollama", "openai"]
+    server: Literal["ollama", "openai", "other"]
     url: str
     model: str
     capabilities: tuple[str, ...] = ("completion", "tools")
     context_tokens: int | None = None
+    remote_host: str = ""
+    """Where Ollama sends the prompts of a cloud model."""
+    think: bool | str | None = None
+    """The least thinking that Ollama can be asked for. None if the model has no such setting."""
+    llm: Any = field(default=None, compare=False, repr=False)
+    """The user's own LlamaIndex LLM, which then makes the calls."""
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(self.url) and not self.remote_host
+
+    @property
+    def always_thinks(self) -> bool:
+        return self.think not in (None, False, "none")
 
 
 def openai_url() -> str:
@@ -39,37 +56,56 @@ def openai_key() -> str:
 
 
 def installed_models() -> list[str]:
-    """The chat models of the server that answers now. It starts and fetches nothing."""
+    """The chat models of the server that answers now, cloud models aside. It starts and fetches nothing."""
     with suppress(AiguillageError, *OLLAMA_FAILURES):
         if openai_url():
-            return _openai_models(openai_url())
+            return _not_in_the_cloud(_openai_models(openai_url()))
         if url := ollama_server.running_url():
-            return [name for name in model_names(url) if "completion" in _describe(url, name).capabilities]
+            return [model.model for model in _chat_models(url)]
     return []
 
 
 def find_model(wanted: str | None) -> Endpoint | None:
-    """The model to use if it is ready now, else None."""
+    """The model to use if it is ready now, else None. A cloud model is used only if it is named."""
     if url := openai_url():
         served = _openai_models(url)
-        if not wanted and not served:
-            raise ModelUnavailable(f"The server at {url} lists no model. Load one there.")
-        return Endpoint("openai", url, wanted or served[0])
+        if not (name := wanted or next(iter(_not_in_the_cloud(served)), None)):
+            raise ModelUnavailable(f"The server at {url} lists no model that it runs itself. Load one there.")
+        return Endpoint("openai", url, name, remote_host=served.get(name) or served.get(ollama_name(name), ""))
     running = ollama_server.server_url() if ollama_server.configured_url() else ollama_server.running_url()
     if running is None:
         return None
     ollama_server.mark_used()
     try:
-        names = model_names(running)
         if wanted:
-            found = next((name for name in names if name.lower() == ollama_name(wanted).lower()), None)
-            return _describe(running, found) if found else None
-        chat = [model for name in names if "completion" in (model := _describe(running, name)).capabilities]
+            hosts = _ollama_models(running)
+            found = next((name for name in hosts if name.lower() == ollama_name(wanted).lower()), None)
+            return _describe(running, found, hosts[found]) if found else None
+        chat = _chat_models(running)
     except OLLAMA_FAILURES as error:
         raise ModelUnavailable(f"The server at {running} does not answer as Ollama does ({error}).") from error
     return min(
         chat, key=lambda model: (model.model != PREFERRED_MODEL, "tools" not in model.capabilities), default=None
     )
+
+
+def loaded_model(endpoint: Endpoint) -> dict[str, Any] | None:
+    """What Ollama says of the model while it is in memory."""
+    loaded = _api(endpoint.url, "ps").get("models") or ()
+    return next((model for model in loaded if model.get("model") == ollama_name(endpoint.model)), None)
+
+
+def share_on_cards(endpoint: Endpoint) -> float | None:
+    """From 0 to 1: how much of the model is in a graphics card. None if the server does not say."""
+    with suppress(httpx.HTTPError):
+        if endpoint.server == "ollama" and (model := loaded_model(endpoint)) and model.get("size"):
+            return model.get("size_vram", 0) / model["size"]
+    return None
+
+
+def cloud_by_name(name: str) -> str:
+    """Ollama sends a model to its own cloud on the strength of such a tag."""
+    return "ollama.com" if re.search(r":(.*-)?cloud$", name, re.IGNORECASE) else ""
 
 
 @cache
@@ -78,23 +114,64 @@ def ollama_client(url: str) -> ollama.Client:
 
 
 def model_names(url: str) -> list[str]:
-    return [model.model for model in ollama_client(url).list().models if model.model]
+    return _not_in_the_cloud(_ollama_models(url))
 
 
-def _describe(url: str, name: str) -> Endpoint:
-    shown = ollama_client(url).show(name)
-    lengths = [value for key, value in (shown.modelinfo or {}).items() if key.endswith(".context_length")]
-    capabilities = tuple(shown.capabilities or ("completion",))
-    return Endpoint("ollama", url, name, capabilities, min(lengths, default=None))
+def _not_in_the_cloud(hosts: dict[str, str]) -> list[str]:
+    return [name for name, remote_host in hosts.items() if not remote_host]
 
 
-def _openai_models(url: str) -> list[str]:
+@cache
+def _http(url: str) -> httpx.Client:
+    return httpx.Client(timeout=httpx.Timeout(120, connect=5), **ollama_server.client_options(url))
+
+
+def _api(url: str, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Ollama's Python client drops the fields that tell a cloud model, and how a model thinks."""
+    reply = _http(url).request("POST" if body else "GET", f"{url}/api/{path}", json=body).raise_for_status()
+    with suppress(ValueError):
+        if isinstance(fields := reply.json(), dict):
+            return fields
+    raise httpx.DecodingError(f"/api/{path}: {reply.headers.get('Content-Type')}")
+
+
+def _ollama_models(url: str) -> dict[str, str]:
+    """By its name, the remote host of each model: empty for one that runs on the server."""
+    listed = {model.get("model") or model.get("name"): model for model in _api(url, "tags").get("models") or ()}
+    return {name: _remote_host(model) or cloud_by_name(name) for name, model in listed.items() if name}
+
+
+def _remote_host(model: dict[str, Any]) -> str:
+    host = model.get("remote_host") or ""
+    return urlsplit(host).hostname or host
+
+
+def _chat_models(url: str) -> list[Endpoint]:
+    described = (_describe(url, name) for name in model_names(url))
+    return [model for model in described if "completion" in model.capabilities and not model.remote_host]
+
+
+def _describe(url: str, name: str, remote_host: str = "") -> Endpoint:
+    shown = _api(url, "show", {"model": name})
+    lengths = [value for key, value in (shown.get("model_info") or {}).items() if key.endswith(".context_length")]
+    capabilities = tuple(shown.get("capabilities") or ("completion",))
+    host = remote_host or _remote_host(shown)
+    return Endpoint("ollama", url, name, capabilities, min(lengths, default=None), host, least_thinking(shown))
+
+
+def _openai_models(url: str) -> dict[str, str]:
     headers = {"Authorization": f"Bearer {openai_key()}"} if openai_key() else {}
     try:
         reply = httpx.get(f"{url}/models", headers=headers, timeout=5, trust_env=not is_loopback(url))
-        return [model["id"] for model in reply.raise_for_status().json()["data"]]
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError) as error:
+        listed = reply.raise_for_status().json()["data"] or ()
+        hosts = {model["id"]: cloud_by_name(model["id"]) for model in listed}
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
         raise ModelUnavailable(
             f"No OpenAI-compatible server answers at {url} ({str(error).splitlines()[0]}). Start it, and check "
             "AIGUILLAGE_OPENAI_URL (it usually ends in /v1) and AIGUILLAGE_OPENAI_KEY."
         ) from error
+    # Ollama's own /v1 lists its cloud models with nothing to tell them by.
+    with suppress(httpx.HTTPError):
+        if url.endswith("/v1"):
+            hosts |= {name: host for name, host in _ollama_models(url.removesuffix("/v1")).items() if host}
+    return hosts

@@ -21,7 +21,7 @@ from aiguillage.plans.tool_list import tool_list
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Notice, Route, Routed, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
-from aiguillage.tools.toolbox import Toolbox, has_nothing_to_read
+from aiguillage.tools.toolbox import Toolbox
 
 _LANGUAGE_NAMES = {"fr": "French", "en": "English"}
 
@@ -124,7 +124,7 @@ class PlanRunner:
         return wanted if wanted is None else [name for name in wanted if self._is_of_use(name)]
 
     def _is_of_use(self, tool: str) -> bool:
-        return not self.library.is_off(tool) and not has_nothing_to_read(tool, self.library.theme)
+        return not self.library.is_off(tool) and not self.toolbox.has_nothing_to_read(tool)
 
     def _step_tools(self, plan: Plan) -> list[str]:
         nested = (self._step_tools(self.library.get(step.plan)) for step in plan.steps if step.plan)

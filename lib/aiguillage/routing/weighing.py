@@ -44,7 +44,7 @@ class Weigher:
     ) -> Route | None:
         """The route to a plan that was only resembled, or None if following it would do harm."""
         plan = near.plan
-        if plan is None or (plan.name == RAG and not self.library.theme.has_files("documents")):
+        if plan is None or (plan.name == RAG and self.resources.toolbox.has_nothing_to_read("rag_search")):
             return None
         if plan.kind == "react":
             return route_to("react", plan.name, near.stage, near.reason, near)

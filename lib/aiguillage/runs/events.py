@@ -80,6 +80,8 @@ class Passage(Frozen):
     """It was recognised in a picture."""
     digest: str = ""
     """Of its file when it was read, so that a later change shows."""
+    external: bool = False
+    """It came from the user's own retriever or tool, so `source` is no file of the theme."""
 
     @property
     def differing(self) -> dict[str, str]:
@@ -161,7 +163,7 @@ class Thought(Timed):
 
 class Notice(Timed):
     type: Literal["notice"] = "notice"
-    topic: Literal["waiting", "trimmed", "fallback", "problem"]
+    topic: Literal["waiting", "trimmed", "fallback", "problem", "remote"]
     text: str
 
 
@@ -189,6 +191,15 @@ class ModelCalled(Timed):
     energy_source: EnergySource = "estimated"
 
 
+class ModelWorking(Timed):
+    """Said of a call that takes a while."""
+
+    type: Literal["model_working"] = "model_working"
+    stage: Literal["loading", "reading", "writing"]
+    seconds_left: float | None = None
+    """Until the call ends, going by the earlier ones. None if there is nothing to go by."""
+
+
 class ToolStarted(Timed):
     type: Literal["tool_started"] = "tool_started"
     call_id: str
@@ -205,6 +216,8 @@ class ToolFinished(Timed):
     result: dict[str, Any] | None = None
     error: str | None = None
     seconds: float = 0.0
+    counted: bool = True
+    """Whether its seconds count against the run's limit. Those of the product's own tools go to loading."""
 
 
 class ApprovalRequested(Timed):
@@ -252,6 +265,7 @@ Event = Annotated[
     | Routed
     | Thought
     | Notice
+    | ModelWorking
     | ModelCalled
     | ToolStarted
     | ToolFinished

@@ -23,8 +23,8 @@ class ToolConfig(Strict):
 
 class Limits(Strict):
     steps: int = Field(default=5, ge=1)
-    seconds: float = Field(default=600, gt=0)
-    tokens: int = Field(default=20_000, ge=1)
+    seconds: float = Field(default=1800, gt=0)
+    tokens: int = Field(default=40_000, ge=1)
     answer_tokens: int = Field(default=400, ge=8)
     context_tokens: int = Field(default=4096, ge=256)
 

@@ -1,5 +1,6 @@
 """rag_search: the tool through which plans and agents read a theme's documents."""
 
+from collections.abc import Callable
 from typing import Any
 
 from aiguillage.runs.context import RunContext
@@ -16,10 +17,15 @@ _PARAMETERS = {
 }
 
 
-def document_tools(theme: Theme) -> Loaded:
+def document_tools(theme: Theme, own_retriever: Callable[[], Any] = lambda: None) -> Loaded:
     def rag_search(context: RunContext, query: str) -> dict[str, Any]:
         if context.evidence and context.evidence.query == query:
             return {"passages": [passage.model_dump() for passage in context.evidence.passages]}
+        if (retriever := own_retriever()) is not None:
+            from aiguillage.documents.own_retriever import OwnRetriever
+
+            evidence = OwnRetriever(retriever, theme.config, context.raise_if_cancelled).evidence(query)
+            return {"passages": [passage.model_dump() for passage in evidence.passages]}
         if not theme.has_files("documents"):
             return {"passages": []}
         from aiguillage.documents.base import knowledge_base

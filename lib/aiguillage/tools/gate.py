@@ -100,7 +100,8 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
 
     def finish(**outcome: Any) -> ToolFinished:
         seconds = time.perf_counter() - began
-        event = ToolFinished(call_id=call_id, tool=tool.name, arguments=arguments, seconds=seconds, **redact(outcome))
+        timing: dict[str, Any] = {"seconds": seconds, "counted": tool.origin in ("theme", "service", "mcp", "web")}
+        event = ToolFinished(call_id=call_id, tool=tool.name, arguments=arguments, **timing, **redact(outcome))
         context.emit(event)
         return event
 

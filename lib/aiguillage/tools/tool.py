@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_type_hints
+from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -43,6 +44,8 @@ class Tool:
     """Converts arguments to the function's own types. Without one, `parameters` alone checks them."""
     server: str = ""
     """The MCP server that it comes from."""
+    return_direct: bool = False
+    """When an agent calls it, its result is the answer."""
 
     @property
     def is_on(self) -> bool:
@@ -70,6 +73,10 @@ class Loaded:
 
     tools: list[Tool] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    llm: Any = None
+    retriever: Any = None
+    is_broken: bool = False
+    """Nothing of it could be loaded."""
 
 
 def alternatives(schema: dict[str, Any]) -> list[dict[str, Any]]:
@@ -94,7 +101,6 @@ def type_name(schema: dict[str, Any]) -> str:
 
 def inline_references(schema: dict[str, Any]) -> dict[str, Any]:
     """The same schema with each local $ref written out. A recursive one becomes "anything"."""
-    definitions = schema.get("$defs") or schema.get("definitions") or {}
 
     def expand(node: Any, seen: tuple[str, ...]) -> Any:
         if isinstance(node, list):
@@ -102,12 +108,20 @@ def inline_references(schema: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(node, dict):
             return node
         if isinstance(reference := node.get("$ref"), str):
-            name = reference.rpartition("/")[2]
-            target = {} if name in seen else definitions.get(name, {})
-            return expand({**target, **{key: item for key, item in node.items() if key != "$ref"}}, (*seen, name))
+            target = {} if reference in seen else _pointed_to(schema, reference)
+            return expand({**target, **{key: item for key, item in node.items() if key != "$ref"}}, (*seen, reference))
         return {key: expand(item, seen) for key, item in node.items() if not (key == "title" and isinstance(item, str))}
 
-    return expand({key: item for key, item in schema.items() if key not in ("$defs", "definitions")}, ())
+    return expand({key: item for key, item in schema.items() if key not in ("$defs", "definitions")}, ("#",))
+
+
+def _pointed_to(schema: dict[str, Any], reference: str) -> dict[str, Any]:
+    """A JSON pointer may lead anywhere in the schema: Zod's point at the first property of the same shape."""
+    node: Any = schema
+    for part in unquote(reference.partition("#")[2]).split("/")[1:] or [""]:
+        children = {str(index): item for index, item in enumerate(node)} if isinstance(node, list) else node
+        node = children.get(part.replace("~1", "/").replace("~0", "~")) if isinstance(children, dict) else None
+    return node if isinstance(node, dict) else {}
 
 
 def tool_from_function(function: Callable[..., Any], origin: Origin, *, name: str = "", **options: Any) -> Tool:

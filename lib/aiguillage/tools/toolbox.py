@@ -12,14 +12,17 @@ from aiguillage.system.redaction import redact
 from aiguillage.theme import Theme
 from aiguillage.theme.config import ToolConfig
 from aiguillage.tools.gate import call_tool
+from aiguillage.tools.own import OwnParts
 from aiguillage.tools.permissions import lapsed
 from aiguillage.tools.tool import Loaded, Tool
 
+_GIVEN = "given"
 # Module and function of each source, cheapest first. When two tools share a name, the first wins.
 _SOURCES = {
     "general": "general_tools",
     "documents": "document_tools",
     "table_tool": "table_tools",
+    _GIVEN: "",
     "toolkit": "toolkit_tools",
     "services": "service_tools",
     "web": "web_tools",
@@ -31,16 +34,13 @@ PLANS = "plans"
 _FOLDER_READ_BY = {"rag_search": "documents", "table_tool": "tables"}
 
 
-def has_nothing_to_read(tool: str, theme: Theme) -> bool:
-    return tool in _FOLDER_READ_BY and not theme.has_files(_FOLDER_READ_BY[tool])
-
-
 class Toolbox:
     """A snapshot: the engine builds another when the theme's files change."""
 
-    def __init__(self, theme: Theme, *, run_theme_code: bool = True) -> None:
+    def __init__(self, theme: Theme, *, run_theme_code: bool = True, given: OwnParts | None = None) -> None:
         self.theme = theme
         self.config = theme.config
+        self.given = given or OwnParts()
         self.lapsed = lapsed(theme, self.config)
         self.run_theme_code = run_theme_code
         self.plan_tools: Callable[[], list[Tool]] = list
@@ -49,6 +49,27 @@ class Toolbox:
         """Set by the engine: lets rag_search use the model, which this layer does not know."""
         self._loaded: dict[str, Loaded] = {}
         self._locks = {source: threading.RLock() for source in (*_SOURCES, PLANS)}
+
+    @property
+    def llm(self) -> Any:
+        """The user's own LlamaIndex LLM, if any."""
+        return self._load("toolkit").llm if self.given.llm is None else self.given.llm
+
+    @property
+    def retriever(self) -> Any:
+        """The user's own LlamaIndex retriever, which then stands for the documents."""
+        return self._load("toolkit").retriever if self.given.retriever is None else self.given.retriever
+
+    @property
+    def toolkit_failure(self) -> str:
+        """Why nothing of tools.py is in use, and so neither its LLM nor its retriever."""
+        loaded = self._load("toolkit")
+        return loaded.problems[-1] if loaded.is_broken else ""
+
+    def has_nothing_to_read(self, tool: str) -> bool:
+        if tool not in _FOLDER_READ_BY or self.theme.has_files(_FOLDER_READ_BY[tool]):
+            return False
+        return tool != "rag_search" or self.retriever is None
 
     def all(self) -> list[Tool]:
         """Every tool, even those switched off."""
@@ -108,7 +129,7 @@ class Toolbox:
             if source in self._loaded:
                 return self._loaded[source]
             found = self._read(source)
-            loaded = Loaded([self._as_configured(tool) for tool in found.tools], redact(found.problems))
+            loaded = replace(found, tools=list(map(self._as_configured, found.tools)), problems=redact(found.problems))
             # A server that is down now may be up at the next question.
             if not (source == "mcp_client" and found.problems):
                 self._loaded[source] = loaded
@@ -117,11 +138,17 @@ class Toolbox:
     def _read(self, source: str) -> Loaded:
         if source == PLANS:
             return Loaded(self.plan_tools())
+        if source == _GIVEN:
+            return Loaded(self.given.tools)
         if source == "mcp_client" and not self.config.mcp:
             return Loaded()
         if source in _RUN_THEME_CODE and not self.run_theme_code:
             return Loaded()
-        options = {"run_theme_code": self.run_theme_code} if source == "services" else {}
+        extras: dict[str, dict[str, Any]] = {
+            "services": {"run_theme_code": self.run_theme_code},
+            "documents": {"own_retriever": lambda: self.retriever},
+        }
+        options = extras.get(source, {})
         try:
             return getattr(import_module(f"aiguillage.tools.{source}"), _SOURCES[source])(self.theme, **options)
         except AiguillageError as error:

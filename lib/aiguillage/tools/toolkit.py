@@ -9,40 +9,53 @@ from pathlib import Path
 from aiguillage.errors import ToolError
 from aiguillage.system.files import read_text
 from aiguillage.theme import Theme
+from aiguillage.tools.own import OwnParts, acting
 from aiguillage.tools.tool import Loaded, tool_from_function
 
 CLASS_NAME = "ThemeToolKit"
+_PARTS = ("llm", "tools", "retriever")
 
 
 def toolkit_tools(theme: Theme) -> Loaded:
-    """Each public method is a tool. Those named in the class's `acts` tuple ask for approval."""
+    """Each public method is a tool. Those named in `acts` ask for approval. It may also hold LlamaIndex's parts."""
     path = theme.find("tools.py")
     if path is None:
         return Loaded()
     try:
         toolkit = _instantiate(path, f"aiguillage_theme_{theme.key}")
+        names = [name for name, _ in inspect.getmembers(type(toolkit), inspect.isroutine) if not name.startswith("_")]
+        # A cached property is a routine to `inspect`.
+        methods = {name: member for name in names if inspect.isroutine(member := getattr(toolkit, name))}
+        parts = {name: getattr(toolkit, name, None) for name in _PARTS if name not in methods}
     except (Exception, SystemExit) as error:
-        return Loaded(problems=[_locate(error, path)])
-    loaded = Loaded()
-    declared = getattr(toolkit, "acts", ())
-    acting = {declared} if isinstance(declared, str) else set(declared)
-    methods = {
-        name: getattr(toolkit, name)
-        for name, _ in inspect.getmembers(type(toolkit), inspect.isroutine)
-        if not name.startswith("_")
-    }
-    if unknown := acting - methods.keys():
-        # A misspelt name would let a tool act without approval.
-        return Loaded(problems=[f"{path}: 'acts' names {', '.join(sorted(unknown))}, which {CLASS_NAME} lacks."])
+        return Loaded(problems=[_locate(error, path)], is_broken=True)
+    tools, problems, own = [], [], {}
     for name, method in methods.items():
         try:
-            acts = name in acting
-            approval = "ask" if acts else "allow"
-            loaded.tools.append(tool_from_function(method, "theme", name=name, acts=acts, approval=approval))
+            tools.append(tool_from_function(method, "theme", name=name))
         except Exception as error:
             code = getattr(inspect.unwrap(method), "__code__", None)
-            loaded.problems.append(f"{path}, line {code.co_firstlineno if code else 1}: {error}")
-    return loaded
+            problems.append(f"{path}, line {code.co_firstlineno if code else 1}: {error}")
+    faulty = methods.keys() - {tool.name for tool in tools}
+    for name, part in parts.items():
+        if not _is_llamaindex(part):  # a workshop's `tools` may be its hammers
+            continue
+        try:
+            own[name] = getattr(OwnParts.checked(**{name: part}), name)
+        except Exception as error:
+            problems.append(f"{path}: {error}")
+    declared = getattr(toolkit, "acts", ())
+    try:
+        acts = ({declared} if isinstance(declared, str) else set(declared)) - faulty
+        return Loaded(acting([*tools, *own.pop("tools", ())], acts), problems, **own)
+    except ToolError as error:
+        return Loaded(problems=[*problems, f"{path}: {error}"], is_broken=True)
+
+
+def _is_llamaindex(part: object) -> bool:
+    if isinstance(part, list | tuple):
+        return any(map(_is_llamaindex, part))
+    return any(kind.__module__.startswith("llama_index.") for kind in type(part).__mro__)
 
 
 def _instantiate(path: Path, module_name: str) -> object:

@@ -4,15 +4,16 @@ import time
 
 import streamlit as st
 
-from aiguillage.runs.events import Chart
+from aiguillage.agents.observations import passages_seen
+from aiguillage.runs.events import Chart, Notice
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, energy, model_calls, reword, stop_names, t, track_names
 from aiguillage.ui.queries import show_query
-from aiguillage.ui.safe_text import answer_html, escape
-from aiguillage.ui.sources import show_source
+from aiguillage.ui.safe_text import answer_html, escape, passage_html
+from aiguillage.ui.sources import citation, show_source
 from aiguillage.ui.steps import activity, timeline_html
 from aiguillage.ui.widgets import chart, reported, row, table
 
@@ -98,8 +99,11 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
 
 def _under_way(bench: Bench, run: Run, key: str) -> None:
     st.html(timeline_html(run))
+    for passage in passages_seen(run.events)[:1]:
+        st.caption(f"{t('The best passage so far:')} {escape(citation(passage))}")
+        st.html(passage_html(passage.excerpt or passage.text, passage.support))
     with row():
-        elapsed = f":gray[:small[{int(time.time() - run.started)} s]]"
+        elapsed = f":gray[:small[· {int(time.time() - run.started)} s]]"
         st.markdown(f":shimmer[{escape(activity(run))}] {elapsed}", width="stretch")
         if st.button(t("Stop"), icon=":material/stop_circle:", key=f"stop_{key}", size="small"):
             bench.store.request_cancel(run.id)
@@ -119,6 +123,8 @@ def _displays(run: Run, key: str) -> None:
 
 
 def _doubts(run: Run) -> None:
+    for remote in (notice for notice in run.of_type(Notice) if notice.topic == "remote"):
+        st.warning(escape(reword(remote.text)), icon=":material/cloud_upload:")
     if run.from_model_knowledge:
         notice = t("From the model's own knowledge: no document or tool supports this answer.")
         st.warning(notice, icon=":material/psychology:")

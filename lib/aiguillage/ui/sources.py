@@ -21,7 +21,7 @@ def citation(passage: Passage) -> str:
 
 
 def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bool = False) -> None:
-    found = find_original(theme, passage.source) if theme else None
+    found = find_original(theme, passage.source) if theme and not passage.external else None
     changed = found is not None and has_changed(found[0], passage.digest)
     has_page = found and not changed and passage.page and passage.source.lower().endswith(".pdf")
     with st.expander(
@@ -46,7 +46,9 @@ def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bo
             st.caption(f"{t('Amends')} {escape(passage.amends)}")
         for source, text in passage.differing.items():
             st.caption(f"{t('Another version:')} {escape(source)} · {escape(text)}")
-        if theme:
+        if passage.external:
+            _web_page(passage.url, key)
+        elif theme:
             original(theme, passage.source, passage.url, key)
 
 
@@ -73,6 +75,9 @@ def original(theme: Theme, source: str, url: str, key: str) -> None:
             )
         else:
             st.caption(t("The file cannot be found now: it was removed, or its folder is out of reach."))
-        if url.startswith(("http://", "https://")):
-            label = t("Open the web page")
-            st.link_button(label, url, key=f"page_{key}", icon=":material/open_in_new:", size="small")
+        _web_page(url, key)
+
+
+def _web_page(url: str, key: str) -> None:
+    if url.startswith(("http://", "https://")):
+        st.link_button(t("Open the web page"), url, key=f"page_{key}", icon=":material/open_in_new:", size="small")

@@ -1,0 +1,71 @@
+"""What is asked of a model and what it gives back, whatever serves it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from aiguillage.models.thinking import split_thinking
+from aiguillage.runs.events import Message, RequestedCall
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[Message]
+    max_tokens: int
+    context_tokens: int
+    schema: dict[str, Any] | None = None
+    stop: Sequence[str] = ()
+    tools: Sequence[dict[str, Any]] = ()
+    probabilities: bool = False
+    """Ask for the likeliest tokens at each place. A server may ignore it."""
+    think: bool = False
+    thinking_tokens: int = 0
+    """Room for thinking, on top of `max_tokens`."""
+    without: frozenset[str] = frozenset()
+    """What the server has refused before."""
+
+    @property
+    def server_stop(self) -> list[str]:
+        """A server would stop inside the thinking too."""
+        return [] if self.thinking_tokens else list(self.stop)
+
+    def sent_messages(self) -> list[Message]:
+        """With what the server cannot take put into the user's turns."""
+        messages = list(self.messages)
+        if "system" in self.without and len(messages) > 1 and messages[0].role == "system":
+            messages[:2] = [Message(role="user", content=f"{messages[0].content}\n\n{messages[1].content}")]
+        if self.schema and "response_format" in self.without:
+            asked = f"{messages[-1].content}\nReply with JSON only, under this schema: {json.dumps(self.schema)}"
+            messages[-1] = messages[-1].model_copy(update={"content": asked})
+        return messages
+
+
+@dataclass
+class Completion:
+    """Filled as the reply arrives, so that a call that fails midway still leaves its record."""
+
+    text: str = ""
+    calls: list[RequestedCall] = field(default_factory=list)
+    finish_reason: str | None = None
+    first_token: dict[str, float] = field(default_factory=dict)
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    prompt_seconds: float = 0.0
+    output_seconds: float = 0.0
+    thinking: str = ""
+    """What the server sent apart from the text."""
+
+    @property
+    def thought(self) -> bool:
+        return bool(self.thinking.strip() or split_thinking(self.text)[0])
+
+    @property
+    def said(self) -> str:
+        return split_thinking(self.text)[1]
+
+    def end_at(self, stop: Sequence[str]) -> None:
+        """For stop sequences that the server was not given."""
+        said = self.said.lstrip()
+        if found := [said.index(mark) for mark in stop if mark in said]:
+            self.text, self.finish_reason = self.text[: self.text.rindex(said) + min(found)], "stop"

@@ -1,0 +1,125 @@
+"""A LlamaIndex LLM that the user brings, as an endpoint. Its own settings stand."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
+from llama_index.core.base.llms.types import ChatResponse, ToolCallBlock
+from llama_index.core.llms import LLM
+from llama_index.core.tools import FunctionTool, ToolMetadata
+from pydantic import BaseModel
+
+from aiguillage.errors import ModelUnavailable
+from aiguillage.language.text import shorten
+from aiguillage.models.adapters import chat_messages, openai_options
+from aiguillage.models.exchange import Request
+from aiguillage.models.provision import Endpoint, cloud_by_name
+from aiguillage.system.redaction import redact, register_secret
+from aiguillage.system.threads import in_thread
+
+
+def own_endpoint(llm: LLM) -> Endpoint:
+    kind = type(llm).__name__
+    try:
+        facts = llm.metadata
+    except Exception as error:  # some adapters ask their server
+        why = redact(shorten(str(error), 200))
+        raise ModelUnavailable(f"The LLM {kind} cannot describe itself ({why}). Check its settings.") from error
+    # Only a key of some length: a local server's "none" or "fake" would be masked in every answer.
+    if isinstance(key := getattr(llm, "api_key", None), str) and len(key) >= 16:
+        register_secret(key)
+    name, server = kind if facts.model_name == "unknown" else facts.model_name, _protocol(llm)
+    url = getattr(llm, "base_url", None) or getattr(llm, "api_base", None) or f"llm:{kind}"
+    calls_tools = facts.is_function_calling_model and hasattr(llm, "chat_with_tools")
+    capabilities = ("completion", "tools") if calls_tools else ("completion",)
+    remote_host = cloud_by_name(name) if server == "ollama" else ""
+    context_tokens = facts.context_window if facts.context_window > 0 else None
+    return Endpoint(server, str(url).rstrip("/"), name, capabilities, context_tokens, remote_host, llm=llm)
+
+
+def tool_metadata(name: str, description: str, parameters: dict[str, Any]) -> ToolMetadata:
+    """LlamaIndex describes a tool's arguments by a class, of which it reads the JSON schema."""
+
+    class Arguments(BaseModel):
+        @classmethod
+        def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
+            return parameters
+
+    return ToolMetadata(description, name, Arguments)
+
+
+@asynccontextmanager
+async def open_own_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[AsyncIterator[ChatResponse]]:
+    """Through its blocking methods, in a thread: an adapter's asynchronous client does not outlive an event loop."""
+    loop, left = asyncio.get_running_loop(), threading.Event()
+    arrived: asyncio.Queue[ChatResponse | BaseException | None] = asyncio.Queue()
+
+    def hand_over(item: ChatResponse | BaseException | None) -> None:
+        with suppress(RuntimeError):  # the run was stopped, and its loop closed
+            loop.call_soon_threadsafe(arrived.put_nowait, item)
+
+    def read() -> None:
+        for chunk in _chunks(endpoint, request):
+            if left.is_set():
+                return
+            hand_over(chunk)
+
+    async def stream() -> AsyncIterator[ChatResponse]:
+        while (item := await arrived.get()) is not None:
+            if isinstance(item, BaseException):
+                raise item
+            yield item
+
+    in_thread(read, "llm").add_done_callback(lambda outcome: hand_over(outcome.exception()))
+    try:
+        yield stream()
+    finally:
+        left.set()
+
+
+def _chunks(endpoint: Endpoint, request: Request) -> Iterator[ChatResponse]:
+    llm, options = endpoint.llm, {}
+    if endpoint.server == "openai":
+        options = openai_options(request)
+    elif endpoint.server == "ollama":
+        options = {"format": request.schema} if request.schema else {}
+    else:
+        request = replace(request, without=request.without | {"response_format"})
+    messages = chat_messages(request.sent_messages(), endpoint)
+    if request.tools:
+        # The calls are read from a whole reply: not every adapter assembles them from a stream.
+        yield _with_calls(llm, messages, request)
+        return
+    try:
+        chunks = iter(llm.stream_chat(messages, **options))
+        first = next(chunks, None)
+    except NotImplementedError:
+        yield _as_one_chunk(llm.chat(messages, **options))
+        return
+    if first is not None:
+        yield first
+        yield from chunks
+
+
+def _with_calls(llm: Any, messages: list[Any], request: Request) -> ChatResponse:
+    tools = [FunctionTool(lambda: None, tool_metadata(**tool["function"])) for tool in request.tools]
+    reply = _as_one_chunk(llm.chat_with_tools(tools, chat_history=messages, allow_parallel_tool_calls=True))
+    calls = llm.get_tool_calls_from_response(reply, error_on_no_tool_call=False)
+    reply.message.blocks = [ToolCallBlock(tool_name=call.tool_name, tool_kwargs=call.tool_kwargs) for call in calls]
+    return reply
+
+
+def _as_one_chunk(reply: ChatResponse) -> ChatResponse:
+    return reply.model_copy(update={"delta": reply.message.content or ""})
+
+
+def _protocol(llm: LLM) -> Literal["ollama", "openai", "other"]:
+    """Told without importing either adapter."""
+    ancestors = {f"{kind.__module__}.{kind.__name__}" for kind in type(llm).__mro__}
+    if "llama_index.llms.ollama.base.Ollama" in ancestors:
+        return "ollama"
+    return "openai" if "llama_index.llms.openai.base.OpenAI" in ancestors and llm.metadata.is_chat_model else "other"
