@@ -1,6 +1,6 @@
 """The one interface to the model, for the engine, plans and the router. LlamaIndex loads at the first call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from aiguillage.agents.single_call import SingleCall
 
 LoopName = Literal["guided", "classic", "native"]
+# Enough of a head to tell it from the others.
+_TELLING_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -132,20 +134,26 @@ class Assistant:
 
         return replace(search, function=search_and_summarise, needs_context=True, timeout=None)
 
-    def warm(self) -> None:
-        """Load the model and have the server cache the head, so that the first question does not pay for them."""
-        if self.llm is not None:  # it may charge for the call
-            return
+    def warm(self, still_wanted: Callable[[], bool] = lambda: True) -> None:
+        """Load the model and have the server cache the likely heads. It stops for any question."""
+        from aiguillage.agents.query_writer import table_opening
+        from aiguillage.models.warming import warm
+
         context = RunContext("", live=False)
-        caller, head = self.caller(context), Transcript(context, self.wording.header(), "?", self.wording.examples())
-        head = head if self.toolbox.has_nothing_to_read("rag_search") else self.reader(context).opening("?")
-        caller.call("warm", head.messages(caller.prompt_budget), versions={}, max_tokens=1)
+        caller = self.caller(context)
+        if self.llm is not None or not caller.endpoint.is_local:  # it may charge for the calls
+            return
+        heads = [] if self.toolbox.has_nothing_to_read("rag_search") else [self.reader(context).opening("?")]
+        heads += [table_opening(context, self.wording, "?")] if self.theme.has_files("tables") else []
+        heads = heads or [Transcript(context, self.wording.header(), "?", self.wording.examples())]
+        requests = [caller.request(head.messages(caller.prompt_budget), max_tokens=1) for head in heads]
+        warm(caller.endpoint, requests if requests[0].reserved else requests[:1], still_wanted)
 
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
         from aiguillage.agents.calls import Caller
 
-        llm = None if model else self.llm
-        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model, llm)
+        llm, reserved = None if model else self.llm, self.wording.prompts.render("table_header")[:_TELLING_CHARACTERS]
+        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model, llm, reserved)
 
     def reader(self, context: RunContext) -> "Reader":
         from aiguillage.agents.reader import Reader

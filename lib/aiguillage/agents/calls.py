@@ -12,8 +12,10 @@ from aiguillage.models.chat import complete, load
 from aiguillage.models.energy import EnergyMeter
 from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.habits import habits_of
+from aiguillage.models.ollama_server import managed_server
 from aiguillage.models.own_llm import own_endpoint
 from aiguillage.models.pace import Pace
+from aiguillage.models.prefixes import Prefixes
 from aiguillage.models.provision import Endpoint, find_model, share_on_cards
 from aiguillage.models.queue import model_turn
 from aiguillage.models.setup import start_setup
@@ -40,6 +42,8 @@ class Caller:
     wait_for_model: bool = True
     llm: Any = None
     """The user's own LlamaIndex LLM, in place of `model`."""
+    reserved: str = ""
+    """How the head begins that is to stay cached beside any other."""
     _endpoint: Endpoint | None = None
     _waited: float = 0.0
 
@@ -75,9 +79,7 @@ class Caller:
         """`options` are those of a Request."""
         if earlier := self.context.journal.take_reply(purpose):
             return earlier
-        clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
-        request = replace(Request(clean, self.answer_tokens, self.context_tokens), **options)
-        request = habits_of(self.endpoint.url, self.endpoint.model).fitted(self.endpoint, request)
+        request = self.request(messages, **options)
         self._say_if_remote()
         while True:
             event, reply, again = self._attempt(purpose, request, versions)
@@ -88,21 +90,30 @@ class Caller:
             raise self._lost_in_thought()
         return event
 
+    def request(self, messages: Sequence[Message], **options: Any) -> Request:
+        clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
+        has_two_places = (managed := managed_server()) and managed[1] == self.endpoint.url and self.llm is None
+        plain = Request(
+            clean, self.answer_tokens, self.context_tokens, reserved=self.reserved if has_two_places else ""
+        )
+        return habits_of(self.endpoint.url, self.endpoint.model).fitted(self.endpoint, replace(plain, **options))
+
     def _attempt(
         self, purpose: str, request: Request, versions: Mapping[str, str]
     ) -> tuple[ModelCalled, Completion, Request | None]:
         """The record, the reply, and what to ask in its place if thinking spoilt it."""
         endpoint, seconds_left, queued, again = self.endpoint, self._check_limits(), time.perf_counter(), None
         with model_turn(endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
-            pace, told = Pace.of(endpoint), set()
+            pace, prefixes, told = Pace.of(endpoint), Prefixes(endpoint), set()
 
             def on_load() -> None:
-                pace.cached = []
+                prefixes.forget()
                 self.context.emit(ModelWorking(stage="loading"))
 
             load(endpoint, request, self.context.raise_if_cancelled, on_load)
             meter = EnergyMeter(local=endpoint.is_local, share_on_cards=partial(share_on_cards, endpoint))
-            began, reply = time.perf_counter(), Completion()
+            began, reply, unread = time.perf_counter(), Completion(), prefixes.new_tokens(request)
+            prefixes.record(request)
 
             def watch() -> None:
                 self.context.raise_if_cancelled()
@@ -110,12 +121,12 @@ class Caller:
                     raise self._out_of_time()
                 if spent > _WORTH_TELLING_SECONDS and (is_writing := bool(reply.output_tokens)) not in told:
                     told.add(is_writing)
-                    self.context.emit(_working(pace, purpose, request, reply, spent))
+                    self.context.emit(_working(pace, purpose, unread, reply, spent))
 
             try:
                 with self._noting_failure():
                     complete(endpoint, request, reply, watch)
-                pace.record(endpoint, purpose, request, reply)
+                pace.record(endpoint, purpose, unread, reply)
                 again = habits_of(endpoint.url, endpoint.model).after_reply(endpoint, request, reply)
             finally:
                 waited, self._waited = self._waited + began - queued, 0.0
@@ -221,9 +232,9 @@ class Caller:
         return endpoint
 
 
-def _working(pace: Pace, purpose: str, request: Request, reply: Completion, spent: float) -> ModelWorking:
+def _working(pace: Pace, purpose: str, unread: int, reply: Completion, spent: float) -> ModelWorking:
     if reply.output_tokens:
         usual = pace.writing_seconds.get(purpose)
         return ModelWorking(stage="writing", seconds_left=usual and max(0.0, usual - reply.output_seconds))
-    usual = pace.to_read_and_write(purpose, request)
+    usual = pace.to_read_and_write(purpose, unread)
     return ModelWorking(stage="reading", seconds_left=usual and max(0.0, usual - spent))

@@ -10,6 +10,7 @@ from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.errors import TableError
+from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
 from aiguillage.tables.filled_form import sql_of
 from aiguillage.tables.form import OTHER, SQL_SCHEMA, Form
@@ -18,6 +19,11 @@ from aiguillage.theme.prompts import turns
 Way = Literal["form", "sql"]
 _PROMPTS = ("table_header", "table_examples", "table_question")
 _MOST_TOKENS = 160
+
+
+def table_opening(context: RunContext, wording: Wording, question: str) -> Transcript:
+    prompts = wording.prompts
+    return Transcript(context, prompts.render("table_header"), question, turns(prompts.get("table_examples")))
 
 
 class QueryWriter:
@@ -30,8 +36,7 @@ class QueryWriter:
             conditions=form.conditions_text(),
             question=form.link.undated_text,
         )
-        header, examples = prompts.render("table_header"), turns(prompts.get("table_examples"))
-        self._transcript = Transcript(caller.context, header, question.replace("\n\n", "\n"), examples)
+        self._transcript = table_opening(caller.context, wording, question.replace("\n\n", "\n"))
 
     def query(self) -> str | None:
         """None if the model finds that the table does not tell."""

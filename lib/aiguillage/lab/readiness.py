@@ -1,6 +1,6 @@
 """Gets a theme ready in the background, so that the first question waits for nothing: model, index, prompt head."""
 
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,7 +11,9 @@ from aiguillage.models import provision
 from aiguillage.models.setup import last_setup, start_setup
 from aiguillage.system.threads import in_thread
 
-_preparations: dict[tuple[str, str | None, bool, bool], Future[None]] = {}
+_Key = tuple[str, str | None, bool, bool]
+# Of the theme that was opened last, alone.
+_preparations: dict[_Key, Future[None]] = {}
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,12 @@ class ModelState:
 
 
 def prepare(engine: ChatEngine, *, head: bool = True) -> None:
-    """Returns at once. It works once for each theme and model, and again when trust adds tools to the head."""
+    """Returns at once. It works again when the theme or the model changes, or trust adds tools to the head."""
     key = (str(engine.theme.state_dir), engine.assistant.model, engine.theme.trusted, head)
     if key not in _preparations:
-        _preparations[key] = in_thread(lambda: _prepare(engine, head), "preparation")
+        earlier = list(_preparations.values())
+        _preparations.clear()
+        _preparations[key] = in_thread(lambda: _prepare(engine, head, key, earlier), "preparation")
 
 
 def model_state(engine: ChatEngine) -> ModelState:
@@ -45,7 +49,7 @@ def model_state(engine: ChatEngine) -> ModelState:
     return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
 
 
-def _prepare(engine: ChatEngine, head: bool) -> None:
+def _prepare(engine: ChatEngine, head: bool, key: _Key, earlier: list[Future[None]]) -> None:
     # Each failure is met again, and shown, by the status line or the question that needs the part.
     with suppress(AiguillageError):
         if engine.assistant.llm is None and provision.find_model(engine.assistant.model) is None:
@@ -53,6 +57,7 @@ def _prepare(engine: ChatEngine, head: bool) -> None:
     with suppress(AiguillageError):
         if engine.toolbox.retriever is None and engine.knowledge.has_documents:
             engine.search("?", k=1)
+    wait(earlier)
     with suppress(AiguillageError):
         if head:
-            replace(engine.assistant, wait_for_model=True).warm()
+            replace(engine.assistant, wait_for_model=True).warm(lambda: key in _preparations or not _preparations)

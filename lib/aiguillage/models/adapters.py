@@ -87,6 +87,24 @@ async def load(endpoint: Endpoint, request: Request, on_load: Callable[[], None]
         body = {"model": endpoint.model, "options": _runner_options(request), "keep_alive": _KEEP_ALIVE}
         async with httpx.AsyncClient(timeout=_TIMEOUT, **client_options(endpoint.url)) as client:
             await client.post(f"{endpoint.url}/api/generate", json=body | _WHOLE_PROMPT)
+            if request.reserved:
+                await _reserve(client, f"{endpoint.url}/api/chat", body, request.reserved)
+
+
+async def _reserve(client: httpx.AsyncClient, url: str, body: dict[str, Any], opening: str) -> None:
+    """Ollama gives a prompt the free place that begins most like it, the first on a tie, and so never the second.
+
+    So the opening is sent while the first place is busy. OLLAMA_MULTIUSER_CACHE, meant for this, crashes Ollama 0.24.
+    """
+
+    def asking(system: str, most: int) -> dict[str, Any]:
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": "Count to 50."}]
+        return body | _WHOLE_PROMPT | {"messages": messages, "options": body["options"] | {"num_predict": most}}
+
+    async with client.stream("POST", url, json=asking("-", 30)) as busy:
+        pieces = busy.aiter_raw()
+        await anext(pieces, None)
+        await client.post(url, json=asking(opening, 1))
 
 
 @asynccontextmanager

@@ -24,6 +24,8 @@ class Request:
     """Room for thinking, on top of `max_tokens`."""
     without: frozenset[str] = frozenset()
     """What the server has refused before."""
+    reserved: str = ""
+    """Prompts that begin so get a place of their own in the server's cache."""
 
     @property
     def server_stop(self) -> list[str]:

@@ -122,7 +122,9 @@ def _probe(url: str) -> httpx.Client:
 def _start(report: Callable[[str], None]) -> str:
     stop_server()  # one that lives but no longer answers
     address = f"127.0.0.1:{free_port()}"
-    environment = {"OLLAMA_KEEP_ALIVE": "30m", **os.environ, "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
+    # Two places in the cache: one for the head of table queries, one for the others.
+    defaults = {"OLLAMA_KEEP_ALIVE": "30m", "OLLAMA_NUM_PARALLEL": "2"}
+    environment = {**defaults, **os.environ, "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     # The user's own Ollama keeps its usual models folder; ours lives wholly in the cache.
     if not (program := shutil.which("ollama")):
         if not (program := installed_ollama(server_dir())):

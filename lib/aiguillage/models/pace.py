@@ -1,7 +1,5 @@
 """How fast a model has been on this machine, to tell how long a call will take."""
 
-import hashlib
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -10,8 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from aiguillage.errors import StorageError
-from aiguillage.language.text import estimate_tokens
-from aiguillage.models.exchange import Completion, Request
+from aiguillage.models.exchange import Completion
+from aiguillage.models.prefixes import digest
 from aiguillage.models.provision import Endpoint
 from aiguillage.settings import cache_dir
 from aiguillage.system.files import write_atomically
@@ -28,8 +26,6 @@ class Pace(BaseModel):
     """For reading."""
     writing_seconds: dict[str, float] = {}
     """By the call's purpose."""
-    cached: list[str] = []
-    """A digest of each message of the last prompt, which the server need not read again."""
 
     @classmethod
     def of(cls, endpoint: Endpoint) -> Self:
@@ -37,38 +33,24 @@ class Pace(BaseModel):
             return cls.model_validate_json(_path(endpoint).read_bytes())
         return cls()
 
-    def to_read_and_write(self, purpose: str, request: Request) -> float | None:
+    def to_read_and_write(self, purpose: str, new_tokens: int) -> float | None:
         if self.seconds_a_token is None:
             return None
-        return self.seconds_a_token * self._new_tokens(request) + self.writing_seconds.get(purpose, 0.0)
+        return self.seconds_a_token * new_tokens + self.writing_seconds.get(purpose, 0.0)
 
-    def record(self, endpoint: Endpoint, purpose: str, request: Request, reply: Completion) -> None:
-        if (read := self._new_tokens(request)) >= _TELLING_TOKENS:
-            self.seconds_a_token = _blend(self.seconds_a_token, reply.prompt_seconds / read)
+    def record(self, endpoint: Endpoint, purpose: str, new_tokens: int, reply: Completion) -> None:
+        if new_tokens >= _TELLING_TOKENS:
+            self.seconds_a_token = _blend(self.seconds_a_token, reply.prompt_seconds / new_tokens)
         self.writing_seconds[purpose] = _blend(self.writing_seconds.pop(purpose, None), reply.output_seconds)
         self.writing_seconds = dict(list(self.writing_seconds.items())[-_MOST_PURPOSES:])
-        self.cached = list(map(_digest, _texts(request)))
         with suppress(StorageError):
             write_atomically(_path(endpoint), self.model_dump_json())
-
-    def _new_tokens(self, request: Request) -> int:
-        texts = _texts(request)
-        same = [_digest(text) == digest for text, digest in zip(texts, self.cached, strict=False)]
-        return sum(map(estimate_tokens, texts[[*same, False].index(False) :]))
-
-
-def _texts(request: Request) -> list[str]:
-    return [*map(json.dumps, request.tools), *(message.content for message in request.messages)]
 
 
 def _blend(usual: float | None, latest: float) -> float:
     return latest if usual is None else 0.7 * usual + 0.3 * latest
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
 def _path(endpoint: Endpoint) -> Path:
     # No port: the Ollama that Aiguillage starts takes another each time.
-    return cache_dir() / "pace" / f"{_digest(f'{urlsplit(endpoint.url).hostname} {endpoint.model}')}.json"
+    return cache_dir() / "pace" / f"{digest(f'{urlsplit(endpoint.url).hostname} {endpoint.model}')}.json"

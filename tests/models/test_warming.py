@@ -1,0 +1,24 @@
+from aiguillage import ChatEngine
+
+LEASE = {"theme.yaml": "retrieval: {embedder: none}", "documents/lease.md": "The notice period is three months."}
+
+
+def test_a_head_is_read_in_steps_and_only_once(make_theme, model):
+    assistant = ChatEngine(make_theme(LEASE)).assistant
+    assistant.warm()
+    steps = len(model.heads)
+    assistant.warm()
+    assert len(model.heads) == steps > 5 and "extracts" in model.heads[0]
+
+
+def test_warming_ends_when_a_question_comes(make_theme, model):
+    engine, runs = ChatEngine(make_theme(LEASE), strategy="rag"), []
+    model.says("Three months.")
+
+    def ask_after_two_steps():
+        if len(model.heads) == 2:
+            runs.append(engine.ask("What is the notice period?"))
+        return True
+
+    engine.assistant.warm(ask_after_two_steps)
+    assert len(model.heads) == 2 and [run.stop for run in runs] == ["answered"]
