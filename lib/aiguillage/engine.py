@@ -1,5 +1,6 @@
 """ChatEngine: the one object that a script, a notebook, the CLI and the pages talk to."""
 
+import math
 import queue
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,25 +12,28 @@ from typing import TYPE_CHECKING, Any, get_args
 from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.transcript import REMEMBERED_TURNS
 from aiguillage.answering.assembly import Assembly, Parts
-from aiguillage.answering.pipeline import choose_route, execute
+from aiguillage.answering.history import History, recalled, turns_of
+from aiguillage.answering.pipeline import choose_route, execute, execute_call
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
-from aiguillage.language.text import detect_language, well_formed
+from aiguillage.language.text import as_json, detect_language, well_formed
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.routing.router import Router
 from aiguillage.runs import phoenix
 from aiguillage.runs.context import Journal, RunContext, RunStopped
 from aiguillage.runs.conversations import replay_conversation
-from aiguillage.runs.events import ApprovalDecided, Asked, Event, Passage, Route, Strategy, ToolFinished
+from aiguillage.runs.events import ApprovalDecided, Asked, Asker, Event, Passage, Route, Strategy, ToolFinished, Turn
 from aiguillage.runs.run import Run, events_of
 from aiguillage.runs.store import RunStore
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
 from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts, check_prompt
+from aiguillage.theme.publications import at_snapshot
 from aiguillage.tools.arguments import checked_arguments
 from aiguillage.tools.gate import call_tool
 from aiguillage.tools.own import OwnParts, acting
+from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
@@ -120,12 +124,19 @@ class ChatEngine:
         question: str,
         conversation: str | None = None,
         *,
+        history: History | None = None,
+        asker: Asker | None = None,
         live: bool = True,
         recorded: Sequence[ToolFinished] = (),
         on_event: Listener | None = None,
     ) -> Run:
-        """Answer a question. With `live=False` it is a trial: a tool that acts reuses `recorded`, or stops the run."""
-        return self._finish(self._open(self._context(question, conversation, live, recorded), conversation, on_event))
+        """Answer a question. With `live=False` it is a trial: a tool that acts reuses `recorded`, or stops the run.
+
+        `history` stands in for the conversation's earlier turns: chat messages, (question, answer) pairs or Runs.
+        """
+        turns = None if history is None else turns_of(history)
+        context = replace(self._context(question, conversation, turns, asker), live=live, recorded=recorded)
+        return self._finish(self._open(context, conversation, on_event, asker=asker, history=turns))
 
     def stream(self, question: str, conversation: str | None = None) -> Iterator[Event]:
         """The run's events as they happen. Leaving the loop early cancels the run."""
@@ -146,7 +157,7 @@ class ChatEngine:
 
     def start(self, question: str, conversation: str | None = None, *, live: bool = True) -> str:
         """Answer in a worker thread. Gives the run's id at once; `get_run` shows how far it is."""
-        context = self._open(self._context(question, conversation, live), conversation)
+        context = self._open(replace(self._context(question, conversation), live=live), conversation)
         self._in_worker(context)
         return _asked(context).run_id
 
@@ -163,6 +174,7 @@ class ChatEngine:
         *,
         on_event: Listener | None = None,
         wait: bool = True,
+        by: str = "",
     ) -> Run:
         """Decide on the call that a run waits for: approve it, with other `arguments` if wanted, or refuse it."""
         run = self.get_run(run_id)
@@ -170,23 +182,25 @@ class ChatEngine:
             raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
         if run.theme != self.theme.key:
             raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
-        chosen = run.pending.arguments
+        # It goes on with the plans and prompts that it began with, whatever has been published or edited since.
+        parts = self._assembly.on(at_snapshot(self.theme, run.asked.publication)).current()
+        chosen, call_id = run.pending.arguments, run.pending.call_id
         if approve:
-            chosen = checked_arguments(self.toolbox.get(run.pending.tool), {**chosen, **(arguments or {})})
-        decision = ApprovalDecided(call_id=run.pending.call_id, approved=approve, arguments=chosen, reason=reason or "")
+            chosen = checked_arguments(parts.toolbox.get(run.pending.tool), {**chosen, **(arguments or {})})
+        decision = ApprovalDecided(call_id=call_id, approved=approve, arguments=chosen, reason=reason or "", by=by)
         self.store.reopen(run_id, decision)
         events = [*run.events, decision]
         context = self._attach(replace(self._context_of(run), events=events, journal=Journal(events)), run_id, on_event)
         if wait:
-            return self._finish(context)
-        self._in_worker(context)
+            return self._finish(context, parts)
+        self._in_worker(context, parts)
         return Run.from_events(events)
 
     def replay(self, run_id: str, *, wait: bool = True) -> Run:
         """Ask a saved question again, as a trial, with today's prompts and plans."""
         run = self.get_run(run_id)
         trial = replace(self._context_of(run), live=False, recorded=run.of_type(ToolFinished))
-        context = self._open(trial, replay_conversation(run))
+        context = self._open(trial, replay_conversation(run), history=run.asked.history)
         if wait:
             return self._finish(context)
         self._in_worker(context)
@@ -195,7 +209,16 @@ class ChatEngine:
     def dry_run(self, plan: str, text: str, question: str) -> Run:
         """Try a question, as a trial, with a plan's unsaved text in place."""
         parts = self._assembly.current().with_plan(plan, text)
-        return self._finish(self._open(self._context(question, None, live=False), None), parts)
+        return self._finish(self._open(replace(self._context(question, None), live=False), None), parts)
+
+    def run_tool(
+        self, tool: Tool, arguments: Mapping[str, Any], *, asker: Asker | None = None, on_event: Listener | None = None
+    ) -> Run:
+        """One call through the gate, recorded as a run. Its result is the run's `data`."""
+        context = self._context(f"{tool.name}({as_json(arguments)})", None)
+        execute_call(self._open(context, None, on_event, asker=asker), tool, arguments)
+        phoenix.notify(self.store)
+        return Run.from_events(context.events)
 
     # Looking without asking
 
@@ -260,18 +283,32 @@ class ChatEngine:
     # One run's life: its context, its first event, its execution
 
     def _context(
-        self, question: str, conversation: str | None, live: bool = True, recorded: Sequence[ToolFinished] = ()
+        self, question: str, conversation: str | None, turns: Sequence[Turn] | None = None, asker: Asker | None = None
     ) -> RunContext:
         question = _acceptable(question)
-        history = self.store.recent(self.theme.key, str(conversation), REMEMBERED_TURNS) if conversation else []
+        history = self._history(self.theme.key, conversation, turns, asker)
         language = detect_language(question, history[-1].language if history else self.theme.config.language)
-        return RunContext(question, language, history, live, recorded)
+        return RunContext(question, language, history)
 
     def _context_of(self, run: Run) -> RunContext:
-        history = self.store.recent(run.theme, run.conversation, REMEMBERED_TURNS, before=run.started)
+        history = self._history(run.theme, run.conversation, run.asked.history, run.asker, run.started)
         return RunContext(run.question, run.language, history, run.live)
 
-    def _open(self, context: RunContext, conversation: str | None, on_event: Listener | None = None) -> RunContext:
+    def _history(
+        self,
+        theme: str,
+        conversation: str | None,
+        turns: Sequence[Turn] | None,
+        asker: Asker | None,
+        before: float = math.inf,
+    ) -> list[Run]:
+        if turns is not None:
+            return recalled(turns, self.router, self.store, asker.person if asker else "", before)
+        return self.store.recent(theme, str(conversation), REMEMBERED_TURNS, before=before) if conversation else []
+
+    def _open(
+        self, context: RunContext, conversation: str | None, on_event: Listener | None = None, **given: Any
+    ) -> RunContext:
         asked = Asked(
             run_id=uuid.uuid4().hex,
             question=context.question,
@@ -281,6 +318,8 @@ class ChatEngine:
             strategy=self.strategy,
             model=self._assembly.model,
             live=context.live,
+            publication=self.theme.snapshot.name if self.theme.snapshot else "",
+            **given,
         )
         self._attach(context, asked.run_id, on_event).emit(asked)
         return context
@@ -301,8 +340,8 @@ class ChatEngine:
             phoenix.notify(self.store)
         return Run.from_events(context.events)
 
-    def _in_worker(self, context: RunContext) -> Future[Run]:
-        return in_thread(lambda: self._finish(context), "question")
+    def _in_worker(self, context: RunContext, parts: Parts | None = None) -> Future[Run]:
+        return in_thread(lambda: self._finish(context, parts), "question")
 
 
 def _asked(context: RunContext) -> Asked:

@@ -10,6 +10,7 @@ from aiguillage.errors import AiguillageError
 MAX_QUESTION_CHARACTERS = 100_000
 OPENING_THEME = "AIGUILLAGE_OPENING_THEME"
 """How `aiguillage --theme` tells the pages which theme a new tab starts on."""
+PARALLEL = "AIGUILLAGE_PARALLEL"
 
 
 def home_dir() -> Path:
@@ -32,6 +33,11 @@ def bundled_dir() -> Path:
 def _folder(variable: str) -> Path | None:
     value = os.environ.get(variable, "").strip()
     return Path(value).expanduser().absolute() if value else None
+
+
+def calls_at_once() -> int:
+    """How many calls a model server is given at a time."""
+    return max(1, int(number_setting(PARALLEL, 1)))
 
 
 def number_setting(variable: str, default: float) -> float:

@@ -1,8 +1,8 @@
 """Every model call of a run goes through here: set-up, the queue, limits, cancelling and the record."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -17,10 +17,10 @@ from aiguillage.models.own_llm import own_endpoint
 from aiguillage.models.pace import Pace
 from aiguillage.models.prefixes import Prefixes
 from aiguillage.models.provision import Endpoint, find_model, share_on_cards
-from aiguillage.models.queue import model_turn
+from aiguillage.models.queue import give_up_place, model_turn
 from aiguillage.models.setup import start_setup
 from aiguillage.runs.context import RunContext, RunStopped
-from aiguillage.runs.events import Message, ModelCalled, ModelWorking, Notice, ToolFinished
+from aiguillage.runs.events import Asked, Message, ModelCalled, ModelWorking, Notice, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.system.redaction import redact
 from aiguillage.theme.config import Limits
@@ -103,7 +103,7 @@ class Caller:
     ) -> tuple[ModelCalled, Completion, Request | None]:
         """The record, the reply, and what to ask in its place if thinking spoilt it."""
         endpoint, seconds_left, queued, again = self.endpoint, self._check_limits(), time.perf_counter(), None
-        with model_turn(endpoint.url, urgent=self.context.live, while_waiting=self._waiting_notice()):
+        with self._turn(endpoint.url):
             pace, prefixes, told = Pace.of(endpoint), Prefixes(endpoint), set()
 
             def on_load() -> None:
@@ -201,16 +201,21 @@ class Caller:
         reason = self.context.say(fr=f"limite de temps de {most} atteinte", en=f"the time limit of {most} was hit")
         return self.context.at_limit(f"{reason} (limits.seconds)")
 
-    def _waiting_notice(self) -> Callable[[], None]:
-        text = self.context.say(fr="Le modèle est occupé : en attente.", en="The model is busy: waiting for it.")
-        unsaid = [text]
+    def _turn(self, url: str) -> AbstractContextManager[None]:
+        context = self.context
+        asked = next(iter(events_of(context.events[:1], Asked)), None)
+        run_id = asked.run_id if asked and context.live else ""
+        context.at_end.callback(give_up_place, url, run_id)
+        person = asked.asker.name if asked and asked.asker else ""
+        watch = context.raise_if_cancelled
+        return model_turn(url, urgent=context.live, while_waiting=watch, person=person, run=run_id, on_place=self._tell)
 
-        def while_waiting() -> None:
-            self.context.raise_if_cancelled()
-            if unsaid:
-                self.context.emit(Notice(topic="waiting", text=unsaid.pop()))
-
-        return while_waiting
+    def _tell(self, place: int) -> None:
+        text = self.context.say(
+            fr=f"Le modèle est occupé : en attente, en position {place}.",
+            en=f"The model is busy: waiting for it, number {place} in line.",
+        )
+        self.context.emit(Notice(topic="waiting", text=text, place=place))
 
     def _set_up(self) -> Endpoint:
         setup, began = start_setup(self.model), time.monotonic()

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -67,6 +67,13 @@ class Assembly:
         if self._given and self._given.llm is not None:
             return None
         return self._model or os.environ.get("AIGUILLAGE_MODEL", "").strip() or self._theme.config.model
+
+    def on(self, theme: Theme) -> "Assembly":
+        """The same choices, on another snapshot of the theme."""
+        if theme == self._theme:
+            return self
+        prompts, code, wait = replace(self._prompts, theme=theme), self._run_theme_code, self._wait_for_model
+        return Assembly(theme, prompts, self._model, run_theme_code=code, wait=wait, given=self._given)
 
     def current(self) -> Parts:
         stamp = (self._theme.stamp(*_WATCHED), self.model)

@@ -1,7 +1,8 @@
 """From a question to an answer: read it whole, or understand, gather and choose; then read, and verify."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from aiguillage.agents.observations import findings
 from aiguillage.answering.assembly import Parts
@@ -13,12 +14,17 @@ from aiguillage.answering.understand import Question, understand
 from aiguillage.answering.verify import verify
 from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
+from aiguillage.language.text import as_json, shorten
 from aiguillage.plans.edited import owning_edits
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strategy
 from aiguillage.runs.run import events_of
 from aiguillage.system.redaction import redact
+from aiguillage.tools.gate import call_tool
+from aiguillage.tools.tool import Tool
+
+_SHOWN_CHARACTERS = 2000
 
 
 def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
@@ -73,9 +79,25 @@ def choose_route(parts: Parts, context: RunContext, strategy: Strategy) -> Route
 
 
 def execute(current_parts: Callable[[], Parts], context: RunContext, strategy: Strategy) -> None:
+    _conclude(context, lambda: answer(current_parts(), context, strategy))
+
+
+def execute_call(context: RunContext, tool: Tool, arguments: Mapping[str, Any]) -> None:
+    """A run that is one call, which its caller chose."""
+
+    def call() -> Finished:
+        context.emit(Routed(route=Route(kind="direct", stage="call", reason="The caller named the tool.")))
+        result = call_tool(context, tool, arguments)
+        return Finished(stop="answered", answer=shorten(as_json(result), _SHOWN_CHARACTERS), data=result)
+
+    _conclude(context, call)
+
+
+def _conclude(context: RunContext, work: Callable[[], Finished]) -> None:
     """Whatever happens, the run ends with a Finished that says why."""
     try:
-        ending = answer(current_parts(), context, strategy)
+        with context.at_end:
+            ending = work()
     except RunStopped as stopped:
         found = findings(context) if stopped.stop == "limit" else ""
         ending = Finished(stop=stopped.stop, answer=f"{stopped}\n\n{found}".strip())

@@ -22,7 +22,7 @@ from aiguillage.tools.services import with_dates
 CONFIDENCE_BIAS, CONFIDENCE_SLOPE = -1.6, 1.2
 LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.03, "normal": 0.25, "high": 0.7}
 # Under this, an answer that is given comes with a warning.
-_SURE = 0.7
+SURE = 0.7
 _CLOSEST_SHOWN = 3
 
 
@@ -112,7 +112,7 @@ def _is_echo(text: str, question: str, language: Language) -> bool:
 def _warnings(context: RunContext, cited: Sequence[Passage], read: Sequence[Passage], sure: float | None) -> str:
     """They give no figure and no file name, which beside the answer could be taken for it. The sources have them."""
     notes = []
-    if sure is not None and sure < _SURE:
+    if sure is not None and sure < SURE:
         notes.append(("À vérifier : le modèle n'en est pas sûr.", "Check this: the model is not sure of it."))
     for passage in cited:
         if passage.amends:

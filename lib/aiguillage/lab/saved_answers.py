@@ -40,7 +40,9 @@ def asked_in(run: Run, store: RunStore) -> dict[str, Any]:
     # On the other tracks, a question that was routed without its history stands alone.
     leans_on_history = run.route.kind == "react" or run.route.query or run.route.stage == FOLLOW_UP
     earlier = store.recent(run.theme, run.conversation, _EARLIER_TURNS, before=run.started) if leans_on_history else []
-    return {"before": [turn.question for turn in earlier], "question": run.question}
+    given = (run.asked.history or [])[-_EARLIER_TURNS:] if leans_on_history else []
+    turns = earlier if run.asked.history is None else given
+    return {"before": [turn.question for turn in turns], "question": run.question}
 
 
 def expected_of(run: Run, store: RunStore, correction: str = "", existing: Case | None = None) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from filelock import FileLock
 
 from aiguillage.errors import ModelUnavailable
 from aiguillage.models.ollama_install import install_ollama, installed_ollama
-from aiguillage.settings import cache_dir
+from aiguillage.settings import cache_dir, calls_at_once
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.files import ensure_dir, storing, write_atomically
 from aiguillage.system.processes import free_port
@@ -123,7 +123,7 @@ def _start(report: Callable[[str], None]) -> str:
     stop_server()  # one that lives but no longer answers
     address = f"127.0.0.1:{free_port()}"
     # Two places in the cache: one for the head of table queries, one for the others.
-    defaults = {"OLLAMA_KEEP_ALIVE": "30m", "OLLAMA_NUM_PARALLEL": "2"}
+    defaults = {"OLLAMA_KEEP_ALIVE": "30m", "OLLAMA_NUM_PARALLEL": str(max(2, calls_at_once()))}
     environment = {**defaults, **os.environ, "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     # The user's own Ollama keeps its usual models folder; ours lives wholly in the cache.
     if not (program := shutil.which("ollama")):

@@ -83,7 +83,7 @@ def is_general(library: PlanLibrary, name: str) -> bool:
     if theme.parent is None:
         return (theme.folder / file).is_file()
     path = theme.find(file)
-    return path is not None and any(path.is_relative_to(layer) for layer in theme.parent.layers())
+    return path is not None and any(path.is_relative_to(layer) for layer in theme.parent.layers(file))
 
 
 def _meaning(match: Match) -> object:

@@ -130,6 +130,7 @@ class Resemblances:
             if self._classifier is None or bool(self._classifier.embedder) != bool(embedder):
                 rejected = [text for name in self._examples for text in self.library.plans[name].tests.reject]
                 counter_examples = [text for text in rejected if not self.owners(Sentence(text))]
-                cache_dir = self.library.theme.state_dir / "router"
+                theme = self.library.theme
+                cache_dir = (theme.snapshot or theme.state_dir) / "router"
                 self._classifier = Classifier(self._examples, counter_examples, embedder, cache_dir)
             return self._classifier

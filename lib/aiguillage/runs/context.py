@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -108,6 +109,8 @@ class RunContext:
     sink: Callable[[Event], None] = lambda event: None
     is_cancelled: Callable[[], bool] = lambda: False
     evidence: Evidence | None = None
+    at_end: ExitStack = field(default_factory=ExitStack, repr=False)
+    """Gives back what the run holds."""
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
 
     def emit(self, event: Event) -> None:

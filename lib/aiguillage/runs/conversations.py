@@ -2,19 +2,21 @@
 
 import json
 import sqlite3
+import time
 import uuid
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from aiguillage.errors import AiguillageError
-from aiguillage.language.text import shorten
 from aiguillage.runs import outbox, phoenix
 from aiguillage.runs.encoding import clean
-from aiguillage.runs.events import Passage
+from aiguillage.runs.events import Asker, Passage
 from aiguillage.runs.run import Run
-from aiguillage.runs.store import TITLE_CHARACTERS, RunStore
+from aiguillage.runs.store import OWNED_CONVERSATIONS, RunStore, owner_of, title_of
 
 LAB, REPLAYS = "lab-", "/replay-"
+_DAY_SECONDS = 86_400
+_OWN = f"SELECT id, title, updated, runs FROM {OWNED_CONVERSATIONS} WHERE theme = ? AND person = ? AND door = ?"
 # A trial that names no conversation, such as a prompt tried on the last question, goes with the last one that asked
 # its question. Those of the lab go with their experiment.
 _OF_A_CONVERSATION = f"""conversation = :id OR NOT live AND (
@@ -40,14 +42,15 @@ class Conversation:
 class Conversations:
     store: RunStore
     theme_key: str
+    asker: Asker | None = None
+    """Whose conversations `latest` and `find` see. By default the owner's."""
 
     def latest(self, limit: int = 50) -> list[Conversation]:
-        query = "SELECT id, title, updated, runs FROM conversations WHERE theme = ? ORDER BY updated DESC LIMIT ?"
-        return [Conversation(*row) for row in self.store.database.rows(query, (self.theme_key, limit))]
+        values = (self.theme_key, *owner_of(self.asker), limit)
+        return [Conversation(*row) for row in self.store.database.rows(f"{_OWN} ORDER BY updated DESC LIMIT ?", values)]
 
     def find(self, conversation: str) -> Conversation | None:
-        query = "SELECT id, title, updated, runs FROM conversations WHERE theme = ? AND id = ?"
-        rows = self.store.database.rows(query, (self.theme_key, conversation))
+        rows = self.store.database.rows(f"{_OWN} AND id = ?", (self.theme_key, *owner_of(self.asker), conversation))
         return Conversation(*rows[0]) if rows else None
 
     def runs(self, conversation: str, limit: int = -1) -> list[Run]:
@@ -57,7 +60,7 @@ class Conversations:
         return [self.store.get(run_id) for (run_id,) in reversed(rows)]
 
     def rename(self, conversation: str, title: str) -> None:
-        title = shorten(" ".join(clean(title).split()), TITLE_CHARACTERS)
+        title = title_of(clean(title))
         if not title:
             raise AiguillageError("A conversation's title cannot be empty. Type a few words.")
         self._existing(conversation)
@@ -80,15 +83,46 @@ class Conversations:
             _delete_runs(connection, trials, {"theme": self.theme_key, "id": run_id, "prefix": prefix})
         self._erase()
 
+    def delete_older_than(self, days: float) -> int:
+        """Every run of the theme that ended before then, whoever asked it. Gives how many."""
+        if not days > 0:
+            raise AiguillageError(f"Runs cannot be kept for {days} days. Give a positive number.")
+        old = "stop NOT NULL AND updated < :before"
+        values: dict[str, Any] = {"theme": self.theme_key, "before": time.time() - days * _DAY_SECONDS}
+        self.store.close_interrupted()
+        with self.store.database.writing() as connection:
+            query = f"SELECT DISTINCT conversation FROM runs WHERE theme = :theme AND live AND {old}"
+            openings = {name: self._questions(connection, name)[0] for (name,) in connection.execute(query, values)}
+            deleted = _delete_runs(connection, old, values)
+            for conversation, opening in openings.items():
+                self._after_deletion(connection, conversation, opening)
+        if deleted:
+            self._erase()
+        return deleted
+
     def export(self, conversation: str, form: Literal["markdown", "json"] = "markdown") -> str:
         found, runs = self._existing(conversation), self.runs(conversation)
         if form == "markdown":
-            return "\n\n".join([f"# {_literal(found.title)}", *map(_as_markdown, runs)]) + "\n"
+            return "\n\n".join([f"# {literal(found.title)}", *map(_as_markdown, runs)]) + "\n"
         dumps = []
         for run in runs:
             rating = self.store.rating(run.id)
             dumps.append(run.model_dump(mode="json") | {"rating": asdict(rating) if rating else None})
         return json.dumps({"id": found.id, "title": found.title, "runs": dumps}, ensure_ascii=False, indent=2)
+
+    def _questions(self, connection: sqlite3.Connection, conversation: str) -> list[str]:
+        query = """SELECT question FROM runs JOIN texts ON run = number
+            WHERE theme = ? AND conversation = ? AND live ORDER BY number"""
+        return [question for (question,) in connection.execute(query, (self.theme_key, conversation))]
+
+    def _after_deletion(self, connection: sqlite3.Connection, conversation: str, opening: str) -> None:
+        """A title that quotes a deleted question goes with it."""
+        key, left = (self.theme_key, conversation), self._questions(connection, conversation)
+        if not left:
+            connection.execute("DELETE FROM conversations WHERE theme = ? AND id = ?", key)
+            return
+        statement = "UPDATE conversations SET runs = ?, title = iif(title = ?, ?, title) WHERE theme = ? AND id = ?"
+        connection.execute(statement, (len(left), title_of(opening), title_of(left[0]), *key))
 
     def _erase(self) -> None:
         # Until it is emptied, the write-ahead log still holds the deleted text.
@@ -106,25 +140,25 @@ def replay_conversation(run: Run) -> str:
     return f"{run.conversation}{REPLAYS}{uuid.uuid4().hex[:12]}"
 
 
-def _delete_runs(connection: sqlite3.Connection, condition: str, values: dict[str, str]) -> None:
-    for (run_id,) in connection.execute(
-        f"SELECT id FROM runs WHERE theme = :theme AND ({condition})", values
-    ).fetchall():
+def _delete_runs(connection: sqlite3.Connection, condition: str, values: dict[str, Any]) -> int:
+    found = connection.execute(f"SELECT id FROM runs WHERE theme = :theme AND ({condition})", values).fetchall()
+    for (run_id,) in found:
         outbox.add(connection, "deletion", run_id)
         connection.execute("DELETE FROM runs WHERE id = ?", (run_id,))
+    return len(found)
 
 
-def _citation(passage: Passage) -> str:
+def citation(passage: Passage) -> str:
     page = f"p. {passage.page}" if passage.page else ""
     return " · ".join(filter(None, [passage.source, page, passage.heading, passage.date, passage.url]))
 
 
 def _as_markdown(run: Run) -> str:
-    question = "\n".join(f"> {line}" for line in _literal(run.question).splitlines())
-    sources = "\n".join(f"- {_literal(source)}" for source in dict.fromkeys(map(_citation, run.sources)))
-    return "\n\n".join(filter(None, [question, _literal(run.answer), sources]))
+    question = "\n".join(f"> {line}" for line in literal(run.question).splitlines())
+    sources = "\n".join(f"- {literal(source)}" for source in dict.fromkeys(map(citation, run.sources)))
+    return "\n\n".join(filter(None, [question, literal(run.answer), sources]))
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Keeps a Markdown viewer from loading an image, or reading HTML, emphasis or maths in someone's words."""
     return text.translate({ord(mark): f"\\{mark}" for mark in "\\<[$*`"})

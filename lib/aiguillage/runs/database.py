@@ -83,6 +83,20 @@ CREATE TABLE outbox (
     UNIQUE (run_id, kind)
 )
 """
+# Made on opening where they are missing. Earlier releases ignore them, so the format is the same.
+# A conversation with no row in `visitors` is the owner's.
+_ADDITIONS = """
+CREATE TABLE IF NOT EXISTS visitors (
+    theme TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    person TEXT NOT NULL,
+    door TEXT NOT NULL,
+    PRIMARY KEY (theme, conversation),
+    FOREIGN KEY (theme, conversation) REFERENCES conversations ON DELETE CASCADE
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS dismissed (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE);
+CREATE INDEX IF NOT EXISTS texts_by_question ON texts (question)
+"""
 
 
 class Database:
@@ -136,6 +150,7 @@ class Database:
                 self._create(connection)
             # With a write-ahead log, NORMAL survives a killed process and spares each event a wait for the disk.
             connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+            connection.executescript(_ADDITIONS)
         except BaseException:
             connection.close()
             raise

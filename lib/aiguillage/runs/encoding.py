@@ -14,7 +14,7 @@ from aiguillage.system.redaction import redact
 # Tags and identifiers are never masked: a password that happens to be "user" would make the event unreadable.
 _STRUCTURE = frozenset(
     {"type", "kind", "role", "topic", "stage", "stop", "strategy", "language", "energy_source"}
-    | {"run_id", "call_id", "theme", "conversation"}
+    | {"run_id", "call_id", "theme", "conversation", "door", "person", "by", "publication"}
 )
 
 

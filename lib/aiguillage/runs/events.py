@@ -11,6 +11,7 @@ Track = Literal["direct", "tool", "react"]
 Strategy = Literal["routed", "guided", "classic", "native", "rag"]
 Stop = Literal["answered", "not_found", "needs_input", "needs_approval", "limit", "cancelled", "error"]
 EnergySource = Literal["measured", "estimated"]
+Door = Literal["chat", "api", "mcp"]
 
 
 class Frozen(BaseModel):
@@ -131,6 +132,25 @@ class Message(Frozen):
     calls: list[RequestedCall] = []
 
 
+class Asker(Frozen):
+    """Who asks through `aiguillage serve`."""
+
+    door: Door
+    person: str = ""
+    """The name of an account or a key. Empty for the owner."""
+    on_behalf_of: str = ""
+    """Whom a program says that it asks for. It gives a place in the queue, and no right."""
+
+    @property
+    def name(self) -> str:
+        return " · ".join(filter(None, [self.person, self.on_behalf_of]))
+
+
+class Turn(Frozen):
+    question: str
+    answer: str
+
+
 class Timed(Frozen):
     at: float = Field(default_factory=time.time)
     """When it was emitted. An event that has `seconds` began that long before."""
@@ -148,6 +168,12 @@ class Asked(Timed):
     model: str | None = None
     live: bool = True
     """False for a replay, a dry run or the lab, where no tool acts."""
+    asker: Asker | None = None
+    """None for the owner, in the workbench, a command or Python."""
+    history: list[Turn] | None = None
+    """The earlier turns, when the caller gave them in place of those of the conversation."""
+    publication: str = ""
+    """The snapshot of the theme that answers. Empty for the draft."""
 
 
 class Routed(Timed):
@@ -165,6 +191,8 @@ class Notice(Timed):
     type: Literal["notice"] = "notice"
     topic: Literal["waiting", "trimmed", "fallback", "problem", "remote"]
     text: str
+    place: int | None = None
+    """In the queue for the model, from 1."""
 
 
 class ModelCalled(Timed):
@@ -233,6 +261,8 @@ class ApprovalDecided(Timed):
     approved: bool
     arguments: dict[str, Any]
     reason: str = ""
+    by: str = ""
+    """The account that decided. Empty for the owner."""
 
 
 class AnswerDelta(Timed):

@@ -10,6 +10,7 @@ from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
     Asked,
+    Asker,
     Display,
     EnergySource,
     Event,
@@ -61,6 +62,7 @@ class Run(Frozen):
     language: Language
     strategy: Strategy
     live: bool
+    asker: Asker | None = None
     started: float
     route: Route
     answer: str
@@ -98,12 +100,17 @@ class Run(Frozen):
             language=asked.language,
             strategy=asked.strategy,
             live=asked.live,
+            asker=asked.asker,
             started=asked.at,
             route=routes[-1].route if routes else Route(kind="react", stage="none", reason="Not routed."),
             cost=Cost.of(events),
             events=list(events),
             **ending,
         )
+
+    @property
+    def asked(self) -> Asked:
+        return events_of(self.events[:1], Asked)[0]
 
     def of_type(self, kind: type[EventType]) -> list[EventType]:
         return events_of(self.events, kind)

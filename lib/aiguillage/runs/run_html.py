@@ -36,7 +36,7 @@ def run_as_html(run: "Run") -> str:
     parts = [
         _text(run.question, "font-weight:600"),
         _text(run.answer, "margin:.6em 0"),
-        *(_table(shown) if isinstance(shown, Table) else _chart(shown) for shown in run.displays),
+        *(_table(shown) if isinstance(shown, Table) else chart_html(shown) for shown in run.displays),
         _text(unverified, "color:#c2410c"),
         _text("From the model's own knowledge." if run.from_model_knowledge else "", _FAINT),
         *map(_source, run.sources),
@@ -97,7 +97,7 @@ def _table(table: Table) -> str:
     return f"<table>{line('th', columns)}{body}</table>{_text(more, _FAINT)}"
 
 
-def _chart(chart: Chart) -> str:
+def chart_html(chart: Chart) -> str:
     """A small inline drawing, which needs no script."""
     if len(chart.y) < 2:
         return ""

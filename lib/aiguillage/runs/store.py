@@ -14,7 +14,7 @@ from aiguillage.language.text import fold, shorten
 from aiguillage.runs import outbox
 from aiguillage.runs.database import Database
 from aiguillage.runs.encoding import clean, decode, encode
-from aiguillage.runs.events import ApprovalDecided, Asked, Event, Finished, ModelCalled, Routed, ToolFinished
+from aiguillage.runs.events import ApprovalDecided, Asked, Asker, Event, Finished, ModelCalled, Routed, ToolFinished
 from aiguillage.runs.interruption import ending_of, is_alive
 from aiguillage.runs.run import Run
 
@@ -25,6 +25,8 @@ SEARCHED_CHARACTERS = 4000
 _BATCH = 50
 _EVENTS = "SELECT body FROM events WHERE run = ? ORDER BY number"
 _UNDER_WAY = "SELECT * FROM runs INDEXED BY runs_under_way WHERE stop IS NULL"
+OWNED_CONVERSATIONS = """(SELECT conversations.*, coalesce(person, '') AS person, coalesce(door, '') AS door
+    FROM conversations LEFT JOIN visitors ON visitors.theme = conversations.theme AND conversation = id)"""
 
 
 class UnknownRun(AiguillageError):
@@ -71,6 +73,15 @@ class RunStore:
         rows = self.database.rows(query, {"theme": theme_key, "id": conversation, "before": before, "limit": limit})
         return list(filter(None, map(self._load, reversed(rows))))
 
+    def asked_before(self, theme_key: str, person: str, question: str, before: float, limit: int) -> Iterator[Run]:
+        """One person's finished runs whose question begins like this one, newest first."""
+        query = """SELECT runs.* FROM texts CROSS JOIN runs ON run = number
+            LEFT JOIN visitors USING (theme, conversation)
+            WHERE question = ? AND theme = ? AND coalesce(person, '') = ? AND live AND stop NOT NULL AND started < ?
+            ORDER BY run DESC LIMIT ?"""
+        preview = shorten(clean(question), PREVIEW_CHARACTERS)
+        return filter(None, map(self._load, self.database.rows(query, (preview, theme_key, person, before, limit))))
+
     def request_cancel(self, run_id: str) -> None:
         with self.database.writing() as connection:
             if not connection.execute("UPDATE runs SET cancel = stop IS NULL WHERE id = ?", (run_id,)).rowcount:
@@ -103,6 +114,7 @@ class RunStore:
                 "UPDATE texts SET correction = ? WHERE run = (SELECT number FROM runs WHERE id = ?)",
                 ("" if good is None else clean(correction), run_id),
             )
+            connection.execute("DELETE FROM dismissed WHERE run = (SELECT number FROM runs WHERE id = ?)", (run_id,))
             outbox.add(connection, "rating", run_id)
 
     def rating(self, run_id: str) -> Rating | None:
@@ -194,11 +206,30 @@ def _begin(connection: sqlite3.Connection, run_id: str, asked: Asked) -> None:
         (number, folded, shorten(question, PREVIEW_CHARACTERS)),
     )
     if asked.live:
-        connection.execute(
-            """INSERT INTO conversations VALUES (?, ?, ?, ?, 1)
-            ON CONFLICT (theme, id) DO UPDATE SET updated = excluded.updated, runs = runs + 1""",
-            (asked.theme, asked.conversation, shorten(" ".join(question.split()), TITLE_CHARACTERS), asked.at),
-        )
+        _join_conversation(connection, asked, title_of(question))
+
+
+def _join_conversation(connection: sqlite3.Connection, asked: Asked, title: str) -> None:
+    key, owner = (asked.theme, asked.conversation), owner_of(asked.asker)
+    found = connection.execute(f"SELECT person, door FROM {OWNED_CONVERSATIONS} WHERE theme = ? AND id = ?", key)
+    if (known := found.fetchone()) and tuple(known) != owner:
+        raise AiguillageError(f"The conversation '{asked.conversation}' is someone else's. Start a new one.")
+    connection.execute(
+        """INSERT INTO conversations VALUES (?, ?, ?, ?, 1)
+        ON CONFLICT (theme, id) DO UPDATE SET updated = excluded.updated, runs = runs + 1""",
+        (*key, title, asked.at),
+    )
+    if asked.asker and not known:
+        connection.execute("INSERT INTO visitors VALUES (?, ?, ?, ?)", (*key, *owner))
+
+
+def owner_of(asker: Asker | None) -> tuple[str, str]:
+    """The person and the door, as in OWNED_CONVERSATIONS."""
+    return (asker.person, asker.door) if asker else ("", "")
+
+
+def title_of(text: str) -> str:
+    return shorten(" ".join(text.split()), TITLE_CHARACTERS)
 
 
 def _shape(folded_question: str) -> int:

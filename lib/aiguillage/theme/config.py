@@ -87,3 +87,9 @@ class ThemeConfig(Strict):
     services: dict[str, ServiceConfig] = {}
     mcp: dict[str, McpConfig] = {}
     web_search: WebSearchConfig = WebSearchConfig()
+
+    def with_documents_of(self, other: "ThemeConfig") -> "ThemeConfig":
+        """These settings describe the documents and their one index, so they are as live as the documents."""
+        retrieval = self.retrieval.model_copy(update={"embedder": other.retrieval.embedder})
+        live = {"documents": other.documents, "linked_folders": other.linked_folders, "retrieval": retrieval}
+        return self.model_copy(update=live)

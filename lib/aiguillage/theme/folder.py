@@ -4,7 +4,8 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,6 +20,7 @@ from aiguillage.theme.yaml_editing import as_yaml, editable
 
 CONFIG_FILE = "theme.yaml"
 INHERITED = ("plans", "prompts")
+PUBLISHED = (CONFIG_FILE, *INHERITED)
 # An empty file with this ending hides the file of the same name in the layers below.
 REMOVED = ".removed"
 UNCHECKED: Any = object()
@@ -32,6 +34,8 @@ class Theme:
     home: Path
     bundled: bool = False
     parent: "Theme | None" = None
+    snapshot: Path | None = None
+    """Where the settings, plans and prompts are read, in place of the draft's. All else is the draft's."""
 
     @cached_property
     def key(self) -> str:
@@ -51,7 +55,15 @@ class Theme:
 
     @property
     def config(self) -> ThemeConfig:
-        return _parse_config(self.read(CONFIG_FILE) or "", f"{self.name}/{CONFIG_FILE}")
+        config = _parse_config(self.read(CONFIG_FILE) or "", f"{self.name}/{CONFIG_FILE}")
+        if self.snapshot:
+            with suppress(ThemeError):  # a broken draft must not stop what is published
+                return config.with_documents_of(self.draft.config)
+        return config
+
+    @cached_property
+    def draft(self) -> "Theme":
+        return replace(self, snapshot=None, parent=self.parent and self.parent.draft)
 
     @property
     def title(self) -> str:
@@ -59,9 +71,10 @@ class Theme:
 
     def layers(self, relative: str = "") -> list[Path]:
         """The folders that may hold `relative`, the one that wins last."""
-        own = [self.folder, self.writable_dir] if self.bundled else [self.folder]
-        inherits = self.parent is not None and relative.split("/")[0] in INHERITED
-        return [*self.parent.layers(), *own] if inherits and self.parent else own
+        part = relative.split("/")[0]
+        edited = self.snapshot if self.snapshot and part in PUBLISHED else self.writable_dir
+        own = [self.folder, edited] if self.bundled else [edited]
+        return [*self.parent.layers(part), *own] if self.parent and part in INHERITED else own
 
     def find(self, relative: str) -> Path | None:
         for layer in reversed(self.layers(_inside(relative))):

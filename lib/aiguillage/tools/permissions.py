@@ -41,6 +41,11 @@ def set_approval(theme: Theme, section: str, name: str, approval: Approval) -> N
     lapsed(theme, theme.config)
 
 
+def carry_over(theme: Theme) -> None:
+    """Give a snapshot what its draft has noted, so that publishing renews no permission."""
+    write_atomically(_file(theme), json.dumps(_noted(theme.draft)))
+
+
 def _given(config: ThemeConfig) -> dict[str, str]:
     targets = {name: [name, server.command, server.url] for name, server in config.mcp.items()}
     given = {f"mcp.{name}": [targets[name]] for name, server in config.mcp.items() if server.approval == "allow"}
@@ -57,4 +62,4 @@ def _noted(theme: Theme) -> dict[str, str]:
 
 
 def _file(theme: Theme) -> Path:
-    return theme.state_dir / "permissions.json"
+    return (theme.snapshot or theme.state_dir) / "permissions.json"

@@ -1,0 +1,76 @@
+"""Earlier turns that a caller gives, made into the runs that a follow-up refers to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from aiguillage.agents.transcript import REMEMBERED_TURNS
+from aiguillage.errors import AiguillageError
+from aiguillage.language.text import detect_language, well_formed
+from aiguillage.routing.router import Router
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Asked, Event, Finished, Routed, Turn
+from aiguillage.runs.run import Run
+from aiguillage.runs.store import RunStore
+
+History = Sequence[Mapping[str, Any] | Sequence[str] | Run | Turn]
+_TURN_CHARACTERS = 4000
+_CANDIDATES = 20
+
+
+def turns_of(history: History) -> list[Turn]:
+    """The last few. Messages of other roles than the user's and the assistant's are left out."""
+    if isinstance(history, str | Mapping) or not isinstance(history, Sequence):
+        raise _faulty(history)
+    turns: list[list[str]] = []
+    for item in history:
+        match item:
+            case Run() | Turn():
+                turns.append([item.question, item.answer])
+            case [str(question), str(answer)]:
+                turns.append([question, answer])
+            case {"role": "user", "content": str(question)}:
+                turns.append([question, ""])
+            case {"role": "assistant", "content": str(answer)} if turns:
+                turns[-1][1] = f"{turns[-1][1]}\n\n{answer}"
+            case {"role": str(role)} if role != "user" and isinstance(item.get("content"), str | None):
+                pass
+            case _:
+                raise _faulty(item)
+    kept = [turn for turn in turns if turn[0].strip()][-REMEMBERED_TURNS:]
+    return [Turn(question=_cut(question), answer=_cut(answer)) for question, answer in kept]
+
+
+def recalled(turns: Sequence[Turn], router: Router, store: RunStore, person: str, before: float) -> list[Run]:
+    """A turn that this person was really given is its saved run, with its values and what it left unverified."""
+    runs: list[Run] = []
+    for turn in turns:
+        saved = store.asked_before(router.theme.key, person, turn.question, before, _CANDIDATES)
+        runs.append(next((run for run in saved if _is_told_in(turn, run)), None) or _as_told(turn, runs, router))
+    return runs
+
+
+def _is_told_in(turn: Turn, run: Run) -> bool:
+    """Sources and warnings may follow the answer, on lines of their own."""
+    return _cut(run.question) == turn.question and f"{turn.answer}\n".startswith(f"{_cut(run.answer)}\n")
+
+
+def _as_told(turn: Turn, earlier: Sequence[Run], router: Router) -> Run:
+    """Reading its question again runs no tool and no model."""
+    language = detect_language(turn.question, earlier[-1].language if earlier else router.toolbox.config.language)
+    events: list[Event] = [
+        Asked(run_id="", question=turn.question, theme=router.theme.key, conversation="", language=language)
+    ]
+    if route := router.read_whole(RunContext(turn.question, language, earlier)):
+        events.append(Routed(route=route))
+    return Run.from_events([*events, Finished(stop="answered" if turn.answer else "cancelled", answer=turn.answer)])
+
+
+def _cut(text: str) -> str:
+    return well_formed(text.strip()[:_TURN_CHARACTERS]).strip()
+
+
+def _faulty(item: object) -> AiguillageError:
+    return AiguillageError(
+        f"The history cannot be read at a {type(item).__name__}. "
+        "Give a list of messages, each with a role and a text content, or of (question, answer) pairs."
+    )

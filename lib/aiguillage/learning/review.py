@@ -1,0 +1,128 @@
+"""The owner's review queue: the answers that went wrong or may have, grouped by what was asked."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from aiguillage.errors import ModelError
+from aiguillage.language.terms import terms_of
+from aiguillage.language.text import detect_language
+from aiguillage.runs.encoding import decode
+from aiguillage.runs.events import Asked, Routed
+from aiguillage.runs.store import RunStore
+from aiguillage.theme import Theme
+
+Reason = Literal["needs_approval", "thumbs_down", "not_found", "doubtful"]
+MOST_RUNS = 1000
+SHARED_TERMS, CLOSE_IN_MEANING = 0.6, 0.85
+
+_WAITING = """
+WITH judged AS (
+    SELECT number, id, started, CASE
+        WHEN stop = 'needs_approval' THEN (
+            SELECT 'needs_approval' FROM visitors WHERE (theme, conversation) = (runs.theme, runs.conversation)
+        )
+        WHEN rating = 0 THEN 'thumbs_down'
+        WHEN rating = 1 THEN NULL
+        WHEN stop = 'not_found' THEN 'not_found'
+        WHEN stop = 'answered' AND model_calls AND (
+            SELECT json_array_length(body, '$.unverified') OR json_extract(body, '$.from_model_knowledge')
+                OR json_extract(body, '$.confidence') < :sure
+            FROM events WHERE run = runs.number ORDER BY number DESC LIMIT 1
+        ) THEN 'doubtful'
+    END AS reason
+    FROM runs WHERE theme = :theme AND live AND number NOT IN dismissed
+)
+SELECT id, started, reason, question, answer, correction,
+    (SELECT body FROM events WHERE run = judged.number ORDER BY number LIMIT 1) AS asked,
+    (SELECT body FROM events WHERE run = judged.number ORDER BY number LIMIT 1 OFFSET 1) AS routed
+FROM judged JOIN texts ON run = number WHERE reason NOT NULL ORDER BY number DESC LIMIT :most
+"""
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    run_id: str
+    started: float
+    reason: Reason
+    question: str
+    """For a follow-up, with what it refers to. Like `answer`, only its beginning when it is long."""
+    answer: str
+    correction: str
+    person: str
+    """Empty for the owner."""
+
+
+@dataclass(frozen=True)
+class ReviewGroup:
+    items: list[ReviewItem]
+    """Newest first."""
+
+    @property
+    def question(self) -> str:
+        return self.items[0].question
+
+    @property
+    def people(self) -> list[str]:
+        return sorted({item.person for item in self.items})
+
+    @property
+    def run_ids(self) -> list[str]:
+        return [item.run_id for item in self.items]
+
+
+def review_queue(theme: Theme) -> list[ReviewGroup]:
+    """Thumbs down, not-founds, doubtful answers and colleagues' calls that wait for approval, most frequent first."""
+    from aiguillage.answering.verify import SURE
+
+    items = []
+    for row in RunStore(theme.home).database.rows(_WAITING, {"theme": theme.key, "sure": SURE, "most": MOST_RUNS}):
+        asked, routed = decode(row["asked"]), decode(row["routed"] or row["asked"])
+        person = asked.asker.name if isinstance(asked, Asked) and asked.asker else ""
+        in_full = routed.route.query if isinstance(routed, Routed) else None
+        question = (in_full or row["question"])[:300]
+        items.append(
+            ReviewItem(row["id"], row["started"], row["reason"], question, row["answer"], row["correction"], person)
+        )
+    leaders = _leaders(list(dict.fromkeys(item.question for item in items)), theme)
+    groups: dict[str, list[ReviewItem]] = {}
+    for item in items:
+        groups.setdefault(leaders[item.question], []).append(item)
+    return [ReviewGroup(group) for group in sorted(groups.values(), key=len, reverse=True)]
+
+
+def dismiss(theme: Theme, run_ids: Iterable[str]) -> None:
+    """Take runs out of the queue. They are kept, and one comes back if it is rated again."""
+    with RunStore(theme.home).database.writing() as connection:
+        statement = "INSERT OR IGNORE INTO dismissed SELECT number FROM runs WHERE id = ? AND theme = ?"
+        connection.executemany(statement, [(run_id, theme.key) for run_id in run_ids])
+
+
+def _leaders(questions: list[str], theme: Theme) -> dict[str, str]:
+    """Each question goes with the first leader that it resembles. Likeness does not chain, so groups cannot drift."""
+    terms = [set(terms_of(text, detect_language(text, theme.config.language))) for text in questions]
+    close = _close_in_meaning(questions, theme)
+    leaders: list[int] = []
+    found = {}
+    for at, own in enumerate(terms):
+        for leader in leaders:
+            if (at, leader) in close or len(own & terms[leader]) >= SHARED_TERMS * max(1, len(own | terms[leader])):
+                break
+        else:
+            leaders.append(leader := at)
+        found[questions[at]] = questions[leader]
+    return found
+
+
+def _close_in_meaning(questions: list[str], theme: Theme) -> set[tuple[int, int]]:
+    from aiguillage.documents.indexer import NO_EMBEDDER
+    from aiguillage.models.embedder import load_embedder
+
+    name = theme.config.retrieval.embedder
+    if len(questions) > 1 and name != NO_EMBEDDER:
+        with suppress(ModelError):  # words alone then decide
+            vectors = load_embedder(name).embed(questions)
+            rows, columns = (vectors @ vectors.T >= CLOSE_IN_MEANING).nonzero()
+            return set(zip(rows.tolist(), columns.tolist(), strict=True))
+    return set()
