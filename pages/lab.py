@@ -1,4 +1,4 @@
-"""Lab: compare strategies, models and prompts on cases; tune a prompt; find questions worth a plan."""
+"""Lab: compare strategies, models and prompts on cases; tune a prompt; find questions worth a plan; review; publish."""
 
 from functools import partial
 
@@ -12,6 +12,8 @@ from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.lab.compare import compare, no_cases_yet
+from aiguillage.ui.lab.publishing import publishing
+from aiguillage.ui.lab.review import review
 from aiguillage.ui.lab.tuning import tune
 from aiguillage.ui.language import counted, duration, model_calls, t
 from aiguillage.ui.learn import review_plan
@@ -95,5 +97,8 @@ with open_page("lab", purpose) as bench:
         "cases": t("Cases"),
         "tuning": t("Tune a prompt"),
         "suggestions": t("Plan suggestions"),
+        "review": t("Review"),
+        "publish": t("Publishing"),
     }
-    {"compare": compare, "cases": cases, "tuning": tune, "suggestions": suggestions}[sections(views)](bench)
+    panels = dict(zip(views, (compare, cases, tune, suggestions, review, publishing), strict=True))
+    panels[sections(views)](bench)

@@ -22,6 +22,8 @@ def of_the_pages():
             texts = tuple(argument.value for argument in call.args if isinstance(argument, ast.Constant))
             if texts and name in ("t", "counted"):
                 yield texts
+    for file in sorted(PACKAGE.rglob("*.html")):
+        yield from ((text,) for text in re.findall(r'\bt\("([^"]+)"', file.read_text("utf-8")))
 
 
 def of_the_library():

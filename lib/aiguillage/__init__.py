@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from aiguillage.lab.diagnosis import theme_problems
     from aiguillage.lab.experiment import Experiment
     from aiguillage.lab.exports import accuracy_against_cost
+    from aiguillage.lab.release import prepare_release
     from aiguillage.lab.report import build_report
     from aiguillage.lab.scoring import Response, score
     from aiguillage.lab.trial import every_variant
     from aiguillage.lab.tuning import tune_prompt
     from aiguillage.learning.correction import correct_route
     from aiguillage.learning.draft import draft_plan
+    from aiguillage.learning.review import dismiss, review_queue
     from aiguillage.learning.suggestions import suggest_plans
     from aiguillage.models.embedder import load_embedder
     from aiguillage.runs import phoenix
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from aiguillage.runs.search import RunFilter, search_runs
     from aiguillage.settings import home_dir
     from aiguillage.theme import load_theme
+    from aiguillage.theme.publications import Publications
     from aiguillage.tools.permissions import set_approval
 
 # The supported names, by the module that holds them.
@@ -40,12 +43,14 @@ _HOMES = {
     "lab.diagnosis": "theme_problems",
     "lab.experiment": "Experiment",
     "lab.exports": "accuracy_against_cost",
+    "lab.release": "prepare_release",
     "lab.report": "build_report",
     "lab.scoring": "Response score",
     "lab.trial": "every_variant",
     "lab.tuning": "tune_prompt",
     "learning.correction": "correct_route",
     "learning.draft": "draft_plan",
+    "learning.review": "dismiss review_queue",
     "learning.suggestions": "suggest_plans",
     "models.embedder": "load_embedder",
     "runs": "phoenix",
@@ -56,6 +61,7 @@ _HOMES = {
     "runs.search": "RunFilter search_runs",
     "settings": "home_dir",
     "theme": "load_theme",
+    "theme.publications": "Publications",
     "tools.permissions": "set_approval",
 }
 __all__ = [
@@ -66,6 +72,7 @@ __all__ = [
     "Experiment",
     "HybridRetriever",
     "Passage",
+    "Publications",
     "Response",
     "Route",
     "Run",
@@ -74,6 +81,7 @@ __all__ = [
     "accuracy_against_cost",
     "build_report",
     "correct_route",
+    "dismiss",
     "draft_plan",
     "every_variant",
     "home_dir",
@@ -81,7 +89,9 @@ __all__ = [
     "load_theme",
     "overview",
     "phoenix",
+    "prepare_release",
     "query_engine_tool",
+    "review_queue",
     "score",
     "search_runs",
     "set_approval",

@@ -32,7 +32,7 @@ def turns_of(history: History) -> list[Turn]:
                 turns.append([question, ""])
             case {"role": "assistant", "content": str(answer)} if turns:
                 turns[-1][1] = f"{turns[-1][1]}\n\n{answer}"
-            case {"role": str(role)} if role != "user" and isinstance(item.get("content"), str | None):
+            case {"role": str(role), **rest} if role != "user" and isinstance(rest.get("content"), str | None):
                 pass
             case _:
                 raise _faulty(item)

@@ -68,7 +68,7 @@ class Publications:
 
     def published(self) -> Theme | None:
         current = self.current()
-        return current and at_snapshot(self.theme, current.snapshot)
+        return at_snapshot(self.theme, current.snapshot) if current else None
 
     def snapshot(self) -> Theme:
         """The draft as it is now, kept under the digest of its files. Nobody gets it until it is published."""

@@ -87,7 +87,7 @@ def _describe(event: Event) -> tuple[str, str] | None:
         case ApprovalRequested():
             return t("Approval asked"), f"{event.tool}({_arguments(event.arguments)})"
         case ApprovalDecided():
-            return t("Approved") if event.approved else t("Refused"), event.reason
+            return t("Approved") if event.approved else t("Refused"), " · ".join(filter(None, [event.by, event.reason]))
     return None
 
 

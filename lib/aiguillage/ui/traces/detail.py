@@ -12,7 +12,7 @@ from aiguillage.runs.search import SHORT_ID, RunFilter, search_runs
 from aiguillage.theme import list_themes, load_theme
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.chat.approval import show_edits
+from aiguillage.ui.chat.approval import ask_for_approval, show_edits
 from aiguillage.ui.editor import show_diff
 from aiguillage.ui.language import duration, energy, figure, moment, reword, t
 from aiguillage.ui.messages import show_message, show_messages
@@ -68,7 +68,7 @@ def _toolbar(bench: Bench, run: Run) -> None:
         download_button("JSON", lambda: run.model_dump_json(indent=2), name, key="export")
         if url := phoenix.trace_url(bench.store, run.id):
             st.link_button("Phoenix", url, icon=":material/open_in_new:")
-        if run.live and at_home:
+        if run.live and at_home and not run.asker:
             theme = {"theme": run.theme} if run.theme in list_themes() else {}
             link("chat", t("Its conversation"), {"conversation": run.conversation, **theme})
         warning = t("Delete this trial of **{question}** for good?", question=escape(shorten(run.question, 200)))
@@ -102,9 +102,12 @@ def _summary(bench: Bench, run: Run, place: str) -> None:
         with st.container(gap="xxsmall"):
             st.markdown(f"**{escape(run.question)}**")
             trial = "" if run.live else f" · {t('trial')}"
-            st.caption(f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:SHORT_ID]}")
+            facts = f"{moment(run.started)} · {escape(run.theme)} · {run.strategy}{trial} · {run.id[:SHORT_ID]}"
+            st.caption(f"{facts} · {escape(run.asker.name or t('you'))} ({run.asker.door})" if run.asker else facts)
         show_edits(run)
         show_run(bench, run, place)
+        if run.asker and run.pending:  # the owner's own calls wait in the chat
+            ask_for_approval(bench, run, run.pending)
         if rating := bench.store.rating(run.id):
             thumb = ":green[:material/thumb_up:]" if rating.good else ":red[:material/thumb_down:]"
             st.markdown(f"{thumb} {escape(rating.correction)}")

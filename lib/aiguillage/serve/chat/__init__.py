@@ -1,0 +1,1 @@
+"""The colleagues' chat: plain pages, so that every address and file is checked against who asks for it."""

@@ -1,0 +1,137 @@
+"""A person's conversations with one theme: reading, asking, deleting."""
+
+import asyncio
+import time
+import uuid
+from contextlib import suppress
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from aiguillage.errors import AiguillageError
+from aiguillage.runs.conversations import Conversations
+from aiguillage.serve.chat.pages import page
+from aiguillage.serve.desk import Desk, Job, Visitor
+from aiguillage.serve.guard import desk_of, signed_in
+from aiguillage.serve.limits import Refused
+from aiguillage.serve.refusals import as_refusal, not_found
+from aiguillage.theme import Theme
+
+_SHOWN, _LISTED = 30, 40
+_QUICK_ANSWER_SECONDS = 0.3
+# Time for the next page of the chat to load, when the last one says that it is closing.
+_BETWEEN_PAGES_SECONDS = 8
+
+
+def present(request: Request) -> Visitor:
+    visitor = signed_in(request)
+    desk_of(request).last_seen[visitor.name] = time.monotonic()
+    return visitor
+
+
+def address_of(theme: Theme, conversation: str = "") -> str:
+    return f"/chat/{quote(theme.name)}/{quote(conversation)}".removesuffix("/")
+
+
+async def settle(job: Job) -> None:
+    """Until the run is saved, and a moment more, in which a direct answer ends. Raises if it was refused."""
+    await job.began.wait()
+    await asyncio.wait([job.outcome], timeout=_QUICK_ANSWER_SECONDS)
+    if job.outcome.done():
+        job.outcome.result()
+
+
+def home(request: Request) -> Response:
+    visitor = present(request)
+    if not visitor.themes:
+        raise Refused("None of your themes is served here. Ask the owner.", status=403, code="no_theme")
+    return RedirectResponse(address_of(next(iter(visitor.themes.values()))), 303)
+
+
+def show(request: Request, error: Refused | None = None, typed: str = "") -> Response:
+    desk, (visitor, theme, own, conversation) = desk_of(request), _located(request)
+    everything = "all" in request.query_params
+    runs = own.runs(conversation, -1 if everything else _SHOWN) if conversation else []
+    listed, found = own.latest(-1 if everything else _LISTED + 1), own.find(conversation)
+    return page(
+        request,
+        "chat.html",
+        status=error.status if error else 200,
+        error=error,
+        typed=typed,
+        visitor=visitor,
+        theme=desk.engine(theme).theme,
+        titles={address_of(one): desk.engine(one).theme.title for one in visitor.themes.values()},
+        base=address_of(theme),
+        conversation=found,
+        conversations=listed if everything else listed[:_LISTED],
+        has_more=not everything and len(listed) > _LISTED,
+        runs=runs,
+        ratings={run.id: desk.store.rating(run.id) for run in runs},
+        is_busy=_is_busy(desk, visitor),
+    )
+
+
+async def ask(request: Request) -> Response:
+    desk, (visitor, theme, _, conversation) = desk_of(request), await run_in_threadpool(_located, request)
+    question = str((await request.form(max_files=0)).get("question", "")).replace("\r\n", "\n")
+    try:
+        if any(job.conversation == conversation for job in desk.jobs if conversation):
+            raise Refused("The last answer is still coming. Send this once it is there.", status=409, code="busy")
+        job = desk.ask(theme, visitor.asker("chat"), question, conversation or uuid.uuid4().hex)
+        await settle(job)
+    except AiguillageError as error:
+        return await run_in_threadpool(show, request, as_refusal(error), question)
+    return RedirectResponse(f"{address_of(theme, job.conversation)}#run-{job.run_id}", 303)
+
+
+def delete(request: Request) -> Response:
+    _, theme, own, conversation = _located(request)
+    own.delete(conversation)
+    return RedirectResponse(address_of(theme), 303)
+
+
+async def still_here(request: Request) -> Response:
+    return JSONResponse({"busy": _is_busy(desk_of(request), present(request))})
+
+
+async def leaving(request: Request) -> Response:
+    desk = desk_of(request)
+    with suppress(Refused):
+        spared = max(0, desk.limits.absence_seconds - _BETWEEN_PAGES_SECONDS)
+        desk.last_seen[signed_in(request).name] = time.monotonic() - spared
+    return Response(status_code=204)
+
+
+def about(request: Request) -> Response:
+    return page(request, "about.html")
+
+
+ROUTES = [
+    Route("/", home),
+    Route("/about", about),
+    Route("/here", still_here),
+    Route("/leaving", leaving, methods=["POST"]),
+    Route("/chat/{theme}", show),
+    Route("/chat/{theme}", ask, methods=["POST"]),
+    Route("/chat/{theme}/{conversation}", show),
+    Route("/chat/{theme}/{conversation}", ask, methods=["POST"]),
+    Route("/chat/{theme}/{conversation}/delete", delete, methods=["POST"]),
+]
+
+
+def _located(request: Request) -> tuple[Visitor, Theme, Conversations, str]:
+    """Someone else's conversation is refused like one that does not exist."""
+    visitor, conversation = present(request), request.path_params.get("conversation", "")
+    theme = visitor.theme(request.path_params["theme"])
+    own = Conversations(desk_of(request).store, theme.key, visitor.asker("chat"))
+    if conversation and not own.find(conversation):
+        raise not_found()
+    return visitor, theme, own, conversation
+
+
+def _is_busy(desk: Desk, visitor: Visitor) -> bool:
+    return any(job.asker == visitor.asker("chat") for job in list(desk.jobs))

@@ -1,0 +1,104 @@
+"""What every request goes through: where it comes from, its size, and the headers of its response."""
+
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from aiguillage.serve.desk import Desk, Visitor
+from aiguillage.serve.limits import Refused
+from aiguillage.system.addresses import is_loopback
+
+SESSION_COOKIE = "aiguillage_session"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+@dataclass
+class Guard:
+    app: ASGIApp
+    desk: Desk
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers, most, received = Headers(scope=scope), self.desk.limits.body_bytes, 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            _check_size(received, most)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        _check_size(int(headers.get("content-length") or 0), most)
+        self._check_origin(scope["method"], headers)
+        return await self.app(scope, receive_within_limit, send_with_headers)
+
+    def _check_origin(self, method: str, headers: Headers) -> None:
+        host, is_open = headers.get("host", ""), self.desk.is_open
+        # A proxy, or a web page whose name was pointed at 127.0.0.1, would otherwise make anyone the owner.
+        if is_open and (not is_loopback(f"http://{host}") or "x-forwarded-for" in headers or "forwarded" in headers):
+            raise Refused(
+                "With no account, only this machine is served, as 127.0.0.1 or localhost. "
+                "Make one with `aiguillage user add` or `aiguillage key add`.",
+                status=403,
+                code="not_local",
+            )
+        if method in ("GET", "HEAD") or (not is_open and _bearer(headers)):
+            return
+        site, origin = headers.get("sec-fetch-site"), headers.get("origin")
+        if site not in ("same-origin", "none") if site else origin and urlsplit(origin).netloc != host:
+            raise Refused("This request comes from another site. Use the chat's own page.", status=403, code="origin")
+
+
+def key_holder(request: Request) -> Visitor:
+    desk = desk_of(request)
+    if desk.is_open:
+        return desk.owner
+    if account := desk.accounts.with_key(_bearer(request.headers)):
+        return desk.visitor(account)
+    raise Refused(
+        "The key is missing, wrong or revoked. Send one made by `aiguillage key add`, as a Bearer token.",
+        status=401,
+        code="invalid_api_key",
+    )
+
+
+def signed_in(request: Request) -> Visitor:
+    desk = desk_of(request)
+    if desk.is_open:
+        return desk.owner
+    if account := desk.accounts.with_session(request.cookies.get(SESSION_COOKIE, "")):
+        return desk.visitor(account)
+    raise Refused("You are not signed in. Sign in again.", status=401, code="signed_out")
+
+
+def desk_of(request: Request) -> Desk:
+    return request.app.state.desk
+
+
+def _bearer(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise Refused(
+            f"The request is over the limit of {most // 1000} kB. Shorten it, or start a new conversation.",
+            status=413,
+            code="request_too_large",
+        )

@@ -1,0 +1,192 @@
+"""The MCP door: ask a theme, search its documents, query its tables. Each call is a run, through the gate."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+import jsonschema
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from aiguillage.engine import ChatEngine, Listener
+from aiguillage.errors import ToolError, did_you_mean
+from aiguillage.language.text import as_json, shorten
+from aiguillage.runs.run import Run
+from aiguillage.serve.desk import Desk, Job, Visitor
+from aiguillage.serve.guard import key_holder
+from aiguillage.serve.refusals import as_refusal
+from aiguillage.serve.reply import answer_of, facts_of, passage_facts, reply_of
+from aiguillage.theme import Theme
+from aiguillage.tools.tool import Tool
+
+_TEXT = {"type": "string", "minLength": 1}
+_NAMES = {"type": "array", "items": {"type": "string"}}
+_MOST_PASSAGES = 20
+
+
+@dataclass(frozen=True)
+class _Offer:
+    description: str
+    properties: dict[str, Any]
+    """The first is required."""
+    tool: str = ""
+    """The theme's tool that it stands for, whose settings it obeys."""
+
+
+_OFFERS = {
+    "ask": _Offer(
+        "Ask a private assistant, in French or English. It answers from its documents, tables and tools, with its "
+        "sources, or says that it found nothing. Pass on its warnings. It may take a minute.",
+        {"question": _TEXT, "conversation": {**_TEXT, "description": "Any id, to ask follow-ups."}},
+    ),
+    "search": _Offer(
+        "Find passages in the private documents, best first. No model words an answer.",
+        {"query": _TEXT, "k": {"type": "integer", "minimum": 1, "maximum": _MOST_PASSAGES, "default": 5}},
+        "rag_search",
+    ),
+    "query_table": _Offer(
+        "Read, filter, group or sum one of the private tables. It changes nothing.",
+        {
+            "table": _TEXT,
+            "where": {"type": "object", "description": 'By column: a value, ">10", or a date such as 2025-03.'},
+            "columns": {**_NAMES, "description": "To show, or to aggregate."},
+            "aggregate": {"type": "string", "description": "Such as sum, count, mean, min or max."},
+            "group_by": {"type": "string"},
+            "order_by": {"type": "string", "description": 'A column; add " desc" for the largest first.'},
+            "limit": {"type": "integer", "minimum": 1},
+        },
+        "table_tool",
+    ),
+}
+
+
+class OverHttp:
+    """Stateless, so that each request is checked against its own key and a restart loses no session."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.sessions = StreamableHTTPSessionManager(
+            _server(desk, lambda request: request.state.visitor), stateless=True
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        request.state.visitor = key_holder(request)
+        await self.sessions.asgi_app(scope, receive, send)
+
+
+async def serve_over_stdio(desk: Desk) -> None:
+    """Whoever can start the command can read the owner's files already, and so is the owner."""
+    server = _server(desk, lambda _: desk.owner)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _server(desk: Desk, visitor_of: Callable[[Any], Visitor]) -> Server[Any]:
+    async def list_tools(context: ServerRequestContext[Any], _: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await anyio.to_thread.run_sync(_tools, desk, visitor_of(context.request)))
+
+    async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            job = _start(desk, visitor_of(context.request), call.name, dict(call.arguments or {}))
+            return _result(call.name, await _followed(job, context))
+        except Exception as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(as_refusal(error)))], is_error=True)
+
+    return Server("aiguillage", version=version("aiguillage"), on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+def _tools(desk: Desk, visitor: Visitor) -> list[types.Tool]:
+    engines, tools = [desk.engine(theme) for theme in visitor.themes.values()], []
+    for name, offer in _OFFERS.items():
+        if able := [engine for engine in engines if _offers(engine, offer)]:
+            tools.append(
+                types.Tool(
+                    name=name,
+                    description="\n".join([offer.description, *(_about(engine, offer) for engine in able)]),
+                    input_schema=_schema(offer, visitor),
+                    annotations=types.ToolAnnotations(read_only_hint=bool(offer.tool)),
+                )
+            )
+    return tools
+
+
+def _offers(engine: ChatEngine, offer: _Offer) -> bool:
+    if not offer.tool:
+        return True
+    tool = engine.toolbox.get(offer.tool)
+    return tool.is_on and tool.approval == "allow"
+
+
+def _about(engine: ChatEngine, offer: _Offer) -> str:
+    theme = engine.theme
+    about = engine.toolbox.get(offer.tool).description if offer.tool == "table_tool" else theme.config.description
+    return f"Theme '{theme.name}' ({theme.title}). {about}".strip()
+
+
+def _schema(offer: _Offer, visitor: Visitor) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {**offer.properties, "theme": {"type": "string", "enum": list(visitor.themes)}},
+        "required": [next(iter(offer.properties)), *(["theme"] if len(visitor.themes) != 1 else [])],
+        "additionalProperties": False,
+    }
+
+
+def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -> Job:
+    if name not in _OFFERS:
+        raise ToolError(f"No tool is named '{name}'. {did_you_mean(name, _OFFERS)}")
+    arguments = {key: value for key, value in arguments.items() if value is not None}
+    for fault in jsonschema.Draft202012Validator(_schema(_OFFERS[name], visitor)).iter_errors(arguments):
+        where = ".".join(map(str, [name, *fault.path]))
+        raise ToolError(f"The request is faulty at {where}: {shorten(fault.message, 300)}.")
+    theme: Theme = visitor.theme(arguments.pop("theme", None) or next(iter(visitor.themes)))
+    asker = visitor.asker("mcp")
+    if name == "ask":
+        named = json.dumps([visitor.name, arguments.get("conversation") or uuid.uuid4().hex])
+        return desk.ask(theme, asker, arguments["question"], f"mcp-{hashlib.sha256(named.encode()).hexdigest()[:32]}")
+
+    def work(engine: ChatEngine, hear: Listener) -> Run:
+        if not _offers(engine, _OFFERS[name]):
+            raise ToolError(f"The theme's settings do not allow {name} without approval. Use ask instead.")
+        tool = engine.toolbox.get(_OFFERS[name].tool)
+        return engine.run_tool(
+            _search(engine, tool) if name == "search" else tool, arguments, asker=asker, on_event=hear
+        )
+
+    return desk.start(theme, Job(desk.store, asker, ""), work)
+
+
+def _search(engine: ChatEngine, rag_search: Tool) -> Tool:
+    """A larger model can read more than the few passages that rag_search keeps for a small one."""
+
+    def search(query: str, k: int = 5) -> dict[str, Any]:
+        return {"passages": list(map(passage_facts, engine.search(query, int(k))))}
+
+    parameters = {"type": "object", "properties": _OFFERS["search"].properties, "required": ["query"]}
+    return replace(rag_search, function=search, parameters=parameters, needs_context=False)
+
+
+async def _followed(job: Job, context: ServerRequestContext[Any]) -> Run:
+    try:
+        told = 0
+        while notice := await job.notices.get():
+            await context.session.report_progress(told := told + 1, message=notice)
+        return await job.run()
+    finally:
+        job.cancel()
+
+
+def _result(name: str, run: Run) -> types.CallToolResult:
+    if run.stop in ("error", "cancelled"):
+        return types.CallToolResult(content=[types.TextContent(text=answer_of(run))], is_error=True)
+    text, data = (reply_of(run).text, facts_of(run)) if name == "ask" else (as_json(run.data), run.data)
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)

@@ -1,0 +1,26 @@
+"""Any failure, as what its caller may be told."""
+
+import logging
+
+from starlette.exceptions import HTTPException
+
+from aiguillage.errors import AiguillageError, StorageError, ThemeError
+from aiguillage.serve.limits import Refused
+
+log = logging.getLogger("aiguillage")
+
+
+def not_found() -> Refused:
+    return Refused("There is nothing at this address. Check the link.", status=404, code="not_found")
+
+
+def as_refusal(error: Exception) -> Refused:
+    if isinstance(error, Refused):
+        return error
+    if isinstance(error, HTTPException):
+        status = error.status_code
+        return not_found() if status == 404 else Refused(error.detail, status=status, code="invalid_request")
+    if isinstance(error, AiguillageError) and not isinstance(error, StorageError | ThemeError):
+        return Refused(str(error), status=400, code="invalid_request")
+    log.error("A request failed: %s", error, exc_info=None if isinstance(error, AiguillageError) else error)
+    return Refused("The assistant has a fault. Its owner will find the cause in its log.", status=500, code="fault")

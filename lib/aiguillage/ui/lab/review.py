@@ -1,0 +1,73 @@
+"""The review queue: what went wrong or may have, most frequent first."""
+
+import streamlit as st
+
+from aiguillage.learning.review import ReviewGroup, ReviewItem, dismiss, review_queue
+from aiguillage.ui.bench import Bench
+from aiguillage.ui.chat.approval import ask_for_approval
+from aiguillage.ui.chat.case_form import save_case
+from aiguillage.ui.language import moment, t
+from aiguillage.ui.navigation import trace_link
+from aiguillage.ui.safe_text import escape
+from aiguillage.ui.widgets import announce, empty_state, paged, reported, row
+
+_GROUPS_A_PAGE, _ITEMS_A_PAGE = 10, 5
+
+
+def review(bench: Bench) -> None:
+    with st.spinner():
+        groups = review_queue(bench.theme)
+    if not groups:
+        advice = t(
+            "Thumbs down, questions with no answer and doubtful answers gather here, yours and your colleagues'."
+        )
+        empty_state("inbox", t("Nothing to review"), advice)
+    for group in paged(groups, _GROUPS_A_PAGE, "review"):
+        with st.container(border=True):
+            _group(bench, group)
+
+
+def _group(bench: Bench, group: ReviewGroup) -> None:
+    latest, others = group.items[0], group.items[1:]
+    with row():
+        people = escape(", ".join(person or t("you") for person in group.people))
+        st.markdown(f"**{escape(group.question)}**  \n:gray[:small[× {len(group.items)} · {people}]]", width="stretch")
+        if st.button(t("Dismiss"), f"dismiss_{latest.run_id}", icon=":material/done:"):
+            dismiss(bench.theme, group.run_ids)
+            announce(t("Dismissed. The runs are still in Traces."))
+    _item(bench, latest)
+    if others:
+        has_call = any(item.reason == "needs_approval" for item in others)
+        with st.expander(t("The others like it"), has_call, type="compact"):
+            for item in paged(others, _ITEMS_A_PAGE, f"alike_{latest.run_id}"):
+                st.markdown(f"**{escape(item.question)}**")
+                _item(bench, item)
+
+
+def _item(bench: Bench, item: ReviewItem) -> None:
+    badges = {
+        "thumbs_down": f":red-badge[{t('Thumbs down')}]",
+        "not_found": f":orange-badge[{t('Not found')}]",
+        "doubtful": f":yellow-badge[{t('Doubtful')}]",
+        "needs_approval": f":violet-badge[{t('Needs approval')}]",
+    }
+    opened = st.session_state.setdefault("open_panels", {})
+    with st.container(gap="xsmall"):
+        with row():
+            who = f"{escape(item.person or t('you'))} · {moment(item.started)}"
+            st.markdown(f"{badges[item.reason]} :gray[:small[{who}]]", width="stretch")
+            trace_link(item.run_id)
+            if item.reason != "needs_approval" and st.button(
+                t("Save as a case"), f"case_{item.run_id}", type="tertiary"
+            ):
+                opened[item.run_id] = None if opened.get(item.run_id) == "case" else "case"
+        if item.reason != "needs_approval":
+            st.text(item.answer)
+        if item.correction:
+            st.markdown(f":green[{t('Correction:')}] {escape(item.correction)}")
+        with reported():
+            if item.reason == "needs_approval" and (run := bench.store.get(item.run_id)).pending:
+                ask_for_approval(bench, run, run.pending)
+            elif opened.get(item.run_id) == "case":
+                with st.container(border=True):
+                    save_case(bench, bench.store.get(item.run_id))
