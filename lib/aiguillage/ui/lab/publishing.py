@@ -10,7 +10,7 @@ from aiguillage.theme.publications import Publications, changed_files
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.editor import show_diff
 from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_job
-from aiguillage.ui.language import counted, moment, t, track_names
+from aiguillage.ui.language import moment, t, track_names
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, confirmed, paged, reported, row, text_table
 
@@ -74,9 +74,7 @@ def _describe(progress: tuple[int, int]) -> tuple[float, str]:
 
 
 def _cases(release: Release) -> None:
-    right = counted(
-        len(release.cases), "{right} of {n} case right", "{right} of {n} cases right", right=release.right_after
-    )
+    right = t("Right cases: {right} of {count}", right=release.right_after, count=len(release.cases))
     before = t("{right} in the published version", right=release.right_before) if release.published else ""
     has_broken = any(case.verdict == "broken" for case in release.cases)
     (st.warning if has_broken else st.info)(" · ".join(filter(None, [right, before])))

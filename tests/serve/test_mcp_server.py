@@ -1,0 +1,100 @@
+import asyncio
+import os
+import sys
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+from served import WARRANTY, calls_made, held
+from waiting import eventually
+
+
+def over_http(served, key="", **options):
+    http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"} if key else {}, verify=False, timeout=60)
+    return Client(streamable_http_client(f"{served.url}/mcp", http_client=http), **options)
+
+
+def talk(client, work):
+    async def connected():
+        async with client:
+            return await work(client)
+
+    return asyncio.run(connected())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_key_asks_searches_and_queries_its_own_theme_alone(served, accounts, shop, model, mode):
+    model.says("The frame warranty lasts 7 years.")
+
+    async def work(client):
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert (
+            list(tools) == ["ask", "search", "query_table"]
+            and "prices(name, price)" in tools["query_table"].description
+        )
+        assert "payroll" not in str(tools).lower()
+        answer = await client.call_tool("ask", {"question": WARRANTY})
+        assert "Source: warranty.md" in answer.content[0].text and answer.structured_content["stop"] == "answered"
+        await client.call_tool("ask", {"question": "TVA à 20 % sur 450 € HT", "conversation": "c"})
+        again = await client.call_tool("ask", {"question": "et à 10 % ?", "conversation": "c"})
+        assert again.structured_content["value"] == 45
+        found = await client.call_tool("search", {"query": "tyres", "k": 1})
+        assert [passage["source"] for passage in found.structured_content["passages"]] == ["warranty.md"]
+        rows = await client.call_tool("query_table", {"table": "prices", "where": {"price": ">20"}})
+        assert rows.structured_content["rows"] == [{"name": "pump", "price": 25}]
+        waiting = await client.call_tool("ask", {"question": "order 3 parts"})
+        assert waiting.structured_content["stop"] == "needs_approval" and calls_made(shop) == []
+        for name, arguments, cause in [
+            ("search", {"query": "bonus", "theme": "payroll"}, "not one of ['shop']"),
+            ("query_table", {"table": "wages"}, "prices"),
+            ("search", {"query": "a", "k": 0}, "search.k"),
+            ("order", {"quantity": 1}, "No tool is named"),
+        ]:
+            refused = await client.call_tool(name, arguments)
+            assert refused.is_error and cause in refused.content[0].text
+
+    talk(over_http(served, accounts.add_key("helper", [shop]), mode=mode), work)
+    assert {(run.asker.door, run.asker.person) for run in served.runs()} == {("mcp", "helper")}
+    assert len(served.runs()) == 7 and served.runs("payroll") == []
+    assert served.http().post("/mcp", json={}).status_code == 401
+
+
+def test_the_gates_settings_hold_for_a_search(served, shop):
+    shop.edit_config(lambda settings: settings.update(tools={"rag_search": {"approval": "ask"}}))
+
+    async def work(client):
+        assert (await client.call_tool("search", {"query": "tyres", "theme": "shop"})).is_error
+        assert "'theme' is a required" in (await client.call_tool("search", {"query": "bonus"})).content[0].text
+        assert "9000" in (await client.call_tool("search", {"query": "bonus", "theme": "payroll"})).content[0].text
+
+    talk(over_http(served), work)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_call_hears_its_place_and_a_client_that_leaves_cancels(served, model, mode):
+    asked, release = held(model, "Seven years.")
+
+    async def work(client):
+        question, told = {"question": WARRANTY, "theme": "shop"}, asyncio.Queue()
+        calls = [asyncio.create_task(client.call_tool("ask", question))]
+        assert await asyncio.to_thread(asked.wait, 60)
+        hear = lambda done, total, message: told.put(message)  # noqa: E731
+        calls.append(asyncio.create_task(client.call_tool("ask", question, progress_callback=hear)))
+        assert "number 1 in line" in await asyncio.wait_for(told.get(), 60)
+        for call in reversed(calls):
+            call.cancel()
+
+    talk(over_http(served, mode=mode), work)
+    eventually(lambda: [run.stop for run in served.runs()] == ["cancelled"] * 2, 30)
+    release.set()
+
+
+def test_the_command_speaks_over_stdio(shop):
+    arguments = ["-m", "aiguillage", "serve", "--stdio", "--theme", str(shop.folder)]
+
+    async def work(client):
+        return await client.call_tool("ask", {"question": "37 * 41"})
+
+    result = talk(Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))), work)
+    assert result.structured_content["value"] == 1517

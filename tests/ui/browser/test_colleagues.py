@@ -1,0 +1,98 @@
+"""Two accounts in the chat of `aiguillage serve`, one of them on a phone."""
+
+import pytest
+from playwright.sync_api import expect
+from scripted_model import MODEL, ScriptedModel
+from served import PASSWORD, PAYROLL, SHOP, WARRANTY, calls_made, held, new_theme, serving
+
+from aiguillage import review_queue
+from aiguillage.serve.accounts import Accounts
+
+
+@pytest.fixture
+def model(home, monkeypatch):
+    """These tests need no workbench."""
+    scripted = ScriptedModel()
+    monkeypatch.setenv("OLLAMA_HOST", scripted.url)
+    monkeypatch.setenv("AIGUILLAGE_MODEL", MODEL)
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def office(chromium, model, home):
+    shop, payroll = new_theme("shop", SHOP), new_theme("payroll", PAYROLL)
+    Accounts(home).add_person("ann", [shop, payroll], PASSWORD, may_approve=True)
+    Accounts(home).add_person("bob", [shop], PASSWORD, may_approve=False)
+    with (
+        serving(shop, payroll) as served,
+        chromium.browser.new_context(base_url=served.url, locale="en-GB") as desk,
+        chromium.browser.new_context(base_url=served.url, viewport={"width": 360, "height": 640}, locale="fr") as phone,
+    ):
+        yield served, shop, sign_in(desk.new_page(), "ann"), sign_in(phone.new_page(), "bob")
+
+
+def sign_in(page, name):
+    page.set_default_timeout(60_000)
+    page.goto("/")
+    page.fill("[name=name]", name)
+    page.fill("[name=password]", PASSWORD)
+    page.press("[name=password]", "Enter")
+    page.wait_for_url("/chat/shop")
+    return page
+
+
+def ask(page, question):
+    expect(page.locator("#asking button")).to_be_enabled()
+    page.fill("textarea[name=question]", question)
+    with page.expect_navigation():
+        page.press("textarea[name=question]", "Enter")
+    return page.locator("article").last
+
+
+def test_two_colleagues_share_the_model_and_nothing_else(office, model):
+    served, shop, ann, bob = office
+    asked, release = held(model, "The director's yearly bonus is 9000 euros.")
+    model.says("The frame warranty lasts 7 years. <script>document.title = 'taken'</script>")
+    ann.get_by_role("link", name="Payroll").click()
+    bonus = ask(ann, "What is the director's yearly bonus?")
+    assert asked.wait(60)
+    warranty = ask(bob, WARRANTY)
+    expect(warranty).to_contain_text("position 1")
+    bob.fill("textarea[name=question]", "typed meanwhile")
+    release.set()
+    expect(warranty).to_contain_text("<script>document.title")
+    expect(bob.locator("textarea[name=question]")).to_have_value("typed meanwhile")
+    assert bob.evaluate("[document, document.querySelector('main')].map(e => (e.body ?? e).scrollWidth)") == [360, 360]
+    with ann.expect_download() as download:
+        bonus.get_by_role("link", name="Open the original").click()
+    assert "9000" in download.value.path().read_text()
+    private = [ann.url, download.value.url, f"/runs/{bonus.get_attribute('data-run')}", "/chat/payroll"]
+
+    warranty.get_by_role("button", name="Mauvaise réponse").click()
+    warranty.get_by_role("textbox").fill("Dix ans.")
+    warranty.get_by_role("textbox").press("Enter")
+    expect(warranty).to_contain_text("Correction enregistrée")
+    (item,) = review_queue(shop)[0].items
+    assert (item.person, item.reason, item.correction) == ("bob", "thumbs_down", "Dix ans.")
+    bobs = [bob.url, f"/runs/{item.run_id}", f"/runs/{item.run_id}/sources/0"]
+
+    ann.goto("/chat/shop")
+    order = ask(ann, "order 2 parts")
+    order.get_by_role("button", name="Approve").click()
+    expect(order).to_contain_text("Done: order 2.")
+    expect(ann.locator("textarea[name=question]")).to_have_value("")
+    private.append(ann.url)
+    expect(ask(bob, "order 9 parts").get_by_role("button")).to_have_text(["Refuser"])
+    assert calls_made(shop) == ["order 2"]
+
+    bob.get_by_role("button", name="Menu").click()
+    expect(bob.locator(".list a")).to_have_text([WARRANTY])
+    expect(ann.locator(".history a")).to_have_text(["order 2 parts"])
+    for page, addresses in ((bob, [*private, "/traces", "/lab", "/_stcore/health"]), (ann, bobs)):
+        for address in addresses:
+            assert page.goto(address.partition("#")[0]).status == 404
+            assert not any(secret in page.content() for secret in ("9000", "7 years", "order 2"))
+    served.desk.accounts.set_revoked("bob", True)
+    bob.goto("/chat/shop")
+    expect(bob.get_by_label("Mot de passe")).to_be_visible()
