@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from identity_provider import identity_provider
 from served import PASSWORD, WARRANTY, calls_made, held, serving
 from waiting import eventually
 
@@ -95,27 +96,27 @@ def test_a_refused_question_stays_in_its_box_and_a_reader_who_left_is_not_answer
 
 
 def test_openid_connect_lets_in_those_who_have_an_account(shop, accounts, tmp_path):
-    from oidc_provider_mock import run_server_in_thread
-
     accounts.add_person("ann@example.org", [shop], None, may_approve=False)
     port, settings = free_port(), tmp_path / "secrets.toml"
     settings.write_text("[auth]\nclient_id = 'chat'\n")
     with pytest.raises(AiguillageError, match="lacks redirect_uri, client_secret"):
         Provider(settings)
-    with run_server_in_thread() as identity:
+    with identity_provider() as identity:
         settings.write_text(
             f"[auth]\nredirect_uri = 'http://127.0.0.1:{port}/oauth2callback'\n[auth.office]\nclient_id = 'chat'\n"
             f"client_secret = 'not so secret'\n"
-            f"server_metadata_url = 'http://localhost:{identity.server_port}/.well-known/openid-configuration'\n"
+            f"server_metadata_url = '{identity.url}/.well-known/openid-configuration'\n"
         )
         with serving(shop, port=port, provider=Provider(settings)) as served:
 
-            def sign_in(email):
-                client = served.http()
+            def sign_in(email, **claims):
+                client, identity.claims = served.http(), {"email": email, **claims}
                 link = re.search(r'href="(/sign-in/provider[^"]*)', client.get("/chat/shop").text)[1]
-                return client.post(client.get(link).url, data={"sub": email})
+                return client.get(link)
 
             assert sign_in("ann@example.org").url.path == "/chat/shop"
             assert sign_in("bob@example.org").status_code == 403
+            assert sign_in("ann@example.org", email_verified=False).status_code == 403
+            assert sign_in("ann@example.org", aud="another client").status_code == 401
             assert served.http().get("/oauth2callback?code=a&state=b").status_code == 401
             assert served.http().post("/sign-in", data={"name": "ann@example.org", "password": ""}).status_code == 401
