@@ -16,7 +16,7 @@ def test_history_may_be_messages_pairs_or_runs_and_stands_in_for_the_conversatio
 
 
 def test_only_the_person_who_was_given_an_answer_gets_its_saved_run_back():
-    engine, ann = ChatEngine(), Asker(door="api", person="ann")
+    engine, ann = ChatEngine(new_theme("shop", SHOP)), Asker(door="api", person="ann")
     told = [("37 * 41", engine.ask("37 * 41", asker=ann).answer + "\n\nSource: none")]
     assert engine.ask("times 2", history=told, asker=ann).value == 3034
     assert engine.ask("times 2", history=told, asker=Asker(door="api", person="bob")).value is None

@@ -2,6 +2,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 from aiguillage.errors import AiguillageError, StorageError
 from aiguillage.runs.conversations import Conversations
-from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Finished, Thought
+from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Asked, Asker, Finished, Thought
 from aiguillage.runs.search import RunFilter, search_runs
 from aiguillage.runs.store import Rating, RunStore
 from aiguillage.system import redaction
@@ -126,6 +127,25 @@ def test_a_store_of_format_1_opens(home, store, save):
     assert (run.value, run.route.kind, store.rating(run.id)) == (1517, "direct", Rating(True))
     save(conversation=run.conversation)
     assert len(Conversations(store, "general").runs(run.conversation)) == 2
+    assert run.asker is None and Conversations(store, "general").find(run.conversation)
+    assert Conversations(store, "general", Asker(door="chat", person="ann")).latest() == []
+
+
+def test_old_runs_are_deleted_with_the_titles_that_quote_them(home, store, save):
+    def save_old(question, conversation, theme="general"):
+        at, names = time.time() - 31 * 86_400, {"theme": theme, "conversation": conversation, "language": "en"}
+        run_id = f"{theme} {conversation}"
+        store.append(run_id, Asked(run_id=run_id, question=question, at=at, **names))
+        store.append(run_id, Finished(stop="answered", answer="4", at=at))
+
+    save_old("forgotten one", "ended")
+    save_old("forgotten two", "going on")
+    save_old("elsewhere", "ended", theme="other")
+    recent, conversations = save("recent", conversation="going on"), Conversations(store, "general")
+    assert conversations.delete_older_than(30) == 2
+    assert [(one.title, one.runs) for one in conversations.latest()] == [("recent", 1)]
+    assert [run.id for theme in ("general", "other") for run in store.iter_runs(theme)] == [recent, "other ended"]
+    assert not any(b"forgotten" in file.read_bytes() for file in home.iterdir())
 
 
 def test_a_damaged_file_is_named_and_kept(home, store, save):

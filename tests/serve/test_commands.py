@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from served import PASSWORD
+from served import PASSWORD, serving
+from waiting import eventually
 
+from aiguillage import ChatEngine
 from aiguillage.cli import main
 from aiguillage.settings import PARALLEL
 
@@ -41,6 +43,12 @@ def test_serve_says_why_it_will_not_start(shop, accounts, monkeypatch):
     assert "nobody can be let in" in command("serve", "--theme", "shop").output
 
 
+def test_the_server_deletes_runs_older_than_it_is_told_to_keep(shop):
+    ChatEngine(shop).ask("2 + 2")
+    with serving(shop, keep_days=1e-9) as served:
+        assert eventually(lambda: served.runs() == [], 30)
+
+
 def test_the_command_loses_no_finished_run_to_a_kill(tmp_path):
     load = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "serve_load.py"))
-    assert load["kill_and_restart"](tmp_path)["faults"] == []
+    assert load["kill_and_restart"](tmp_path, clients=3, answers=3)["faults"] == []

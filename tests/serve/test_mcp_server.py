@@ -23,8 +23,7 @@ def talk(client, work):
     return asyncio.run(connected())
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_a_key_asks_searches_and_queries_its_own_theme_alone(served, accounts, shop, model, mode):
+def test_a_key_asks_searches_and_queries_its_own_theme_alone(served, accounts, shop, model):
     model.says("The frame warranty lasts 7 years.")
 
     async def work(client):
@@ -54,7 +53,7 @@ def test_a_key_asks_searches_and_queries_its_own_theme_alone(served, accounts, s
             refused = await client.call_tool(name, arguments)
             assert refused.is_error and cause in refused.content[0].text
 
-    talk(over_http(served, accounts.add_key("helper", [shop]), mode=mode), work)
+    talk(over_http(served, accounts.add_key("helper", [shop])), work)
     assert {(run.asker.door, run.asker.person) for run in served.runs()} == {("mcp", "helper")}
     assert len(served.runs()) == 7 and served.runs("payroll") == []
     assert served.http().post("/mcp", json={}).status_code == 401

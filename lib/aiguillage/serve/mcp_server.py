@@ -147,7 +147,8 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
     arguments = {key: value for key, value in arguments.items() if value is not None}
     for fault in jsonschema.Draft202012Validator(_schema(_OFFERS[name], visitor)).iter_errors(arguments):
         where = ".".join(map(str, [name, *fault.path]))
-        raise ToolError(f"The request is faulty at {where}: {shorten(fault.message, 300)}.")
+        cause = shorten(fault.message, 300)
+        raise ToolError(f"The request is faulty at {where}: {cause}.")
     theme: Theme = visitor.theme(arguments.pop("theme", None) or next(iter(visitor.themes)))
     asker = visitor.asker("mcp")
     if name == "ask":
