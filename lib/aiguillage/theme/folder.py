@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aiguillage.errors import EditConflict, ThemeError
-from aiguillage.system.files import ensure_dir, read_text, storing, walk_files, write_atomically
+from aiguillage.system.files import decode_text, ensure_dir, storing, walk_files, write_atomically
 from aiguillage.theme.bin import Bin, Binned
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
@@ -87,7 +87,7 @@ class Theme:
     def read(self, relative: str) -> str | None:
         path = self.find(relative)
         try:
-            return read_text(path) if path else None
+            return _decoded(path.read_bytes()) if path else None
         except OSError as error:
             raise ThemeError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
@@ -225,6 +225,10 @@ class Theme:
         from filelock import FileLock
 
         return FileLock(ensure_dir(self.state_dir) / "edit.lock")
+
+
+# Settings and prompts are read many times for one question, and detecting their encoding costs more than reading them.
+_decoded = lru_cache(maxsize=256)(decode_text)
 
 
 @lru_cache(maxsize=32)
