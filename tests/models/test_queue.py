@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from uuid import uuid4
 
+import psutil
 import pytest
 from waiting import eventually
 
@@ -93,15 +94,19 @@ def another_process(url):
     code += "with turn(sys.argv[1], urgent=True, while_waiting=int): input()"
     with subprocess.Popen([sys.executable, "-c", code, url], stdin=subprocess.PIPE) as child:
         try:
-            yield
+            yield psutil.Process(child.pid)
         finally:
             child.kill()
 
 
-def test_another_process_waits_in_the_same_line_and_leaves_it_by_dying(line):
+def test_another_process_waits_in_the_same_line_and_holds_up_nobody_once_suspended_or_dead(line, monkeypatch):
     line.join("a1")
-    with another_process(line.url):
+    with another_process(line.url) as process:
         eventually(lambda: someone_waits(line.url))
         line.join("b1")
         assert line.places == {"b1": 2}
-    assert line.drain() == ["a1", "b1"]
+        process.suspend()
+        monkeypatch.setattr("aiguillage.models.queue._SILENT_SECONDS", 0.3)
+        assert line.drain() == ["a1", "b1"]
+    monkeypatch.setattr("aiguillage.models.queue._SILENT_SECONDS", 600)
+    assert not someone_waits(line.url)

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,7 +81,8 @@ def command(
         if keep_days:
             aside(f"Runs of these themes are deleted after {keep_days} days.")
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-        server.run([listener])
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
 
 
 def _say_what_is_published(desk: "Desk") -> None:

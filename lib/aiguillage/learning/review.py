@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from functools import lru_cache
+from typing import Any, Literal
 
 from aiguillage.errors import ModelError
 from aiguillage.language.terms import terms_of
@@ -15,7 +16,8 @@ from aiguillage.theme import Theme
 
 Reason = Literal["needs_approval", "thumbs_down", "not_found", "doubtful"]
 MOST_RUNS = 1000
-SHARED_TERMS, CLOSE_IN_MEANING = 0.6, 0.85
+# Cautious, since a group is dismissed as one: questions that differ by one noun come out near 0.88 in meaning.
+SHARED_TERMS, CLOSE_IN_MEANING = 0.6, 0.9
 
 _WAITING = """
 WITH judged AS (
@@ -68,12 +70,16 @@ class ReviewGroup:
         return sorted({item.person for item in self.items})
 
     @property
+    def has_call(self) -> bool:
+        return any(item.reason == "needs_approval" for item in self.items)
+
+    @property
     def run_ids(self) -> list[str]:
         return [item.run_id for item in self.items]
 
 
 def review_queue(theme: Theme) -> list[ReviewGroup]:
-    """Thumbs down, not-founds, doubtful answers and colleagues' calls that wait for approval, most frequent first."""
+    """Thumbs down, not-founds and doubtful answers, most frequent first, after colleagues' calls that wait."""
     from aiguillage.answering.verify import SURE
 
     items = []
@@ -89,7 +95,7 @@ def review_queue(theme: Theme) -> list[ReviewGroup]:
     groups: dict[str, list[ReviewItem]] = {}
     for item in items:
         groups.setdefault(leaders[item.question], []).append(item)
-    return [ReviewGroup(group) for group in sorted(groups.values(), key=len, reverse=True)]
+    return sorted(map(ReviewGroup, groups.values()), key=lambda group: (not group.has_call, -len(group.items)))
 
 
 def dismiss(theme: Theme, run_ids: Iterable[str]) -> None:
@@ -116,13 +122,22 @@ def _leaders(questions: list[str], theme: Theme) -> dict[str, str]:
 
 
 def _close_in_meaning(questions: list[str], theme: Theme) -> set[tuple[int, int]]:
+    import numpy as np
+
     from aiguillage.documents.indexer import NO_EMBEDDER
-    from aiguillage.models.embedder import load_embedder
 
     name = theme.config.retrieval.embedder
     if len(questions) > 1 and name != NO_EMBEDDER:
         with suppress(ModelError):  # words alone then decide
-            vectors = load_embedder(name).embed(questions)
+            vectors = np.stack([_meaning(name, question) for question in questions])
             rows, columns = (vectors @ vectors.T >= CLOSE_IN_MEANING).nonzero()
             return set(zip(rows.tolist(), columns.tolist(), strict=True))
     return set()
+
+
+@lru_cache(maxsize=2 * MOST_RUNS)
+def _meaning(embedder: str | None, question: str) -> Any:
+    """Kept, since the page is drawn again at each click."""
+    from aiguillage.models.embedder import load_embedder
+
+    return load_embedder(embedder).embed([question])[0]

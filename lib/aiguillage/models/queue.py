@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -22,6 +23,8 @@ from aiguillage.system.files import ensure_dir, storing
 _POLL_SECONDS, _POLL_SECONDS_FAR_BACK = 0.03, 0.25
 # A run's next call keeps its place if it comes this soon, so it waits once and finds its prompt still cached.
 _KEPT_SECONDS = 1.0
+# A caller that has not looked for this long, such as a suspended command, no longer holds up those behind it.
+_SILENT_SECONDS = 15
 _TICKET, _WAITS = ".ticket", ".waits"
 
 
@@ -64,6 +67,8 @@ def model_turn(
             with storing(folder):
                 held.callback(_wait(folder, ticket, while_waiting, on_place).release)
             yield
+            with storing(folder):
+                ticket.file(folder, _TICKET).touch()
     except BaseException:
         _leave(folder, ticket)
         raise
@@ -83,7 +88,8 @@ def give_up_place(url: str, run: str) -> None:
 
 def someone_waits(url: str) -> bool:
     """Whether an urgent caller, of any process, waits for its turn."""
-    return any(not ticket.is_trial for ticket in _line(_folder(url), _WAITS))
+    folder = _folder(url)
+    return any(not ticket.is_trial and _is_attentive(folder, ticket) for ticket in _line(folder, _WAITS))
 
 
 def _join(folder: Path, urgent: bool, person: int) -> _Ticket:
@@ -108,8 +114,9 @@ def _wait(
     told = 0
     try:
         while True:
-            line = _line(folder)
-            for turn in turns if sum(other < ticket for other in line) < len(turns) else ():
+            ticket.file(folder, _TICKET).touch()
+            ahead = (other for other in _line(folder) if other < ticket and _is_attentive(folder, other))
+            for turn in turns if len(list(islice(ahead, len(turns)))) < len(turns) else ():
                 with suppress(Timeout):
                     turn.acquire(blocking=False)
                     return turn
@@ -133,6 +140,12 @@ def _line(folder: Path, ending: str = _TICKET) -> list[_Ticket]:
         else:
             _leave(folder, ticket)
     return line
+
+
+def _is_attentive(folder: Path, ticket: _Ticket) -> bool:
+    with suppress(OSError):
+        return time.time() - ticket.file(folder, _TICKET).stat().st_mtime < _SILENT_SECONDS
+    return False
 
 
 def _keep(url: str, run: str, folder: Path, ticket: _Ticket) -> None:

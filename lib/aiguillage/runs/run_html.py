@@ -116,7 +116,7 @@ def chart_html(chart: Chart) -> str:
         + curve(chart.trend, 'stroke="#888" stroke-dasharray="4"')
         + curve(chart.y, 'stroke="#3b82f6" stroke-width="2"')
         + "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="#dc2626"/>' for x, y in flagged)
-        + f"</svg>{_text(f'{chart.title} ({min(chart.y):g} to {max(chart.y):g})'.strip(), _FAINT)}"
+        + f"</svg>{_text(f'{chart.title} ({min(chart.y):g} … {max(chart.y):g})'.strip(), _FAINT)}"
     )
 
 

@@ -118,6 +118,9 @@ class Desk:
 
     def engine(self, theme: Theme) -> ChatEngine:
         """On what is published now. A theme that never was is published as it stands."""
+        known = self._engines.get(theme.key)
+        if known and known.theme == Publications(theme).published():
+            return known
         with self._building:
             if (published := Publications(theme).published()) is None:
                 release = unchecked_release(theme)

@@ -30,7 +30,7 @@ from aiguillage.theme.publications import Publications
 
 # The official clients wait at most a minute before they retry.
 _RETRY_SECONDS = 120
-_KEY_SECONDS = 86_400
+_A_DAY = 86_400
 # A failure that comes sooner still gets an HTTP status; a later one, an event in the stream.
 _BEFORE_STREAMING_SECONDS = 0.5
 
@@ -59,7 +59,7 @@ async def complete(request: Request) -> Response:
     key = request.headers.get("idempotency-key", "")
     conversation = "api-" + hashlib.sha256(json.dumps([visitor.name, key]).encode() + body).hexdigest()[:32]
     is_repeat = key or request.headers.get("x-stainless-retry-count", "0") != "0"
-    within = _KEY_SECONDS if key else _RETRY_SECONDS
+    within = _A_DAY if key else _RETRY_SECONDS
     if is_repeat and (run := await _while_connected(request, _first_attempt(desk, theme, conversation, within))):
         return _ready(asked, run.id, _answer(run, base_url))
 
@@ -116,7 +116,7 @@ def _ready(asked: ChatRequest, identifier: str, answer: Answer) -> Response:
 async def _as_it_comes(job: Job, completion: Completion, base_url: str) -> AsyncIterator[str]:
     yield completion.chunk({"role": "assistant", "content": ""})
     while notice := await job.notices.get():
-        # Chat clients show this field apart from the answer, and do not send it back as history.
+        # Chat clients show this field apart from the answer.
         yield completion.chunk({"reasoning_content": f"{notice}\n"})
     try:
         answer = _answer(await job.run(), base_url)
@@ -134,11 +134,14 @@ async def _first_attempt(desk: Desk, theme: Theme, conversation: str, within: fl
         if not any(job.conversation == conversation for job in desk.jobs) and (not found or found[0].stop):
             break
         await asyncio.sleep(0.1)
-    if not found or time.time() - found[0].events[-1].at > within:
+    if not found:
         return None
+    age = time.time() - found[0].events[-1].at
     if found[0].stop not in ("cancelled", "error"):
-        return found[0]
-    if tools := ", ".join(dict.fromkeys(call.tool for call in found[0].of_type(ToolStarted))):
+        return found[0] if age < within else None
+    # A killed run is dated from its last event, which may be the start of a long tool.
+    tools = ", ".join(dict.fromkeys(call.tool for call in found[0].of_type(ToolStarted)))
+    if tools and age < _A_DAY:
         raise Refused(
             f"The first attempt was cut off after it had started {tools}, so it is not repeated. "
             "Check what it did, then ask again with a longer timeout.",

@@ -37,8 +37,7 @@ def _group(bench: Bench, group: ReviewGroup) -> None:
             announce(t("Dismissed. The runs are still in Traces."))
     _item(bench, latest)
     if others:
-        has_call = any(item.reason == "needs_approval" for item in others)
-        with st.expander(t("The others like it"), has_call, type="compact"):
+        with st.expander(t("The others like it"), group.has_call, type="compact"):
             for item in paged(others, _ITEMS_A_PAGE, f"alike_{latest.run_id}"):
                 st.markdown(f"**{escape(item.question)}**")
                 _item(bench, item)
