@@ -132,7 +132,7 @@ class Desk:
 
     def prepare(self) -> None:
         """Load what the first questions need: the plans now, the model and the index in the background."""
-        for theme in self.themes.values():
+        for theme in reversed(self.themes.values()):  # the model keeps the heads of the last one
             engine = self.engine(theme)
             _is_direct(engine, "2 + 2")
             readiness.prepare(engine)
