@@ -86,12 +86,6 @@ def give_up_place(url: str, run: str) -> None:
         _leave(folder, ticket)
 
 
-def someone_waits(url: str) -> bool:
-    """Whether an urgent caller, of any process, waits for its turn."""
-    folder = _folder(url)
-    return any(not ticket.is_trial and _is_attentive(folder, ticket) for ticket in _line(folder, _WAITS))
-
-
 def _join(folder: Path, urgent: bool, person: int) -> _Ticket:
     with _lock:
         line = [ticket for ticket in _line(folder) if ticket.is_trial != urgent]
