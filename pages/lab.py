@@ -12,8 +12,10 @@ from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.lab.compare import compare, no_cases_yet
+from aiguillage.ui.lab.drafts import drafts
 from aiguillage.ui.lab.publishing import publishing
 from aiguillage.ui.lab.review import review
+from aiguillage.ui.lab.taught import taught
 from aiguillage.ui.lab.tuning import tune
 from aiguillage.ui.language import counted, duration, model_calls, t
 from aiguillage.ui.learn import review_plan
@@ -58,6 +60,7 @@ def save_case_file(theme: Theme, text: str, *, note: str, expected: str | None) 
 
 
 def cases(bench: Bench) -> None:
+    drafts(bench)
     with st.container(), reported():
         case_table(bench.theme)
     import_cases(bench.theme)
@@ -98,7 +101,8 @@ with open_page("lab", purpose) as bench:
         "tuning": t("Tune a prompt"),
         "suggestions": t("Plan suggestions"),
         "review": t("Review"),
+        "taught": t("Taught"),
         "publish": t("Publishing"),
     }
-    panels = dict(zip(views, (compare, cases, tune, suggestions, review, publishing), strict=True))
+    panels = dict(zip(views, (compare, cases, tune, suggestions, review, taught, publishing), strict=True))
     panels[sections(views)](bench)

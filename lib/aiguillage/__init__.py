@@ -10,15 +10,19 @@ from aiguillage.system.old_paths import OldPaths
 if TYPE_CHECKING:
     from aiguillage.documents.query_engine import HybridRetriever, query_engine_tool
     from aiguillage.engine import ChatEngine
-    from aiguillage.lab.cases import Case, theme_cases
+    from aiguillage.lab.cases import Case, review_cases, theme_cases
+    from aiguillage.lab.cures import cure, renew
     from aiguillage.lab.diagnosis import theme_problems
+    from aiguillage.lab.drafting import draft_cases
     from aiguillage.lab.experiment import Experiment
     from aiguillage.lab.exports import accuracy_against_cost
+    from aiguillage.lab.failures import find_failure
     from aiguillage.lab.release import prepare_release
     from aiguillage.lab.report import build_report
     from aiguillage.lab.scoring import Response, score
     from aiguillage.lab.trial import every_variant
     from aiguillage.lab.tuning import tune_prompt
+    from aiguillage.learning.approval import withdraw
     from aiguillage.learning.correction import correct_route
     from aiguillage.learning.draft import draft_plan
     from aiguillage.learning.review import dismiss, review_queue
@@ -39,15 +43,19 @@ if TYPE_CHECKING:
 _HOMES = {
     "documents.query_engine": "HybridRetriever query_engine_tool",
     "engine": "ChatEngine",
-    "lab.cases": "Case theme_cases",
+    "lab.cases": "Case review_cases theme_cases",
+    "lab.cures": "cure renew",
     "lab.diagnosis": "theme_problems",
+    "lab.drafting": "draft_cases",
     "lab.experiment": "Experiment",
     "lab.exports": "accuracy_against_cost",
+    "lab.failures": "find_failure",
     "lab.release": "prepare_release",
     "lab.report": "build_report",
     "lab.scoring": "Response score",
     "lab.trial": "every_variant",
     "lab.tuning": "tune_prompt",
+    "learning.approval": "withdraw",
     "learning.correction": "correct_route",
     "learning.draft": "draft_plan",
     "learning.review": "dismiss review_queue",
@@ -81,9 +89,12 @@ __all__ = [
     "accuracy_against_cost",
     "build_report",
     "correct_route",
+    "cure",
     "dismiss",
+    "draft_cases",
     "draft_plan",
     "every_variant",
+    "find_failure",
     "home_dir",
     "load_embedder",
     "load_theme",
@@ -91,6 +102,8 @@ __all__ = [
     "phoenix",
     "prepare_release",
     "query_engine_tool",
+    "renew",
+    "review_cases",
     "review_queue",
     "score",
     "search_runs",
@@ -99,6 +112,7 @@ __all__ = [
     "theme_cases",
     "theme_problems",
     "tune_prompt",
+    "withdraw",
 ]
 sys.meta_path.insert(0, OldPaths())
 

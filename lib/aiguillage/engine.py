@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 
     from aiguillage.documents.base import KnowledgeBase
     from aiguillage.documents.ingestion import IngestReport, OnProgress
+    from aiguillage.learning.approval import Lesson
+    from aiguillage.learning.vocabulary import Where
 
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 Listener = Callable[[Event], None]
@@ -243,7 +245,7 @@ class ChatEngine:
         if (retriever := self.toolbox.retriever) is not None:
             from aiguillage.documents.own_retriever import OwnRetriever
 
-            return OwnRetriever(retriever, self.toolbox.config).search(query)[: max(k, 0)]
+            return OwnRetriever(retriever, self.theme).search(query)[: max(k, 0)]
         return self.knowledge.search(query, k)
 
     def runs(self) -> Iterator[Run]:
@@ -274,11 +276,19 @@ class ChatEngine:
 
         return learn_plan(self.get_run(run_id), name, self.router)
 
-    def approve(self, run_id: str) -> Plan:
-        """Vouch for a query on the tables. It becomes a direct plan, which takes other values and periods too."""
-        from aiguillage.learning.queries import approve_query
+    def approve(self, run_id: str, answer: str = "", source: str = "", *, query: str = "") -> "Lesson":
+        """Vouch for a run's answer or its query, or give the right `answer`, its `source`, or the right `query`."""
+        from aiguillage.learning.approval import approve
 
-        return approve_query(self.get_run(run_id), self.router)
+        return approve(self.get_run(run_id), self.router, answer=answer, source=source, query=query)
+
+    def define(
+        self, term: str, meaning: str = "", *, table: str = "", column: str = "", where: "Where | None" = None
+    ) -> None:
+        """Add to the glossary: other words for a term, or the column or the filter of a table that it stands for."""
+        from aiguillage.learning.vocabulary import define
+
+        define(self.theme, term, meaning, table=table, column=column, where=where)
 
     # One run's life: its context, its first event, its execution
 

@@ -180,7 +180,7 @@ def test_a_figure_that_nothing_used_is_no_answer(engine, model):
 
 def test_an_approved_query_answers_for_other_values_and_periods_with_no_call(engine, model):
     model.says({"select": SUM})
-    plan = engine.approve(engine.ask(SPENT).id)
+    plan = engine.approve(engine.ask(SPENT).id).plan
     assert [slot.type for slot in plan.slots.values()] == ["choice", "period"]
     run = engine.ask("Combien on a dépensé chez Gasquerel l'année dernière ?")
     assert (run.route.plan, run.value, run.cost.model_calls) == (plan.name, 200, 0)

@@ -19,11 +19,13 @@ def theme(make_theme):
     return load_theme(make_theme())
 
 
-def behave(model, is_right):
-    """A model whose answer depends on its prompt."""
+def behave(model, is_right, writes=""):
+    """A model whose answer depends on its prompt. Asked for a better one, it `writes`."""
 
     def reply(request):
         prompt = "\n".join(message["content"] for message in request["messages"])
+        if "<prompt>" in prompt:
+            return writes
         return (
             {"thought": "Easy.", "tool": "answer"} if request.get("format") else "blue" if is_right(prompt) else "red"
         )
@@ -31,9 +33,9 @@ def behave(model, is_right):
     model.says(*[reply] * 200)
 
 
-def tune(theme, *marks, budget=200):
+def tune(theme, *marks, budget=200, **options):
     candidates = {mark: f"{Prompts(theme).get('react_header')}\n{mark}" for mark in marks}
-    return tune_prompt(theme, "react_header", CASES, budget=budget, candidates=candidates, strategy="guided")
+    return tune_prompt(theme, "react_header", CASES, budget=budget, candidates=candidates, strategy="guided", **options)
 
 
 def test_the_halves_are_disjoint_stable_and_share_each_category():
@@ -72,7 +74,7 @@ def test_the_budget_is_never_exceeded(theme, model, budget, verdict):
 def test_examples_come_from_well_rated_runs_that_are_not_cases(theme, model):
     engine = ChatEngine(theme, strategy="guided")
     with pytest.raises(LabError, match="no variant"):
-        tune(theme)
+        tune(theme, reflect=False)
     for question, good in (("Sum of 2 and 3", True), ("Add 2 to 3", False), ("Total of 2 and 3", True)):
         model.uses("calcul_tool", expression="2 + 3")
         model.answers("It is 5.")
@@ -80,3 +82,27 @@ def test_examples_come_from_well_rated_runs_that_are_not_cases(theme, model):
     cases = [Case(question="total of 2 and 3?", number=5)]
     (text,) = harvested_variants(engine.store, theme.key, "react_header", "{tool_desc}", cases).values()
     assert "Sum of 2 and 3" in text and '"expression": "2 + 3"' in text and "Add" not in text and "Total" not in text
+
+
+def test_a_model_writes_a_better_prompt_from_the_misses_of_the_first_half_alone(theme, model):
+    model.models.append("large:latest")
+    behave(model, lambda prompt: "Think of the sky" in prompt, "Sure.\n<prompt>Think of the sky.</prompt>")
+    tuning = tune(theme, reflection_model="large", budget=100)
+    assert tuning.verdict == "better" and tuning.calls_spent == len(model.requests) <= 100
+    assert tuning.texts[tuning.winner].startswith("Think of the sky.") and "{tool_desc}" in tuning.texts[tuning.winner]
+    (read,) = (request["messages"][-1]["content"] for request in model.requests if "large" in request["model"])
+    assert "lacks 'blue'" in read and not any(case.question in read for case in split(CASES)[1])
+
+
+@pytest.mark.parametrize("writes", ["<prompt>Try harder.</prompt>", ""])
+def test_it_says_so_when_nothing_that_was_written_did_better(theme, model, writes):
+    behave(model, lambda prompt: False, writes)
+    tuning = tune(theme, budget=60)
+    assert (tuning.verdict, tuning.winner) == ("nothing_better", None) and "mending a miss: 0" in tuning.summary
+
+
+def test_a_stopped_tuning_goes_on_from_where_it_was(theme, model):
+    behave(model, lambda prompt: "sky" in prompt, "<prompt>The sky. {tool_desc}</prompt>")
+    assert tune(theme, should_stop=lambda: len(model.requests) >= 9).stopped
+    tuning = tune(theme)
+    assert tuning.verdict == "better" and tuning.calls_spent <= len(model.requests) <= tuning.calls_spent + 2

@@ -167,10 +167,12 @@ class Assistant:
 
 
 def _passages_alone(context: RunContext, passages: Sequence[Passage], why: ModelUnavailable) -> Answer:
+    from aiguillage.system.catalogues import catalogue
+
     context.emit(Notice(topic="fallback", text=str(why)))
     opening = context.say(
         fr="Aucun modèle n'est disponible pour rédiger la réponse. Voici les passages les plus proches :",
         en="No model is available to word an answer. These are the closest passages:",
     )
     quoted = "\n\n".join(passage.excerpt or passage.text for passage in passages)
-    return Answer(f"{opening}\n\n{quoted}", sources=passages, note=str(why))
+    return Answer(f"{opening}\n\n{quoted}", sources=passages, note=catalogue(context.language).reword(str(why)))

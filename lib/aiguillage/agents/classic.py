@@ -19,7 +19,7 @@ class ClassicLoop(Loop):
     header_name = "classic_header"
 
     def opening(self) -> str:
-        return f"Question: {self.context.question}\n({ANSWER_IN[self.context.language]})"
+        return f"Question: {self.wording.explained(self.context.question)}\n({ANSWER_IN[self.context.language]})"
 
     def step(self) -> Turn:
         options = {"versions": self.wording.versions(self.header_name), "stop": STOP}

@@ -62,7 +62,7 @@ class Loop(ABC):
         """`material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
         self.tools = {tool.name: tool for tool in tools}
-        self.question = steering.query or self.context.question
+        self.question = wording.explained(steering.query or self.context.question)
         self.steps_taken = 0
         self.repeated: Observed | None = None
         self._outcomes: dict[str, Observed] = {}

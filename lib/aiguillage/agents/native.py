@@ -19,7 +19,7 @@ class NativeLoop(Loop):
     calls_natively = True
 
     def opening(self) -> str:
-        return f"{self.context.question}\n({ANSWER_IN[self.context.language]})"
+        return f"{self.wording.explained(self.context.question)}\n({ANSWER_IN[self.context.language]})"
 
     def step(self) -> Turn:
         if "tools" not in self.caller.endpoint.capabilities:

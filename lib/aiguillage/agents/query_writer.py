@@ -14,6 +14,7 @@ from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
 from aiguillage.tables.filled_form import sql_of
 from aiguillage.tables.form import OTHER, SQL_SCHEMA, Form
+from aiguillage.theme.approved import ApprovedQuery
 from aiguillage.theme.prompts import turns
 
 Way = Literal["form", "sql"]
@@ -27,7 +28,9 @@ def table_opening(context: RunContext, wording: Wording, question: str) -> Trans
 
 
 class QueryWriter:
-    def __init__(self, caller: Caller, wording: Wording, form: Form, ways: tuple[Way, ...]) -> None:
+    def __init__(
+        self, caller: Caller, wording: Wording, form: Form, ways: tuple[Way, ...], example: ApprovedQuery | None = None
+    ) -> None:
         self._caller, self._form, self._ways, self._in_sql = caller, form, ways, False
         self._versions, prompts = wording.versions(*_PROMPTS), wording.prompts
         question = prompts.render(
@@ -36,6 +39,8 @@ class QueryWriter:
             conditions=form.conditions_text(),
             question=form.link.undated_text,
         )
+        if example:  # after the head, which the server keeps
+            question = f"A like question: {example.question}\nIts approved query: {example.select}\n{question}"
         self._transcript = table_opening(caller.context, wording, question.replace("\n\n", "\n"))
 
     def query(self) -> str | None:

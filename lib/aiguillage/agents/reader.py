@@ -60,7 +60,8 @@ class Reader:
     def second_look(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
         """Asked afresh, and on the supporting sentences alone: with its own reply in view, a model agrees with it."""
         extracts = passages_text([source.model_copy(update={"excerpt": _around_support(source)}) for source in sources])
-        prompt = self.wording.prompts.render("answer_check", passages=extracts, question=question, answer=answer)
+        asked = self.wording.explained(question)
+        prompt = self.wording.prompts.render("answer_check", passages=extracts, question=asked, answer=answer)
         call = self._send(self.opening(prompt), "answer_check", probabilities=True, max_tokens=1)
         return log_odds_of_yes(call.first_token or {call.reply: 1.0})
 
@@ -85,7 +86,7 @@ class Reader:
         text = self.wording.prompts.render(
             name,
             passages=_PASSAGES,
-            question=question.replace(_PASSAGES, ""),
+            question=self.wording.explained(question).replace(_PASSAGES, ""),
             language=f"{instructions} {ANSWER_IN[self.caller.context.language]}".strip(),
         )
         before, _, after = text.partition(_PASSAGES)
@@ -109,7 +110,9 @@ class Reader:
         def compute(expression: str) -> Decimal:
             return Decimal(str(toolbox.call(context, CALCULATOR, {"expression": expression})["value"]))
 
-        working = Working(set(numbers_in([question, passages_text(passages)])), context.language, compute)
+        working = Working(
+            set(numbers_in([self.wording.explained(question), passages_text(passages)])), context.language, compute
+        )
         try:
             for start, end in split_sentences(answer.grounds):
                 working.follow(answer.grounds[start:end])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from aiguillage.language.text import Language, fold
 from aiguillage.runs.events import Message
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.theme.prompts import Prompts, fill, turns
 from aiguillage.tools.toolbox import Toolbox
 
@@ -37,6 +38,10 @@ class Wording:
     def examples(self, header: str = "react_header") -> list[Message]:
         """Sent as turns: a small model imitates those, where it recites examples written into the header."""
         return turns(self.prompts.get("examples")) if header == "react_header" else []
+
+    def explained(self, question: str) -> str:
+        """With the glossary's meaning beside each of its terms. The other entries are never sent."""
+        return glossary_of(self.toolbox.theme).explained(question)
 
     def versions(self, *names: str) -> dict[str, str]:
         used = [*names, *(["examples"] if "react_header" in names else [])]

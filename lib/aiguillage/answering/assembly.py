@@ -16,6 +16,7 @@ from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Routed
 from aiguillage.runs.run import events_of
 from aiguillage.theme import Theme
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.own import OwnParts
 from aiguillage.tools.toolbox import Toolbox
@@ -37,9 +38,11 @@ class Parts:
         return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
 
     def background(self, context: RunContext) -> list[str]:
-        """What an answer may say with no other source: the persona, and the words of its plan's author."""
+        """What an answer may say with no other source: the persona, the glossary's words and its plan's."""
         plan = self.plans.parsed.get(events_of(context.events, Routed)[-1].route.plan or "")
-        return [self.toolbox.config.persona, self.toolbox.theme.title, *([str(plan.answer)] if plan else [])]
+        theme, meanings = self.toolbox.theme, glossary_of(self.toolbox.theme).used_in(context.question)
+        own = [*(meaning.text for meaning in meanings), *([str(plan.answer)] if plan else [])]
+        return [self.toolbox.config.persona, theme.title, *own]
 
     def with_plan(self, name: str, text: str) -> Self:
         return self.around(self.plans.with_plan(name, text), self.toolbox, self.assistant)

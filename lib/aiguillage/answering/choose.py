@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.table_choice import LIKELY, POSSIBLE, table_score, to_tables
 from aiguillage.answering.understand import Question
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, TABLE_LOOKUP, WORD_PROBLEM
@@ -28,7 +29,10 @@ def choose(
     """`near` is the plan that the question resembles, if any."""
     earlier = question.follows
     # The variant of a question that the documents did not answer is not for them either.
-    if earlier and question.continues and earlier.route.plan != RAG and not earlier.route.retrieve_first:
+    was_read = earlier and (
+        earlier.route.plan == RAG or earlier.route.retrieve_first or earlier.route.stage == APPROVED
+    )
+    if earlier and question.continues and not was_read:
         evidence = None
     near = _plan_under_way(question, weigher) or near
     route = _Choice(question, evidence or _NO_DOCUMENTS, link, near, weigher).route()

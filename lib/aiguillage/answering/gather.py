@@ -1,14 +1,16 @@
 """The documents are searched, and the tables linked, once for a question. Every later stage gets what was found."""
 
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from aiguillage.answering.understand import Question
-from aiguillage.errors import ModelError
+from aiguillage.errors import ModelError, TableError
 from aiguillage.language.text import Language
 from aiguillage.runs.context import Evidence, RunContext
 from aiguillage.runs.events import Notice
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
 
@@ -33,7 +35,7 @@ def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidenc
 
         if search.approval == "ask":  # the question may not go to its server yet
             return Evidence(True, 0.5, "their search waits for approval")
-        context.evidence = OwnRetriever(toolbox.retriever, toolbox.config, context.raise_if_cancelled).evidence(
+        context.evidence = OwnRetriever(toolbox.retriever, toolbox.theme, context.raise_if_cancelled).evidence(
             question.text
         )
         return context.evidence
@@ -44,8 +46,8 @@ def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidenc
     return context.evidence
 
 
-def gather_tables(toolbox: Toolbox, question: str, language: Language) -> "Link | None":
-    """None if there is no table to query."""
+def gather_tables(toolbox: Toolbox, question: str, language: Language, table: str = "") -> "Link | None":
+    """None if there is no table to query. With `table`, only that one and its other exports are looked at."""
     if not toolbox.theme.has_files("tables"):
         return None
     from aiguillage.tables import Tables
@@ -56,8 +58,15 @@ def gather_tables(toolbox: Toolbox, question: str, language: Language) -> "Link 
     tables = Tables(toolbox.theme)
     # Until the user says how exports combine, a question goes to the newest, unless it names another.
     newest = [family.tables[-1].name for family in tables.families()]
-    ordered = tuple(sorted(tables.all(), key=lambda table: table.name in newest))
-    return _linked(tuple(tables.all()), ordered, question, language, table_embedder(), date.today())
+    ordered, glossary = sorted(tables.all(), key=lambda one: one.name in newest), glossary_of(toolbox.theme)
+    if table:
+        ordered = [one for one in ordered if one.columns == tables.get(table).columns]
+    needed = []
+    for meaning in glossary.used_in(question):
+        with suppress(TableError):  # `theme check` tells of a table that is gone
+            needed += [tuple(tables.get(meaning.table).columns)] if meaning.table else []
+    text = glossary.replaced(question)
+    return _linked(tuple(tables.all()), tuple(ordered), tuple(needed), text, language, table_embedder(), date.today())
 
 
 def table_embedder() -> "Embedder | None":
@@ -73,6 +82,7 @@ def table_embedder() -> "Embedder | None":
 def _linked(
     tables: tuple["Table", ...],
     ordered: tuple["Table", ...],
+    needed: tuple[tuple[str, ...], ...],
     question: str,
     language: Language,
     embedder: "Embedder | None",
@@ -82,4 +92,7 @@ def _linked(
     from aiguillage.tables.linking import link
 
     views = views_of(tables)
-    return link(question, language, views, embedder, [views[table.name] for table in ordered])
+    among = [views[table.name] for table in ordered]
+    # The glossary's tables are known by their columns, which next month's export keeps.
+    holding = [view for view in among if {tuple(one.columns) for one in view.tables}.issuperset(needed)]
+    return link(question, language, views, embedder, holding or among)

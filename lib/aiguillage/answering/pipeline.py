@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from aiguillage.agents.observations import findings
+from aiguillage.answering.approved import approvals_of, is_approved, is_confirmed
 from aiguillage.answering.assembly import Parts
 from aiguillage.answering.gather import gather, gather_tables
 from aiguillage.answering.queries import queries_of
@@ -21,6 +23,7 @@ from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strategy
 from aiguillage.runs.run import events_of
 from aiguillage.system.redaction import redact
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.gate import call_tool
 from aiguillage.tools.tool import Tool
 
@@ -34,6 +37,8 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
         began = time.perf_counter()
         route = choose_route(parts, context, strategy)
         context.emit(Routed(route=route, seconds=time.perf_counter() - began))
+    if is_approved(route) and route.otherwise and not is_confirmed(parts.assistant, context, route):
+        context.emit(Routed(route=(route := route.otherwise)))
     ending, by_model = _follow(parts, context, strategy, route)
     if ending.stop == "not_found" and route.otherwise:
         context.emit(Routed(route=route.otherwise))
@@ -53,6 +58,9 @@ def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
 
 def routed(router: Router, context: RunContext) -> Route:
     previous = router.last_exchange(context)
+    approvals = approvals_of(router.toolbox, context)
+    if approvals and (approved := approvals.word_for_word()):
+        return approved
     if whole := amendment(context, previous, router.toolbox) or router.read_whole(context):
         return whole
     if request := whole_request(router.toolbox, context, previous):
@@ -61,9 +69,14 @@ def routed(router: Router, context: RunContext) -> Route:
 
     question = understand(context, previous, router.assistant)
     evidence = gather(context, question, router.toolbox)
+    approved = approvals.in_other_words(question) if approvals else None
+    if approved and approved.kind == "direct":
+        return approved
     link = gather_tables(router.toolbox, question.text, question.language)
-    route = choose(question, evidence, link, router.weigher.resemblances.nearest(question.sentence), router.weigher)
-    return router.weigher.second_opinion(context, question.sentence, route)
+    explained = replace(question, text=glossary_of(router.theme).explained(question.text))
+    route = choose(question, evidence, link, router.weigher.resemblances.nearest(explained.sentence), router.weigher)
+    route = router.weigher.second_opinion(context, question.sentence, route)
+    return approved.model_copy(update={"otherwise": route}) if approved else route
 
 
 def choose_route(parts: Parts, context: RunContext, strategy: Strategy) -> Route:

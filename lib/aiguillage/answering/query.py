@@ -6,11 +6,13 @@ from typing import Any
 from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.query_writer import QueryWriter, Way
 from aiguillage.answering.gather import gather_tables
+from aiguillage.answering.saved_queries import nearest_approved_query
 from aiguillage.errors import TableError, ToolError, ToolRefused
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Passage, Route, Stop
+from aiguillage.system.catalogues import catalogue
 from aiguillage.tables.faithful import (
     Unmatched,
     check_the_kind,
@@ -39,7 +41,7 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
     if route.first_calls:
         return _answer(assistant.toolbox.call(context, TABLE_QUERY, route.first_calls[0].arguments))
     question = route.query or context.question
-    link = gather_tables(assistant.toolbox, question, context.language)
+    link = gather_tables(assistant.toolbox, question, context.language, route.slots.get("table", ""))
     try:
         statement, result = _queried(assistant, context, link) if link else (None, {})
     except _NoAnswer as why:
@@ -72,13 +74,14 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
         raise _NoAnswer(_unmatched(context, name, closest_cells(link, name)))
     if link.periods and link.dated_by is None:
         raise _NoAnswer(_not_in_the_tables(context))
-    writer = QueryWriter(assistant.caller(context), assistant.wording, Form(link), WAYS)
+    example = nearest_approved_query(assistant.toolbox, link)
+    writer = QueryWriter(assistant.caller(context), assistant.wording, Form(link), WAYS, example)
     for _ in range(2):
         try:
             if (text := writer.query()) is None:
                 break
             statement = faithful(parse_statement(text, link.view, list(link.views.values())), link)
-            _check_the_cells(statement)
+            _check_the_cells(statement, context)
             result = assistant.toolbox.call(context, TABLE_QUERY, statement.arguments())
             check_the_kind(result["rows"], link)
             check_the_units(statement, result["query"]["rows"])
@@ -94,12 +97,12 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
     return None, {}
 
 
-def _check_the_cells(statement: Statement) -> None:
+def _check_the_cells(statement: Statement, context: RunContext) -> None:
     """A fault of the file is the user's to mend. Told of it, the model would take another column."""
     try:
         check_computable(statement)
     except TableError as fault:
-        raise _NoAnswer(str(fault)) from None
+        raise _NoAnswer(catalogue(context.language).reword(str(fault))) from None
 
 
 def _complement(context: RunContext, link: Link) -> bool:

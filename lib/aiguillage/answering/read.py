@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from aiguillage.agents.assistant import Steering
 from aiguillage.agents.reply_text import without_broken_end
-from aiguillage.answering import whole_requests
+from aiguillage.answering import approved, whole_requests
 from aiguillage.answering.assembly import Parts
 from aiguillage.plans.model import FALLBACK, QUERY, WORD_PROBLEM
 from aiguillage.runs.context import Answer, RunContext
@@ -32,6 +32,8 @@ def _candidate(parts: Parts, context: RunContext, strategy: Strategy, route: Rou
         return assistant.answer_from_passages(context, passages, question=route.query)
     if strategy != "routed":
         return assistant.run_loop(context, strategy, Steering.of(route))
+    if route.stage == approved.STAGE:
+        return approved.approved_answer(context, route)
     if route.stage == QUERY:
         from aiguillage.answering.query import query
 

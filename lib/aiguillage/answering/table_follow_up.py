@@ -10,6 +10,7 @@ from aiguillage.routing.references import joined, leaning
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route, ToolFinished
 from aiguillage.runs.run import Run
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
 
@@ -29,7 +30,8 @@ def amendment(context: RunContext, previous: Run | None, toolbox: Toolbox) -> Ro
         earlier = statement_of(tables, **calls[-1].arguments)
         day = earlier.period and (earlier.period.first or earlier.period.last)
         views, embedder = views_of(tuple(tables.all())), table_embedder()
-        found = link(context.question, context.language, views, embedder, [earlier.view], day.year if day else None)
+        message = glossary_of(toolbox.theme).replaced(context.question)
+        found = link(message, context.language, views, embedder, [earlier.view], day.year if day else None)
         if found and (statement := amended(earlier, found, leans=lean is not None)):
             route = to_statement(statement, "A follow-up. It amends the last query.")
             return route.model_copy(

@@ -24,6 +24,10 @@ LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.03, "normal": 0.25, "high": 0
 # Under this, an answer that is given comes with a warning.
 SURE = 0.7
 _CLOSEST_SHOWN = 3
+_UNSURE = "À vérifier : le modèle n'en est pas sûr.", "Check this: the model is not sure of it."
+_AMENDS = "Ce texte en modifie un plus ancien.", "This text amends an earlier one."
+_AMENDED = "Attention : un texte plus récent le modifie.", "Beware: a later text amends it."
+_DIFFERS = "Une autre version du document dit autre chose.", "Another version of it says otherwise."
 
 
 def verify(
@@ -58,6 +62,12 @@ def verify(
         unverified=found.unverified if doubt else [],
         confidence=sure,
     )
+
+
+def without_warnings(answer: str) -> str:
+    for warning in (*_UNSURE, *_AMENDS, *_AMENDED, *_DIFFERS):
+        answer = answer.replace(warning, "")
+    return answer.strip()
 
 
 def confidence(belief: float) -> float:
@@ -111,16 +121,14 @@ def _is_echo(text: str, question: str, language: Language) -> bool:
 
 def _warnings(context: RunContext, cited: Sequence[Passage], read: Sequence[Passage], sure: float | None) -> str:
     """They give no figure and no file name, which beside the answer could be taken for it. The sources have them."""
-    notes = []
-    if sure is not None and sure < SURE:
-        notes.append(("À vérifier : le modèle n'en est pas sûr.", "Check this: the model is not sure of it."))
+    notes = [_UNSURE] if sure is not None and sure < SURE else []
     for passage in cited:
         if passage.amends:
-            notes.append(("Ce texte en modifie un plus ancien.", "This text amends an earlier one."))
+            notes.append(_AMENDS)
         if _unheeded_amendment(passage, cited, read, context.language):
-            notes.append(("Attention : un texte plus récent le modifie.", "Beware: a later text amends it."))
+            notes.append(_AMENDED)
         if passage.differing:
-            notes.append(("Une autre version du document dit autre chose.", "Another version of it says otherwise."))
+            notes.append(_DIFFERS)
     return " ".join(dict.fromkeys(context.say(fr=fr, en=en) for fr, en in notes))
 
 

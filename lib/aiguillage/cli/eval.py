@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from difflib import unified_diff
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,11 +15,10 @@ from aiguillage.lab.cases import Case, LabError, read_cases, theme_cases
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.exports import accuracy_against_cost, results_as_csv
 from aiguillage.lab.publish import publish
-from aiguillage.lab.report import Report, build_report
+from aiguillage.lab.report import Report, Result, build_report
 from aiguillage.lab.report_text import report_as_text, tuning_as_text
-from aiguillage.lab.scoring import score
 from aiguillage.lab.trial import Outcome, Variant, every_variant
-from aiguillage.lab.tuning import tune_prompt
+from aiguillage.lab.tuning import CURRENT, tune_prompt
 from aiguillage.language.text import shorten
 from aiguillage.runs.events import Strategy
 from aiguillage.system.files import read_text, write_atomically
@@ -47,7 +47,11 @@ def _optional_id(name: str, explanation: str) -> Any:
 @click.option("--csv", "csv_file", type=_FILE, help="Write every result to this file.")
 @click.option("--chart", "chart_file", type=_FILE, help="Write accuracy against cost to this HTML file.")
 @click.option("--publish", "to_phoenix", is_flag=True, help="Copy it to Phoenix, as a dataset and experiments.")
-@click.option("--tune", metavar="NAME", help="Tune this prompt, from --prompt texts and well-rated runs.")
+@click.option("--tune", metavar="NAME", help="Tune this prompt. After a stop, the same command resumes.")
+@click.option(
+    "--reflect/--no-reflect", default=None, help="Have a model write versions. By default, if no other is given."
+)
+@click.option("--reflection-model", help="A stronger model to write them.")
 @click.option("--budget", type=click.IntRange(1), default=100, show_default=True, help="Model calls for --tune.")
 @click.option("--accept", is_flag=True, help="Save the winner of --tune as a new version.")
 @json_option
@@ -108,7 +112,7 @@ def _run(experiment: Experiment) -> None:
     def show(variant: Variant, case: Case, outcome: Outcome) -> None:
         nonlocal done
         done += 1
-        verdict = "right" if score(case, outcome.response).correct else "WRONG"
+        verdict = Result.of(variant, case, outcome).verdict.replace("wrong", "WRONG")
         verdict = "NOT ASKED" if outcome.unasked else verdict
         aside(f"{done}/{total} {verdict} [{variant.label}] {shorten(' '.join(case.question.split()), 70)}")
 
@@ -148,6 +152,8 @@ def _tune(theme: Theme, cases: list[Case], prompts: dict[str, dict[str, str]], o
         cases,
         budget=budget,
         candidates={given: texts[name] for given, texts in prompts.items()},
+        reflect=options["reflect"],
+        reflection_model=options["reflection_model"],
         strategy=next(iter(options["strategies"]), None),
         model=next(iter(options["models"]), None),
         report=lambda spent: aside(f"{spent}/{budget} model calls"),
@@ -158,9 +164,10 @@ def _tune(theme: Theme, cases: list[Case], prompts: dict[str, dict[str, str]], o
         click.echo(plain(tuning_as_text(tuning)))
     if tuning.winner is None:
         return
-    aside(f"\n{tuning.texts[tuning.winner]}")
+    old, new = (tuning.texts[one].splitlines() for one in (CURRENT, tuning.winner))
+    aside("\n".join(["", *unified_diff(old, new, "in use", tuning.winner, lineterm="", n=len(old))]))
     if options["accept"] or (sys.stdin.isatty() and click.confirm("Save this as the new version?", err=True)):
         tuning.accept(theme)
         aside(f"Saved as a new version of {name}.")
     else:
-        aside("Not saved. --accept saves the winner; the Prompts page takes the text above.")
+        aside("Not saved. --accept saves the winner; --json gives its text.")

@@ -10,6 +10,7 @@ from aiguillage.documents.versions import Shelf
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
+from aiguillage.theme.glossary import glossary_of
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,14 @@ class Finder:
     retriever: Retriever
 
     def search(self, question: str, most: int) -> list[Passage]:
-        query, hits = self.retriever.search(question, max(most, RERANKED))
+        query, hits = self.retriever.search(glossary_of(self.theme).explained(question), max(most, RERANKED))
         with self.indexer.open() as index:
             shelf = Shelf(index, self.theme.config.documents)
             ranked = reranked(shelf, query.text, in_force(shelf, query.text, hits), self.indexer.reranker())
             return [as_passage(shelf, one.hit.passage, score=one.score) for one in ranked[: max(most, 0)]]
 
     def evidence(self, question: str, budget_tokens: int) -> Evidence:
-        query, hits = self.retriever.search(question, RERANKED)
+        query, hits = self.retriever.search(glossary_of(self.theme).explained(question), RERANKED)
         with self.indexer.open() as index:
             shelf = Shelf(index, self.theme.config.documents)
             hits = in_force(shelf, query.text, hits)

@@ -1,5 +1,6 @@
 """The index of one theme: a SQLite file of passages, their stemmed terms (FTS5) and their vectors."""
 
+import hashlib
 import json
 import sqlite3
 import uuid
@@ -164,6 +165,11 @@ class Index:
 
     def signatures(self) -> dict[str, str]:
         return dict(self.sql.execute("SELECT source, signature FROM files WHERE parent = ''"))
+
+    def digest(self) -> str:
+        """Of what the files hold, whenever and wherever they were saved."""
+        rows = self.sql.execute("SELECT source, digest, pending FROM files ORDER BY source").fetchall()
+        return hashlib.sha256(ascii(rows).encode()).hexdigest()
 
     def pending(self) -> list[FileRecord]:
         """The quickest to read first."""

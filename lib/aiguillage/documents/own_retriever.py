@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -23,7 +24,9 @@ from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
 from aiguillage.system.redaction import redact
 from aiguillage.system.threads import in_thread
+from aiguillage.theme import Theme
 from aiguillage.theme.config import ThemeConfig
+from aiguillage.theme.glossary import glossary_of
 
 DEFAULT_SECONDS = 60
 _JUDGED = 3
@@ -35,11 +38,16 @@ _SIZE = math.sqrt(math.log(100))
 @dataclass(frozen=True)
 class OwnRetriever:
     retriever: Any
-    config: ThemeConfig
+    theme: Theme
     watch: Callable[[], None] = lambda: None
     """Called while waiting. It stops the search by raising."""
 
+    @cached_property
+    def config(self) -> ThemeConfig:
+        return self.theme.config
+
     def search(self, query: str) -> list[Passage]:
+        query = glossary_of(self.theme).explained(query)
         settings, name = self.config.tools.get("rag_search"), type(self.retriever).__name__
         seconds, began = (settings and settings.timeout) or DEFAULT_SECONDS, time.monotonic()
         found = in_thread(lambda: as_passages(self.retriever.retrieve(query)), "retriever")
@@ -60,7 +68,8 @@ class OwnRetriever:
         passages = self.search(query)
         if not passages:
             return Evidence(False, 0.0, "no passage matches the question", query=query)
-        weighed = [(*self._weigh(query, passage), passage) for passage in passages[:_JUDGED]]
+        explained = glossary_of(self.theme).explained(query)
+        weighed = [(*self._weigh(explained, passage), passage) for passage in passages[:_JUDGED]]
         score, found, best = max(weighed, key=lambda one: one[0])
         read = _within(passages, query, self.config.retrieval.budget_tokens) if score >= HOPELESS else []
         reason = found if score >= RELEVANT else f"at best, {found}"

@@ -65,7 +65,7 @@ def _keys(source: str, header: Line) -> list[str | None]:
     """None for a column of the user's own. A near miss is refused: its checks would silently not be made."""
     keys = [_COLUMNS.get(_heading(cell)) for cell in header.cells]
     for cell, key in zip(header.cells, keys, strict=True):
-        if key is None and get_close_matches(_heading(cell), _COLUMNS, cutoff=0.8):
+        if key is None and get_close_matches(_heading(cell), _COLUMNS.keys() - {"query"}, cutoff=0.8):
             raise LabError(f"{source}: unknown column '{cell}'. {did_you_mean(str(cell), _COLUMNS)}")
         if key and keys.count(key) > 1:
             raise LabError(f"{source} has two columns for '{key}'. Keep one.")
@@ -76,6 +76,8 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
     fields: dict[str, Any] = {}
     for key, cell in row.items():
         written = cell if isinstance(cell, str) else f"{cell:.15g}"
+        if key == "query" and not re.match(r"(?i)\s*(select|with)\s", written):
+            continue  # a column of the user's own may have that name
         if key == "expected":
             is_number = re.fullmatch(r"[-−+€$£]*\d[\d .,']*[€$£%]?", written) and not take_facts(written)[0]
             key = "number" if is_number else "contains"
@@ -84,7 +86,7 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
         elif key in _LISTS:
             items = re.split(r"\n" if key == "before" else r"[;\n]", written)
             fields[key] = [] if (key, fold(written)) == ("tools", "none") else [*filter(None, map(str.strip, items))]
-        elif key == "abstains":
+        elif key in ("abstains", "model_labelled"):
             fields[key] = _YES_OR_NO.get(fold(written), written)
         else:
             fields[key] = written.lower() if key == "language" else written

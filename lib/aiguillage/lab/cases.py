@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from aiguillage.errors import AiguillageError
+from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import Language
 from aiguillage.system.files import read_text, write_atomically
@@ -18,7 +18,7 @@ from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 CASES_FILE = "cases.yaml"
-EXPECTATIONS = ("number", "contains", "excludes", "sources", "plan", "tools", "abstains", "language")
+EXPECTATIONS = ("number", "query", "contains", "excludes", "sources", "plan", "tools", "abstains", "language")
 
 
 class LabError(AiguillageError):
@@ -32,14 +32,25 @@ def _as_list(value: Any) -> Any:
 Texts = Annotated[list[Annotated[str, Field(min_length=1)]], BeforeValidator(_as_list)]
 
 
+class Computed(Strict):
+    """What a case's query gave."""
+
+    query: str
+    number: float | None = None
+    contains: list[str] = []
+    abstains: bool | None = None
+
+
 class Case(Strict):
     id: str = ""
     category: str = "other"
     before: Texts = []
     """Earlier turns of the conversation. They are asked first, and neither scored nor counted in the cost."""
     question: str = Field(min_length=1)
-    number: float | None = Field(None, allow_inf_nan=False)
-    tolerance: float | None = Field(None, ge=0)
+    number: float | None = Field(default=None, allow_inf_nan=False)
+    query: str = ""
+    """A SELECT on the tables, whose result of the day stands for `number` or `contains`."""
+    tolerance: float | None = Field(default=None, ge=0)
     contains: Texts = []
     """Each must be in the answer; "a | b" accepts either."""
     excludes: Texts = []
@@ -49,6 +60,8 @@ class Case(Strict):
     """Each must have been called. An empty list means that none may be."""
     abstains: bool | None = None
     language: Language | None = None
+    model_labelled: bool = False
+    """It was drafted, and nobody has reviewed it yet."""
 
     @field_validator("number", "tolerance", mode="before")
     @classmethod
@@ -63,7 +76,17 @@ class Case(Strict):
     def _expects_something(self) -> Self:
         if not any(name in self.expectations for name in EXPECTATIONS):
             raise ValueError(f"this case expects nothing. Give it one of: {', '.join(EXPECTATIONS)}")
+        if self.query and self.number is not None:
+            raise ValueError("this case has both a number and a query. Keep one of them")
         return self
+
+    def given(self, result: Computed | None) -> "Case":
+        """With its query's result in place of the query."""
+        if result is None or result.query != self.query:
+            return self
+        contains = [] if result.abstains else [*self.contains, *result.contains]
+        expected = {"number": result.number, "contains": contains, "abstains": bool(result.abstains)}
+        return self.model_copy(update={"query": "", **expected})
 
     @property
     def expectations(self) -> dict[str, Any]:
@@ -141,10 +164,25 @@ def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> i
             entries.append(given)
             continue
         entry, before = entries[known.index(old)], old.model_dump(exclude_defaults=True)
-        contradicted: tuple[str, ...] = ("number", "contains", "sources") if case.abstains else ()
+        contradicted: tuple[str, ...] = ("number", "query", "contains", "sources") if case.abstains else ()
+        contradicted += ("number",) if case.query else ("query",) if case.number is not None else ()
         contradicted += ("abstains",) if old.abstains and (case.number is not None or case.contains) else ()
-        for key in set(old.expectations if whole else contradicted) - given.keys():
+        for key in {"model_labelled", *(old.expectations if whole else contradicted)} - given.keys():
             entry.pop(key, None)
         entry.update({key: value for key, value in given.items() if before.get(key) != value})
     theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)
     return len(cases) - (len(entries) - len(known))
+
+
+def review_cases(theme: Theme, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> None:
+    """By their names: vouch for drafted cases, or delete them."""
+    text = theme.read(CASES_FILE) or ""
+    known, data = parse_cases(text, f"{theme.name}/{CASES_FILE}"), editable(text)
+    for name in {*keep, *drop} - {case.name for case in known}:
+        raise LabError(f"No case is named '{name}'. {did_you_mean(name, (case.name for case in known))}")
+    for at, case in reversed(list(enumerate(known))):
+        if case.name in drop:
+            del data["cases"][at]
+        elif case.name in keep:
+            data["cases"][at].pop("model_labelled", None)
+    theme.save(CASES_FILE, as_yaml(data), note="cases reviewed", expected=text)

@@ -14,6 +14,7 @@ from aiguillage.documents.originals import find_original
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.lab.cases import theme_cases
+from aiguillage.learning.vocabulary import glossary_problems
 from aiguillage.models import ollama_server, provision
 from aiguillage.models.ollama_install import installed_ollama
 from aiguillage.routing.check import check_plans
@@ -21,6 +22,7 @@ from aiguillage.runs import phoenix
 from aiguillage.settings import cache_dir, home_dir
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.tables import Tables
+from aiguillage.theme.approved import approved_in
 from aiguillage.theme.prompts import PROMPTS
 
 State = Literal["ok", "note", "fault"]
@@ -59,7 +61,8 @@ def theme_problems(engine: ChatEngine) -> list[str]:
     problems += [
         f"theme.yaml dates or archives '{name}', which is not in documents/. Check its name." for name in unknown
     ]
-    readers: list[Callable[[], object]] = [partial(theme_cases, engine.theme)]
+    readers: list[Callable[[], object]] = [partial(read, engine.theme) for read in (theme_cases, approved_in)]
+    readers.append(lambda: problems.extend(glossary_problems(engine.theme)))
     readers += [partial(engine.prompts.get, name) for name in PROMPTS]
     for read in readers:
         try:

@@ -47,6 +47,7 @@ def results_as_csv(report: Report) -> str:
             "stop": result.outcome.response.stop,
             **result.outcome.cost.model_dump(),
             "run_id": result.outcome.run_id,
+            "verdict": result.verdict,
         }
         for result in report.results
     ]

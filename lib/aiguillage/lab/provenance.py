@@ -12,7 +12,7 @@ from aiguillage.settings import bundled_dir
 from aiguillage.theme import Theme
 
 _FOLDERS = ("prompts", "plans", "documents", "tables")
-_FILES = ("theme.yaml", "tools.py")
+_FILES = ("theme.yaml", "tools.py", "tables.yaml", "glossary.yaml", "approved.yaml")
 
 
 class Provenance(Frozen):

@@ -68,7 +68,7 @@ def _add_result(client: Client, experiment: str, example: str, result: Result) -
             return
         raise
     verdict = {
-        "label": "correct" if result.correct else "wrong",
+        "label": "correct" if result.correct else result.verdict,
         "score": int(result.correct),
         "explanation": "; ".join(result.faults.values()) or None,
     }

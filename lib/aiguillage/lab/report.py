@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from statistics import NormalDist
-from typing import Self
+from typing import Literal, Self
 
 from aiguillage.errors import StorageError
 from aiguillage.lab.cases import Case
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.provenance import Provenance
-from aiguillage.lab.scoring import score
+from aiguillage.lab.scoring import abstains, score
 from aiguillage.lab.trial import Outcome, Variant
 from aiguillage.runs.events import EnergySource, Frozen
 
@@ -28,7 +28,7 @@ class Result(Frozen):
 
     @classmethod
     def of(cls, variant: Variant, case: Case, outcome: Outcome) -> Self:
-        scored = score(case, outcome.response)
+        scored = score(case.given(outcome.computed), outcome.response)
         return cls(
             variant=variant.label,
             name=case.name,
@@ -37,6 +37,13 @@ class Result(Frozen):
             correct=scored.correct,
             faults=scored.faults,
         )
+
+    @property
+    def verdict(self) -> Literal["right", "abstained", "wrong"]:
+        """It abstains when it gives no answer, for whatever reason."""
+        response = self.outcome.response
+        silent = response.stop != "answered" or abstains(self.case.question, response)
+        return "right" if self.correct else "abstained" if silent else "wrong"
 
     @property
     def wrong_direct(self) -> bool:
@@ -62,6 +69,9 @@ class Tally(Frozen):
     model_seconds: float
     joules: float
     energy_source: EnergySource
+    abstained: int = 0
+    wrong: int = 0
+    """With `correct` and `abstained`, they add up to `n`."""
 
     @classmethod
     def of(cls, variant: str, category: str | None, results: Sequence[Result]) -> Self:
@@ -74,6 +84,8 @@ class Tally(Frozen):
             category=category,
             n=len(results),
             correct=correct,
+            abstained=sum(result.verdict == "abstained" for result in results),
+            wrong=sum(result.verdict == "wrong" for result in results),
             low=low,
             high=high,
             wrong_direct=sum(result.wrong_direct for result in results),
@@ -126,6 +138,10 @@ class Report(Frozen):
     results: list[Result]
     unasked: int = 0
     """How many are neither right nor wrong, and in no figure, because the model's server failed."""
+
+    @property
+    def model_labelled(self) -> int:
+        return len({result.name for result in self.results if result.case.model_labelled})
 
 
 def wilson_interval(correct: int, n: int) -> tuple[float, float]:

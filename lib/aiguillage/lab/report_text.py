@@ -6,7 +6,18 @@ from aiguillage.lab.report import Report, Result, Tally
 from aiguillage.lab.tuning import Tuning
 from aiguillage.language.text import shorten
 
-_HEADINGS = ("correct", "95 % interval", "wrong direct", "errors", "calls", "tokens", "model s", "energy")
+_HEADINGS = (
+    "correct",
+    "95 % interval",
+    "abstained",
+    "wrong",
+    "wrong direct",
+    "errors",
+    "calls",
+    "tokens",
+    "model s",
+    "energy",
+)
 
 
 def report_as_text(report: Report) -> str:
@@ -14,6 +25,8 @@ def report_as_text(report: Report) -> str:
     blocks = [" · ".join([*origin, f"commit {report.provenance.commit or 'unknown'}"])]
     if report.unasked:
         blocks.append(f"Not judged, since the model's server failed: {report.unasked}. Resume to ask them again.")
+    if report.model_labelled:
+        blocks.append(f"Model-labelled cases, which nobody has reviewed: {report.model_labelled}.")
     for total in report.totals:
         rows = [(str(tally.category), tally) for tally in report.categories if tally.variant == total.variant]
         blocks.append(_table(total.variant, [*rows, ("all", total)]))
@@ -51,7 +64,7 @@ def _named(result: Result) -> str:
 
 
 def _verdict(result: Result) -> str:
-    return f"{'right' if result.correct else 'wrong'} on the {result.outcome.track} track"
+    return f"{result.verdict} on the {result.outcome.track} track"
 
 
 def _table(title: str, tallies: Sequence[tuple[str, Tally]]) -> str:
@@ -64,7 +77,7 @@ def _cells(tally: Tally) -> tuple[str, ...]:
     return (
         f"{tally.correct}/{tally.n}",
         f"{tally.low * 100:.0f}–{tally.high * 100:.0f} %",
-        *map(str, (tally.wrong_direct, tally.errors, tally.model_calls, tally.tokens)),
+        *map(str, (tally.abstained, tally.wrong, tally.wrong_direct, tally.errors, tally.model_calls, tally.tokens)),
         f"{tally.model_seconds:.1f}",
         f"{tally.joules:.0f} J {tally.energy_source}" if tally.model_calls else "no call",
     )

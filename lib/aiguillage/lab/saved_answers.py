@@ -20,7 +20,7 @@ _EARLIER_TURNS = 2
 _SHORT_ANSWER_WORDS = 5
 _MOST_NAMES = 3
 _MOST_FACTS = 6
-_THE_ANSWER = ("number", "contains", "excludes", "abstains")
+_THE_ANSWER = ("number", "query", "contains", "excludes", "abstains")
 _UNITS = (
     "minute | min",
     "heure | hour | h",
@@ -52,7 +52,7 @@ def expected_of(run: Run, store: RunStore, correction: str = "", existing: Case 
     is_good = run.stop in ("answered", "not_found") and not (rating and not rating.good) and not edits_in(run.events)
     if not (correction or is_good):
         raise LabError("This answer was not a good one, so a case cannot expect it. Give the right answer first.")
-    expected = _from_correction(correction, run.question) if correction else _from_answer(run)
+    expected = expected_from(correction, run.question) if correction else _from_answer(run)
     if existing is None:
         return expected
     failed = score(existing, Response(text=correction) if correction else Response.of(run)).faults
@@ -60,7 +60,7 @@ def expected_of(run: Run, store: RunStore, correction: str = "", existing: Case 
     return expected | kept | _containing([*kept.get("contains", ()), *expected.get("contains", ())])
 
 
-def _from_correction(correction: str, question: str) -> dict[str, Any]:
+def expected_from(correction: str, question: str) -> dict[str, Any]:
     """The user wrote it to be checked, so all that it adds to the question is expected."""
     if says_it_does_not_know(correction, question):
         return {"abstains": True}

@@ -91,6 +91,10 @@ def _number(case: Case, response: Response) -> str | None:
     return None if any(map(right, map(float, stated.readings))) else f"states {stated.text}, not {expected:.12g}"
 
 
+def _query(case: Case, response: Response) -> str | None:
+    return "was not asked with today's query. Run it again" if case.query else None
+
+
 def _contains(case: Case, response: Response) -> str | None:
     return _naming("lacks", (wanted for wanted in case.contains if not _holds(response.text, wanted)))
 
@@ -130,6 +134,7 @@ def _language(case: Case, response: Response) -> str | None:
 SCORERS: dict[str, Callable[[Case, Response], str | None]] = {
     "abstains": _abstains,
     "number": _number,
+    "query": _query,
     "contains": _contains,
     "excludes": _excludes,
     "sources": _sources,

@@ -8,7 +8,8 @@ from itertools import product, zip_longest
 
 from aiguillage.agents.calls import SERVER_FAILED
 from aiguillage.engine import ChatEngine
-from aiguillage.lab.cases import Case
+from aiguillage.lab.case_queries import computed
+from aiguillage.lab.cases import Case, Computed
 from aiguillage.lab.scoring import Response
 from aiguillage.runs.conversations import LAB, Conversations
 from aiguillage.runs.events import Asked, Event, Frozen, ModelCalled, Notice, Strategy, Track
@@ -79,6 +80,8 @@ class Outcome(Frozen):
     models: list[str]
     calls_spent: int
     """Unlike `cost`, this counts the earlier turns."""
+    computed: Computed | None = None
+    """Kept, so that scoring again does not judge this answer by later data."""
     server_failed: bool | None = None
     """None in the outcomes of earlier releases, which only their message tells."""
 
@@ -100,7 +103,7 @@ def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int]
     `give_up` is given the model calls made so far, at each event, and cancels the case before its next call.
     """
     conversation = f"{_prefix(group)}{uuid.uuid4().hex[:8]}"
-    run_id, spent = "", 0
+    run_id, spent, result = "", 0, computed(case, engine.toolbox)
 
     def watch(event: Event) -> None:
         nonlocal run_id, spent
@@ -123,6 +126,7 @@ def try_case(engine: ChatEngine, case: Case, group: str, give_up: Callable[[int]
         cost=run.cost,
         models=sorted({call.model for call in run.of_type(ModelCalled)}),
         calls_spent=spent,
+        computed=result,
         server_failed=server_failed,
     )
 

@@ -1,15 +1,13 @@
 """Tuning a prompt: variants race on one half of the cases, and the winner is measured on the other."""
 
 import math
-import uuid
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
 
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.examples import harvested_variants
 from aiguillage.lab.report import Result, Tally
-from aiguillage.lab.trial import Variant, try_case
+from aiguillage.lab.tuning_ledger import Ledger
 from aiguillage.runs.events import Frozen, Strategy
 from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
@@ -17,7 +15,7 @@ from aiguillage.theme.prompts import Prompts
 
 CURRENT = "current"
 _FEWEST_CASES = 4
-_CHOOSING_SHARE = 0.6
+_WRITING_SHARE, _CHOOSING_SHARE = 0.45, 0.6
 _HOPELESS_LAG = 2
 _HALVING_AFTER = (4, 8, 16)
 _WORTHWHILE_TOKENS = 0.9
@@ -36,6 +34,7 @@ class Tuning(Frozen):
     """CURRENT and the leader on the second half, which played no part in choosing."""
     winner: str | None
     calls_spent: int
+    stopped: bool = False
 
     def accept(self, theme: Theme) -> None:
         """Save the winner as the prompt's new version, unless the prompt was edited meanwhile."""
@@ -53,45 +52,66 @@ def tune_prompt(
     budget: int,
     candidates: Mapping[str, str] | None = None,
     harvest: bool = True,
+    reflect: bool | None = None,
+    reflection_model: str | None = None,
     strategy: Strategy | None = None,
     model: str | None = None,
     run_theme_code: bool = True,
     report: Callable[[int], None] = lambda calls_spent: None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Tuning:
-    """Try `candidates` (texts by name) and harvested examples, in at most `budget` model calls. Saves nothing."""
+    """Try `candidates` (texts by name) and harvested examples, in at most `budget` model calls. Saves no prompt.
+
+    With `reflect`, a model also writes versions, from the misses. By default it does when there is nothing else to try.
+    """
     if len(cases) < _FEWEST_CASES:
         raise LabError(f"Tuning needs at least {_FEWEST_CASES} cases: half to choose on, half to check on. Add some.")
-    current = Prompts(theme).get(prompt)
+    strategy = strategy or _STRATEGY_OF.get(prompt, "routed")
+    ledger = Ledger(theme, prompt, strategy, model, run_theme_code, report, should_stop)
+    current = ledger.current
     offered = {f"{name} (yours)" if name == CURRENT else name: text for name, text in (candidates or {}).items()}
     if harvest:
         offered |= harvested_variants(RunStore(theme.home), theme.key, prompt, current, cases)
     texts = {CURRENT: current} | {name: text for name, text in offered.items() if text.strip() != current.strip()}
-    if len(texts) == 1:
+    for text in texts.values():
+        ledger.variant(text).check()
+    if reflect is None:
+        reflect = len(texts) == 1 or bool(reflection_model)
+    if len(texts) == 1 and not reflect:
         raise LabError(
             f"There is no variant of '{prompt}' to try. Write one, or rate some answers of the model's well."
         )
-    strategy = strategy or _STRATEGY_OF.get(prompt, "routed")
-    variants = {name: Variant(strategy=strategy, model=model, prompts={prompt: text}) for name, text in texts.items()}
-    for variant in variants.values():
-        variant.check()
-
-    race = _Race(theme, variants, run_theme_code, report, should_stop)
     first_half, second_half = split(cases)
-    choosing = race.run(list(texts), first_half, int(budget * _CHOOSING_SHARE), drop_losers=True)
+    written, account = _reflect(ledger, first_half, budget, reflection_model) if reflect else ([], "")
+    texts |= {f"written {number}": text for number, text in enumerate(written, 1)}
+    choosing = _race(ledger, texts, first_half, int(budget * _CHOOSING_SHARE), drop_losers=True)
     leader = _leader(choosing)
-    held_out = race.run([CURRENT, leader], second_half, budget, drop_losers=False) if leader else {}
+    finalists = {name: texts[name] for name in (CURRENT, leader) if name}
+    held_out = _race(ledger, finalists, second_half, budget, drop_losers=False) if leader else {}
     verdict, summary = _conclude(choosing, held_out, leader)
+    if stopped := should_stop():
+        account += " It was stopped. Begin the same tuning again to go on from there."
+    elif verdict != "inconclusive":
+        ledger.close()
     return Tuning(
         prompt=prompt,
         verdict=verdict,
-        summary=summary,
+        summary=summary + account,
         texts=texts,
         choosing=[_tally(choosing, name) for name in choosing],
         held_out=[_tally(held_out, name) for name in held_out],
         winner=leader if verdict == "better" else None,
-        calls_spent=race.spent,
+        calls_spent=ledger.spent,
+        stopped=stopped,
     )
+
+
+def _reflect(ledger: Ledger, cases: Sequence[Case], budget: int, model: str | None) -> tuple[list[str], str]:
+    from aiguillage.lab.reflection import Reflection
+
+    reflection = Reflection(ledger, int(budget * _WRITING_SHARE), model)
+    promising, written = reflection.run(cases), len(reflection.written) + reflection.refused
+    return promising, f" Versions written: {written}; unusable: {reflection.refused}; mending a miss: {len(promising)}."
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
@@ -108,44 +128,24 @@ def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
 Standings = dict[str, list[Result]]
 
 
-@dataclass
-class _Race:
-    theme: Theme
-    variants: dict[str, Variant]
-    run_theme_code: bool
-    report: Callable[[int], None]
-    should_stop: Callable[[], bool]
-    spent: int = 0
-    group: str = field(default_factory=lambda: f"tuning-{uuid.uuid4().hex[:8]}")
-
-    def run(self, names: list[str], cases: Sequence[Case], budget: int, *, drop_losers: bool) -> Standings:
-        """A case counts only once every variant still in the race has been asked it."""
-        engines = {name: self.variants[name].engine(self.theme, run_theme_code=self.run_theme_code) for name in names}
-        standings: Standings = {name: [] for name in names}
-
-        def out_of_budget(calls_under_way: int) -> bool:
-            return self.spent + calls_under_way >= budget or self.should_stop()
-
-        for case in cases:
-            heat = {}
-            for name in names:
-                if out_of_budget(0):
-                    return standings
-                outcome = try_case(engines[name], case, self.group, out_of_budget)
-                self.spent += outcome.calls_spent
-                self.report(self.spent)
-                if outcome.response.stop == "cancelled":
-                    return standings
-                if outcome.unasked or (name == CURRENT and outcome.broke and not outcome.cost.output_tokens):
-                    raise LabError(f"Tuning stopped at '{case.name}': {outcome.response.text}")
-                if name == CURRENT and not outcome.calls_spent:
-                    break  # no prompt can change an answer that needs no model
-                heat[name] = Result.of(self.variants[name], case, outcome)
-            for name, result in heat.items():
-                standings[name].append(result)
-            if heat and drop_losers and len(names := _survivors(standings, names)) == 1:
-                break
-        return standings
+def _race(ledger: Ledger, texts: dict[str, str], cases: Sequence[Case], budget: int, *, drop_losers: bool) -> Standings:
+    """A case counts only once every variant still in the race has been asked it."""
+    names = list(texts)
+    standings: Standings = {name: [] for name in names}
+    for case in cases:
+        heat = {}
+        # With no rival, only what has been asked already is counted.
+        for name in names:
+            if (result := ledger.result(texts[name], case, budget if len(names) > 1 else 0)) is None:
+                return standings
+            if name == CURRENT and not result.outcome.calls_spent:
+                break  # no prompt can change an answer that needs no model
+            heat[name] = result
+        for name, result in heat.items():
+            standings[name].append(result)
+        if heat and drop_losers and len(texts) > 1 and len(names := _survivors(standings, names)) == 1:
+            break
+    return standings
 
 
 def _survivors(standings: Standings, names: list[str]) -> list[str]:

@@ -71,10 +71,10 @@ def _value_slots(statement: Statement, link: Link, question: Question) -> dict[s
         field, value = statement.field(test.this), test.expression
         named = (one for one in link.filters if one.field == field and one.values == (value.name,))
         one = next(named, None) if isinstance(value, exp.Literal) else None
-        if one and field and set(Sentence(one.words).words) <= set(Sentence(value.name).words):
-            start = link.asking.words[min(one.at)].start
+        places = question.find(one.words) if one else []  # none if the glossary brought it
+        if one and field and places and set(Sentence(one.words).words) <= set(Sentence(value.name).words):
             source = {"from": f"{field.table.name}.{field.column.name}"}
-            name = question.slot_at((start, start + len(one.words)), field.name, type="choice", **source)
+            name = question.slot_at(places[0], field.name, type="choice", **source)
             value.replace(exp.Placeholder(this=name))
             values[name] = f"{{{name}}}"
     return values

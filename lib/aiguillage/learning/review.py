@@ -1,20 +1,21 @@
 """The owner's review queue: the answers that went wrong or may have, grouped by what was asked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from aiguillage.errors import ModelError
+from aiguillage.errors import ModelError, TableError
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import detect_language
 from aiguillage.runs.encoding import decode
 from aiguillage.runs.events import Asked, Routed
 from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
+from aiguillage.theme.approved import APPROVED_FILE, approved_in
 
-Reason = Literal["needs_approval", "thumbs_down", "not_found", "doubtful"]
+Reason = Literal["needs_approval", "withheld", "thumbs_down", "not_found", "doubtful"]
 MOST_RUNS = 1000
 # Cautious, since a group is dismissed as one: questions that differ by one noun come out near 0.88 in meaning.
 SHARED_TERMS, CLOSE_IN_MEANING = 0.6, 0.9
@@ -46,6 +47,7 @@ FROM judged JOIN texts ON run = number WHERE reason NOT NULL ORDER BY number DES
 @dataclass(frozen=True)
 class ReviewItem:
     run_id: str
+    """Empty for an approved answer that is withheld."""
     started: float
     reason: Reason
     question: str
@@ -54,6 +56,9 @@ class ReviewItem:
     correction: str
     person: str
     """Empty for the owner."""
+    why: str = ""
+    """Why it is withheld."""
+    is_query: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,11 @@ class ReviewGroup:
         return self.items[0].question
 
     @property
+    def lead(self) -> ReviewItem:
+        """The latest that comes with its right answer, or else the latest."""
+        return next((item for item in self.items if item.correction), self.items[0])
+
+    @property
     def people(self) -> list[str]:
         return sorted({item.person for item in self.items})
 
@@ -75,11 +85,11 @@ class ReviewGroup:
 
     @property
     def run_ids(self) -> list[str]:
-        return [item.run_id for item in self.items]
+        return [item.run_id for item in self.items if item.run_id]
 
 
 def review_queue(theme: Theme) -> list[ReviewGroup]:
-    """Thumbs down, not-founds and doubtful answers, most frequent first, after colleagues' calls that wait."""
+    """Thumbs down, not-founds and doubtful answers, most frequent first, after waiting calls and withheld answers."""
     from aiguillage.answering.verify import SURE
 
     items = []
@@ -95,7 +105,25 @@ def review_queue(theme: Theme) -> list[ReviewGroup]:
     groups: dict[str, list[ReviewItem]] = {}
     for item in items:
         groups.setdefault(leaders[item.question], []).append(item)
-    return sorted(map(ReviewGroup, groups.values()), key=lambda group: (not group.has_call, -len(group.items)))
+    by_count = sorted(map(ReviewGroup, groups.values()), key=lambda group: -len(group.items))
+    withheld = [ReviewGroup([item]) for item in _withheld(theme)] if theme.find(APPROVED_FILE) else []
+    return sorted([*withheld, *by_count], key=lambda group: not group.has_call)
+
+
+def _withheld(theme: Theme) -> Iterator[ReviewItem]:
+    from aiguillage.answering.grounds import why_stale
+    from aiguillage.answering.saved_queries import saved_statement
+    from aiguillage.tools.toolbox import Toolbox
+
+    toolbox, approved = Toolbox(theme, run_theme_code=False), approved_in(theme)
+    for entry in approved.answers:
+        if why := why_stale(toolbox, entry):
+            yield ReviewItem("", 0.0, "withheld", entry.question, entry.answer, "", "", why)
+    for query in (query for query in approved.queries if query.select):
+        try:
+            saved_statement(toolbox, query.select, query.question, query.table)
+        except TableError as fault:
+            yield ReviewItem("", 0.0, "withheld", query.question, query.select, "", "", str(fault), is_query=True)
 
 
 def dismiss(theme: Theme, run_ids: Iterable[str]) -> None:

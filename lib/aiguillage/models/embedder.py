@@ -89,6 +89,11 @@ class LocalEmbedder:
                 vectors[row] = state[0] if self._first_token_only else state[: len(tokens[row])].mean(axis=0)
         return unit_rows(vectors)
 
+    def token_states(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray]:
+        """Where each token stands, and what it means there."""
+        tokens = self._tokenizer.encode(_readable(text))
+        return tokens.offsets, np.asarray(self._encoder.forward_batch([tokens.ids]).last_hidden_state)[0]
+
 
 class OllamaEmbedder:
     def __init__(self, name: str) -> None:

@@ -113,7 +113,10 @@ class StepRunner:
                 self.scope.values.update(slots)
             elif edit:
                 self.departed = True
-            self.assumptions += result.get("notes", []) if step.tool in _READ_TABLES else []
+            if step.tool in _READ_TABLES and result.get("notes"):
+                from aiguillage.system.catalogues import catalogue
+
+                self.assumptions += map(catalogue(context.language).reword, result["notes"])
             return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
         self.departed |= bool(step.plan and edits_in(context.events))

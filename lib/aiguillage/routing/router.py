@@ -12,6 +12,7 @@ from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
 from aiguillage.theme import Theme
+from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
@@ -36,10 +37,16 @@ class Router:
         return routed(self, context)
 
     def read_whole(self, context: RunContext) -> Route | None:
-        sentence = Sentence(context.question)
-        if previous := self.last_exchange(context):
-            return self._in_conversation(context, sentence, previous)
-        return self.reader.read(sentence, context.language)
+        """With the glossary's terms replaced, and then as typed, since a pattern may spell a term itself."""
+        previous, language = self.last_exchange(context), context.language
+        for text in dict.fromkeys([glossary_of(self.theme).replaced(context.question), context.question]):
+            sentence = Sentence(text)
+            route = (
+                self._in_conversation(context, sentence, previous) if previous else self.reader.read(sentence, language)
+            )
+            if route:
+                return route
+        return None
 
     @cached_property
     def weigher(self) -> "Weigher":

@@ -8,6 +8,7 @@ from aiguillage.language.numerals import format_number, is_number
 from aiguillage.language.periods import written
 from aiguillage.language.text import Language
 from aiguillage.runs.events import Chart, Display, Query, Table
+from aiguillage.system.catalogues import catalogue
 from aiguillage.tables import table
 from aiguillage.tables.database import Cell
 from aiguillage.tables.reading import reading_of
@@ -113,5 +114,6 @@ def _remarks(statement: Statement, outcome: Outcome, language: Language) -> list
     if outcome.is_cut:
         remarks.append(f"Seules {MOST_ROWS} lignes sont données." if french else f"Only {MOST_ROWS} rows are given.")
     fields = [*statement.fields, *([statement.dated_by] if statement.dated_by else [])]
-    remarks += [field.column.note or field.column.doubt for field in fields]
-    return list(dict.fromkeys(filter(None, [*remarks, *(it for each in statement.tables for it in each.warnings)])))
+    of_the_files = [field.column.note or field.column.doubt for field in fields]
+    of_the_files += [warning for each in statement.tables for warning in each.warnings]
+    return list(dict.fromkeys([*remarks, *(catalogue(language).reword(remark) for remark in of_the_files if remark)]))

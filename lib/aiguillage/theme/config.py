@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from aiguillage.language.text import Language
 from aiguillage.theme.connections import Approval, McpConfig, ServiceConfig, WebSearchConfig
@@ -87,6 +87,13 @@ class ThemeConfig(Strict):
     services: dict[str, ServiceConfig] = {}
     mcp: dict[str, McpConfig] = {}
     web_search: WebSearchConfig = WebSearchConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_glossary(cls, given: Any) -> Any:
+        for key in {"synonyms", "glossary"}.intersection(given) if isinstance(given, dict) else ():
+            raise ValueError(f"'{key}' belongs in glossary.yaml. Move its lines there, under 'terms:'")
+        return given
 
     def with_documents_of(self, other: "ThemeConfig") -> "ThemeConfig":
         """These settings describe the documents and their one index, so they are as live as the documents."""

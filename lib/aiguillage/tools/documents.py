@@ -24,7 +24,7 @@ def document_tools(theme: Theme, own_retriever: Callable[[], Any] = lambda: None
         if (retriever := own_retriever()) is not None:
             from aiguillage.documents.own_retriever import OwnRetriever
 
-            evidence = OwnRetriever(retriever, theme.config, context.raise_if_cancelled).evidence(query)
+            evidence = OwnRetriever(retriever, theme, context.raise_if_cancelled).evidence(query)
             return {"passages": [passage.model_dump() for passage in evidence.passages]}
         if not theme.has_files("documents"):
             return {"passages": []}

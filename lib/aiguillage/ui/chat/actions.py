@@ -12,6 +12,7 @@ from aiguillage.runs import phoenix
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.chat.case_form import save_case
+from aiguillage.ui.lab.cures import approve_in_chat
 from aiguillage.ui.language import reword, strategy_names, t
 from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
@@ -54,6 +55,8 @@ def _panels(run: Run) -> dict[str, tuple[str, Panel]]:
         "route": (t("Correct the route"), _correct_route),
         "case": (t("Save as a case for the lab"), save_case),
     }
+    if run.stop in ("answered", "not_found"):
+        panels["approve"] = (t("Approve or correct the answer"), approve_in_chat)
     if run.stop == "answered" and run.route.kind != "direct":
         panels["plan"] = (t("Turn this run into a plan"), review_plan)
     return panels

@@ -35,6 +35,8 @@ def show_report(bench: Bench, experiment: Experiment, title: str) -> None:
     if not report.results:
         return
     tally_table(report.totals)
+    if drafted := report.model_labelled:
+        st.caption(counted(drafted, "{n} case is model-labelled.", "{n} cases are model-labelled."))
     drawing, savings = st.columns([3, 2], border=True)
     with drawing:
         st.markdown(f"**{t('Accuracy against cost')}**")
@@ -45,7 +47,7 @@ def show_report(bench: Bench, experiment: Experiment, title: str) -> None:
         [
             t("By category"),
             f"{t('Changed since last time')} ({len(report.changes)})",
-            f"{t('Wrong answers')} ({sum(not result.correct for result in report.results)})",
+            f"{t('Misses')} ({sum(not result.correct for result in report.results)})",
         ]
     )
     with by_category:
@@ -67,6 +69,8 @@ def _tally_row(tally: Tally) -> dict[str, Any]:
         **({t("Category"): tally.category} if tally.category else {}),
         t("Correct"): f"{tally.correct} / {tally.n}",
         t("95 % interval"): f"{figure(100 * tally.low)}–{figure(100 * tally.high)} %",
+        t("Abstained"): tally.abstained,
+        t("Wrong"): tally.wrong,
         t("Wrong direct"): tally.wrong_direct,
         t("Errors"): tally.errors,
         t("Calls"): tally.model_calls,
@@ -118,7 +122,11 @@ def _heading(result: Result) -> None:
 
 
 def _result(result: Result, link_label: str) -> None:
-    verdict = f":green-badge[{t('correct')}]" if result.correct else f":red-badge[{t('wrong')}]"
+    verdict = {
+        "right": f":green-badge[{t('correct')}]",
+        "abstained": f":orange-badge[{t('abstained')}]",
+        "wrong": f":red-badge[{t('wrong')}]",
+    }[result.verdict]
     with row(wrap=False):
         answer = escape(shorten(result.outcome.response.text, 240))
         st.markdown(f"{verdict} {track_badge(result.outcome.track)} {answer}", width="stretch")

@@ -6,6 +6,7 @@ from aiguillage.learning.review import ReviewGroup, ReviewItem, dismiss, review_
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat.approval import ask_for_approval
 from aiguillage.ui.chat.case_form import save_case
+from aiguillage.ui.lab.cures import last_cure, offer_cures, offer_renewal
 from aiguillage.ui.language import moment, t
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.safe_text import escape
@@ -15,6 +16,7 @@ _GROUPS_A_PAGE, _ITEMS_A_PAGE = 10, 5
 
 
 def review(bench: Bench) -> None:
+    last_cure(bench)
     with st.spinner():
         groups = review_queue(bench.theme)
     if not groups:
@@ -23,24 +25,33 @@ def review(bench: Bench) -> None:
         )
         empty_state("inbox", t("Nothing to review"), advice)
     for group in paged(groups, _GROUPS_A_PAGE, "review"):
-        with st.container(border=True):
-            _group(bench, group)
+        with st.container(border=True), reported():
+            if group.lead.reason == "withheld":
+                st.markdown(f"**{escape(group.question)}**  \n:red-badge[{t('Approved, now withheld')}]")
+                offer_renewal(bench, group.lead)
+            else:
+                _group(bench, group)
 
 
 def _group(bench: Bench, group: ReviewGroup) -> None:
-    latest, others = group.items[0], group.items[1:]
+    latest = group.lead
+    others = [item for item in group.items if item is not latest]
     with row():
         people = escape(", ".join(person or t("you") for person in group.people))
-        st.markdown(f"**{escape(group.question)}**  \n:gray[:small[× {len(group.items)} · {people}]]", width="stretch")
+        st.markdown(f"**{escape(latest.question)}**  \n:gray[:small[× {len(group.items)} · {people}]]", width="stretch")
         if st.button(t("Dismiss"), f"dismiss_{latest.run_id}", icon=":material/done:"):
             dismiss(bench.theme, group.run_ids)
             announce(t("Dismissed. The runs are still in Traces."))
     _item(bench, latest)
+    if latest.reason != "needs_approval":
+        offer_cures(bench, latest)
     if others:
         with st.expander(t("The others like it"), group.has_call, type="compact"):
             for item in paged(others, _ITEMS_A_PAGE, f"alike_{latest.run_id}"):
                 st.markdown(f"**{escape(item.question)}**")
                 _item(bench, item)
+                if item.correction:
+                    st.markdown(f":green[{t('Correction:')}] {escape(item.correction)}")
 
 
 def _item(bench: Bench, item: ReviewItem) -> None:
@@ -62,8 +73,6 @@ def _item(bench: Bench, item: ReviewItem) -> None:
                 opened[item.run_id] = None if opened.get(item.run_id) == "case" else "case"
         if item.reason != "needs_approval":
             st.text(item.answer)
-        if item.correction:
-            st.markdown(f":green[{t('Correction:')}] {escape(item.correction)}")
         with reported():
             if item.reason == "needs_approval" and (run := bench.store.get(item.run_id)).pending:
                 ask_for_approval(bench, run, run.pending)

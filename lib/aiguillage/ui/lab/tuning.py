@@ -5,7 +5,7 @@ import streamlit as st
 from aiguillage.lab.cases import theme_cases
 from aiguillage.lab.tuning import CURRENT, Tuning, tune_prompt
 from aiguillage.theme.prompts import PROMPTS
-from aiguillage.ui.bench import Bench
+from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.editor import prompt_variants, show_diff
 from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_job
 from aiguillage.ui.lab.compare import no_cases_yet
@@ -43,6 +43,18 @@ def _set_up(bench: Bench) -> None:
     candidates |= {t("yours"): own} if own.strip() else {}
     label = t("Also try worked examples from well-rated answers")
     harvest = st.toggle(label, True, key="harvest")
+    with row():
+        reflect = st.toggle(t("Have a model write new versions, from the misses"), True, key="reflect")
+        label, hint = t("The model that writes them"), t("Written by the same model")
+        writer = st.selectbox(
+            label,
+            installed_models(),
+            None,
+            key="writer",
+            placeholder=hint,
+            disabled=not reflect,
+            label_visibility="collapsed",
+        )
 
     def work(job: Job) -> Tuning:
         return tune_prompt(
@@ -52,6 +64,8 @@ def _set_up(bench: Bench) -> None:
             budget=budget,
             candidates=candidates,
             harvest=harvest,
+            reflect=reflect,
+            reflection_model=writer,
             model=bench.model,
             run_theme_code=theme.trusted,
             report=lambda spent: job.report((spent, budget)),

@@ -1,0 +1,175 @@
+"""An approved answer or query, for a question that asks the same. Only a doubt costs a model call, of one word."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.answering.gather import gather_tables, table_embedder
+from aiguillage.answering.table_choice import to_statement
+from aiguillage.answering.understand import Question
+from aiguillage.errors import ModelError, TableError
+from aiguillage.language.numerals import find_numbers
+from aiguillage.language.text import detect_language, language_of, shorten
+from aiguillage.plans.model import QUERY
+from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.events import Notice, Passage, Route
+from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, approved_in
+from aiguillage.theme.glossary import glossary_of
+from aiguillage.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from aiguillage.answering.same_question import Leeway, Likeness
+
+STAGE = "approved"
+
+
+def is_approved(route: Route) -> bool:
+    return "approved_for" in route.slots
+
+
+def approvals_of(toolbox: Toolbox, context: RunContext) -> "Approvals | None":
+    if not toolbox.theme.find(APPROVED_FILE):
+        return None
+    return Approvals(toolbox, context, approved_in(toolbox.theme).entries)
+
+
+@dataclass(frozen=True)
+class Approvals:
+    toolbox: Toolbox
+    context: RunContext
+    entries: list[ApprovedAnswer | ApprovedQuery]
+
+    def word_for_word(self) -> Route | None:
+        question = Question(self.context.question, self.context.language)
+        entry = next((entry for entry in self.entries if entry.is_for(question.text)), None)
+        return self._route(entry, question) if entry and self._likeness(entry, question) == "same" else None
+
+    def in_other_words(self, question: Question) -> Route | None:
+        """The documents have been searched for it."""
+        if any(entry.is_for(self.context.question) for entry in self.entries):
+            return None  # and it was withheld: no other may speak in its place
+        own_language_first = sorted(self.entries, key=lambda entry: language_of(entry.question) != question.language)
+        best = {self._likeness(entry, question): entry for entry in reversed(own_language_first)}
+        entry = best.get("same") or best.get("perhaps")
+        if not (entry and (route := self._route(entry, question))):
+            return None
+        if "same" not in best:
+            reason = f'It may ask the same as "{shorten(entry.question, 200)}", whose answer was approved.'
+            route = route.model_copy(update={"kind": "tool", "reason": reason, "score": None})
+        return route.model_copy(update={"query": question.text}) if question.follows else route
+
+    def _likeness(self, entry: ApprovedAnswer | ApprovedQuery, question: Question) -> "Likeness":
+        from aiguillage.answering.same_question import asked, likeness
+
+        glossary, today = glossary_of(self.toolbox.theme), date.today()
+        old = asked(glossary.replaced(entry.question), entry.approved or today)
+        new = asked(glossary.replaced(question.text), today)
+        # A query is run again, so it can take another period. An answer cannot.
+        moves = isinstance(entry, ApprovedQuery) and len(old.periods) == len(new.periods) == 1
+        if old.periods != new.periods and not (moves and self._follows_its_period(entry)):
+            return "other"
+        if entry.is_for(question.text):
+            return "same"
+        if isinstance(entry, ApprovedAnswer):
+            return likeness(old, new, self._leeway(entry), table_embedder)
+        is_worded_alike = likeness(old, new, _query_leeway(entry), table_embedder) == "same"
+        return "same" if is_worded_alike and self._names_the_same_cells(entry, question) else "other"
+
+    def _follows_its_period(self, entry: ApprovedAnswer | ApprovedQuery) -> bool:
+        from aiguillage.answering.saved_queries import saved_statement
+
+        with suppress(TableError):
+            if isinstance(entry, ApprovedQuery) and entry.select:
+                return saved_statement(self.toolbox, entry.select, entry.question, entry.table).period is not None
+        return isinstance(entry, ApprovedQuery) and not entry.select
+
+    def _names_the_same_cells(self, entry: ApprovedQuery, question: Question) -> bool:
+        links = [
+            gather_tables(self.toolbox, text, detect_language(text, question.language))
+            for text in (entry.question, question.text)
+        ]
+        if not (links[0] and links[1] and links[0].view == links[1].view):
+            return False
+        old, new = ({(one.field, one.values): one.required for one in link.filters} for link in links if link)
+        return all(cell in old and cell in new for cell, required in (*old.items(), *new.items()) if required)
+
+    def _leeway(self, entry: ApprovedAnswer) -> "Leeway":
+        from aiguillage.answering.same_question import Leeway
+
+        found = self.context.evidence.passages if self.context.evidence else []
+        # It may say less than the approved question only if it leads to the same passage by itself.
+        led_to = [passage for passage in found[:2] for ground in entry.passages if ground.text == passage.text]
+        telling = " ".join([*(ground.support for ground in entry.passages), *(one.place for one in led_to)])
+        return Leeway(
+            said=" ".join([glossary_of(self.toolbox.theme).explained(entry.answer), *_on_it_alone(entry)]),
+            is_a_figure=any(map(str.isdigit, entry.answer)),
+            telling=telling if led_to else None,
+            others=" ".join(passage.text for passage in found),
+        )
+
+    def _route(self, entry: ApprovedAnswer | ApprovedQuery, question: Question) -> Route | None:
+        from aiguillage.answering.grounds import cited, why_stale
+
+        asked = shorten(entry.question, 200)
+        if isinstance(entry, ApprovedQuery):
+            return self._to_query(entry, question, f'It asks the same as "{asked}", whose query was approved.')
+        if why := why_stale(self.toolbox, entry):
+            self.context.emit(Notice(topic="fallback", text=f"An approved answer is withheld. {why}"))
+            return None
+        sources = [passage.model_dump(exclude_defaults=True) for passage in cited(self.toolbox.theme, entry)]
+        slots = {"approved_for": entry.question, "answer": entry.answer, "value": entry.value, "sources": sources}
+        reason = f'It asks the same as "{asked}", whose answer was approved.'
+        return Route(kind="direct", stage=STAGE, reason=reason, score=1.0, slots=slots)
+
+    def _to_query(self, entry: ApprovedQuery, question: Question, reason: str) -> Route | None:
+        from aiguillage.answering.saved_queries import saved_statement
+
+        with suppress(TableError):  # the review queue tells of a query that no longer runs
+            if entry.select:
+                statement = saved_statement(self.toolbox, entry.select, question.text, entry.table)
+                return to_statement(statement, reason).model_copy(update={"slots": {"approved_for": entry.question}})
+            if link := gather_tables(self.toolbox, question.text, question.language, entry.table):
+                table = link.view.table.name
+                return Route(kind="tool", stage=QUERY, reason=reason, slots={"table": table}, tables=[table])
+        return None
+
+
+def _query_leeway(entry: ApprovedQuery) -> "Leeway":
+    from aiguillage.answering.same_question import Leeway
+    from aiguillage.tables.wording import SUMS
+
+    totals = SUMS if re.search(r"(?i)\b(sum|count)\(", entry.select) else ()
+    return Leeway(said=" ".join([entry.select, *totals]), is_a_figure=True, optional=" ".join(totals))
+
+
+def _on_it_alone(entry: ApprovedAnswer) -> list[str]:
+    """The supporting sentences whose only figures are the answer's. Any other may speak of a second thing."""
+    own = {mention.value for mention in find_numbers(entry.answer, words=False)}
+    figures = {it.support: {one.value for one in find_numbers(it.support, words=False)} for it in entry.passages}
+    return [sentence for sentence, its in figures.items() if its and its <= own]
+
+
+def is_confirmed(assistant: Assistant, context: RunContext, route: Route) -> bool:
+    """Whether the model is sure that the passage gives the approved answer to this question too."""
+    from aiguillage.answering.verify import SURE, confidence
+
+    sources = [Passage(**passage) for passage in route.slots["sources"]]
+    with suppress(ModelError):
+        odds = assistant.reader(context).second_look(route.query or context.question, route.slots["answer"], sources)
+        return confidence(odds) >= SURE
+    return False
+
+
+def approved_answer(context: RunContext, route: Route) -> Answer:
+    """In the owner's own words: a small model's translation would be no approved answer."""
+    text, note = route.slots["answer"], context.say(fr="Réponse approuvée.", en="Approved answer.")
+    if language_of(text) not in (None, context.language):
+        opening = context.say(
+            fr="Voici la réponse approuvée, en anglais : « ", en="The approved answer is in French: “"
+        )
+        text, note = opening + text + context.say(fr=" »", en="”"), ""
+    sources = [Passage(**passage) for passage in route.slots["sources"]]
+    return Answer(text, value=route.slots["value"], sources=sources, note=note)

@@ -1,0 +1,114 @@
+"""What an approved answer rests on, and whether the theme still says so."""
+
+import hashlib
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+
+from aiguillage.documents.base import knowledge_base
+from aiguillage.documents.versions import Shelf
+from aiguillage.errors import DocumentError
+from aiguillage.runs.events import Passage
+from aiguillage.theme import Theme
+from aiguillage.theme.approved import ApprovedAnswer, Ground
+from aiguillage.tools.toolbox import Toolbox
+
+_PASSAGES_SEEN = 12
+# In logs of odds: a passage this far below the best is on another subject.
+_FAR_BEHIND = 4.0
+
+
+def fingerprints(theme: Theme, entry: ApprovedAnswer) -> str:
+    knowledge = knowledge_base(theme)
+    marks = [_tables_mark(theme)] if entry.from_tables else []
+    if knowledge.has_documents:
+        found = [one for words in _searches(entry) for one in knowledge.search(words, _PASSAGES_SEEN)]
+        found += [passage for _, passage in _on_the_subject(theme, entry)]
+        library, standings = _state(theme, entry)
+        marks += [library, *standings.values(), *(_mark(passage.text) for passage in found)]
+    return " ".join(dict.fromkeys(marks))
+
+
+def why_stale(toolbox: Toolbox, entry: ApprovedAnswer) -> str:
+    """Empty while the answer holds."""
+    theme, seen = toolbox.theme, entry.seen.split()
+    if toolbox.retriever is not None:
+        return "The documents come from a retriever of your own, where a change cannot be noticed."
+    if entry.from_tables and _tables_mark(theme) not in seen:
+        return "The tables have changed since."
+    if not (entry.passages or knowledge_base(theme).has_documents):
+        return ""
+    library, standings = _state(theme, entry)
+    for ground in entry.passages:
+        if _passage(theme, ground) is None:
+            return f"Its passage in {ground.source} has changed, or is gone."
+        if seen and standings[ground.source] not in seen:
+            return f"{ground.source} is no longer in force as it was."
+    newer = None if library in seen else _unseen_source(theme, entry, library)
+    return f"A passage of {newer} that was not there may cover it." if newer else ""
+
+
+def cited(theme: Theme, entry: ApprovedAnswer) -> list[Passage]:
+    return [passage for ground in entry.passages if (passage := _passage(theme, ground))]
+
+
+def _passage(theme: Theme, ground: Ground) -> Passage | None:
+    """An edit elsewhere in the file may cut its passages anew, and is no change to this one."""
+    try:
+        passages = knowledge_base(theme).passages(ground.source)
+    except DocumentError:
+        return None
+    if _spaced(ground.text) not in _spaced(" ".join(passage.text for passage in passages)):
+        return None
+    holding = (passage for passage in passages if _spaced(ground.support or ground.text) in _spaced(passage.text))
+    return next(holding, passages[0]).model_copy(update={"text": ground.text, "support": ground.support})
+
+
+def _state(theme: Theme, entry: ApprovedAnswer) -> tuple[str, dict[str, str]]:
+    """A mark of all the documents, and one of the standing of each that is cited."""
+    indexer, corrections = knowledge_base(theme).searcher.indexer, theme.config.documents
+    sources = {ground.source for ground in entry.passages}
+    indexer.refresh()
+    if indexer.watch.any_changed(sources):  # in a large theme, an edit in place can escape the refresh
+        indexer.refresh(scan=True)
+    with indexer.open() as index:
+        shelf = Shelf(index, corrections)
+        standings = {source: _mark(f"{source} {shelf.standing(source)}") for source in sorted(sources)}
+        return _mark(f"{index.digest()} {corrections}"), standings
+
+
+@lru_cache(maxsize=2048)
+def _unseen_source(theme: Theme, entry: ApprovedAnswer, library: str) -> str | None:
+    unseen = (one for is_close, one in _on_the_subject(theme, entry) if is_close and _mark(one.text) not in entry.seen)
+    return next((passage.source for passage in unseen), None)
+
+
+def _on_the_subject(theme: Theme, entry: ApprovedAnswer) -> Iterator[tuple[bool, Passage]]:
+    for words in _searches(entry):
+        found = knowledge_base(theme).retrieve(words)
+        yield from ((bool(one.amends) or one.score >= found[0].score - _FAR_BEHIND, one) for one in found)
+
+
+def _searches(entry: ApprovedAnswer) -> list[str]:
+    """A newer text may share its words with the question, or only with the passage that it replaces."""
+    return [entry.question, *(ground.support for ground in entry.passages[:1] if ground.support)]
+
+
+def _tables_mark(theme: Theme) -> str:
+    return _tables_digest(theme, theme.stamp("tables"))
+
+
+@lru_cache(maxsize=16)
+def _tables_digest(theme: Theme, stamp: Hashable) -> str:
+    digests = []
+    for path in theme.files("tables").values():
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return _mark(" ".join(digests))
+
+
+def _mark(text: str) -> str:
+    return hashlib.sha256(_spaced(text).encode(errors="replace")).hexdigest()[:8]
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(text.split())} "

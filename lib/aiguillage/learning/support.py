@@ -1,0 +1,67 @@
+"""The passage that holds an answer which a person gives."""
+
+from collections.abc import Sequence
+
+from aiguillage.answering.claims import NameClaim, claims_in
+from aiguillage.answering.tracing import Material
+from aiguillage.documents.base import knowledge_base
+from aiguillage.errors import DocumentError, did_you_mean
+from aiguillage.language.sentences import split_sentences
+from aiguillage.language.terms import terms_of
+from aiguillage.language.text import detect_language, fold
+from aiguillage.runs.events import Passage
+from aiguillage.theme import Theme
+
+SEARCHED = 12
+_SHARED_TERMS = 0.6
+
+
+def find_support(theme: Theme, question: str, answer: str, source: str = "") -> Passage | None:
+    """With `source`, its likeliest passage even if the answer is not written there, as a sum would not be."""
+    knowledge = knowledge_base(theme)
+    if not source:
+        found = knowledge.search(f"{question} {answer}", SEARCHED) if knowledge.has_documents else []
+        return holding(found, question, answer)
+    knowledge.searcher.indexer.refresh()
+    names = [file.source for file in knowledge.files()]
+    named = [name for name in names if name == source] or [it for it in names if fold(it).endswith(f"/{fold(source)}")]
+    if len(named) != 1:
+        raise DocumentError(f"'{theme.name}' has no document named '{source}'. {did_you_mean(source, names)}")
+    ranked = [one for one in knowledge.search(f"{question} {answer}", 4 * SEARCHED) if one.source == named[0]]
+    if not (passages := [*ranked, *knowledge.passages(named[0])]):
+        raise DocumentError(f"No text could be read in '{source}'. See its state on the Documents page.")
+    return holding(passages, question, answer) or _with_support(passages[0], question, answer)
+
+
+def holding(passages: Sequence[Passage], question: str, answer: str) -> Passage | None:
+    """The first that has the answer's figures and dates; failing any, its names; failing any, most of its words."""
+    asked, language = Material(question), detect_language(answer, detect_language(question))
+    claims = [claim for claim in claims_in(answer, language) if not asked.supports(claim)]
+    facts = [claim for claim in claims if not isinstance(claim, NameClaim)] or claims
+    own = set(terms_of(answer, language)) - set(terms_of(question, language))
+    for passage in passages:
+        text = f"{passage.title} {passage.heading} {passage.text}"
+        if facts:
+            holds = all(map(Material([text, passage.in_force]).supports, facts))
+        else:
+            holds = bool(own) and len(own.intersection(terms_of(text, language))) >= _SHARED_TERMS * len(own)
+        # A figure alone may be any other thing's.
+        supported = _with_support(passage, question, answer)
+        if holds and (passage is passages[0] or _shared(f"{passage.heading} {supported.support}", question, answer)):
+            return supported
+    return None
+
+
+def _with_support(passage: Passage, question: str, answer: str) -> Passage:
+    claims = claims_in(answer, detect_language(answer))
+    sentences = [passage.text[start:end] for start, end in split_sentences(passage.text)]
+
+    def fit(sentence: str) -> int:
+        return 4 * sum(map(Material(sentence).supports, claims)) + _shared(sentence, question, answer)
+
+    return passage.model_copy(update={"support": max(sentences, key=fit, default="")})
+
+
+def _shared(text: str, question: str, answer: str) -> int:
+    language = detect_language(text)
+    return sum(map(str.isalpha, set(terms_of(text, language)) & set(terms_of(f"{question} {answer}", language))))
