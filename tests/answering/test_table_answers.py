@@ -234,3 +234,24 @@ def test_two_values_of_a_column_are_both_meant_only_when_listed(make_theme, mode
     engine = ChatEngine(make_theme({"tables/prizes.csv": "Paper,Sum\nVogue,5\nThe Times,7\nVogue,9\nElle,2\n"}))
     model.says({"select": ["count(*)"], "where": ["paper = 'Vogue'"]})
     assert engine.ask(f"how many {papers} had prizes?").value == count
+
+
+FUEL = "Date;Station;Volume (L);Pallets;Cost;State\n" + "".join(
+    f"{YEAR}-03-1{day};{station};{10 + day};2;{cost};{state}\n"
+    for day, (station, cost, state) in enumerate([("Arras", 90, "Paid"), *[("Lens", 20, "Due")] * 7])
+)
+
+
+def test_a_unit_or_a_twin_word_names_a_column_and_or_not_is_no_filter(make_theme, model):
+    engine = ChatEngine(make_theme({"tables/fuel.csv": FUEL}))
+    assert [engine.ask(f"total des {what} pour Arras").value for what in ("litres", "palettes")] == [10, 2]
+    model.says({"select": ["sum(cost)"]})
+    assert engine.ask("how much cost in all, paid or not?").value == 230
+
+
+@pytest.mark.parametrize(("asked", "station"), [("did we spend the most", "Lens"), ("was the highest cost", "Arras")])
+def test_the_most_ranks_totals_and_a_superlative_ranks_rows(make_theme, model, asked, station):
+    model.says({"select": ["station"], "order_by": "cost desc", "limit": 1})
+    assert (
+        ChatEngine(make_theme({"tables/fuel.csv": FUEL})).ask(f"At which station {asked}?").answer.startswith(station)
+    )

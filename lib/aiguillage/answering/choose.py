@@ -108,7 +108,15 @@ class _Choice:
         if self._may_be_documents and (self.evidence.relevant or not self.weigher.resources.has_own_tools):
             otherwise = to_tables(link, score) if link and score >= POSSIBLE else None
             return self._to_documents().model_copy(update={"otherwise": otherwise})
-        return to_tables(link, LIKELY) if link and alone and self._tables and self._figures < 2 else None
+        if not (link and alone and self._figures < 2):
+            return None
+        if self._tables:
+            return to_tables(link, LIKELY)
+        from aiguillage.tables.wording import asks_to_compute
+
+        # Asked to rank or to count, the agent would answer from its own head before it looked.
+        is_worth_a_look = link.fit > 0.2 and asks_to_compute(self.question.text) and not self.evidence.passages
+        return to_tables(link, score).model_copy(update={"otherwise": self._last_resort()}) if is_worth_a_look else None
 
     def _last_resort(self) -> Route:
         near, evidence, has_tools = self.near, self.evidence, self.weigher.resources.has_own_tools

@@ -19,7 +19,7 @@ _UNITS = {
     "month": "mois|months?",
     "quarter": "trimestres?|quarters?",
     "half": "semestres?",
-    "year": "annees?|ans?|years?",
+    "year": "annees?|ans?|years?|yrs?",
 }
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _RANKS = ("premier|first", "deuxieme|second", "troisieme|third", "quatrieme|fourth")
@@ -37,6 +37,7 @@ _SHAPES = [
         r"(?P<month>\d\d?)/(?P<year>\d{4})",
         r"(?P<day>\d\d)/(?P<month>\d\d)",
         rf"(?P<from_day>\d\d?)(?:er|st|nd|rd|th)? (?:au|et le|to|and) {_DAY} {_NAME}{_YEAR}",
+        rf"(?P<from_month>{'|'.join(MONTHS)})\.?-{_NAME}{_YEAR}",
         rf"{_DAY} (?:of )?{_NAME}\.?{_YEAR}",
         rf"{_FULL_NAME} {_DAY}{_YEAR}",
         rf"{_NAME}\.? (?P<year>\d{{4}})",
@@ -48,12 +49,13 @@ _SHAPES = [
         rf"(?P<count>\w+) derniere?s {_UNIT}",
         rf"(?:last|past) (?P<count>\w+) {_UNIT}",
         rf"{_UNIT} (?P<back>{_LAST})",
-        rf"(?P<back>{_LAST}) {_UNIT}",
+        rf"(?<!was the )(?<!is the )(?<!est la )(?P<back>{_LAST}) {_UNIT}",
         rf"{_UNIT} (?P<ahead>prochaine?)",
         rf"(?P<ahead>next) {_UNIT}",
         rf"(?:ce|cet|cette|this|current|(?:depuis le )?debut d(?:e la|e l|u|e)|(?:start|beginning) of the)[ ']{_UNIT}"
         r"(?:-ci)?",
         rf"{_UNIT} (?:en cours|to date)",
+        r"(?:de l'|of the )(?P<unit>annee|year)(?! (?:\d|de |d'|ou |qui |que |of |in |when |that |with ))",
         r"(?P<named>aujourd'hui|today|hier|yesterday)",
     )
 ]
@@ -61,7 +63,7 @@ _TO = re.compile(r" ?(?:a|au|to|until|till|through|jusqu'(?:a|au|en)|-|\.\.)(?: 
 _BETWEEN, _AND = re.compile(r"\b(?:entre|between)(?: le| the)? $"), re.compile(r" (?:et|and)(?: le| the)? ")
 _BOUND = re.compile(
     r"\b(?:(?P<since>depuis|since|a partir d[eu']?)|(?P<after>apres|after)|(?P<before>avant|before)"
-    r"|(?P<until>jusqu'(?:a|au|en)|until|up to)) ?(?:le |la |l'|the |debut |fin )?$"
+    r"|(?P<until>jusqu'(?:a|au|en)|until|up to)) ?(?:l'annee |the year |le |la |l'|the |debut |fin )?$"
 )
 
 
@@ -183,6 +185,9 @@ def _in_year(parts: dict[str, str], year: int) -> Period | None:
         months = (next(ranks, 4) - 1) * _MONTHS_IN[unit]
         return _months(year * 12 + months, _MONTHS_IN[unit]) if months < 12 else None
     month = int(parts["month"]) if parts["month"].isdigit() else MONTHS[parts["month"]]
+    if "from_month" in parts:
+        length = (month - MONTHS[parts["from_month"]]) % 12 + 1
+        return _months(year * 12 + month - length, length)
     if "day" not in parts:
         return _months(year * 12 + month - 1, 1) if 1 <= month <= 12 else None
     day = valid_date(year, month, int(parts["day"])) or valid_date(year, int(parts["day"]), month if month > 12 else 0)

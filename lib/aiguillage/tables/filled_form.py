@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from aiguillage.language.text import fold
 from aiguillage.tables.database import fetch
 from aiguillage.tables.form import NOTHING, Form, opposite
 from aiguillage.tables.linking import NAMED, Link
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import parse_statement
-from aiguillage.tables.wording import ASKING_WORDS, GROUPING, HOW_MUCH, MEANS, SUMS
+from aiguillage.tables.wording import ASKING_WORDS, GROUPING, HOW_MUCH, MEANS, MOST_OF, SUMS
 
 _AGGREGATE = re.compile(r"(count|sum|avg|min|max)\((.*)\)")
 
@@ -36,6 +37,8 @@ def sql_of(form: Form, filled: Mapping[str, Any]) -> str | None:
         selected = list(dict.fromkeys([*(it.name for it in labels), key]))
     if len(selected) == 1 and not (key and limit) and _means_its_total(link, selected[0], tests):
         selected = [f"sum({selected[0]})"]
+    if limit and _ranks_totals(link, selected, key):
+        selected, key = [value for value in selected if value != key], f"sum({key})"
     plain = [value for value in selected if not _AGGREGATE.fullmatch(value)]
     computed = [found for value in selected if (found := _AGGREGATE.fullmatch(value))]
     if plain and len(computed) == 1 and computed[0][1] in ("min", "max") and not link.says(GROUPING):
@@ -86,6 +89,17 @@ def without_the_model(link: Link) -> str | None:
     if spelled - accounted or not form.applied == required == link.filters:
         return None
     return sql_of(form, {"select": [f"{function}({measures[0].name})"]})
+
+
+def _ranks_totals(link: Link, selected: list[str], key: str) -> bool:
+    """Of dated rows in which a label comes again and again, "where did we spend the most?" means in all."""
+    measure, labels = link.view.fields.get(key), [link.view.fields.get(value) for value in selected if value != key]
+    if not (measure and measure.column.role == "measure" and not measure.join and link.dated_by and labels):
+        return False
+    repeat = all(
+        it and it.column.kind == "text" and 3 * it.table.variety[it.column.name] < link.view.table.size for it in labels
+    )
+    return repeat and bool(MOST_OF.search(fold(link.asking.text)))
 
 
 def _is_named(link: Link, name: str) -> bool:

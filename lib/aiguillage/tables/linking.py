@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from aiguillage.language.numerals import find_numbers
@@ -15,7 +16,7 @@ from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import LISTING, MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
+from aiguillage.tables.wording import EITHER_WAY, LISTING, MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
@@ -176,6 +177,8 @@ class Link:
         read = {at for at, strength in self.names.items() if strength >= NAMED}
         read = {at for at in read if self.asking.words[at].plain not in OPERATIONS - SUMS - MEANS}
         read = read.union(self.asking.taken, *(one.at for one in self.filters if one.spelled))
+        pairs = enumerate(pairwise(word.plain for word in self.asking.words), 1)
+        read |= {at for at, pair in pairs if EITHER_WAY.match(" ".join(pair))}
         return ["_" if at in read else word.plain for at, word in enumerate(self.asking.words)]
 
     @property
@@ -215,7 +218,8 @@ class Link:
             return False
         first, last = sorted(self.asking.words[min(each.at)].start for each in (one, other))
         is_listed = LISTING.search(fold(self.asking.text[first:last]))
-        return not is_listed and _is_verbatim(other) and not _is_verbatim(one) and one.words.islower()
+        is_a_mere_word = _is_verbatim(other) and not _is_verbatim(one) and one.words.islower()
+        return not is_listed and (is_a_mere_word or not one.spelled)
 
     def _is_sure(self, mention: ValueMention) -> bool:
         if mention.spelled:
@@ -231,7 +235,9 @@ class Link:
         return bool(telling) and all(others)
 
     def _is_spoken_for(self, mention: ValueMention) -> bool:
-        """Whether its words plainly mean something else: a column, an operation, or a cell as it is spelt."""
+        """Whether its words plainly mean something else: a column, an operation, a cell as it is spelt, no matter."""
+        if EITHER_WAY.match(" ".join(word.plain for word in self.asking.words[max(mention.at) + 1 :])):
+            return True
         if mention.whole:
             return False
         cells = (one for table in self.view.tables for one in self.mentions[table].values if one.whole or one.is_name)

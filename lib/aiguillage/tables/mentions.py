@@ -20,6 +20,18 @@ from aiguillage.tables.table import Cell, Column, Table, name_words
 from aiguillage.tables.wording import NEGATIONS, OPERATIONS, meaning
 
 _WORD = re.compile(r"[^\W_]+")
+# A percent sign with no figure before it asks for a percentage.
+_WORD_OR_SIGN = re.compile(r"[^\W_]+|(?<!\d)(?<!\d\s)%")
+_UNITS = {
+    "l": "volume-liter",
+    "kg": "mass-kilogram",
+    "t": "mass-tonne",
+    "km": "length-kilometer",
+    "m": "length-meter",
+    "h": "duration-hour",
+    "min": "duration-minute",
+    "%": "concentr-percent",
+}
 _LONG_VALUE = 8
 _MOST_MEANT = 5
 _DENYING = re.compile(r"(?:un|non|i[mn])\w{4}(?:.*(?:ed|ee?s?|ble))?$")
@@ -104,15 +116,20 @@ class Mentions:
 
 def words_in(text: str) -> list[Word]:
     return [
-        Word(fold(found[0]), found[0], found.start(), not re.search(r"[^\W_][^.?!:]*$", text[: found.start()]))
-        for found in _WORD.finditer(text)
+        Word(
+            fold(found[0]).replace("%", "percent"),
+            found[0],
+            found.start(),
+            not re.search(r"[^\W_][^.?!:]*$", text[: found.start()]),
+        )
+        for found in _WORD_OR_SIGN.finditer(text)
     ]
 
 
 def mentions_in(asking: Asking, table: Table) -> Mentions:
     found = Mentions(_named(asking, table.name))
     for position, column in enumerate(table.schema.values()):
-        found.columns[column.name] = _named(asking, f"{column.name} {column.unit}")
+        found.columns[column.name] = _by_unit(asking, column) | _named(asking, f"{column.name} {column.unit}")
         if column.kind == "text" or column.doubt:
             found.values += _spelled(asking, table, column)
         elif column.role in ("identifier", "measure"):
@@ -143,17 +160,45 @@ def _named(asking: Asking, name: str) -> dict[int, float]:
     return {at: strength * (0.8 + 0.2 * len(said) / len(parts)) for at, strength in strengths.items()}
 
 
+def _by_unit(asking: Asking, column: Column) -> dict[int, float]:
+    """ "Litres" names "Quantité (L)", unless it follows a figure."""
+    symbols = {fold(column.unit), *re.findall(r"\((.*?)\)", fold(column.name))}
+    names = {name for symbol in symbols.intersection(_UNITS) for name in _unit_names(_UNITS[symbol])}
+    after_a_figure = {at + 1 for at, word in enumerate(asking.words) if word.plain[0].isdigit()}
+    return {
+        at: 0.8 for at, word in asking.content.items() if singular(word.plain) in names and at not in after_a_figure
+    }
+
+
+@lru_cache(maxsize=32)
+def _unit_names(unit: str) -> set[str]:
+    from babel.units import get_unit_name
+
+    names = (get_unit_name(unit, "long", locale) or "" for locale in ("fr", "en_GB", "en_US"))
+    return {singular(fold(name).replace(" ", "")) for name in names} | {unit.partition("-")[2]}
+
+
 @lru_cache(maxsize=50_000)
 def _same_word(word: str, part: str, language: Language) -> float:
-    if meaning(singular(word)) == meaning(singular(part)) or stem(word, language) == stem(part, language):
+    is_two_plurals = word[:-1] == part[:-1] and word != part  # "pris" is not "prix"
+    if (meaning(singular(word)) == meaning(singular(part)) and not is_two_plurals) or stem(word, language) == stem(
+        part, language
+    ):
         return 1.0
     if min(len(word), len(part)) < 3 or not (word.isalpha() and part.isalpha()):
         return 0.0
     if word.startswith(part) or (len(word) > 3 and part.startswith(word)):  # "fourn."
         return 0.8 if min(len(word), len(part)) > 3 else 0.6
+    if min(len(word), len(part)) > 5 and _skeleton(word) == _skeleton(part):  # "palettes", "pallets"
+        return 0.8
     letters = iter(word)
     is_skeleton = len(part) <= 4 < len(word) and word[0] == part[0] and not re.search("[aiou]", part[1:])
     return 0.6 if is_skeleton and all(letter in letters for letter in part) else 0.0  # "mnt", "qte"
+
+
+def _skeleton(word: str) -> str:
+    """Without what most often parts a French word from its English twin: doubled letters, and a last e."""
+    return re.sub(r"(.)\1", r"\1", singular(word).removesuffix("e"))
 
 
 class _Cells(NamedTuple):

@@ -84,6 +84,11 @@ _RANKING = re.compile(
     r"\b(?:l[ea]s? (?:\w+ )?(?:plus|moins)|(?<!at )(?:most|least)|(?:the|our|my|your) \w{2,}est|highest|lowest|worst"
     r"|record|top|max\w*|min|minim\w+|meilleur\w*|pire|first|last|premier\w*|dernier\w*)\b"
 )
+EITHER_WAY = re.compile(r"(?:or not|ou (?:non|pas))\b")
+# "The most money" adds rows up, where "the most expensive" picks one.
+MOST_OF = re.compile(
+    r"\ble (?:plus|moins) d[e'’]|\bthe (?:most|least)(?: (?:money|on|in|at|with|from|this|last)\b|\W*$)"
+)
 LISTING = re.compile(r"[,;/+&]|\b(?:et|ou|ni|plus|que?|and|n?or|than|as|vs|versus)\b")
 _YARDSTICK = re.compile(
     r"\b(?:than|same\b.* as|after|before|above|below|next to|apres|avant"
