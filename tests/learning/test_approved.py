@@ -107,6 +107,13 @@ def test_the_same_words_may_ask_another_thing(old, new):
     assert likeness(asked(old, date.today()), asked(new, date.today()), Leeway(), load_embedder) == "other"
 
 
+def test_a_word_in_anothers_place_is_not_left_to_the_model():
+    old, new = (
+        asked(f"where do we leave the {thing} during the works?", date.today()) for thing in ("keys", "parcels")
+    )
+    assert likeness(old, new, Leeway(telling="In the hall."), load_embedder) == "other"
+
+
 def test_this_month_is_another_period_once_it_is_over(taught):
     long_ago = date.today() - timedelta(days=70)
     text = taught.theme.read("approved.yaml").replace("aux Tilleuls ?", "ce mois-ci ?")

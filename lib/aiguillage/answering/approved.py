@@ -166,6 +166,8 @@ def is_confirmed(assistant: Assistant, context: RunContext, route: Route) -> boo
 def approved_answer(context: RunContext, route: Route) -> Answer:
     """In the owner's own words: a small model's translation would be no approved answer."""
     text, note = route.slots["answer"], context.say(fr="Réponse approuvée.", en="Approved answer.")
+    if route.kind != "direct":
+        note = context.say(fr="Réponse approuvée pour une question voisine.", en="Approved answer to a like question.")
     if language_of(text) not in (None, context.language):
         opening = context.say(
             fr="Voici la réponse approuvée, en anglais : « ", en="The approved answer is in French: “"

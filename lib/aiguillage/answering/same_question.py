@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from typing import Literal
 
-from aiguillage.answering.word_pairs import Word, Words, are_spelt_alike, counterpart, is_idle, replaces
+from aiguillage.answering.word_pairs import Word, Words, are_spelt_alike, counterpart, replaces, weight
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.periods import Period, find_periods
 from aiguillage.language.question_forms import Form, read_form
@@ -27,6 +27,8 @@ _CODE = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
 Likeness = Literal["same", "perhaps", "other"]
+# The weight of a word that changes nothing, and of one that the model may judge. Chosen on teaching/pairs.yaml.
+_IDLE, _SLIGHT = 0.02, 0.1
 _LONGEST = 400
 _QUANTITIES = frozenset({"amount", "duration"})
 
@@ -126,11 +128,14 @@ def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embe
     )
     is_renamed = len(strange) < len(added) or (old.language != new.language and bool(strange))
     told_apart = [word for word in strange if _is_in(word, others) and not _is_in(word, telling)]
-    usurpers = [word for word in strange if encoder and replaces(word, dropped, encoder)]
-    if (loses_a_thing and (told_apart or not is_renamed)) or set(usurpers) & set(told_apart) or not pairs:
+    heaviest = max((weight(word, encoder) for word in strange if encoder), default=0.0)
+    # A small model cannot be left to judge a word put in another's place: to it, bins are as good as bikes.
+    same_slot = {old.leads.get(word.plain) for word in dropped} & {new.leads.get(word.plain) for word in strange}
+    usurps = same_slot - {"", None} or (encoder and any(replaces(word, dropped, encoder) for word in strange))
+    if usurps or heaviest > _SLIGHT or (loses_a_thing and (told_apart or not is_renamed)) or len(strange) > len(pairs):
         return "other"
-    in_doubt = loses_a_thing or told_apart or usurpers or 2 * len(dropped) > len(old.words) + len(added)
-    return "perhaps" if in_doubt or not all(encoder and is_idle(word, encoder) for word in strange) else "same"
+    in_doubt = loses_a_thing or told_apart or 2 * len(dropped) > len(old.words) + len(added)
+    return "perhaps" if in_doubt or heaviest > _IDLE else "same"
 
 
 def _is_in(word: Word, words: Words) -> bool:

@@ -22,7 +22,7 @@ SYNONYM, TRANSLATION = 0.8, 0.55
 _RELATED = 0.1
 # Each word's state holds much of its sentence's, which would make all the words of two near questions alike.
 _SENTENCE_SHARE = 0.7
-_UNCHANGED, _SAME_ROLE = 0.98, 0.4
+_SAME_ROLE = 0.4
 _CLEARLY_NEARER = 0.03
 _SHORTEST_WITH_A_SLIP = 8
 
@@ -88,17 +88,14 @@ def replaces(word: Word, lost: Words, embedder: LocalEmbedder) -> bool:
     return any(_in_place(word, embedder) @ _in_place(one, embedder) >= _SAME_ROLE for one in lost)
 
 
-def is_idle(word: Word, embedder: LocalEmbedder) -> bool:
-    """It adds next to nothing to its sentence."""
+def weight(word: Word, embedder: LocalEmbedder) -> float:
+    """From 0 to 1: how far its sentence moves without it."""
     found = _place(word)
-    if not found or re.search(
-        r"(?i)\bp[ae]r $", word.sentence[: found.start()]
-    ):  # "per month" weighs little, and says much
-        return False
-    whole, less = embedder.embed(
-        [word.sentence, word.sentence[: found.start()] + word.sentence[found.end() :].lstrip()]
-    )
-    return whole @ less >= _UNCHANGED
+    if not found or re.search(r"(?i)\bp[ae]r $", word.sentence[: found.start()]):  # "per month" moves it little
+        return 1.0
+    without = word.sentence[: found.start()] + word.sentence[found.end() :].lstrip()
+    whole, less = embedder.embed([word.sentence, without])
+    return 1 - float(whole @ less)
 
 
 def _place(word: Word) -> re.Match[str] | None:

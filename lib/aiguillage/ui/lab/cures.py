@@ -9,6 +9,7 @@ from aiguillage.lab.failures import Failure, find_failure
 from aiguillage.language.text import shorten
 from aiguillage.learning.approval import select_of, withdraw
 from aiguillage.learning.review import ReviewItem
+from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import model_calls, reword, t
@@ -65,6 +66,9 @@ def offer_renewal(bench: Bench, item: ReviewItem) -> None:
     st.caption(escape(reword(item.why)))
     if item.is_query:
         st.code(item.answer, "sql", wrap_lines=True)
+    elif passage := _best_today(bench, item.question):
+        with st.expander(t("What the documents say now"), True, type="compact"):
+            st.text(f"{passage.source}\n{passage.text}")
     answer = "" if item.is_query else st.text_area(t("The right answer"), item.answer, "content", key=f"renewed_{key}")
     with row(gap="xsmall"):
         if not item.is_query and st.button(t("Approve it again"), f"renew_{key}", type="primary"):
@@ -94,6 +98,13 @@ def _failure(bench: Bench, run: Run, answer: str) -> Failure:
     key = (run.id, answer, bench.theme.stamp("documents", "tables", "glossary.yaml"))
     if key not in kept:
         kept[key] = find_failure(bench.engine, run.id, answer)
+    return kept[key]
+
+
+def _best_today(bench: Bench, question: str) -> Passage | None:
+    kept, key = st.session_state.setdefault("best_passages", {}), (question, bench.theme.stamp("documents"))
+    if key not in kept:
+        kept[key] = next(iter(bench.engine.search(question, 1)), None)
     return kept[key]
 
 
