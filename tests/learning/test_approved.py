@@ -238,6 +238,12 @@ def test_a_query_with_dates_of_its_own_serves_no_other_period(engine, model):
     ]
 
 
+def test_a_fragment_of_a_conversation_is_not_approved(engine):
+    engine.ask("TVA à 20 % sur 450 € HT", "talk")
+    with pytest.raises(AiguillageError, match="Ask it in full"):
+        engine.approve(engine.ask("et à 10 % ?", "talk").id)
+
+
 def test_a_french_answer_has_its_notes_in_french(make_theme):
     export = "Date;Lot;Montant\n01/02/2025;A;5\n02/03/2025;B;6\n"
     run = ChatEngine(make_theme({"tables/a.csv": export, "tables/b.csv": export})).ask("total du montant en mars 2025")

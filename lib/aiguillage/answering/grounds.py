@@ -8,6 +8,7 @@ from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import DocumentError
 from aiguillage.runs.events import Passage
+from aiguillage.system.files import storing
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import ApprovedAnswer, Ground
 from aiguillage.tools.toolbox import Toolbox
@@ -101,7 +102,7 @@ def _tables_mark(theme: Theme) -> str:
 def _tables_digest(theme: Theme, stamp: Hashable) -> str:
     digests = []
     for path in theme.files("tables").values():
-        with path.open("rb") as file:
+        with storing(path), path.open("rb") as file:
             digests.append(hashlib.file_digest(file, "sha256").hexdigest())
     return _mark(" ".join(digests))
 

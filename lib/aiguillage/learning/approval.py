@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.grounds import fingerprints, why_stale
 from aiguillage.answering.saved_queries import saved_statement
@@ -13,10 +14,13 @@ from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_me
 from aiguillage.learning.queries import approve_query
 from aiguillage.learning.support import find_support
 from aiguillage.plans.model import QUERY, Plan
+from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
 from aiguillage.routing.router import Router
 from aiguillage.runs.events import Passage, ToolFinished, ToolStarted
 from aiguillage.runs.run import Run
+from aiguillage.tables import Tables
 from aiguillage.tables.results import run_statement
+from aiguillage.tables.statement import statement_of
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, Ground, approved_in, parse_approved
 from aiguillage.theme.yaml_editing import as_yaml, editable
@@ -54,6 +58,8 @@ def approve(run: Run, router: Router, *, answer: str = "", source: str = "", que
         raise ApprovalError(f"Run {run.id} belongs to the theme '{run.theme}'. Approve it from that theme.")
     if any(call.acts for call in run.of_type(ToolStarted)) or run.pending:
         raise ApprovalError("This run calls a tool that acts, which a stored answer would skip. Turn it into a plan.")
+    if run.route.stage == FOLLOW_UP and not run.route.query:
+        raise ApprovalError("This question makes sense only in its conversation. Ask it in full, and approve that run.")
     if query and (answer or source):
         raise ApprovalError("Both a query and an answer are given. Keep one of them.")
     if query:
@@ -134,9 +140,6 @@ def select_of(run: Run, toolbox: Toolbox) -> str:
     calls = [call for call in run.of_type(ToolFinished) if call.result is not None]
     if not calls or calls[-1].tool != TABLE_QUERY:
         return ""
-    from aiguillage.tables import Tables
-    from aiguillage.tables.statement import statement_of
-
     with suppress(TableError):
         ran = statement_of(Tables(toolbox.theme), **calls[-1].arguments)
         again = saved_statement(toolbox, ran.text, question_of(run), ran.view.table.name)
@@ -154,7 +157,7 @@ def _check_own_answer(run: Run) -> None:
 
 
 def _own_words(run: Run) -> str:
-    return run.route.slots["answer"] if run.route.stage == "approved" else without_warnings(run.answer)
+    return run.route.slots["answer"] if run.route.stage == APPROVED else without_warnings(run.answer)
 
 
 def _save(theme: Theme, question: str, entry: ApprovedAnswer | ApprovedQuery | None) -> None:
