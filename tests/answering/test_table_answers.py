@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from aiguillage import AiguillageError, ChatEngine
+from aiguillage.runs.events import ModelCalled
 
 YEAR = date.today().year - 1
 OFFICE = {
@@ -254,4 +255,15 @@ def test_the_most_ranks_totals_and_a_superlative_ranks_rows(make_theme, model, a
     model.says({"select": ["station"], "order_by": "cost desc", "limit": 1})
     assert (
         ChatEngine(make_theme({"tables/fuel.csv": FUEL})).ask(f"At which station {asked}?").answer.startswith(station)
+    )
+
+
+def test_a_long_list_is_no_answer_to_what_is_the_and_the_documents_are_tried(make_theme, model):
+    rows = "".join(f"C{number};Tilleuls\n" for number in range(6))
+    engine = ChatEngine(make_theme({**OFFICE, "tables/factures.csv": f"Code;Immeuble\n{rows}X;Mirabelle\n"}))
+    model.says({"select": ["code"]}, "Réponse : Le code est 4417.")
+    run = engine.ask("c'est quoi le code des Tilleuls ?")
+    assert ([call.purpose for call in run.of_type(ModelCalled)], run.answer) == (
+        ["table_query", "document_answer"],
+        "Le code est 4417.",
     )

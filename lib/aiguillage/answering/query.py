@@ -26,11 +26,13 @@ from aiguillage.tables.linking import Link
 from aiguillage.tables.report import displays_of
 from aiguillage.tables.results import check_computable
 from aiguillage.tables.statement import Statement, parse_statement
+from aiguillage.tables.wording import asks_for_one
 from aiguillage.tools.table_tool import TABLE_QUERY
 
 WAYS: tuple[Way, ...] = ("form", "sql")
 """What the model may reply with. benchmarks/answers.py measures each alone."""
 _PASSAGES_BESIDE = 2
+_FEW_ROWS = 3
 
 
 class _NoAnswer(Exception):
@@ -48,6 +50,8 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
         return Answer(str(why), "not_found")
     if not (link and statement):
         return Answer(_not_in_the_tables(context), "not_found")
+    if route.otherwise and len(result["rows"]) > _FEW_ROWS and asks_for_one(question):
+        return Answer(_not_in_the_tables(context), "not_found")  # a list is no answer, and the documents may have it
     answer = _answer(result)
     as_read = Passage(source="", text=f"{result['query']['reading']}\n{result['text']}", title=link.view.table.name)
     unused, passages = unused_figures(statement, link), _complement(context, link)

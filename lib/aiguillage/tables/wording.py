@@ -177,6 +177,13 @@ def asks_to_compute(question: str) -> bool:
     return ranks(text) or bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
 
 
+def asks_for_one(question: str) -> bool:
+    """As in "what is the code?", with nothing to compute or to group by."""
+    text = fold(question)
+    is_plain = not asks_to_compute(question) and GROUPING.isdisjoint(re.findall(r"\w+", text))
+    return is_plain and bool(re.search(r"\b(?:(?:quoi|quel(?:le)? est) l(?:[ea] |')|what(?: i|')s the )", text))
+
+
 def brings_a_yardstick(words: str) -> bool:
     return bool(_YARDSTICK.search(words))
 

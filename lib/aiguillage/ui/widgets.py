@@ -66,6 +66,12 @@ def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], 
     return widget(label, key=key, on_change=on_change, **options, **_starting_at(widget, value, options))
 
 
+def as_typed(key: str) -> Any:
+    """What a bound widget holds. In a burst of edits, Streamlit may skip the callback that would hand it over."""
+    edition, _ = st.session_state.get("editions", {}).get(key, (0, None))
+    return st.session_state.get(f"{key}~{edition}")
+
+
 def _starting_at(widget: Any, value: Any, options: Mapping[str, Any]) -> dict[str, Any]:
     if widget.__name__ in ("selectbox", "radio"):
         return {"index": None if value is None else list(options["options"]).index(value)}

@@ -16,7 +16,7 @@ from aiguillage.ui.plans import outline
 from aiguillage.ui.plans.faults import in_the_forms_words
 from aiguillage.ui.plans.outline import Place
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import bound, row
+from aiguillage.ui.widgets import as_typed, bound, row
 
 
 @dataclass
@@ -76,6 +76,7 @@ class Fields:
             if isinstance(before, list):
                 before.append(picked)
             else:
+                before = as_typed(self.key(*place)) or before
                 outline.put(data, place, f"{str(before).rstrip()} {picked}" if extends and before else picked)
 
         if picks:
