@@ -89,7 +89,7 @@ def test_a_model_writes_a_better_prompt_from_the_misses_of_the_first_half_alone(
     behave(model, lambda prompt: "Think of the sky" in prompt, "Sure.\n<prompt>Think of the sky.</prompt>")
     tuning = tune(theme, reflection_model="large", budget=100)
     assert tuning.verdict == "better" and tuning.calls_spent == len(model.requests) <= 100
-    assert tuning.texts[tuning.winner].startswith("Think of the sky.") and "{tool_desc}" in tuning.texts[tuning.winner]
+    assert "Think of the sky." in tuning.texts[tuning.winner] and "{tool_desc}" in tuning.texts[tuning.winner]
     (read,) = (request["messages"][-1]["content"] for request in model.requests if "large" in request["model"])
     assert "lacks 'blue'" in read and not any(case.question in read for case in split(CASES)[1])
 

@@ -34,7 +34,11 @@ With it, the assistant was asked these questions:
 
 {trials}
 
-Write a new version of the prompt that would avoid such faults on any other question.
+{task}"""
+# They take turns. A small model can word a rule, but loses its way in a whole prompt.
+_ADD = """What went wrong? Write one general instruction, of at most 30 words, that would avoid it on any other question.
+Name nothing from these questions. Reply with that instruction alone."""
+_REWRITE = """Write a new version of the prompt that would avoid such faults on any other question.
 Change little, and keep it short. Put none of these questions or their answers in it.{keep}
 Reply with the new prompt alone, between <prompt> and </prompt>."""
 
@@ -51,6 +55,7 @@ class Reflection:
     refused: int = 0
     _promising: dict[str, None] = field(default_factory=dict)
     _missed: set[str] = field(default_factory=set)
+    _rounds: int = 0
     _fault: AiguillageError | None = None
 
     def run(self, cases: Sequence[Case]) -> list[str]:
@@ -105,12 +110,17 @@ class Reflection:
         ]
         trials = ("\n".join(f"{key}: {said}" for key, said in one.items()) for one in reflective_dataset[name])
         keep = f" Keep {', '.join(kept)} as written." if kept else ""
-        request = _REQUEST.format(purpose=spec.purpose, text=text.strip(), trials="\n\n".join(trials), keep=keep)
+        self._rounds += 1
+        adds = self._rounds % 2 == 1 and bool(text.strip()) and not name.endswith("examples")
+        task = _ADD if adds else _REWRITE.format(keep=keep)
+        request = _REQUEST.format(purpose=spec.purpose, text=text.strip(), trials="\n\n".join(trials), task=task)
         try:
-            reply = self.ledger.once(f"{self.model}\0{request}", lambda: self._ask(request, text), self.budget)
+            reply = self.ledger.once(
+                f"{self.model}\0{request}", lambda: self._ask(request, "" if adds else text), self.budget
+            )
         except AiguillageError as fault:  # gepa would log it, and ask again
             self._fault, reply = fault, None
-        return {name: text if reply is None else self._checked(reply, text, kept)}
+        return {name: text if reply is None else self._checked(reply, text, kept, adds=adds)}
 
     def _is_done(self, gepa_state: Any) -> bool:
         return bool(self._fault) or gepa_state.i >= _MOST_ROUNDS or self.ledger.is_over(self.budget)
@@ -137,9 +147,13 @@ class Reflection:
             return None, 1
         return "" if call.cut_short else without_thinking(call.reply), 1
 
-    def _checked(self, reply: str, text: str, kept: list[str]) -> str:
+    def _checked(self, reply: str, text: str, kept: list[str], *, adds: bool) -> str:
         """A small model drops placeholders, so their lines are put back. If it is still faulty, the old text."""
         new = re.sub(r"(?s)^.*<prompt>|</prompt>.*", "", reply).strip().removeprefix("```").removesuffix("```").strip()
+        if adds and new and not any(one in new for one in kept):
+            lines = text.rstrip().splitlines()
+            at = len(lines) - any(one in lines[-1] for one in kept)  # a closing placeholder stays last
+            new = "\n".join([*lines[:at], new.strip('"'), *lines[at:]])
         lost = [line for line in text.splitlines() if any(one in line and one not in new for one in kept)]
         mended = "\n".join([new, *lost, ""])
         try:

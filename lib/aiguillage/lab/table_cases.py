@@ -51,9 +51,9 @@ def _cases_on(view: View, toolbox: Toolbox, chance: random.Random) -> Iterator[C
     groups = [it for it in fields if _tells_rows_apart(it)]
     dated = next((it for it in fields if it.is_date and not it.join), None)
     language = detect_language(" ".join(view.table.columns).lower(), toolbox.config.language)
-    for _ in range(_CASES_A_TABLE if groups or dated else 0):
+    for turn in range(_CASES_A_TABLE if groups or dated else 0):
         measure = chance.choice(measures) if measures else None
-        head = chance.choice(list(_QUESTIONS)) if measure else "count(*)"
+        head = list(_QUESTIONS)[turn % len(_QUESTIONS)] if measure else "count(*)"
         rows, where = [], ""
         if groups:
             group = chance.choice(groups)
