@@ -36,8 +36,8 @@ With it, the assistant was asked these questions:
 
 {task}"""
 # They take turns. A small model can word a rule, but loses its way in a whole prompt.
-_ADD = """What went wrong? Write one general instruction, of at most 30 words, that would avoid it on any other question.
-Name nothing from these questions. Reply with that instruction alone."""
+_ADD = """What went wrong? Write one general instruction, of at most 30 words, that would avoid it
+on any other question. Name nothing from these questions. Reply with that instruction alone."""
 _REWRITE = """Write a new version of the prompt that would avoid such faults on any other question.
 Change little, and keep it short. Put none of these questions or their answers in it.{keep}
 Reply with the new prompt alone, between <prompt> and </prompt>."""
