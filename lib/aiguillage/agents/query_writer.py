@@ -6,7 +6,7 @@ from typing import Any, Literal
 from jsonschema import ValidationError, validate
 
 from aiguillage.agents.calls import Caller
-from aiguillage.agents.reply_text import without_thinking
+from aiguillage.agents.reply_text import json_in, without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.errors import TableError
@@ -67,7 +67,7 @@ class QueryWriter:
         )
         self._said(text := without_thinking(call.reply).strip())
         try:  # not every server holds its model to the schema
-            value = json.loads(text.removeprefix("```json").strip("`"), strict=False)
+            value = json_in(text)
             validate(value, schema)
         except (ValueError, ValidationError):
             raise TableError("That reply does not keep to the form, its columns and its conditions.") from None

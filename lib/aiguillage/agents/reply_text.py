@@ -1,6 +1,8 @@
 """What of a model's reply a person should see."""
 
+import json
 import re
+from typing import Any
 
 from aiguillage.language.sentences import split_sentences
 from aiguillage.models.thinking import split_thinking
@@ -23,3 +25,8 @@ def without_echo(answer: str, question: str) -> str:
     """A small model often copies the question, or labels its answer, before giving it."""
     asked = r"\W+".join(map(re.escape, re.findall(r"\w+", question[:500])))
     return re.sub(rf"^(?:(?:Question ?: )?{asked}\s*[?？])?\s*(?:(?:Answer|Réponse) ?:\s*)?", "", answer, flags=re.I)
+
+
+def json_in(reply: str) -> Any:
+    """With or without a code fence. A ValueError if it is no JSON."""
+    return json.loads(reply.removeprefix("```json").strip("`"), strict=False)

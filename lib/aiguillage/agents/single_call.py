@@ -1,11 +1,10 @@
 """One model call after the stable head: free text, or an object under a schema."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.agents.calls import Caller
-from aiguillage.agents.reply_text import ANSWER_STOP, without_thinking
+from aiguillage.agents.reply_text import ANSWER_STOP, json_in, without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.errors import ModelError
@@ -28,7 +27,7 @@ class SingleCall:
         for _ in range(2):
             reply = self._send(transcript, purpose, schema=schema)
             try:
-                value = json.loads(reply.removeprefix("```json").strip("`"), strict=False)
+                value = json_in(reply)
                 validate(value, schema)
                 return value
             except (ValueError, ValidationError) as error:

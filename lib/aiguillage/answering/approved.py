@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from aiguillage.agents.assistant import Assistant
@@ -17,7 +18,7 @@ from aiguillage.plans.model import QUERY
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Notice, Passage, Route
 from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, approved_in
-from aiguillage.theme.glossary import glossary_of
+from aiguillage.theme.glossary import Glossary, glossary_of
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ class Approvals:
     context: RunContext
     entries: list[ApprovedAnswer | ApprovedQuery]
 
+    @cached_property
+    def _glossary(self) -> Glossary:
+        return glossary_of(self.toolbox.theme)
+
     def word_for_word(self) -> Route | None:
         question = Question(self.context.question, self.context.language)
         entry = next((entry for entry in self.entries if entry.is_for(question.text)), None)
@@ -64,7 +69,7 @@ class Approvals:
     def _likeness(self, entry: ApprovedAnswer | ApprovedQuery, question: Question) -> "Likeness":
         from aiguillage.answering.same_question import asked, likeness
 
-        glossary, today = glossary_of(self.toolbox.theme), date.today()
+        glossary, today = self._glossary, date.today()
         old = asked(glossary.replaced(entry.question), entry.approved or today)
         new = asked(glossary.replaced(question.text), today)
         # A query is run again, so it can take another period. An answer cannot.
@@ -104,7 +109,7 @@ class Approvals:
         led_to = [passage for passage in found[:2] for ground in entry.passages if ground.text == passage.text]
         telling = " ".join([*(ground.support for ground in entry.passages), *(one.place for one in led_to)])
         return Leeway(
-            said=" ".join([glossary_of(self.toolbox.theme).explained(entry.answer), *_on_it_alone(entry)]),
+            said=" ".join([self._glossary.explained(entry.answer), *_on_it_alone(entry)]),
             is_a_figure=any(map(str.isdigit, entry.answer)),
             telling=telling if led_to else None,
             others=" ".join(passage.text for passage in found),

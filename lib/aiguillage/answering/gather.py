@@ -60,7 +60,8 @@ def gather_tables(toolbox: Toolbox, question: str, language: Language, table: st
     newest = [family.tables[-1].name for family in tables.families()]
     ordered, glossary = sorted(tables.all(), key=lambda one: one.name in newest), glossary_of(toolbox.theme)
     if table:
-        ordered = [one for one in ordered if one.columns == tables.get(table).columns]
+        columns = tables.get(table).columns
+        ordered = [one for one in ordered if one.columns == columns]
     needed = []
     for meaning in glossary.used_in(question):
         with suppress(TableError):  # `theme check` tells of a table that is gone

@@ -101,7 +101,7 @@ def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embe
     """But for their periods, which the caller compares."""
     if len(new.text) > _LONGEST or not (old.words and new.words):
         return "other"
-    if old.figures != new.figures or set(old.form.turns) != set(new.form.turns) or not _want_the_same(old, new, leeway):
+    if old.figures != new.figures or old.form.turns != new.form.turns or not _want_the_same(old, new, leeway):
         return "other"
     texts = (leeway.said, leeway.telling or "", leeway.others)
     said, telling, others = (_subject(text, detect_language(text, old.language)) for text in texts)

@@ -1,6 +1,5 @@
 """Cases written from a theme's own passages and tables. They are model-labelled until someone reviews them."""
 
-import json
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count, zip_longest
 from typing import Any
 
-from aiguillage.agents.reply_text import without_thinking
+from aiguillage.agents.reply_text import json_in, without_thinking
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.cases import Case, LabError, save_cases, theme_cases
 from aiguillage.lab.saved_answers import expected_from
@@ -131,7 +130,7 @@ class _Drafter:
                 max_tokens=_MOST_TOKENS,
             )
         with suppress(ValueError, KeyError, TypeError):
-            reply = json.loads(without_thinking(call.reply).removeprefix("```json").strip("`"), strict=False)
+            reply = json_in(without_thinking(call.reply))
             said = {name: " ".join(str(reply[name]).split()) for name in texts}
             return said if all(said.values()) else None
         return None

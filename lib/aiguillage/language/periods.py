@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from aiguillage.language.calendar_words import FULL_MONTHS, MONTHS, valid_date
 from aiguillage.language.dates import YEAR, first_day, last_day
 from aiguillage.language.numerals import parse_number
-from aiguillage.language.text import Language, fold
+from aiguillage.language.text import Language, fold, fold_in_place
 
 OPENINGS = ("en", "au", "du", "de", "d", "le", "la", "l", "les", "ces", "sur", "pour", "in", "on", "the", "from", "for")
 """The small words that may bring a period in."""
@@ -122,8 +122,7 @@ def written(iso: str, language: Language) -> str:
 def find_periods(text: str, today: date | None = None, year: int | None = None) -> list[PeriodMention]:
     """With no year written, a period is in one that the text names, else in `year`, else it is the latest begun."""
     today = today or date.today()
-    # Letter for letter, so that positions hold.
-    plain = "".join((fold(character) or " ")[0] for character in text)
+    plain = fold_in_place(text)
     found = list(_mentions(plain, today, year))
     years = [each for each in found if len(each.period.iso) == 4]
     if len(years) == 1 and not all(each.has_year for each in found) and (named := years[0].period.first):

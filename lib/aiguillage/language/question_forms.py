@@ -4,10 +4,9 @@ An embedder is nearly blind to these: "before" and "after", or "who" and "when",
 """
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
-from aiguillage.language.text import fold
+from aiguillage.language.text import fold_in_place
 
 _WHICH = r"(?:quel(?:le)?s?|what|which)(?: (?:est|sont|is|are|'s))?(?: (?:l[ea]|the))? "
 # The first that fits a stretch of the question takes it.
@@ -61,15 +60,14 @@ _FORM = re.compile(
 class Form:
     kinds: frozenset[str]
     """Empty when the wording does not tell: "what is the…", or a yes or no."""
-    turns: Counter[str]
+    turns: frozenset[str]
     rest: str
     is_closed: bool
     """It asks for a yes or a no."""
 
 
 def read_form(question: str) -> Form:
-    # Letter for letter, so that positions hold.
-    plain = "".join((fold(character) or " ")[0] for character in question)
+    plain = fold_in_place(question)
     names, rest = [], question
     for found in _FORM.finditer(plain):
         names.append(str(found.lastgroup).partition("_")[::2])
@@ -80,4 +78,4 @@ def read_form(question: str) -> Form:
     if not (kinds or _OPEN.search(plain)):
         kinds = frozenset(name for name, word in _ANYWHERE.items() if word.search(plain))
     is_closed = not (kinds or _OPEN.search(plain)) and bool(_VERB.search(plain))
-    return Form(kinds, Counter(name for group, name in names if group == "turn"), rest, is_closed)
+    return Form(kinds, frozenset(name for group, name in names if group == "turn"), rest, is_closed)

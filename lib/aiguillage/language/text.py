@@ -39,6 +39,11 @@ def fold(text: str) -> str:
     return " ".join(_ACCENTS.sub("", decomposed).split())
 
 
+def fold_in_place(text: str) -> str:
+    """Letter for letter, so that positions hold."""
+    return "".join((fold(character) or " ")[0] for character in text)
+
+
 def detect_language(text: str, default: Language = "en") -> Language:
     """French or English, by function words; `default` when nothing tells ("2+2")."""
     # Quotations and names are often in the other language; the first word rarely is.
