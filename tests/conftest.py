@@ -50,3 +50,24 @@ def make_theme(tmp_path):
         return folder
 
     return make
+
+
+@pytest.fixture(scope="session", autouse=True)
+def vectors_made_once():
+    """Many tests index the same texts. The real encoder reads each of them once."""
+    import numpy as np
+
+    from aiguillage.models.embedder import LocalEmbedder
+
+    embed, made = LocalEmbedder.embed, {}
+
+    def remembering(self, texts):
+        if not len(texts):
+            return embed(self, texts)
+        new = [text for text in dict.fromkeys(texts) if (self.name, text) not in made]
+        made.update(zip([(self.name, text) for text in new], embed(self, new), strict=True))
+        return np.stack([made[self.name, text] for text in texts])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(LocalEmbedder, "embed", remembering)
+        yield

@@ -220,6 +220,16 @@ def test_an_index_of_the_old_readers_answers_while_it_is_refreshed(make_base, mo
     assert knowledge.search("portail")[0].text == "Le code du portail est 48^12."
 
 
+def test_an_index_with_one_set_of_vectors_keeps_them_and_reads_no_file_again(make_base):
+    knowledge = make_base(NOTES, "aeiou")
+    knowledge.ingest()
+    with closing(sqlite3.connect(knowledge.searcher.indexer.path)) as connection:
+        dropped = "DROP TABLE second_passage_vectors; DROP TABLE second_sentence_vectors"
+        connection.executescript(f"{dropped}; PRAGMA user_version = 3")
+    report = knowledge.ingest()
+    assert (report.updated, report.embedded, report.passages) == ([], 0, 40)
+
+
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(make_base, monkeypatch):
     knowledge = make_base(NOTES)
     knowledge.ingest()

@@ -131,6 +131,21 @@ def test_search_goes_on_without_the_reranker_and_says_so(knowledge, monkeypatch)
     assert "trois mois" in knowledge.retrieve("Quel est le préavis des cadres ?")[0].text
 
 
+def test_the_second_embedder_finds_a_passage_that_shares_no_word_with_the_question(knowledge):
+    hits = knowledge.searcher.search("je peux amener mon toutou au boulot ?")[1]
+    assert max(hits, key=lambda hit: hit.closeness).passage.file.source == "pets.txt"
+
+
+def test_search_goes_on_without_the_second_embedder_and_takes_it_up_later(knowledge):
+    knowledge.theme.edit_config(lambda config: config.update(retrieval={"second_embedder": "absent"}))
+    report = knowledge.ingest()
+    assert "found less well" in str(report) and not report.embedder_problem
+    assert "trois mois" in knowledge.retrieve("Quel est le préavis des cadres ?")[0].text
+    knowledge.theme.edit_config(lambda config: config.update(retrieval={}))
+    assert knowledge.ingest().reranker_problem == ""
+    assert all(hit.closeness is not None for hit in knowledge.searcher.search("préavis")[1])
+
+
 def test_a_theme_of_one_line(make_theme):
     knowledge = knowledge_base(load_theme(make_theme({"documents/a.txt": "Le code du portail est 4812."})))
     assert knowledge.evidence("Quel est le code du portail ?").relevant

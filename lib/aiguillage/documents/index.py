@@ -19,7 +19,7 @@ from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language
 from aiguillage.system.files import ensure_dir, storing
 
-FORMAT = 3
+FORMAT = 4
 _FACTS = """CREATE TABLE facts (
     source TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     family TEXT, title TEXT, issued TEXT, valid_from TEXT, valid_until TEXT, subject TEXT, marks TEXT
@@ -31,6 +31,10 @@ _SINCE_FORMAT_3 = (
     "ALTER TABLE passages ADD ocr INTEGER NOT NULL DEFAULT 0",
     "CREATE INDEX files_by_parent ON files (parent)",
     "CREATE INDEX files_pending ON files (source) WHERE pending != ''",
+)
+_SINCE_FORMAT_4 = tuple(
+    f"CREATE TABLE second_{kind} (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, {column} BLOB)"
+    for kind, column in (("passage_vectors", "vector"), ("sentence_vectors", "vectors"))
 )
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -48,7 +52,7 @@ CREATE TABLE passage_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON
 CREATE TABLE sentence_vectors (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, vectors BLOB);
 {_FACTS};
 {_FACTS_BY_FAMILY};
-{";".join(_SINCE_FORMAT_3)};
+{";".join(_SINCE_FORMAT_3 + _SINCE_FORMAT_4)};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -122,14 +126,15 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
 def _upgrade(index: "Index", found: int) -> None:
     """No file is read now: each keeps its passages until the backlog has read it with today's readers."""
     with index.writing():
-        for statement in _SINCE_FORMAT_3:
+        for statement in (_SINCE_FORMAT_3 if found < 3 else ()) + _SINCE_FORMAT_4:
             index.sql.execute(statement)
         if found == 1:
             index.sql.execute(_FACTS)
             index.sql.execute(_FACTS_BY_FAMILY)
             for source in index.signatures():
                 index.store_facts(source, index.chunks(source))
-        index.sql.execute("UPDATE files SET pending = 'old_reader'")
+        if found < 3:
+            index.sql.execute("UPDATE files SET pending = 'old_reader'")
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 

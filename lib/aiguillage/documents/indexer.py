@@ -14,11 +14,11 @@ from aiguillage.documents.freshness import SHARE_SECONDS, FolderWatch
 from aiguillage.documents.index import Index, IndexDamaged, open_index
 from aiguillage.documents.ingestion import IngestReport, OnProgress, Progress, is_current, synchronise
 from aiguillage.documents.linked import Listing
-from aiguillage.documents.vectors import embed_passages, forget_vectors, stored_space, unembedded
+from aiguillage.documents.vectors import FIRST, SECOND, Layer, embed_passages, forget_vectors, stored_space, unembedded
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import AiguillageError, ModelError
 from aiguillage.language.text import shorten
-from aiguillage.models.embedder import DEFAULT_EMBEDDER, RETRY_SECONDS, load_embedder
+from aiguillage.models.embedder import DEFAULT_EMBEDDER, DEFAULT_SECOND_EMBEDDER, RETRY_SECONDS, load_embedder
 from aiguillage.models.reranker import Reranker, load_reranker
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.theme import Theme
@@ -38,7 +38,9 @@ class Indexer:
         self.path = theme.state_dir / "index.sqlite"
         self.watch = FolderWatch(theme)
         self.backlog = Backlog(self.path)
-        self.embedder_problem = self.reranker_problem = ""
+        self.problems: dict[Layer, str] = {}
+        """Why each embedder cannot be had."""
+        self._no_reranker = ""
         self._refreshing = threading.Lock()
         self._background: threading.Thread | None = None
         self._stop = threading.Event()
@@ -49,15 +51,31 @@ class Indexer:
     def embedder_name(self) -> str:
         return self.theme.config.retrieval.embedder or DEFAULT_EMBEDDER
 
+    @property
+    def embedders(self) -> dict[Layer, str]:
+        """A theme that chose its embedder has no second one, unless it names that too."""
+        config = self.theme.config.retrieval
+        second = config.second_embedder or (NO_EMBEDDER if config.embedder else DEFAULT_SECOND_EMBEDDER)
+        return {FIRST: self.embedder_name, SECOND: second}
+
+    @property
+    def embedder_problem(self) -> str:
+        return self.problems.get(FIRST, "")
+
+    @property
+    def reranker_problem(self) -> str:
+        second = self.problems.get(SECOND)
+        return self._no_reranker or (f"Passages in other words are found less well for now. {second}" if second else "")
+
     def reranker(self) -> Reranker | None:
         """A theme that wants no embedder wants no download, so it has no reranker unless it names one."""
         name = self.theme.config.retrieval.reranker
         if name == NO_EMBEDDER or (name is None and self.embedder_name == NO_EMBEDDER):
             return None
         try:
-            reranker, self.reranker_problem = load_reranker(name), ""
+            reranker, self._no_reranker = load_reranker(name), ""
         except ModelError as error:
-            reranker, self.reranker_problem = None, f"Passages are not reranked for now. {error}"
+            reranker, self._no_reranker = None, f"Passages are not reranked for now. {error}"
         return reranker
 
     def open(self) -> AbstractContextManager[Index]:
@@ -84,14 +102,10 @@ class Indexer:
             report.unchanged = len(found.files.keys() - {*report.added, *report.updated, *report.problems})
             report.problems |= found.unreachable
             self._drop_foreign_vectors(index)
-            self.embedder_problem = ""
-            if self._has_embedding_to_do(index):
+            self.problems.clear()
+            if self._left_to_embed(index):
                 with self._turn("embedding", -1):
-                    total = len(unembedded(index))
-                    for count in self._embed(index):
-                        report.embedded += count
-                        if progress:
-                            progress(Progress("embedding", report.embedded, max(total, report.embedded)))
+                    report.embedded = max(self._embed_all(index, layer, progress) for layer in self.embedders)
             report.versions = Shelf(index, self.theme.config.documents).describe_versions()
         if report.passages:
             self.reranker()  # fetched now rather than at the first question
@@ -105,10 +119,10 @@ class Indexer:
                 self._catch_up(index, SHARE_SECONDS)
             self.backlog.start(index, self.watch.found, PATIENCE_SECONDS)
             self._drop_foreign_vectors(index)
-            to_embed = time.monotonic() >= self._embed_after and self._has_embedding_to_do(index)
+            to_embed = time.monotonic() >= self._embed_after and self._left_to_embed(index)
             if self._background and self._background.is_alive():
                 return
-            if to_embed and len(unembedded(index, EMBED_AT_ONCE + 1)) <= EMBED_AT_ONCE:
+            if to_embed and to_embed <= EMBED_AT_ONCE:
                 with self._turn("embedding", PATIENCE_SECONDS) as mine:
                     for _ in self._embed(index) if mine else ():
                         pass
@@ -140,7 +154,7 @@ class Indexer:
             if self.watch.needs_scan_soon():
                 self._catch_up(index)
             with self._turn("embedding", 0) as mine:
-                for _ in self._embed(index) if mine and self._has_embedding_to_do(index) else ():
+                for _ in self._embed(index) if mine else ():
                     if self._stop.is_set():
                         break
         atexit.unregister(self.stop_background)
@@ -160,21 +174,38 @@ class Indexer:
             if not current:
                 self.watch.forget()
 
-    def _has_embedding_to_do(self, index: Index) -> bool:
-        return self.embedder_name != NO_EMBEDDER and bool(unembedded(index, 1))
+    def _left_to_embed(self, index: Index) -> int:
+        """Counted no further than a question would wait for."""
+        wanted = (layer for layer, name in self.embedders.items() if name != NO_EMBEDDER)
+        return max((len(unembedded(index, EMBED_AT_ONCE + 1, layer)) for layer in wanted), default=0)
+
+    def _embed_all(self, index: Index, layer: Layer, progress: OnProgress | None) -> int:
+        done, total = 0, len(unembedded(index, layer=layer))
+        for count in self._embed_with(index, layer):
+            done += count
+            if progress:
+                progress(Progress("embedding", done, max(total, done)))
+        return done
 
     def _embed(self, index: Index) -> Iterator[int]:
+        for layer in self.embedders:
+            yield from self._embed_with(index, layer)
+
+    def _embed_with(self, index: Index, layer: Layer) -> Iterator[int]:
+        if (name := self.embedders[layer]) == NO_EMBEDDER or not unembedded(index, 1, layer):
+            return
         try:
-            yield from embed_passages(index, load_embedder(self.embedder_name))
-            self.embedder_problem, self._embed_after = "", 0.0
+            yield from embed_passages(index, load_embedder(name), layer)
+            self.problems.pop(layer, None)
         except ModelError as error:
-            self.embedder_problem, self._embed_after = str(error), time.monotonic() + RETRY_SECONDS
+            self.problems[layer] = str(error)
+        self._embed_after = time.monotonic() + RETRY_SECONDS if self.problems else 0.0
 
     def _drop_foreign_vectors(self, index: Index) -> None:
-        space = stored_space(index)
-        if space and space.embedder != self.embedder_name:
-            forget_vectors(index)
-            self._embed_after = 0.0
+        for layer, name in self.embedders.items():
+            if (space := stored_space(index, layer)) and space.embedder != name:
+                forget_vectors(index, layer)
+                self._embed_after = 0.0
 
     def _clear(self, found: Listing) -> None:
         try:

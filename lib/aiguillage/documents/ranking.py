@@ -51,11 +51,15 @@ class Hit:
     likeness: np.ndarray | None
     """How near each sentence's meaning is to the question's. None until the passage is embedded."""
     score: float = 0.0
+    closeness: float | None = None
+    """How near the second embedder finds it to the question, if it has read it."""
 
 
-def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int) -> list[Hit]:
-    """Every candidate, best first: at least `most` of them if that many match."""
-    ids = index.match(query.search_terms, max(KEYWORD_CANDIDATES, most))
+def rank(
+    index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int, also: Sequence[int] = ()
+) -> list[Hit]:
+    """Every candidate, best first: at least `most` of them if that many match, and the passages of `also`."""
+    ids = list(dict.fromkeys([*index.match(query.search_terms, max(KEYWORD_CANDIDATES, most)), *also]))
     vectors: dict[int, np.ndarray] = {}
     if meaning:
         nearest = matrix.nearest(index, meaning.space, meaning.vector, most)
@@ -69,6 +73,15 @@ def rank(index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | N
     for hit in hits:
         hit.score = weighted(usual | hit.signals, PASSAGE_WEIGHTS)
     return sorted(hits, key=lambda hit: -hit.score)
+
+
+def note_closeness(index: Index, meaning: Meaning, hits: Sequence[Hit]) -> None:
+    """Half from the whole passage, half from its nearest sentence: a page of notes speaks of many things."""
+    vectors = sentence_vectors(index, meaning.space, [hit.passage.id for hit in hits])
+    for hit in hits:
+        if hit.passage.id in vectors:
+            likeness = meaning.likeness(vectors[hit.passage.id])
+            hit.closeness = float(likeness[0] + likeness[1:].max()) / 2
 
 
 def weighted(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
+from statistics import fmean
 from typing import Protocol
 
 from rapidfuzz import fuzz, process
@@ -18,8 +19,10 @@ from aiguillage.language.text import estimate_tokens
 from aiguillage.models.reranker import Reranker
 from aiguillage.runs.events import Passage
 
-# With fewer, a passage in the other language, which shares no word with the question, is often left out.
+# With fewer, and no second embedder, a passage in the other language is often left out.
 RERANKED = 40
+# Chosen on benchmarks/evidence_cases.yaml.
+_FIRST_WEIGHT, _CLOSENESS_WEIGHT = 0.5, 28
 MOST_PASSAGES = 6
 # Past the first two, a passage this far below the best is not worth the seconds that it takes to read.
 _FAR_BEHIND = 7.0
@@ -57,14 +60,27 @@ def _months_named(question: str) -> list[str]:
 
 
 def reranked(shelf: Shelf, question: str, hits: Sequence[Hit], reranker: Reranker | None) -> list[Ranked]:
-    if reranker is None or not hits:
-        return [Ranked(hit, hit.score) for hit in hits]
-    passages = (as_passage(shelf, hit.passage, question) for hit in hits[:RERANKED])
-    scores = reranker.scores(question, [f"{passage.place}\n{passage.text}" for passage in passages])
-    # Both are logs of odds, and they err apart: the first search knows rare words, the reranker paraphrases.
-    ranked = [Ranked(hit, own + hit.score) for hit, own in zip(hits, scores, strict=False)]
-    rest = [Ranked(hit, min(scores) + hit.score) for hit in hits[RERANKED:]]
-    return sorted([*ranked, *rest], key=lambda one: -one.score)
+    """The scores err apart: the first search knows rare words, the second embedder and the reranker paraphrases."""
+    known = [hit.closeness for hit in hits if hit.closeness is not None]
+    usual = fmean(known or [0])
+
+    def prior(hit: Hit) -> float:
+        closeness = usual if hit.closeness is None else hit.closeness
+        return _FIRST_WEIGHT * hit.score + _CLOSENESS_WEIGHT * closeness if known else hit.score
+
+    ordered = sorted(hits, key=lambda hit: -prior(hit))
+    read = ordered[: RERANKED // 2 if len(known) == len(hits) else RERANKED]
+    scores = [0.0] * len(read)
+    if reranker and read:
+        passages = (as_passage(shelf, hit.passage, question) for hit in read)
+        scores = reranker.scores(question, [f"{passage.place}\n{passage.text}" for passage in passages])
+    scores += [min(scores, default=0)] * (len(ordered) - len(read))
+    ranked = sorted(
+        (Ranked(hit, own + prior(hit)) for hit, own in zip(ordered, scores, strict=True)), key=lambda one: -one.score
+    )
+    # Closeness orders the passages, but has no level. The best keeps the log of odds that other stages were fitted on.
+    level = max((own + hit.score for hit, own in zip(read, scores, strict=False)), default=0)
+    return [Ranked(one.hit, one.score - ranked[0].score + level) for one in ranked]
 
 
 def to_read(index: Index, shelf: Shelf, question: str, ranked: Sequence[Ranked], budget: int) -> list[Passage]:

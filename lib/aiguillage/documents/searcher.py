@@ -3,9 +3,9 @@
 from aiguillage.documents.index import Index
 from aiguillage.documents.indexer import Indexer
 from aiguillage.documents.query import Query, parse_query
-from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, rank
+from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, note_closeness, rank
 from aiguillage.documents.translation import Translator
-from aiguillage.documents.vectors import PassageMatrix, Space, forget_vectors, stored_space
+from aiguillage.documents.vectors import FIRST, SECOND, Layer, PassageMatrix, Space, forget_vectors, stored_space
 from aiguillage.errors import ModelError
 from aiguillage.language.text import both_ends
 from aiguillage.models.embedder import load_embedder
@@ -15,7 +15,7 @@ from aiguillage.theme import Theme
 class Searcher:
     def __init__(self, theme: Theme) -> None:
         self.indexer = Indexer(theme)
-        self._matrix = PassageMatrix()
+        self._matrix, self._second_matrix = PassageMatrix(), PassageMatrix()
         self._translator: Translator | None = None
 
     def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
@@ -30,13 +30,18 @@ class Searcher:
 
     def _search(self, text: str, most: int) -> tuple[Query, list[Hit]]:
         with self.indexer.open() as index:
-            meaning = self._meaning(index, text) if any(map(str.isalnum, text)) else None
+            meanings = [self._meaning(index, text, layer) for layer in (FIRST, SECOND)]
             with index.reading():
                 query = parse_query(index, text)
-                same_space = meaning is not None and meaning.space == stored_space(index)
-                hits = rank(index, self._matrix, query, meaning if same_space else None, most)
-                if meaning and same_space and (wider := self._translated(index, meaning.space, query, hits)) != query:
-                    query, hits = wider, rank(index, self._matrix, wider, meaning, most)
+                meaning, second = (
+                    it if it and it.space == stored_space(index, it.space.layer) else None for it in meanings
+                )
+                also = self._second_matrix.nearest(index, second.space, second.vector, most) if second else []
+                hits = rank(index, self._matrix, query, meaning, most, also)
+                if meaning and (wider := self._translated(index, meaning.space, query, hits)) != query:
+                    query, hits = wider, rank(index, self._matrix, wider, meaning, most, also)
+                if second:
+                    note_closeness(index, second, hits)
         return query, hits
 
     def _translated(self, index: Index, space: Space, query: Query, hits: list[Hit]) -> Query:
@@ -45,20 +50,20 @@ class Searcher:
         try:
             return self._translator.translate(index, query, hits)
         except ModelError as error:
-            self.indexer.embedder_problem = str(error)
+            self.indexer.problems[FIRST] = str(error)
             return query
 
-    def _meaning(self, index: Index, text: str) -> Meaning | None:
-        space = stored_space(index)
-        if space is None:
+    def _meaning(self, index: Index, text: str, layer: Layer) -> Meaning | None:
+        space = stored_space(index, layer)
+        if space is None or not any(map(str.isalnum, text)):
             return None
         try:
             vector = load_embedder(space.embedder).embed([text])[0]
         except ModelError as error:
-            self.indexer.embedder_problem = str(error)
+            self.indexer.problems[layer] = str(error)
             return None
         if len(vector) != space.dimensions:
             # Another model now goes by the same name.
-            forget_vectors(index)
+            forget_vectors(index, layer)
             return None
         return Meaning(space, vector)

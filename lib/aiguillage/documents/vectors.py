@@ -1,4 +1,4 @@
-"""The index's vectors: one for each sentence, and their mean, by which a passage is found among many."""
+"""The index's vectors, by each embedder: one for each sentence, and one by which a passage is found among many."""
 
 import json
 import threading
@@ -6,13 +6,19 @@ import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
-from aiguillage.documents.chunking import HEADING_SEPARATOR, Chunk
-from aiguillage.documents.index import Index
+from aiguillage.documents.chunking import HEADING_SEPARATOR
+from aiguillage.documents.index import Index, StoredPassage
 from aiguillage.models.embedder import Embedder, unit_rows
+from aiguillage.runs.events import Passage
 
+Layer = Literal["", "second_"]
+"""Which embedder's vectors, by the prefix of their tables."""
+FIRST: Layer = ""
+SECOND: Layer = "second_"
 _BATCH_PASSAGES = 16
 # Texts with nothing in common. How alike an embedder finds them is its zero: 0.03 for one model, 0.7 for another.
 _UNRELATED = (
@@ -35,22 +41,23 @@ class Space:
     dimensions: int
     zero: float
     key: str
+    layer: Layer = FIRST
 
 
-def stored_space(index: Index) -> Space | None:
-    saved = index.get("space")
+def stored_space(index: Index, layer: Layer = FIRST) -> Space | None:
+    saved = index.get(f"{layer}space")
     return Space(**json.loads(saved)) if saved else None
 
 
-def forget_vectors(index: Index) -> None:
+def forget_vectors(index: Index, layer: Layer = FIRST) -> None:
     with index.writing():
-        _reset(index, None)
+        _reset(index, layer, None)
 
 
-def _reset(index: Index, space: Space | None) -> None:
-    index.sql.execute("DELETE FROM passage_vectors")
-    index.sql.execute("DELETE FROM sentence_vectors")
-    index.set("space", json.dumps(asdict(space)) if space else "")
+def _reset(index: Index, layer: Layer, space: Space | None) -> None:
+    index.sql.execute(f"DELETE FROM {layer}passage_vectors")
+    index.sql.execute(f"DELETE FROM {layer}sentence_vectors")
+    index.set(f"{layer}space", json.dumps(asdict(space)) if space else "")
 
 
 @cache
@@ -62,48 +69,56 @@ def _zero(probes: np.ndarray) -> float:
     return min(float(np.median((probes @ probes.T)[np.triu_indices(len(probes), 1)])), 0.95)
 
 
-def _open_space(index: Index, embedder: Embedder) -> Space:
+def _open_space(index: Index, embedder: Embedder, layer: Layer) -> Space:
     probes = embedder.embed(_UNRELATED)
     with index.writing():
-        space = stored_space(index)
+        space = stored_space(index, layer)
         if space is None or (space.embedder, space.dimensions) != (embedder.name, probes.shape[1]):
-            space = Space(embedder.name, probes.shape[1], _zero(probes), uuid.uuid4().hex)
-            _reset(index, space)
+            space = Space(embedder.name, probes.shape[1], _zero(probes), uuid.uuid4().hex, layer)
+            _reset(index, layer, space)
     return space
 
 
-def unembedded(index: Index, most: int = -1) -> list[int]:
+def unembedded(index: Index, most: int = -1, layer: Layer = FIRST) -> list[int]:
     """Passages are embedded in the order of their ids, which only grow: all that is left comes after the last."""
-    query = (
-        "SELECT id FROM passages WHERE id > (SELECT ifnull(max(passage), 0) FROM passage_vectors) ORDER BY id LIMIT ?"
-    )
+    last = f"SELECT ifnull(max(passage), 0) FROM {layer}passage_vectors"
+    query = f"SELECT id FROM passages WHERE id > ({last}) ORDER BY id LIMIT ?"
     return [row[0] for row in index.sql.execute(query, (most,))]
 
 
-def embed_passages(index: Index, embedder: Embedder) -> Iterator[int]:
+def embed_passages(index: Index, embedder: Embedder, layer: Layer = FIRST) -> Iterator[int]:
     """Embed what is left, saving each small batch and then yielding its size. Stop iterating to stop it."""
-    space = _open_space(index, embedder)
-    while passages := index.passages(unembedded(index, _BATCH_PASSAGES)):
-        texts = [_texts(passage.chunk) for passage in passages]
+    space = _open_space(index, embedder, layer)
+    while passages := index.passages(unembedded(index, _BATCH_PASSAGES, layer)):
+        texts = [[_opening(index, passage, layer), *_sentences(passage)] for passage in passages]
         distinct = list(dict.fromkeys(text for own in texts for text in own if text))
         vectors = dict(zip(distinct, embedder.embed(distinct), strict=True))
         vectors[""] = np.zeros(space.dimensions, dtype=np.float32)
         with index.writing():
-            if stored_space(index) != space:
+            if stored_space(index, layer) != space:
                 return
             for passage, own in zip(passages, texts, strict=True):
                 rows = np.stack([vectors[text] for text in own])
-                for table, kept in (("passage_vectors", rows.mean(axis=0, keepdims=True)), ("sentence_vectors", rows)):
+                whole = rows.mean(axis=0, keepdims=True) if layer == FIRST else rows[:1]
+                for table, kept in (("passage_vectors", whole), ("sentence_vectors", rows)):
                     # The passage may have been deleted while it was being embedded.
-                    query = f"REPLACE INTO {table} SELECT id, ? FROM passages WHERE id = ?"
+                    query = f"REPLACE INTO {layer}{table} SELECT id, ? FROM passages WHERE id = ?"
                     index.sql.execute(query, (_packed(kept), passage.id))
         yield len(passages)
 
 
-def _texts(chunk: Chunk) -> list[str]:
-    """The nearest heading, then each sentence. A table's row is read as "column: cell"."""
-    sentences = chunk.sentences
-    texts = [chunk.heading.rpartition(HEADING_SEPARATOR)[2]]
+def _opening(index: Index, passage: StoredPassage, layer: Layer) -> str:
+    """The nearest heading. The second embedder reads far enough to be given the title and the whole passage too."""
+    heading = passage.chunk.heading.rpartition(HEADING_SEPARATOR)[2]
+    if layer == FIRST:
+        return heading
+    place = Passage(source="", text="", heading=heading, title=index.facts(passage.file.source).title).place
+    return f"{place}\n{passage.chunk.text}"
+
+
+def _sentences(passage: StoredPassage) -> list[str]:
+    """A table's row is read as "column: cell"."""
+    chunk, sentences, texts = passage.chunk, passage.chunk.sentences, []
     for sentence, span in zip(sentences, chunk.spans, strict=True):
         columns = sentences[span.lead].split("|") if span.lead is not None else []
         cells = sentence.split("|")
@@ -114,8 +129,8 @@ def _texts(chunk: Chunk) -> list[str]:
 
 
 def sentence_vectors(index: Index, space: Space, ids: Sequence[int]) -> dict[int, np.ndarray]:
-    """For each passage that is embedded: a row for its heading (zeros without one), then one for each sentence."""
-    query = "SELECT passage, vectors FROM sentence_vectors WHERE passage IN (SELECT value FROM json_each(?))"
+    """For each passage that is embedded: a row for its opening (zeros without one), then one for each sentence."""
+    query = f"SELECT * FROM {space.layer}sentence_vectors WHERE passage IN (SELECT value FROM json_each(?))"
     return {number: _unpacked(blob, space) for number, blob in index.sql.execute(query, (json.dumps(ids),))}
 
 
@@ -149,14 +164,12 @@ class PassageMatrix:
         return ids[np.argpartition(rows[: len(ids)] @ vector, -most)[-most:]].tolist()
 
     def _catch_up(self, index: Index, space: Space) -> None:
-        last = int(self._ids[-1]) if len(self._ids) else 0
-        (kept,) = index.sql.execute("SELECT count(*) FROM passage_vectors WHERE passage <= ?", (last,)).fetchone()
+        last, table = int(self._ids[-1]) if len(self._ids) else 0, f"{space.layer}passage_vectors"
+        (kept,) = index.sql.execute(f"SELECT count(*) FROM {table} WHERE passage <= ?", (last,)).fetchone()
         if self._key != space.key or kept != len(self._ids):
             self._key, last, kept = space.key, 0, 0
             self._ids, self._rows = self._ids[:0], np.zeros((0, space.dimensions), dtype=np.float32)
-        added = index.sql.execute(
-            "SELECT * FROM passage_vectors WHERE passage > ? ORDER BY passage", (last,)
-        ).fetchall()
+        added = index.sql.execute(f"SELECT * FROM {table} WHERE passage > ? ORDER BY passage", (last,)).fetchall()
         total = kept + len(added)
         if total > len(self._rows):
             # Room to spare, so that searching during a long ingest does not copy the matrix each time.

@@ -15,6 +15,8 @@ from aiguillage.models.embedder_conversion import converted_model
 
 HUB_PREFIX = "hf:"
 DEFAULT_EMBEDDER = f"{HUB_PREFIX}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Trained to find what answers a question, where the other tells what means the same.
+DEFAULT_SECOND_EMBEDDER = f"{HUB_PREFIX}ibm-granite/granite-embedding-278m-multilingual"
 # Without this pause, every question asked offline would wait for another failed download.
 RETRY_SECONDS = 60
 _BATCH = 32
@@ -59,7 +61,7 @@ def load_once(name: str, kind: str, load: Callable[[str, Path], Any]) -> Any:
 
 
 class LocalEmbedder:
-    """A BERT sentence encoder on CTranslate2, in 8-bit integers."""
+    """A BERT or XLM-RoBERTa sentence encoder on CTranslate2, in 8-bit integers."""
 
     def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2

@@ -15,8 +15,9 @@ from aiguillage.system.files import ensure_dir, storing
 
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
 _OPTIONAL = ("sentence_bert_config.json", "1_Pooling/config.json")
-# For each kind: Hugging Face's model_type, the prefix of its tensors, and the position of a text's first token.
-_LAYOUTS = {"embedders": ("bert", "bert.", 0), "rerankers": ("xlm-roberta", "roberta.", 2)}
+# By Hugging Face's model_type: the prefix of its tensors, and the position of a text's first token.
+_LAYOUTS = {"bert": ("bert.", 0), "xlm-roberta": ("roberta.", 2)}
+_FAMILIES = {"embedders": ("bert", "xlm-roberta"), "rerankers": ("xlm-roberta",)}
 _HEAD = ("dense.weight", "dense.bias", "out_proj.weight", "out_proj.bias")
 
 
@@ -54,16 +55,18 @@ def _download(repository: str, kind: str) -> dict[str, Path]:
 
 
 def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -> None:
+    import ml_dtypes  # noqa: F401 - teaches numpy the bfloat16 that some weights are stored in
     from safetensors import safe_open
 
     def read_json(name: str) -> dict[str, Any]:
         return json.loads(files[name].read_bytes()) if name in files else {}
 
     config, reading, pooling = map(read_json, ("config.json", *_OPTIONAL))
-    family, prefix, first_position = _LAYOUTS[kind]
-    if config.get("model_type") != family or config.get("hidden_act") != "gelu":
+    if config.get("model_type") not in _FAMILIES[kind] or config.get("hidden_act") != "gelu":
+        family = " or ".join(_FAMILIES[kind])
         cure = "Use it through Ollama instead." if kind == "embedders" else "Name one that is."
         raise ModelError(f"'{repository}' is not a {family.upper()} model, the only kind that runs in process. {cure}")
+    prefix, first_position = _LAYOUTS[config["model_type"]]
     with safe_open(files["model.safetensors"], framework="numpy") as weights:
         prefix = prefix if f"{prefix}embeddings.word_embeddings.weight" in set(weights.keys()) else ""
         # astype copies, which matters: quantising rescales its arrays in place.
@@ -80,7 +83,7 @@ def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -
     shutil.copyfile(files["tokenizer.json"], folder / "tokenizer.json")
     settings = {
         "dimensions": config["hidden_size"],
-        "max_tokens": reading.get("max_seq_length") or config["max_position_embeddings"],
+        "max_tokens": reading.get("max_seq_length") or config["max_position_embeddings"] - first_position,
         "first_token_only": bool(pooling.get("pooling_mode_cls_token")),
     }
     (folder / "pooling.json").write_text(json.dumps(settings), encoding="utf-8")

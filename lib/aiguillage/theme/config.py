@@ -31,8 +31,9 @@ class Limits(Strict):
 
 class RetrievalConfig(Strict):
     embedder: str | None = None
+    second_embedder: str | None = None
     reranker: str | None = None
-    budget_tokens: int = Field(default=700, ge=20)
+    budget_tokens: int = Field(default=800, ge=20)
 
 
 def _period(value: object) -> str:
