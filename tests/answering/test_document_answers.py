@@ -47,12 +47,32 @@ def test_passages_reach_the_model_whole_with_their_title_and_date(engine, model)
     assert model.requests[0]["messages"][:-1] == model.requests[1]["messages"][:-1]
 
 
-def test_the_calculator_replaces_the_models_arithmetic(engine, model):
-    model.says("Asked: 3 days.\n3 * 52 = 166\n166 + 9 = 175\nRéponse : Cela fait 175 €.")
-    run = engine.ask("Combien pour le skiff pendant 3 journées, et un canoë pendant une heure ?")
+HIRE = "Combien pour le skiff pendant 3 journées, et un canoë pendant une heure ?"
+WORKING = "Asked: 3 days.\n3 * 52 = 166\n166 + 9 = 175\nRéponse : Cela fait 175 €."
+
+
+@pytest.mark.parametrize("again", ["In all: 9 + 52 * 3 = 160\nAnswer: 160 €", "Answer: 165 €"])
+def test_the_calculator_replaces_the_models_arithmetic(engine, model, again):
+    model.says(WORKING, again)
+    run = engine.ask(HIRE)
     assert (run.value, run.answer) == (165, "Cela fait 165 €.\n\nCalcul : 3 × 52 = 156 ; 156 + 9 = 165")
     assert [call.arguments for call in run.of_type(ToolFinished)][-1] == {"expression": "156 + 9"}
-    assert (run.cost.model_calls, run.sources[0].source) == (1, "tarifs.md")
+    assert (run.cost.model_calls, run.sources[0].source) == (2, "tarifs.md")
+    assert model.prompt(1).startswith(model.prompt(0).rpartition("\n")[0]) and "166" not in model.prompt(1)
+
+
+@pytest.mark.parametrize("again", ["3 * 52 + 31 = 165\nAnswer: 165 €", "Answer: NOT FOUND"])
+def test_a_calculation_that_the_model_does_not_find_again_is_withheld(engine, model, again):
+    model.says(WORKING, again)
+    run = engine.ask(HIRE)
+    assert (run.stop, run.value, run.closest[0].source) == ("not_found", None, "tarifs.md")
+    assert "deux fois" in run.answer and "165" not in run.answer
+
+
+def test_with_little_caution_a_calculation_is_set_out_once(make_theme, model):
+    model.says(WORKING)
+    run = ChatEngine(make_theme({**CLUB, "theme.yaml": "caution: low"})).ask(HIRE)
+    assert (run.value, run.cost.model_calls) == (165, 1)
 
 
 @pytest.mark.parametrize("reply", ["Réponse : 156 €.", "3 * 48 = 144\nRéponse : 144 €."])

@@ -3,8 +3,10 @@
 from datetime import date
 
 import pytest
+from scripted_model import Reply
 
 from aiguillage import AiguillageError, ChatEngine
+from aiguillage.answering import query
 from aiguillage.runs.events import ModelCalled
 
 YEAR = date.today().year - 1
@@ -267,3 +269,11 @@ def test_a_long_list_is_no_answer_to_what_is_the_and_the_documents_are_tried(mak
         ["table_query", "document_answer"],
         "Le code est 4417.",
     )
+
+
+@pytest.mark.parametrize(("yes", "answer"), [(0.95, "300,30 €."), (0.05, "Je n'ai pas trouvé")])
+def test_a_query_is_looked_at_again_if_the_question_may_be_for_the_documents(engine, model, monkeypatch, yes, answer):
+    monkeypatch.setattr(query, "_SURELY", 2)
+    model.says({"select": SUM}, Reply("Yes", odds={"Yes": yes, "No": 1 - yes}), "Answer: NOT FOUND")
+    run = engine.ask(f"combien on a dépensé chez Halbrook en mars {YEAR} pour le portail des copros ?")
+    assert run.answer.startswith(answer) and "Somme de Montant HT" in model.prompt(1)

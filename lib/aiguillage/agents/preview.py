@@ -24,8 +24,8 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
         return reader.opening(wording.prompts.render(name, **given))
     if name == "answer_check":
         return reader.opening(wording.prompts.render(name, passages="…", answer="…", question=context.question))
-    if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):
-        asking = name if name == "rag_summary" else "document_answer"
+    if name in ("document_answer", "calculation_check", "rag_summary", "reading_header", "reading_examples"):
+        asking = "document_answer" if name.startswith("reading_") else name
         return reader.transcript(asking, context.question, assistant.retrieve(context))
     if name in ("document_summary", "document_changes"):
         return Transcript(context, wording.prompts.render(name), ANSWER_IN[context.language], material="…")

@@ -19,7 +19,7 @@ from aiguillage.errors import ToolError
 from aiguillage.language.numerals import json_number
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten
-from aiguillage.runs.context import Answer
+from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import ModelCalled, Passage
 from aiguillage.runs.run import Run
 from aiguillage.theme.prompts import turns
@@ -30,6 +30,7 @@ _PASSAGES = "\0"
 _ANSWER_LABEL = re.compile(r"^\W*(?:answer|réponse)\W*?:\**", re.IGNORECASE | re.MULTILINE)
 _ASKED_LABEL = re.compile(r"(?:Asked|Demandé) ?:.*\n?")
 _SHORT_PASSAGE = 350
+_ROUNDING = 0.001
 _REWRITE_TOKENS = 60
 _EXCHANGE_CHARACTERS = 300
 
@@ -54,7 +55,9 @@ class Reader:
             return replace(answer, stop="not_found")
         if call.cut_short and not before:  # it never came to its answer
             return replace(answer, text="")
-        answer = self._calculated(answer, question, passages)
+        answer = self._calculated(answer, question, passages, self.caller.context)
+        if answer.value is not None and passages:
+            return replace(answer, second_working=partial(self.second_working, question, passages, answer.value))
         return replace(answer, second_look=partial(self.second_look, question)) if call.first_token else answer
 
     def second_look(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
@@ -64,6 +67,16 @@ class Reader:
         prompt = self.wording.prompts.render("answer_check", passages=extracts, question=asked, answer=answer)
         call = self._send(self.opening(prompt), "answer_check", probabilities=True, max_tokens=1)
         return log_odds_of_yes(call.first_token or {call.reply: 1.0})
+
+    def second_working(self, question: str, passages: Sequence[Passage], result: float) -> bool:
+        """A model says Yes to any calculation that it is shown, but seldom makes the same mistake in other words."""
+        call = self._send(self.transcript("calculation_check", question, passages), "calculation_check")
+        *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
+        # Its steps are no part of the answer, nor of a plan that is learnt from the run.
+        aside = RunContext(question, "en", live=False)
+        other = self._calculated(Answer(reply, grounds="".join(before)), question, passages, aside)
+        stated = numbers_in(other.text) if other.value is None else [other.value]
+        return any(math.isclose(figure, result, rel_tol=_ROUNDING) for figure in stated)
 
     def summary(self, question: str, passages: Sequence[Passage]) -> str:
         reply = self._send(self.transcript("rag_summary", question, passages), "rag_summary").reply
@@ -103,12 +116,11 @@ class Reader:
         versions = self.wording.versions("reading_header", "reading_examples", name)
         return self.caller.call(name, transcript.messages(self.caller.prompt_budget), versions=versions, **options)
 
-    def _calculated(self, answer: Answer, question: str, passages: Sequence[Passage]) -> Answer:
+    def _calculated(self, answer: Answer, question: str, passages: Sequence[Passage], context: RunContext) -> Answer:
         """The answer with the calculator's figures in place of the model's, and the calculation beneath."""
-        context, toolbox = self.caller.context, self.wording.toolbox
 
         def compute(expression: str) -> Decimal:
-            return Decimal(str(toolbox.call(context, CALCULATOR, {"expression": expression})["value"]))
+            return Decimal(str(self.wording.toolbox.call(context, CALCULATOR, {"expression": expression})["value"]))
 
         working = Working(
             set(numbers_in([self.wording.explained(question), passages_text(passages)])), context.language, compute

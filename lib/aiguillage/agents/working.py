@@ -16,6 +16,7 @@ _EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
 # What converts a unit or takes a share, and so needs no source.
 _CONSTANTS = frozenset(map(Decimal, [0.5, 1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365]))
 _RESULT = re.compile("[=≈]")
+_DURATION = re.compile(r"\b(\d{1,3}) ?h ?([0-5]\d)\b")
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Working:
 
     def follow(self, line: str) -> None:
         """Compute the line's calculation, if it has one."""
-        *sides, last = _RESULT.split(line)
+        *sides, last = _RESULT.split(_DURATION.sub(self._in_hours, line))
         claimed = self._numbers(last)
         first = [side.rpartition(":")[2] for side in sides[:1]]
         expression = next(filter(None, map(self._expression, [*first, *sides[1:]])), None)
@@ -64,6 +65,9 @@ class Working:
             return written.replace(".", ",") if self.language == "fr" else written
 
         return " ; ".join(f"{localised(expression)} = {self._shown(value)}" for expression, value in self.steps)
+
+    def _in_hours(self, duration: re.Match[str]) -> str:
+        return format_number(round(Decimal(duration[1]) + Decimal(duration[2]) / 60, 4), self.language)
 
     def _earlier(self, mention: Mention) -> Decimal | None:
         """The computed result that a figure stands for, be it rounded."""

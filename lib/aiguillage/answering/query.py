@@ -33,6 +33,7 @@ WAYS: tuple[Way, ...] = ("form", "sql")
 """What the model may reply with. benchmarks/answers.py measures each alone."""
 _PASSAGES_BESIDE = 2
 _FEW_ROWS = 3
+_SURELY = 0.85
 
 
 class _NoAnswer(Exception):
@@ -59,10 +60,14 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
         beside = assistant.retrieve(context, question)[:_PASSAGES_BESIDE] if passages else []
         worked = assistant.reader(context).answer(question, [as_read, *beside])
         if worked.value is not None:
-            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_look=None)
+            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_working=None)
     if result["found"] and unused:
         left = context.say(fr=f"Je n'ai pas su tenir compte de {unused[0]:f}.", en=f"I could not use {unused[0]:f}.")
         return Answer(f"{_not_in_the_tables(context)} {left}", "not_found")
+    if result["found"] and (route.score or 1) < _SURELY and context.evidence and context.evidence.passages:
+        # The form always yields some cell, even to a question that was for the documents.
+        reader = assistant.reader(context)
+        return replace(answer, second_look=lambda said, _: reader.second_look(question, said, [as_read]))
     return answer
 
 

@@ -22,7 +22,8 @@ def read(parts: Parts, context: RunContext, strategy: Strategy, route: Route) ->
         en="the answer is unfinished, as it ran out of tokens (limits.answer_tokens)",
     )
     note = "\n\n".join(filter(None, [answer.note, str(context.at_limit(cut))]))
-    return replace(answer, text=without_broken_end(answer.text), stop="limit", note=note, value=None, second_look=None)
+    unchecked = replace(answer, second_look=None, second_working=None)
+    return replace(unchecked, text=without_broken_end(answer.text), stop="limit", note=note, value=None)
 
 
 def _candidate(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> Answer:

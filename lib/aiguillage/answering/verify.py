@@ -36,6 +36,9 @@ def verify(
     """The run's last event. `background` is what else the model was told, such as its persona."""
     passages = passages_seen(context.events)
     if not answer.by_model:
+        if answer.second_look and (odds := confidence(answer.second_look(answer.text, ()))) < LEAST_CONFIDENCE[caution]:
+            said = f"{_not_found(context)}. {_too_uncertain(context)}"
+            return Finished(stop="not_found", answer=said, confidence=odds)
         # A plan's template may quote what it retrieved.
         quoted = [passage for passage in passages if (passage.excerpt or passage.text)[:60] in answer.text]
         return _ending(context, answer, sources=list(answer.sources or quoted))
@@ -46,6 +49,11 @@ def verify(
         belief = answer.second_look("\n".join(filter(None, [answer.text, answer.note])), found.sources)
         sure = confidence(belief)
         doubt = _too_uncertain(context) if sure < LEAST_CONFIDENCE[caution] else None
+    if doubt is None and answer.second_working and caution != "low" and not answer.second_working():
+        doubt = context.say(
+            fr="Le modèle a posé le calcul deux fois, sans arriver au même résultat.",
+            en="The model set out the calculation twice, and did not reach the same result.",
+        )
     if doubt is None:
         note = "\n\n".join(filter(None, [answer.note, _warnings(context, found.sources, passages, sure)]))
         traced = {"sources": found.sources, "unverified": found.unverified, "confidence": sure}

@@ -53,6 +53,8 @@ class Answer:
     """What the model wrote before its answer, with the words that it quoted."""
     second_look: Callable[[str, Sequence[Passage]], float] | None = None
     """Asks the model whether these passages give this answer, and returns the log of its odds of "yes"."""
+    second_working: Callable[[], bool] | None = None
+    """Has the model set out its calculation afresh, and tells whether that gives the same result."""
     unsourced: Sequence[str] = ()
     """The figures of its calculation that come from neither the question nor a passage."""
 
