@@ -1,15 +1,12 @@
-"""Runs a set of cases through Aiguillage or a stock agent, on the real model. Results are saved as they come.
+"""Runs a set of cases through one of the strategies, on the real model. Results are saved as they come.
 
 python benchmarks/agents.py run DATA WORK held_out routed
-python benchmarks/agents.py run DATA WORK held_out langgraph --peers PEERS/bin/python
 python benchmarks/agents.py report DATA WORK held_out
 """
 
 import argparse
 import json
-import subprocess
 import uuid
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -18,16 +15,11 @@ from typing import Any
 from agent_cases import HERE, faults, read_set
 from corpora import open_corpus, read_jsonl
 
-from aiguillage import AiguillageError, ChatEngine
-from aiguillage.agents.observations import observation
+from aiguillage import ChatEngine
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response
-from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Notice
 
-PEERS = ("langgraph", "llamaindex")
-# Without it, a small model calls a tool again rather than answer.
-REMINDER = "\nIf this answers the question, give the answer in plain text."
 Result = dict[str, Any]
 
 
@@ -47,51 +39,6 @@ def ask_aiguillage(engine: ChatEngine, case: Case) -> Result:
     }
 
 
-def peer_asker(python: str, peer: str, after_results: str) -> Callable[[ChatEngine, Case], Result]:
-    process = subprocess.Popen(
-        [python, HERE / "agents" / "peer.py", peer], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    )
-
-    def exchange(message: Any) -> Any:
-        print(json.dumps(message), file=process.stdin, flush=True)
-        return json.loads(process.stdout.readline() if process.stdout else "")
-
-    def use_tool(engine: ChatEngine, name: str, arguments: dict[str, Any]) -> str:
-        if engine.toolbox.get(name).acts:
-            return "Error: the user refused this call."
-        try:
-            return observation(engine.call_tool(name, **arguments))
-        except AiguillageError as error:
-            return f"Error: {error}"
-
-    def ask(engine: ChatEngine, case: Case) -> Result:
-        endpoint = engine.assistant.caller(RunContext("")).endpoint
-        tools = engine.toolbox.offered()
-        advice = "Search the documents before you answer a question of fact." * engine.knowledge.has_documents
-        job: dict[str, Any] = {
-            "model": endpoint.model,
-            "url": endpoint.url,
-            "system": f"{engine.assistant.wording.header('native_header')} Use the question's language. {advice}",
-            "tools": [{key: getattr(tool, key) for key in ("name", "description", "parameters")} for tool in tools],
-            "history": [],
-        }
-        for question in [*case.before, case.question]:
-            reply, used = exchange({**job, "question": question}), []
-            while "tool" in reply:
-                used.append(reply["tool"])
-                reply = exchange(use_tool(engine, reply["tool"], reply["arguments"]) + after_results)
-            job["history"] += [("user", question), ("assistant", reply["answer"] or "")]
-        response = Response(text=reply["answer"] or "", stop="answered" if reply["answer"] else "limit", tools=used)
-        return {
-            "response": response.model_dump(),
-            "calls": reply["calls"],
-            "tokens": reply["prompt_eval_count"] + reply["eval_count"],
-            "seconds": (reply["prompt_eval_duration"] + reply["eval_duration"]) / 1e9,
-        }
-
-    return ask
-
-
 def run_set(options: argparse.Namespace) -> None:
     @cache
     def engine_for(theme: str) -> ChatEngine:
@@ -99,11 +46,8 @@ def run_set(options: argparse.Namespace) -> None:
         made_up = HERE / "agents" / "themes" / theme
         by_name = made_up if made_up.is_dir() else theme
         chosen = open_corpus(options.data, theme, options.work).theme if public else by_name
-        return ChatEngine(chosen, strategy="routed" if options.agent in PEERS else options.agent)
+        return ChatEngine(chosen, strategy=options.agent)
 
-    ask: Callable[[ChatEngine, Case], Result] = ask_aiguillage
-    if options.agent in PEERS:
-        ask = peer_asker(options.peers, options.agent, REMINDER if options.remind else "")
     path = options.work / f"{options.set}.{options.label or options.agent}.jsonl"
     options.work.mkdir(parents=True, exist_ok=True)
     done = {row["case"] for row in read_jsonl(path)} if path.exists() else set()
@@ -113,7 +57,7 @@ def run_set(options: argparse.Namespace) -> None:
     sample = {case.name for _, case in sorted(cases, key=lambda pair: pair[1].category)[:: options.every]}
     for theme, case in cases:
         if case.name in sample - done:
-            result = {"case": case.name, **ask(engine_for(theme), case)}
+            result = {"case": case.name, **ask_aiguillage(engine_for(theme), case)}
             with path.open("a", encoding="utf-8") as saved:
                 print(json.dumps(result, ensure_ascii=False), file=saved)
             verdict = "; ".join(faults(case, Response(**result["response"]))) or "right"
@@ -150,9 +94,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("work", type=Path, help="where themes and results are kept; a run resumes from it")
     parser.add_argument("set", help="a file of benchmarks/agents/, without .yaml")
-    parser.add_argument("agent", nargs="?", default="routed", help="a strategy, langgraph or llamaindex")
-    parser.add_argument("--peers", help="the Python of the peers' environment")
-    parser.add_argument("--remind", action="store_true", help="after each tool result, remind a peer to answer")
+    parser.add_argument("agent", nargs="?", default="routed", help="a strategy")
     parser.add_argument("--theme", help="only this theme's cases")
     parser.add_argument("--first", type=int, help="only so many of the cases, from the start")
     parser.add_argument("--every", type=int, default=1, help="only one case in so many, from each category")
