@@ -1,4 +1,4 @@
-"""Ingest time, search time and memory on a large theme, one passage a file.
+"""Ingest time, and the first search's time and memory, on a large theme of one passage a file.
 
 python benchmarks/retrieval_scale.py DATA_FOLDER [--passages 50000]
 
@@ -109,6 +109,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["AIGUILLAGE_HOME"] = str(Path(scratch) / "home")
         folder = write_theme(Path(scratch) / "large", texts)
+        (folder / "theme.yaml").write_text("retrieval: {second_embedder: none, reranker: none}", encoding="utf-8")
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as processes:
             processes.submit(ingest, folder, own[0]).result()
             processes.submit(search, folder, own, off_topic).result()

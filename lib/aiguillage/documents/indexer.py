@@ -24,8 +24,9 @@ from aiguillage.system.files import ensure_dir, storing
 from aiguillage.theme import Theme
 
 NO_EMBEDDER = "none"
-# Up to this many passages take a few seconds, so the question that finds them waits. More go to the background.
-EMBED_AT_ONCE = 100
+# This many passages take less time than one reading by a local model, which would share its cores with them anyway. So
+# the question that finds them waits. More go to the background.
+EMBED_AT_ONCE = 300
 # How long a question waits for another's ingest before it searches what is there.
 PATIENCE_SECONDS = 3.0
 
