@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from aiguillage.agents.working import Working
+from aiguillage.agents.working import Working, given_in
 from aiguillage.tools.calculator import evaluate
 
 GIVEN = set(map(Decimal, [14, 62, 1860, 1240, 10, 118, 65, "1.5", 2310, 450, 8]))
@@ -23,6 +23,8 @@ def worked(*lines, language="en"):
         (["Total = 14 × 62 + 65 = 868 + 65 = 930", "930 in all."], "933 in all.", "933"),
         (["It is 14 x 62 = 800 euros."], "It is 14 x 62 = 868 euros.", "868"),
         (["1h30 * 118 = 118", "It is 118."], "It is 177.", "177"),
+        (["450 kg = 0.45 t", "0.45 * 1240 = 500", "500."], "558.", "558"),
+        (["Fee: 8% of 450 = 36", "450 + 36 = 490", "490."], "486.", "486"),
         (["1240 + 10% = 1300", "1300."], "1,364.", "1364"),
         (["10 / 3 = 3.333", "About 3.3."], "About 3.33.", str(evaluate("10 / 3"))),
     ],
@@ -38,6 +40,13 @@ def test_french_figures_and_a_product_left_unwritten():
 
 def test_an_operand_from_nowhere_is_named():
     assert worked("14 * 57 = 798", "798.")[2] == ["57"]
+
+
+@pytest.mark.parametrize(("question", "unsourced"), [("What do 14 crates cost?", ["0.5"]), ("Half of 14 crates?", [])])
+def test_one_half_does_not_stand_in_for_a_missing_price(question, unsourced):
+    working = Working(given_in(question), "en", evaluate)
+    working.follow("14 * 0.5 = 7")
+    assert working.unsourced == unsourced
 
 
 @pytest.mark.parametrize("line", ['Stated: "open 8-10 on 14/10"', "Stated: 2026-10-14", "8 - 10", "Rate = 10 %"])

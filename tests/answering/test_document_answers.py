@@ -43,7 +43,7 @@ def test_passages_reach_the_model_whole_with_their_title_and_date(engine, model)
     engine.ask("Quel acompte pour le forfait ?")
     assert "Le forfait coûte 45 EUR. Un acompte de 30 % est demandé. Le râtelier porte 25 kg." in model.prompt()
     engine.ask("Quel est le tarif du skiff à la journée ?")
-    assert "[Tarifs de location, 2024-03-01]" in model.prompt() and "Canoë | 9 € | 31 €" in model.prompt()
+    assert "[Tarifs de location, 2024-03-01]" in model.prompt() and "Heure: 9 € | Journée: 31 €" in model.prompt()
     assert model.requests[0]["messages"][:-1] == model.requests[1]["messages"][:-1]
 
 
@@ -93,6 +93,13 @@ def test_a_word_problem_needs_no_document(model):
     model.says("26 - 9 = 18\nAnswer: He has 18 biscuits left.")
     run = ChatEngine().ask("Paco had 26 biscuits and ate 9 of them. How many has he left?")
     assert (run.value, run.cost.model_calls) == (17, 1) and run.answer.startswith("He has 17 biscuits left.")
+
+
+def test_a_word_problem_that_lacks_its_rate_goes_on_to_the_documents(engine, model, monkeypatch):
+    monkeypatch.setattr("aiguillage.answering.choose._PERHAPS", 1.1)
+    model.says("5 * 0.5 = 2.5\nRéponse : 2,5 €.", "(2 + 3) * 45 = 225\nRéponse : 225 €.", "Answer: 225")
+    run = engine.ask("On a 2 forfaits de stage lundi et 3 mardi, ça coûte combien ?")
+    assert (run.value, run.sources[0].source, run.cost.model_calls) == (225, "stages.md", 3)
 
 
 def test_figures_that_call_for_no_calculation_go_on_to_the_agent(model):

@@ -176,6 +176,12 @@ def test_a_rate_from_a_document_applies_to_a_total_from_a_table(engine, model):
     assert (run.value, run.sources[0].source, len(run.queries)) == (12.012, "honoraires.md", 1)
 
 
+def test_a_calculation_that_leaves_the_total_out_is_not_credited_to_the_table(engine, model):
+    model.says({"select": SUM}, "4 * 12 = 48\nRéponse : 48 €.", "Answer: 12.012", "Réponse : NOT FOUND")
+    run = engine.ask(f"Quelle commission du syndic sur le total du montant HT de Halbrook en mars {YEAR} ?")
+    assert run.stop == "not_found" and "deux fois" in run.answer
+
+
 def test_a_figure_that_nothing_used_is_no_answer(engine, model):
     model.says({"select": ["count(*)"]}, "Réponse : Il y en a 5.", "NOT FOUND")
     assert engine.ask("Combien de factures de plus de 90 € ?").stop == "not_found"

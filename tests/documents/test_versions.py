@@ -132,3 +132,31 @@ def test_an_amendment_is_read_after_what_it_amends(make_theme, model, reply, not
     run = ChatEngine(make_theme(files)).ask("Combien coûte une place de parking par mois ?")
     assert model.prompt().index("55 €") < model.prompt().index("amends the above") < model.prompt().index("63 €")
     assert note in run.answer
+
+
+def on_letterhead(text):
+    return f"# Cabinet Morvan\n\n4 rue du Port, 29200 Brest | accueil@example.org\n\n{text.replace('# ', '## ')}"
+
+
+def test_a_letterhead_is_no_title(make_theme):
+    files = {
+        "documents/old.md": rules(18, "Applicable à compter du 1er juin 2021."),
+        "documents/new.md": on_letterhead(rules(26, "Applicable à compter du 1er juin 2025.")),
+        "documents/note.md": on_letterhead("# Note au gardien\n\nLe 2 mars 2026. Toute perte de badge est notée."),
+    }
+    engine = ChatEngine(make_theme(files))
+    passages = engine.knowledge.retrieve(BADGE)
+    assert {passage.title for passage in passages} <= {"Règlement de la résidence Bellevue", "Note au gardien"}
+    assert "new.md" in sources(engine, BADGE) and "old.md" not in sources(engine, BADGE)
+    assert not any(passage.amends for passage in passages)
+
+
+def test_an_amendment_that_names_a_document_in_short_brings_the_rule_that_it_amends(make_theme):
+    files = {
+        "documents/rates.md": "# Schedule of Rates and Other Charges\n\nFrom 1 April 2025.\n\n## Extras\n\n"
+        "The first two hours are free. Detention then accrues at £42 per hour.",
+        "documents/minutes.md": "# Board minutes\n\n3 June 2026.\n\n## Waiting at customers\n\n"
+        "Drivers wait too long. Detention in the Schedule of Rates goes up to £48 per hour.",
+    }
+    passages = ChatEngine(make_theme(files)).knowledge.retrieve("What if drivers wait too long at customers?")
+    assert [(each.source, each.amends) for each in passages[:2]] == [("rates.md", ""), ("minutes.md", "rates.md")]

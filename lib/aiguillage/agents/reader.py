@@ -14,7 +14,7 @@ from aiguillage.agents.reading import passages_text
 from aiguillage.agents.reply_text import without_echo, without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import ANSWER_IN, Wording
-from aiguillage.agents.working import Working
+from aiguillage.agents.working import Working, given_in
 from aiguillage.errors import ToolError
 from aiguillage.language.numerals import json_number
 from aiguillage.language.sentences import points_back, split_sentences
@@ -122,9 +122,8 @@ class Reader:
         def compute(expression: str) -> Decimal:
             return Decimal(str(self.wording.toolbox.call(context, CALCULATOR, {"expression": expression})["value"]))
 
-        working = Working(
-            set(numbers_in([self.wording.explained(question), passages_text(passages)])), context.language, compute
-        )
+        given = given_in(self.wording.explained(question), passages_text(passages))
+        working = Working(given, context.language, compute)
         try:
             for start, end in split_sentences(answer.grounds):
                 working.follow(answer.grounds[start:end])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from aiguillage.agents.grounding import numbers_in
 from aiguillage.language.numerals import Mention, find_numbers, format_number
 from aiguillage.language.text import Language
 
@@ -14,9 +15,14 @@ _SYMBOL = re.compile(r"[*×÷+()%^]|/(?!\s?[^\W\d])|(?<![^\W\d])[-−–](?![^\W
 _TERM = r"\(*n%?(?:\)%?)*"
 _EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
 # What converts a unit or takes a share, and so needs no source.
-_CONSTANTS = frozenset(map(Decimal, [0.5, 1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365]))
+_CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000]))
+_HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demi)", re.IGNORECASE)
 _RESULT = re.compile("[=≈]")
 _DURATION = re.compile(r"\b(\d{1,3}) ?h ?([0-5]\d)\b")
+
+
+def given_in(*texts: str) -> set[Decimal]:
+    return {*numbers_in(list(texts)), *([Decimal("0.5")] if any(map(_HALF.search, texts)) else [])}
 
 
 @dataclass
@@ -94,10 +100,15 @@ class Working:
         return "".join(f" {part} " if part in "+-*/^" else part for part in parts)
 
     def _implied(self, text: str, claimed: Mention) -> str | None:
-        """As in "14 hours at 62 = 868"."""
+        """As in "14 hours at 62 = 868" or "10 % of 62 = 6.2"."""
         numbers = self._numbers(text)
-        if len(numbers) == 2 and numbers[0].value * numbers[1].value in claimed.readings:
+        if len(numbers) != 2:
+            return None
+        product = numbers[0].value * numbers[1].value
+        if product in claimed.readings:
             return " * ".join(map(self._operand, numbers))
+        if "%" in text and any(abs(product / 100 - reading) < Decimal("0.01") for reading in claimed.readings):
+            return " * ".join(map(self._operand, numbers)) + " / 100"
         return None
 
     def _tokens(self, text: str) -> Iterator[Mention | str]:
@@ -120,8 +131,10 @@ class Working:
         return f"{value.normalize():f}"
 
     def _has_a_source(self, number: Decimal) -> bool:
-        """Given, or a given rate or time in another form: 0.4 for 40 %, 1.1 for 10 % more, 2.5 for 2 h 30."""
-        forms = {number, number * 100, abs(number - 1) * 100, *([number // 1] if number % 1 * 4 % 1 == 0 else [])}
+        """Given, be it in another form: 0.4 for 40 %, 1.1 for 10 % more, 2.5 for 2 h 30, 0.6 for 600 kg."""
+        forms = {number, number * 100, abs(number - 1) * 100, number * 1000, number / 1000}
+        if number % 1 and number % 1 * 4 % 1 == 0:
+            forms.add(number // 1 or number * 60)
         return number in _CONSTANTS or not forms.isdisjoint(self.given)
 
     def _numbers(self, text: str) -> list[Mention]:

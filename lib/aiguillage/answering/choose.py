@@ -122,7 +122,9 @@ class _Choice:
         near, evidence, has_tools = self.near, self.evidence, self.weigher.resources.has_own_tools
         only_arithmetic = self._to_plan is None or (near.plan is not None and near.plan.step_tools == [CALCULATOR])
         if self._figures > 1 and only_arithmetic and not (has_tools or self.question.follows):
-            return route_to("tool", None, WORD_PROBLEM, "It brings figures of its own to work on.", near)
+            route = route_to("tool", None, WORD_PROBLEM, "It brings figures of its own to work on.", near)
+            # The rate to apply to them may be in the documents.
+            return route.model_copy(update={"otherwise": self._to_documents() if evidence.passages else None})
         if evidence.passages and not (self._to_plan or has_tools):
             return self._to_documents()
         reason = f"No plan fits the question.{f' Nor do the documents: {evidence.reason}.' if evidence.reason else ''}"

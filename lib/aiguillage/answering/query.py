@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.query_writer import QueryWriter, Way
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.saved_queries import nearest_approved_query
@@ -59,6 +60,8 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
     if result["found"] and (unused or (passages and answer.value is not None)):
         beside = assistant.retrieve(context, question)[:_PASSAGES_BESIDE] if passages else []
         worked = assistant.reader(context).answer(question, [as_read, *beside])
+        if worked.value is not None and set(numbers_in(answer.value)).isdisjoint(numbers_in(worked.note)):
+            return worked  # the passages gave every figure, so it is checked as their answers are
         if worked.value is not None:
             return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_working=None)
     if result["found"] and unused:

@@ -24,6 +24,8 @@ _STARTS = re.compile(
 _ENDS = re.compile(r"\b(?:jusqu'(?:au|a|en)|expir\w*(?: le| on| date)?|until|valid (?:to|through)|ends on)\W*$")
 _JOINS_A_RANGE = re.compile(r"\W*(?:au|to|-|through)\W*")
 _SIGNS = re.compile(r"\b(?:fait a .{1,40} le|signe\w*(?: le| on)?|dated?|updated|mise? a jour(?: le| du)?)\W*$")
+_LONGEST_LETTERHEAD = 300
+_CONTACT = re.compile(r"\w@\w|www\.|\d(?:[ .-]?\d){8}|\b\d{5} [A-ZÀ-Þ]")
 _EDITION = re.compile(
     r"\([^)]*\)|\b(?:v|version|rev|revision|edition|ed|issue)\W{0,3}\d+(?:\.\d+)*\b|(?<=\d{4})[/-]\d\d\b"
     r"|\b(?:version|revis\w+|edition|mise a jour|maj|updated?|final\w*|definiti\w+|draft|copie|copy)\b"
@@ -73,6 +75,8 @@ def read_facts(source: str, chunks: Sequence[Chunk]) -> Facts:
 
 def _own_title(chunks: Sequence[Chunk]) -> str:
     """The heading over most of the text, which a letterhead is not; or else a short first line."""
+    if title := _under_a_letterhead(chunks):
+        return title
     headings: Counter[str] = Counter()
     for chunk in chunks:
         headings[chunk.heading.partition(HEADING_SEPARATOR)[0]] += len(chunk.text)
@@ -81,6 +85,17 @@ def _own_title(chunks: Sequence[Chunk]) -> str:
         return heading
     first = chunks[0].heading.partition(HEADING_SEPARATOR)[0] or chunks[0].text.partition("\n")[0]
     return first if len(first) <= _LONGEST_TITLE and not first.endswith(".") else ""
+
+
+def _under_a_letterhead(chunks: Sequence[Chunk]) -> str:
+    """A sender's name may be in larger type than the title. Its address follows it, then one heading over the rest."""
+    sender = chunks[0].heading
+    address = " ".join(chunk.text for chunk in chunks if chunk.heading == sender)
+    below = {tuple(chunk.heading.split(HEADING_SEPARATOR)[:2]) for chunk in chunks if chunk.heading not in (sender, "")}
+    if len(below) != 1 or len(address) > _LONGEST_LETTERHEAD or not _CONTACT.search(address):
+        return ""
+    *above, title = below.pop()
+    return title if above == [sender] else ""
 
 
 def _own_dates(title: str, text: str) -> dict[str, str]:

@@ -37,6 +37,6 @@ class Finder:
             ranked = reranked(shelf, query.text, hits, self.indexer.reranker())
             passages = to_read(index, shelf, query.text, ranked, budget_tokens)
         steps = ranked[0].hit.passage.chunk.procedure
-        if steps and evidence.relevant and asks_how(question):
+        if steps and evidence.relevant and asks_how(question) and passages[0].source == ranked[0].source:
             passages[0] = passages[0].model_copy(update={"text": steps, "excerpt": steps, "procedure": True})
         return replace(evidence, source=passages[0].source, passages=passages)

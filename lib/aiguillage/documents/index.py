@@ -131,8 +131,8 @@ def _upgrade(index: "Index", found: int) -> None:
         if found == 1:
             index.sql.execute(_FACTS)
             index.sql.execute(_FACTS_BY_FAMILY)
-            for source in index.signatures():
-                index.store_facts(source, index.chunks(source))
+        for source in index.signatures():
+            index.store_facts(source, index.chunks(source))
         if found < 3:
             index.sql.execute("UPDATE files SET pending = 'old_reader'")
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
@@ -220,7 +220,7 @@ class Index:
         if chunks:
             facts = read_facts(source, chunks)
             row = (source, _family(facts.subject), *astuple(facts)[:-1], json.dumps(facts.marks))
-            self.sql.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self.sql.execute("REPLACE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def facts(self, source: str) -> Facts:
         row = self.sql.execute("SELECT * FROM facts WHERE source = ?", (source,)).fetchone()

@@ -1,7 +1,7 @@
 """From a wide search to what the model reads: the documents in force, in the reranker's order, as whole passages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
 from statistics import fmean
@@ -21,8 +21,8 @@ from aiguillage.runs.events import Passage
 
 # With fewer, and no second embedder, a passage in the other language is often left out.
 RERANKED = 40
-# Chosen on benchmarks/evidence_cases.yaml.
-_FIRST_WEIGHT, _CLOSENESS_WEIGHT = 0.5, 28
+# Chosen on benchmarks/evidence_cases.yaml and the offices' cases.
+_FIRST_WEIGHT, _CLOSENESS_WEIGHT = 0.8, 18
 MOST_PASSAGES = 6
 # Past the first two, a passage this far below the best is not worth the seconds that it takes to read.
 _FAR_BEHIND = 7.0
@@ -87,7 +87,7 @@ def to_read(index: Index, shelf: Shelf, question: str, ranked: Sequence[Ranked],
     """The best passages that fit the budget, each followed by the passage that amends it."""
     chosen: dict[str, Passage] = {}
     left = budget
-    for one in ranked[:RERANKED]:
+    for one in _amended_first(shelf, ranked[:RERANKED]):
         if len(chosen) >= MOST_PASSAGES or (len(chosen) > 1 and one.score < ranked[0].score - _FAR_BEHIND):
             break
         group = [as_passage(shelf, one.hit.passage, question, one.score)]
@@ -124,6 +124,16 @@ def as_passage(shelf: Shelf, stored: StoredPassage, question: str = "", score: f
     )
 
 
+def _amended_first(shelf: Shelf, ranked: Sequence[Ranked]) -> list[Ranked]:
+    """An amendment changes one figure of a rule. If it is the best passage, the rest of that rule is wanted too."""
+    best = ranked[0]
+    cited = {name for name in {one.source for one in ranked} if shelf.cites(best.source, best.hit.passage.chunk, name)}
+    amended = next((one for one in ranked if one.source in cited and _amendment(shelf, one, ranked) is best), None)
+    return (
+        [replace(amended, score=best.score), *(one for one in ranked if one is not amended)] if amended else [*ranked]
+    )
+
+
 def _amendment(shelf: Shelf, amended: Ranked, ranked: Sequence[Ranked]) -> Ranked | None:
     """Of the later passages that cite its document, the one that shares most words with it, and with no other."""
 
@@ -131,8 +141,7 @@ def _amendment(shelf: Shelf, amended: Ranked, ranked: Sequence[Ranked]) -> Ranke
         return {term for line in one.hit.passage.sentence_terms for term in line if term.isalpha()}
 
     def cites(one: Ranked) -> bool:
-        chunk = one.hit.passage.chunk
-        return shelf.cites(one.source, f"{chunk.heading}\n{chunk.text}", amended.source)
+        return shelf.cites(one.source, one.hit.passage.chunk, amended.source)
 
     def shared(one: Ranked, other: Ranked) -> int:
         return len(terms(one) & terms(other))

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import Literal
 
+from aiguillage.documents.chunking import HEADING_SEPARATOR, Chunk
 from aiguillage.documents.facts import Facts
 from aiguillage.documents.index import Index
 from aiguillage.language.dates import first_day, last_day, periods_in
-from aiguillage.language.terms import words_of
+from aiguillage.language.terms import subject_words, words_of
 from aiguillage.theme.config import DocumentConfig
 
 Standing = Literal["current", "superseded", "upcoming", "expired", "archived"]
@@ -17,6 +19,7 @@ _SAME_DOCUMENT = 0.25
 # More documents than this under one title are a series, such as invoices: none replaces another.
 _MOST_VERSIONS = 12
 _REFERENCE = re.compile(r"\b[A-Z]{1,6}[-/]?\d[\w/-]{3,}")
+_IN_TWO_PARTS = re.compile(r"\s[-–—|]\s|[:,]")
 
 
 class Shelf:
@@ -82,16 +85,23 @@ class Shelf:
         own, theirs = (set(words_of(self._index.text(name))) if names else set() for name in (source, str(others[0])))
         return not names & (own - theirs)
 
-    def cites(self, source: str, text: str, other: str) -> bool:
+    def cites(self, source: str, chunk: Chunk, other: str) -> bool:
         """Whether a passage of a later document names an earlier one: by its day, its reference or its title."""
         mine, cited = self.facts(source), self.facts(other)
         if not cited.start or mine.start <= cited.start or other in self.versions(source):
             return False
-        subject, said = cited.subject.split(), set(words_of(text))
+        text = f"{mine.title}\n{chunk.heading.rpartition(HEADING_SEPARATOR)[2]}\n{chunk.text}"
+        subject, own = cited.subject.split(), mine.subject.split()
+        in_full = len(subject) > 1 and set(words_of(text)).issuperset(subject)
+        # "The Schedule of Rates" stands for a longer title, unless both open so. One in two parts may open on a place.
+        has_short_form = subject[:2] != own[:2] and not _IN_TWO_PARTS.search(cited.title)
+        in_short = has_short_form and subject[:2] in map(list, pairwise(subject_words(chunk.text)))
         return (
             (cited.issued.count("-") == 2 and cited.issued in periods_in(text))
             or any(reference in text for reference in _REFERENCE.findall(cited.title))
-            or (len(subject) > 1 and said.issuperset(subject))
+            # A title that both bear, such as their sender's name, names neither.
+            or (in_full and subject != own)
+            or in_short
         )
 
     def describe_versions(self) -> list[str]:
