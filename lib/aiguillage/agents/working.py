@@ -17,6 +17,7 @@ _EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
 # What converts a unit or takes a share, and so needs no source.
 _CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000]))
 _HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demi)", re.IGNORECASE)
+_SHARE_OF = re.compile(r"\s?%\s(?:of|on|de|sur)\s")
 _RESULT = re.compile("[=≈]")
 _DURATION = re.compile(r"\b(\d{1,3}) ?h ?([0-5]\d)\b")
 
@@ -104,11 +105,10 @@ class Working:
         numbers = self._numbers(text)
         if len(numbers) != 2:
             return None
-        product = numbers[0].value * numbers[1].value
-        if product in claimed.readings:
-            return " * ".join(map(self._operand, numbers))
-        if "%" in text and any(abs(product / 100 - reading) < Decimal("0.01") for reading in claimed.readings):
+        if _SHARE_OF.match(text, numbers[0].end):
             return " * ".join(map(self._operand, numbers)) + " / 100"
+        if numbers[0].value * numbers[1].value in claimed.readings:
+            return " * ".join(map(self._operand, numbers))
         return None
 
     def _tokens(self, text: str) -> Iterator[Mention | str]:
