@@ -69,6 +69,11 @@ def test_a_calculation_that_the_model_does_not_find_again_is_withheld(engine, mo
     assert "deux fois" in run.answer and "165" not in run.answer
 
 
+def test_a_second_working_may_run_on_one_line(engine, model):
+    model.says("2 * 45 + 52 = 142\nRéponse : 142 €.", "It is 2 * 45 = 90, and then 90 + 52 = 142. Answer: 142 €.")
+    assert engine.ask("Combien coûtent 2 forfaits de stage et un skiff à la journée ?").value == 142
+
+
 def test_with_little_caution_a_calculation_is_set_out_once(make_theme, model):
     model.says(WORKING)
     run = ChatEngine(make_theme({**CLUB, "theme.yaml": "caution: low"})).ask(HIRE)

@@ -19,6 +19,7 @@ _CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 10
 _HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demi)", re.IGNORECASE)
 _SHARE_OF = re.compile(r"\s?%\s(?:of|on|de|sur)\s")
 _RESULT = re.compile("[=≈]")
+_CLAUSE_BREAK = re.compile(r"[.,;]\s+(?=[^\W\d]{2})")
 _DURATION = re.compile(r"\b(\d{1,3}) ?h ?([0-5]\d)\b")
 
 
@@ -38,10 +39,16 @@ class Working:
     unsourced: list[str] = field(default_factory=list)
     """The operands that came from nowhere."""
     _results: dict[Decimal, Decimal] = field(default_factory=dict)
+    _last_side: str = ""
+    """What followed the last equals sign. It may begin the next step, as in "= 3 hours at 48"."""
 
     def follow(self, line: str) -> None:
-        """Compute the line's calculation, if it has one."""
-        *sides, last = _RESULT.split(_DURATION.sub(self._in_hours, line))
+        """Compute the line's calculations, if it has any."""
+        for clause in _CLAUSE_BREAK.split(line) if len(_RESULT.findall(line)) > 1 else [line]:
+            self._follow_one(clause)
+
+    def _follow_one(self, clause: str) -> None:
+        *sides, last = _RESULT.split(_DURATION.sub(self._in_hours, clause))
         claimed = self._numbers(last)
         first = [side.rpartition(":")[2] for side in sides[:1]]
         expression = next(filter(None, map(self._expression, [*first, *sides[1:]])), None)
@@ -50,14 +57,16 @@ class Working:
         if not expression and (sides or not re.search(r"[^\W\d]{3}", last.rpartition(":")[2])):
             expression, claimed = self._expression(last.rpartition(":")[2]), []
         if expression:
-            value = self.compute(expression)
-            self.steps.append((expression, value))
-            self._results |= dict.fromkeys([value, *(claimed[0].readings if claimed else ())], value)
+            self._step(expression, claimed[0].readings if claimed else ())
+            self._last_side = last
 
     def conclusion(self, answer: str) -> tuple[str, Decimal | None]:
         """The answer with computed results in place of the model's, and the latest result that it states."""
         for line in answer.splitlines():
             self.follow(line)
+        for mention in self._numbers(answer) if self.steps else ():
+            if self._earlier(mention) is None and (expression := self._left_unwritten(mention, answer)):
+                self._step(expression, mention.readings)
         stated = set()
         for mention in reversed(self._numbers(answer)):
             if (value := self._earlier(mention)) is not None:
@@ -72,6 +81,21 @@ class Working:
             return written.replace(".", ",") if self.language == "fr" else written
 
         return " ; ".join(f"{localised(expression)} = {self._shown(value)}" for expression, value in self.steps)
+
+    def _step(self, expression: str, claimed: Collection[Decimal]) -> None:
+        value = self.compute(expression)
+        self.steps.append((expression, value))
+        self._results |= dict.fromkeys([value, *claimed], value)
+
+    def _left_unwritten(self, mention: Mention, answer: str) -> str | None:
+        """The step from the last result to the answer's last figure: a product, or whole things such as trips."""
+        if mention != self._numbers(answer)[-1]:
+            return None
+        expression, result = self.steps[-1]
+        is_whole = mention.text.isdigit() and mention.text not in expression.split()
+        if is_whole and "/" in expression and result > 1 and abs(mention.value - result) < 1:
+            return f"{'ceil' if mention.value > result else 'floor'}({round(result, 4).normalize():f})"
+        return None if "%" in self._last_side else self._implied(self._last_side, mention)
 
     def _in_hours(self, duration: re.Match[str]) -> str:
         return format_number(round(Decimal(duration[1]) + Decimal(duration[2]) / 60, 4), self.language)
