@@ -99,7 +99,7 @@ def test_a_follow_up_on_the_documents_searches_for_what_it_refers_to(shop, quest
     ],
 )
 def test_the_model_words_the_standalone_question_unless_it_strays(shop, model, rewritten, searched):
-    model.says("28 € par jour.", rewritten, "3 * 28 = 84\nRéponse : 84 €.")
+    model.says("28 € par jour.", rewritten, "3 * 28 = 84\nRéponse : 84 €.", "Answer: 84")
     shop.ask("Combien coûte la location d'un tandem ?", conversation="c")
     run = shop.ask("et pour 3 jours ?", conversation="c")
     assert (run.route.query, run.value) == (searched, 84) and f"Question: {searched}" in model.prompt()
