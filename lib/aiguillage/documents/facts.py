@@ -25,7 +25,7 @@ _ENDS = re.compile(r"\b(?:jusqu'(?:au|a|en)|expir\w*(?: le| on| date)?|until|val
 _JOINS_A_RANGE = re.compile(r"\W*(?:au|to|-|through)\W*")
 _SIGNS = re.compile(r"\b(?:fait a .{1,40} le|signe\w*(?: le| on)?|dated?|updated|mise? a jour(?: le| du)?)\W*$")
 _LONGEST_LETTERHEAD = 300
-_CONTACT = re.compile(r"\w@\w|www\.|\d(?:[ .-]?\d){8}|\b\d{5} [A-ZÀ-Þ]")
+_CONTACT = re.compile(r"\w@\w|www\.|\d(?:[\s.-]?\d){8}|\b\d{5}\s[A-ZÀ-Þ]")
 _EDITION = re.compile(
     r"\([^)]*\)|\b(?:v|version|rev|revision|edition|ed|issue)\W{0,3}\d+(?:\.\d+)*\b|(?<=\d{4})[/-]\d\d\b"
     r"|\b(?:version|revis\w+|edition|mise a jour|maj|updated?|final\w*|definiti\w+|draft|copie|copy)\b"
