@@ -64,11 +64,11 @@ class Working:
         """The answer with computed results in place of the model's, and the latest result that it states."""
         for line in answer.splitlines():
             self.follow(line)
-        for mention in self._numbers(answer) if self.steps else ():
-            if self._earlier(mention) is None and (expression := self._left_unwritten(mention, answer)):
-                self._step(expression, mention.readings)
+        mentions = self._numbers(answer)
+        if self.steps and mentions and (expression := self._left_unwritten(mentions[-1])):
+            self._step(expression, mentions[-1].readings)
         stated = set()
-        for mention in reversed(self._numbers(answer)):
+        for mention in reversed(mentions):
             if (value := self._earlier(mention)) is not None:
                 stated.add(value)
                 shown = mention.text if value in mention.readings else self._shown(value)
@@ -87,9 +87,9 @@ class Working:
         self.steps.append((expression, value))
         self._results |= dict.fromkeys([value, *claimed], value)
 
-    def _left_unwritten(self, mention: Mention, answer: str) -> str | None:
+    def _left_unwritten(self, mention: Mention) -> str | None:
         """The step from the last result to the answer's last figure: a product, or whole things such as trips."""
-        if mention != self._numbers(answer)[-1]:
+        if self._earlier(mention) is not None:
             return None
         expression, result = self.steps[-1]
         is_whole = mention.text.isdigit() and mention.text not in expression.split()
