@@ -139,9 +139,32 @@ def test_a_theme_sets_how_sure_an_answer_must_be(make_theme, model, caution, yes
     assert second[:-1] == first[:-1] and "Lise Marin a fondé le club." in second[-1]["content"]
 
 
+TREASURER = "Qui tient la caisse du club ?"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "given"),
+    [(0.8, 0.99, "Omar Diallo"), (0.8, 0.7, "Lise Marin"), (0.1, 0.99, "Omar Diallo"), (0.1, 0.8, "pas trouvé")],
+)
+def test_a_doubt_on_the_neighbouring_sentence_has_the_nearest_read_alone(engine, model, first, second, given):
+    model.reads("Réponse : Lise Marin.", first)
+    model.reads("Réponse : Omar Diallo.", second)
+    run = engine.ask(TREASURER)
+    assert given in run.answer and ("À vérifier" in run.answer) == (run.stop == "answered")
+    assert all(given in source.support for source in run.sources)
+    assert all("Omar Diallo." in model.prompt(call) and "Lise" not in model.prompt(call) for call in (2, 3))
+
+
+@pytest.mark.parametrize(("reply", "yes"), [("Lise Marin.", 0.99), ("Omar Diallo.", 0.8)])
+def test_a_sure_answer_or_one_from_the_nearest_sentence_is_read_once(engine, model, reply, yes):
+    model.reads(f"Réponse : {reply}", yes)
+    run = engine.ask(TREASURER)
+    assert run.answer.startswith(reply) and run.cost.model_calls == 2
+
+
 def test_an_openai_compatible_server_gives_its_probabilities_too(engine, model, monkeypatch):
     monkeypatch.setenv("AIGUILLAGE_OPENAI_URL", f"{model.url}/v1")
-    model.reads("Réponse : Omar Diallo.", 0.02)
+    model.reads("Réponse : Lise Marin.", 0.02)
     assert engine.ask(FOUNDER).stop == "not_found"
 
 

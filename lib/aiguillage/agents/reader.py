@@ -43,10 +43,27 @@ class Reader:
     wording: Wording
 
     def answer(self, question: str, passages: Sequence[Passage], instructions: str = "") -> Answer:
-        transcript = self.transcript("document_answer", question, passages, instructions)
+        answer = self._read("document_answer", question, passages, instructions)
+        if answer.stop == "not_found" or not answer.text:
+            return answer
+        answer = self._calculated(answer, question, passages, self.caller.context)
+        if answer.value is not None and passages:
+            again = partial(self.second_working, question, passages, answer.value)
+            return replace(answer, second_look=None, second_working=again)
+        return replace(answer, second_reading=partial(self.second_reading, question, instructions))
+
+    def second_reading(self, question: str, instructions: str, passage: Passage) -> Answer:
+        """Given two neighbouring rules and a question in other words than theirs, a small model takes the first."""
+        alone = [passage.model_copy(update=dict.fromkeys(["text", "excerpt"], _in_context(passage, passage.nearest)))]
+        answer = self._read("second_reading", question, alone, instructions)
+        look = answer.second_look
+        return replace(answer, second_look=look and (lambda said, _: look(said, alone)))
+
+    def _read(self, name: str, question: str, passages: Sequence[Passage], instructions: str) -> Answer:
+        transcript = self.transcript(name, question, passages, instructions)
         # Past this, a small model is going round in circles. A plan's instructions may ask for more.
         most = self.caller.answer_tokens if instructions else self.caller.answer_tokens * 3 // 5
-        call = self._send(transcript, "document_answer", probabilities=True, max_tokens=most)
+        call = self._send(transcript, name, probabilities=True, max_tokens=most)
         *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
         if not before and not call.cut_short and _ASKED_LABEL.match(reply):  # it left the last label out
             *before, reply = _ASKED_LABEL.sub("", reply).splitlines(keepends=True) or [""]
@@ -55,9 +72,6 @@ class Reader:
             return replace(answer, stop="not_found")
         if call.cut_short and not before:  # it never came to its answer
             return replace(answer, text="")
-        answer = self._calculated(answer, question, passages, self.caller.context)
-        if answer.value is not None and passages:
-            return replace(answer, second_working=partial(self.second_working, question, passages, answer.value))
         return replace(answer, second_look=partial(self.second_look, question)) if call.first_token else answer
 
     def second_look(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
@@ -137,10 +151,12 @@ class Reader:
 
 
 def _around_support(passage: Passage) -> str:
-    """A short passage whole; else the supporting sentence, after the one that it may lean on or its table's header."""
-    before, found, _ = passage.text.partition(passage.support or passage.text)
-    if len(passage.text) <= _SHORT_PASSAGE:
-        return passage.text
+    return passage.text if len(passage.text) <= _SHORT_PASSAGE else _in_context(passage, passage.support)
+
+
+def _in_context(passage: Passage, sentence: str) -> str:
+    """The sentence, after the one that it may lean on or its table's header."""
+    before, found, _ = passage.text.partition(sentence or passage.text)
     earlier = [before[start:end] for start, end in split_sentences(before)]
     headers = [line for line in earlier if CELL_BREAK in line and CELL_BREAK in found]
     return "\n".join([*(headers[:1] or (earlier[-1:] if points_back(found) else [])), found])

@@ -16,7 +16,7 @@ _TERM = r"\(*n%?(?:\)%?)*"
 _EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
 # What converts a unit or takes a share, and so needs no source.
 _CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000]))
-_HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demi)", re.IGNORECASE)
+_HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demie?s?\b)", re.IGNORECASE)
 _SHARE_OF = re.compile(r"\s?%\s(?:of|on|de|sur)\s")
 _RESULT = re.compile("[=≈]")
 _CLAUSE_BREAK = re.compile(r"[.,;]\s+(?=[^\W\d]{2})")

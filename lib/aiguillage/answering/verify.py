@@ -42,8 +42,26 @@ def verify(
         # A plan's template may quote what it retrieved.
         quoted = [passage for passage in passages if (passage.excerpt or passage.text)[:60] in answer.text]
         return _ending(context, answer, sources=list(answer.sources or quoted))
-    question = next((each.route.query for each in events_of(context.events, Routed) if each.route.query), None)
     found = trace(context, answer, background)
+    ending = _judged(context, answer, found, caution)
+    if ending.confidence is None or ending.confidence >= SURE:
+        return ending
+    if answer.second_reading and _passed_over_nearest(found.sources[0]):
+        other = answer.second_reading(found.sources[0])
+        second = _judged(context, other, trace(context, other, background), caution, reread=True)
+        # With one sentence in view, a model makes it fit: only a sure reading stands in for one that was withheld.
+        bar = ending.confidence if ending.stop == "answered" else SURE
+        return second if (second.confidence or 0) > bar else ending
+    return ending
+
+
+def _passed_over_nearest(cited: Passage) -> bool:
+    return cited.nearest not in cited.support and cited.support not in cited.nearest
+
+
+def _judged(context: RunContext, answer: Answer, found: Trace, caution: Caution, reread: bool = False) -> Finished:
+    passages = passages_seen(context.events)
+    question = next((each.route.query for each in events_of(context.events, Routed) if each.route.query), None)
     doubt, sure = _doubt(context, question or context.question, answer, found, caution), None
     if doubt is None and answer.second_look and found.sources:
         belief = answer.second_look("\n".join(filter(None, [answer.text, answer.note])), found.sources)
@@ -55,7 +73,8 @@ def verify(
             en="The model set out the calculation twice, and did not reach the same result.",
         )
     if doubt is None:
-        note = "\n\n".join(filter(None, [answer.note, _warnings(context, found.sources, passages, sure)]))
+        warnings = _warnings(context, found.sources, passages, reread or (sure is not None and sure < SURE))
+        note = "\n\n".join(filter(None, [answer.note, warnings]))
         traced = {"sources": found.sources, "unverified": found.unverified, "confidence": sure}
         return _ending(context, replace(answer, note=note), from_model_knowledge=found.is_unsupported, **traced)
     searched = context.say(fr=" dans les documents", en=" in the documents") if passages or context.evidence else ""
@@ -127,9 +146,9 @@ def _is_echo(text: str, question: str, language: Language) -> bool:
     return adds_nothing and (text.rstrip().endswith("?") or not QUESTION_WORDS.isdisjoint(words_of(question)))
 
 
-def _warnings(context: RunContext, cited: Sequence[Passage], read: Sequence[Passage], sure: float | None) -> str:
+def _warnings(context: RunContext, cited: Sequence[Passage], read: Sequence[Passage], is_unsure: bool) -> str:
     """They give no figure and no file name, which beside the answer could be taken for it. The sources have them."""
-    notes = [_UNSURE] if sure is not None and sure < SURE else []
+    notes = [_UNSURE] if is_unsure else []
     for passage in cited:
         if passage.amends:
             notes.append(_AMENDS)

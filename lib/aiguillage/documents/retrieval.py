@@ -90,10 +90,9 @@ def to_read(index: Index, shelf: Shelf, question: str, ranked: Sequence[Ranked],
     for one in _amended_first(shelf, ranked[:RERANKED]):
         if len(chosen) >= MOST_PASSAGES or (len(chosen) > 1 and one.score < ranked[0].score - _FAR_BEHIND):
             break
-        group = [as_passage(shelf, one.hit.passage, question, one.score)]
+        group = [_to_send(shelf, one, question)]
         if later := _amendment(shelf, one, ranked):
-            amendment = as_passage(shelf, later.hit.passage, question, later.score)
-            group.append(amendment.model_copy(update={"amends": one.source}))
+            group.append(_to_send(shelf, later, question, amends=one.source))
         size = sum(estimate_tokens(each.text) + _LABEL_TOKENS for each in group if each.text not in chosen)
         if size <= left or not chosen:
             group[0] = _within(group[0], one.hit, budget)
@@ -122,6 +121,11 @@ def as_passage(shelf: Shelf, stored: StoredPassage, question: str = "", score: f
         title=f"{facts.title} ({' '.join(named).title()})" if named else facts.title,
         in_force="/".join(filter(None, [facts.start, facts.valid_until])) if facts.start else "",
     )
+
+
+def _to_send(shelf: Shelf, one: Ranked, question: str, amends: str = "") -> Passage:
+    passage = as_passage(shelf, one.hit.passage, question, one.score)
+    return passage.model_copy(update={"nearest": one.hit.nearest, "amends": amends})
 
 
 def _amended_first(shelf: Shelf, ranked: Sequence[Ranked]) -> list[Ranked]:

@@ -55,6 +55,8 @@ class Answer:
     """Asks the model whether these passages give this answer, and returns the log of its odds of "yes"."""
     second_working: Callable[[], bool] | None = None
     """Has the model set out its calculation afresh, and tells whether that gives the same result."""
+    second_reading: Callable[[Passage], "Answer"] | None = None
+    """Has the model answer from that passage's nearest sentence, and nothing else."""
     unsourced: Sequence[str] = ()
     """The figures of its calculation that come from neither the question nor a passage."""
 

@@ -31,6 +31,7 @@ PROMPTS = {
     "reading_header": PromptSpec("Opens the reading of passages or of a word problem.", (), ("context", "today")),
     "reading_examples": PromptSpec("Worked examples after reading_header, written like those of examples."),
     "answer_check": PromptSpec("Asks for a Yes or a No on a reading's answer.", ("passages", "question", "answer")),
+    "second_reading": PromptSpec("Asks for an answer from one sentence.", ("passages", "question"), ("language",)),
     "calculation_check": PromptSpec("Asks for a reading's calculation afresh.", ("passages", "question")),
     "follow_up": PromptSpec("Asks for a follow-up in full.", ("earlier", "question"), ("answer", "language")),
     "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
