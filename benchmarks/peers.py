@@ -1,7 +1,7 @@
 """Aiguillage against stock assistants, on every other case of an office, with the real model.
 
 python benchmarks/peers.py run WORK aiguillage
-python benchmarks/peers.py run WORK query_engine router langgraph --python PEERS/bin/python
+python benchmarks/peers.py run WORK query_engine router sql_engine langgraph --python PEERS/bin/python
 python benchmarks/peers.py report WORK
 """
 
@@ -29,7 +29,8 @@ from aiguillage.runs.context import RunContext
 from aiguillage.tables import Tables
 from aiguillage.tables.table import name_words
 
-OURS, PEERS = "aiguillage", ("query_engine", "router", "langgraph")
+OURS, PEERS = "aiguillage", ("query_engine", "router", "sql_engine", "langgraph")
+OUTCOMES = ("right", "abstained", "wrong")
 Result = dict[str, Any]
 
 
@@ -43,7 +44,7 @@ def ask_aiguillage(engine: ChatEngine, questions: list[str]) -> Result:
 def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
     """They get the text of our readers and our cleaned tables, so that only the answering is compared."""
     knowledge, endpoint = engine.knowledge, engine.assistant.caller(RunContext("")).endpoint
-    documents, schema, columns = {}, [], []
+    documents, columns = {}, []
     for file in knowledge.files():
         lines = (line for each in knowledge.passages(file.source) for line in (*each.heading.split(" > "), each.text))
         documents[file.source] = "\n\n".join(dict.fromkeys(filter(None, lines)))
@@ -51,7 +52,6 @@ def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
         for table in Tables(knowledge.theme).all():
             frame = pd.DataFrame(table.rows).rename(columns=lambda name: "_".join(name_words(name)))
             frame.to_sql(name := "_".join(name_words(table.name)), connection, index=False, if_exists="replace")
-            schema.append(f"Table {name}, which begins:\n{frame.head(2).to_csv(index=False)}")
             columns.append(f"{name} ({', '.join(frame.columns)})")
     return {
         "model": endpoint.model,
@@ -60,7 +60,6 @@ def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
         "If what you are given does not tell, say that you do not know.",
         "documents": documents,
         "database": f"sqlite:///file:{database.resolve()}?mode=ro&uri=true",
-        "schema": "\n".join(schema),
         "about_documents": f"Searches the office's rules, prices, contracts and notes: {'; '.join(documents)}",
         "about_tables": f"Counts, adds up or looks up the office's records: {'; '.join(columns)}",
     }
@@ -93,8 +92,9 @@ def peer(name: str, python: str, office: dict[str, Any]) -> Iterator[Callable[[l
         yield ask
 
 
-def cases_of(options: argparse.Namespace) -> list[Case]:
-    return read_cases(OFFICES / options.office / "cases.yaml")[::2][: options.first]
+def cases_of(name: str, options: argparse.Namespace) -> list[Case]:
+    cases = read_cases(OFFICES / options.office / "cases.yaml")[::2][: options.first]
+    return [case for case in cases if name != "sql_engine" or case.category in ("table", "follow")]
 
 
 def saved(name: str, options: argparse.Namespace) -> dict[str, Result]:
@@ -104,7 +104,7 @@ def saved(name: str, options: argparse.Namespace) -> dict[str, Result]:
 
 def run(options: argparse.Namespace) -> None:
     def ask_all(name: str, ask: Callable[[list[str]], Result]) -> None:
-        for case in (case for case in cases_of(options) if case.name not in saved(name, options)):
+        for case in (case for case in cases_of(name, options) if case.name not in saved(name, options)):
             result = {"case": case.name, **ask([*case.before, case.question])}
             with (options.work / f"{options.office}.{name}.jsonl").open("a", encoding="utf-8") as file:
                 print(json.dumps(result, ensure_ascii=False), file=file)
@@ -129,13 +129,20 @@ def outcome(case: Case, response: Response) -> str:
 
 def report(options: argparse.Namespace) -> None:
     print("| | Cases | Right | Abstained | Wrong | Calls | Model seconds |\n" + "|---" * 7 + "|")
-    for name in (OURS, *PEERS):
+    judged: dict[str, dict[str, tuple[str, Result]]] = {name: {} for name in (OURS, *PEERS)}
+    for name, own in judged.items():
         results = saved(name, options)
-        if rows := [(case, results[case.name]) for case in cases_of(options) if case.name in results]:
-            outcomes = [outcome(case, Response(**row["response"])) for case, row in rows]
-            counts = map(outcomes.count, ("right", "abstained", "wrong"))
-            means = (f"{mean(row[key] for _, row in rows):.1f}" for key in ("calls", "seconds"))
-            print("|", " | ".join(map(str, [name, len(rows), *counts, *means])), "|")
+        for case in (case for case in cases_of(name, options) if case.name in results):
+            own[case.name] = outcome(case, Response(**results[case.name]["response"])), results[case.name]
+    judged["a router that never errs"] = {
+        name: min(plain, judged["sql_engine"].get(name, plain), key=lambda row: OUTCOMES.index(row[0]))
+        for name, plain in judged["query_engine"].items()
+    }
+    for name, own in judged.items():
+        if own:
+            outcomes, rows = zip(*own.values(), strict=True)
+            means = (f"{mean(row[key] for row in rows):.1f}" for key in ("calls", "seconds"))
+            print("|", " | ".join(map(str, [name, len(rows), *map(outcomes.count, OUTCOMES), *means])), "|")
 
 
 if __name__ == "__main__":

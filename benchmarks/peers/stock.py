@@ -6,8 +6,9 @@ The first line that it reads describes the office, and each later one is a conve
 import json
 import sys
 import threading
+import uuid
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 # As many as Aiguillage allows itself: five steps and an answer.
@@ -17,6 +18,8 @@ OPTIONS = {"num_predict": 400, "repeat_penalty": 1.0}
 CONTEXT_TOKENS = 8192
 # The embedder reads no further.
 CHUNK_TOKENS = 512
+USE_TOOLS = "You have tools that search an office's documents and query its records."
+TOOL_FIRST = "You are given nothing until you call a tool: your first reply to a question is always a tool call."
 COUNTS = ("prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration")
 Office = dict[str, Any]
 Conversation = Callable[[str], str]
@@ -34,8 +37,8 @@ def embed(text: str) -> list[float]:
     return exchange({"embed": text})
 
 
-def documents_engine(office: Office) -> Any:
-    from llama_index.core import Document, Settings, VectorStoreIndex
+def set_models(office: Office) -> None:
+    from llama_index.core import Settings
     from llama_index.core.embeddings import BaseEmbedding
     from llama_index.llms.ollama import Ollama
 
@@ -58,6 +61,12 @@ def documents_engine(office: Office) -> Any:
     model = {"request_timeout": 900, "additional_kwargs": OPTIONS, "system_prompt": office["instructions"]}
     Settings.llm = Counted(office["model"], office["url"], 0, CONTEXT_TOKENS, **model)
     Settings.embed_model, Settings.chunk_size, Settings.chunk_overlap = Borrowed(), CHUNK_TOKENS, 50
+
+
+def documents_engine(office: Office) -> Any:
+    from llama_index.core import Document, VectorStoreIndex
+
+    set_models(office)
     documents = [Document(text=text, metadata={"file_name": name}) for name, text in office["documents"].items()]
     return VectorStoreIndex.from_documents(documents).as_query_engine()
 
@@ -77,23 +86,47 @@ def query_engine(office: Office) -> Callable[[], Conversation]:
     return chatting(documents_engine(office))
 
 
-def router(office: Office) -> Callable[[], Conversation]:
+def tables_engine(office: Office) -> Any:
     from llama_index.core import SQLDatabase
-    from llama_index.core.query_engine import NLSQLTableQueryEngine, RouterQueryEngine
+    from llama_index.core.query_engine import NLSQLTableQueryEngine
+
+    return NLSQLTableQueryEngine(SQLDatabase.from_uri(office["database"]))
+
+
+def sql_engine(office: Office) -> Callable[[], Conversation]:
+    set_models(office)
+    return chatting(tables_engine(office))
+
+
+def router(office: Office) -> Callable[[], Conversation]:
+    from llama_index.core.query_engine import RouterQueryEngine
     from llama_index.core.selectors import LLMSingleSelector
     from llama_index.core.tools import QueryEngineTool
 
     documents = QueryEngineTool.from_defaults(documents_engine(office), description=office["about_documents"])
-    sql = NLSQLTableQueryEngine(SQLDatabase.from_uri(office["database"]))
-    tables = QueryEngineTool.from_defaults(sql, description=office["about_tables"])
+    tables = QueryEngineTool.from_defaults(tables_engine(office), description=office["about_tables"])
     return chatting(RouterQueryEngine(LLMSingleSelector.from_defaults(), [documents, tables]))
+
+
+def with_untagged_call(request: Any, handler: Callable[[Any], Any]) -> Any:
+    """A small model often leaves out the tags by which Ollama knows a call. The peer is not made to pay for that."""
+    from langchain_core.messages.tool import tool_call
+
+    response = handler(request)
+    reply = response.result[-1]
+    if not reply.tool_calls and (start := reply.text.find('{"name"')) >= 0:
+        with suppress(ValueError, KeyError):
+            call, _ = json.JSONDecoder().raw_decode(reply.text, start)
+            reply.tool_calls = [tool_call(name=call["name"], args=call["arguments"], id=uuid.uuid4().hex)]
+            reply.content = ""
+    return response
 
 
 def langgraph(office: Office) -> Callable[[], Conversation]:
     import numexpr
     import sqlalchemy
     from langchain.agents import create_agent
-    from langchain.agents.middleware import ModelCallLimitMiddleware
+    from langchain.agents.middleware import ModelCallLimitMiddleware, wrap_model_call
     from langchain_core.embeddings import Embeddings
     from langchain_core.tools import tool
     from langchain_core.vectorstores import InMemoryVectorStore
@@ -135,9 +168,10 @@ def langgraph(office: Office) -> Callable[[], Conversation]:
             return f"Error: {error}"
 
     model = ChatOllama(model=office["model"], base_url=office["url"], temperature=0, num_ctx=CONTEXT_TOKENS, **OPTIONS)
-    prompt = f"{office['instructions']} Use a tool before you answer.\nThe database:\n{office['schema']}"
+    prompt = f"{USE_TOOLS} {office['instructions']} {TOOL_FIRST}"
     limit = ModelCallLimitMiddleware(run_limit=MOST_CALLS, exit_behavior="error")
-    agent = create_agent(model, [search, sql, calculator], system_prompt=prompt, middleware=[limit])
+    middleware = [limit, wrap_model_call(with_untagged_call)]
+    agent = create_agent(model, [search, sql, calculator], system_prompt=prompt, middleware=middleware)
 
     def conversation() -> Conversation:
         messages: list[Any] = []
@@ -168,7 +202,7 @@ def answer(conversation: Conversation, questions: list[str]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
-        peers = {"query_engine": query_engine, "router": router, "langgraph": langgraph}
+        peers = {"query_engine": query_engine, "router": router, "sql_engine": sql_engine, "langgraph": langgraph}
         new_conversation, result = peers[sys.argv[1]](json.loads(sys.stdin.readline())), {}
         while questions := exchange(result):
             result = answer(new_conversation(), questions)
