@@ -9,6 +9,7 @@ import httpx
 import psutil
 import pytest
 from models.tiny_llama import tiny_llama
+from waiting import eventually
 
 from aiguillage import ChatEngine
 from aiguillage.errors import ModelError
@@ -16,6 +17,7 @@ from aiguillage.models import hf_import, ollama_server, ollama_store, provision
 from aiguillage.models.adapters import Request
 from aiguillage.models.chat import Completion, complete
 from aiguillage.models.chat_template import ollama_template
+from aiguillage.models.ollama_loading import wait_for_loading
 from aiguillage.runs.events import AnswerDelta, Message, ModelCalled, Notice
 from aiguillage.settings import cache_dir
 
@@ -102,6 +104,15 @@ def test_the_server_is_on_loopback_shared_and_stops_on_request():
     assert {link.laddr.ip for link in sockets} == {"127.0.0.1"} and ollama_server.server_url() == url
     subprocess.run([sys.executable, "-m", "aiguillage", "model", "stop"], check=True)
     assert not ollama_server.answers(url) and ollama_server.managed_server() is None
+
+
+def test_a_stopped_server_is_started_and_the_model_loaded_ahead(make_theme):
+    assistant = ChatEngine(make_theme(SHORT)).assistant
+    assistant.warm(lambda: False)  # fetches the model on a new machine
+    ollama_server.stop_server()
+    assistant.load_ahead()
+    assert eventually(lambda: (endpoint := provision.find_model(TINY)) and provision.loaded_model(endpoint))
+    wait_for_loading(lambda: None, lambda: None)
 
 
 def test_an_idle_server_stops_by_itself(monkeypatch):

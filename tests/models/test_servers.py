@@ -4,10 +4,11 @@ import json
 
 import pytest
 from scripted_model import MODEL, Reply
+from waiting import eventually
 
 from aiguillage import ChatEngine
 from aiguillage.models import provision
-from aiguillage.runs.events import ModelCalled, ModelWorking, Notice, ToolFinished
+from aiguillage.runs.events import ModelCalled, ModelWorking, Notice, Routed, ToolFinished
 
 LEASE = {"documents/lease.md": "The notice period is three months.", "theme.yaml": "retrieval: {embedder: none}"}
 NOTICE = "What is the notice period?"
@@ -177,6 +178,25 @@ def test_loading_counts_against_no_limit(model, make_theme):
     run = ask(theme=make_theme({"theme.yaml": "limits: {seconds: 2}"}))
     assert run.stop == "answered" and run.of_type(ModelCalled)[0].waited > 2
     assert run.of_type(ModelWorking)[0].stage == "loading"
+
+
+def test_the_model_is_loaded_while_the_documents_are_searched(model, make_theme):
+    model.loading = 0.1
+    model.says("Three months.")
+
+    def hold_the_search(event):
+        if isinstance(event, Routed):
+            eventually(lambda: not model.loading, seconds=20)
+
+    run = ChatEngine(make_theme(LEASE)).ask(NOTICE, on_event=hold_the_search)
+    assert run.stop == "answered" and not run.of_type(Notice)
+
+
+def test_nothing_is_loaded_for_a_direct_answer_or_a_look_at_the_route(model, make_theme, monkeypatch):
+    begun = []
+    monkeypatch.setattr("aiguillage.models.ollama_loading.in_thread", lambda work, name: begun.append(name))
+    engine = ChatEngine(make_theme(LEASE))
+    assert engine.ask("2+2").value == 4 and engine.detect_tool_and_plan(NOTICE).kind == "tool" and not begun
 
 
 def test_a_slow_call_says_what_it_does_and_how_long_it_should_take(model, make_theme, monkeypatch, tmp_path):

@@ -149,16 +149,27 @@ class Assistant:
         requests = [caller.request(head.messages(caller.prompt_budget), max_tokens=1) for head in heads]
         warm(caller.endpoint, requests if requests[0].reserved else requests[:1], still_wanted)
 
+    def load_ahead(self) -> None:
+        """Returns at once. Loading the model takes about as long as a first search, so the two go together."""
+        from aiguillage.models.ollama_loading import load_ahead
+
+        if self.llm is None:
+            load_ahead(self.model, self.toolbox.config.limits.context_tokens, self._reserved)
+
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
         from aiguillage.agents.calls import Caller
 
-        llm, reserved = None if model else self.llm, self.wording.prompts.render("table_header")[:_TELLING_CHARACTERS]
-        return Caller(context, self.toolbox.config.limits, model or self.model, self.wait_for_model, llm, reserved)
+        limits, llm = self.toolbox.config.limits, None if model else self.llm
+        return Caller(context, limits, model or self.model, self.wait_for_model, llm, self._reserved)
 
     def reader(self, context: RunContext) -> "Reader":
         from aiguillage.agents.reader import Reader
 
         return Reader(self.caller(context), self.wording)
+
+    @property
+    def _reserved(self) -> str:
+        return self.wording.prompts.render("table_header")[:_TELLING_CHARACTERS]
 
     def _single(self, context: RunContext, model: str | None = None) -> "SingleCall":
         from aiguillage.agents.single_call import SingleCall

@@ -12,7 +12,8 @@ from aiguillage.models.chat import complete, load
 from aiguillage.models.energy import EnergyMeter
 from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.habits import habits_of
-from aiguillage.models.ollama_server import managed_server
+from aiguillage.models.ollama_loading import wait_for_loading
+from aiguillage.models.ollama_server import is_managed
 from aiguillage.models.own_llm import own_endpoint
 from aiguillage.models.pace import Pace
 from aiguillage.models.prefixes import Prefixes
@@ -58,7 +59,7 @@ class Caller:
 
     @property
     def context_tokens(self) -> int:
-        return min(self.limits.context_tokens, self.endpoint.context_tokens or self.limits.context_tokens)
+        return self.endpoint.context_within(self.limits.context_tokens)
 
     @property
     def answer_tokens(self) -> int:
@@ -92,7 +93,7 @@ class Caller:
 
     def request(self, messages: Sequence[Message], **options: Any) -> Request:
         clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
-        has_two_places = (managed := managed_server()) and managed[1] == self.endpoint.url and self.llm is None
+        has_two_places = is_managed(self.endpoint.url) and self.llm is None
         plain = Request(
             clean, self.answer_tokens, self.context_tokens, reserved=self.reserved if has_two_places else ""
         )
@@ -103,14 +104,11 @@ class Caller:
     ) -> tuple[ModelCalled, Completion, Request | None]:
         """The record, the reply, and what to ask in its place if thinking spoilt it."""
         endpoint, seconds_left, queued, again = self.endpoint, self._check_limits(), time.perf_counter(), None
+        if endpoint.llm is None:
+            wait_for_loading(self.context.raise_if_cancelled, self._say_loading)
         with self._turn(endpoint.url):
             pace, prefixes, told = Pace.of(endpoint), Prefixes(endpoint), set()
-
-            def on_load() -> None:
-                prefixes.forget()
-                self.context.emit(ModelWorking(stage="loading"))
-
-            load(endpoint, request, self.context.raise_if_cancelled, on_load)
+            load(endpoint, request, self.context.raise_if_cancelled, self._say_loading)
             meter = EnergyMeter(local=endpoint.is_local, share_on_cards=partial(share_on_cards, endpoint))
             began, reply, unread = time.perf_counter(), Completion(), prefixes.new_tokens(request)
             prefixes.record(request)
@@ -156,6 +154,9 @@ class Caller:
 
     def _find(self) -> Endpoint:
         return own_endpoint(self.llm) if self.llm is not None else find_model(self.model) or self._set_up()
+
+    def _say_loading(self) -> None:
+        self.context.emit(ModelWorking(stage="loading"))
 
     def _say_if_remote(self) -> None:
         model, host = self.endpoint.model, self.endpoint.remote_host

@@ -35,7 +35,7 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
         route = earlier[0].route
     else:
         began = time.perf_counter()
-        route = choose_route(parts, context, strategy)
+        route = choose_route(parts, context, strategy, to_answer=True)
         context.emit(Routed(route=route, seconds=time.perf_counter() - began))
     if is_approved(route) and route.otherwise and not is_confirmed(parts.assistant, context, route):
         context.emit(Routed(route=(route := route.otherwise)))
@@ -56,7 +56,7 @@ def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
     return owning_edits(context, ending, candidate.by_model), candidate.by_model
 
 
-def routed(router: Router, context: RunContext) -> Route:
+def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> Route:
     previous = router.last_exchange(context)
     approvals = approvals_of(router.toolbox, context)
     if approvals and (approved := approvals.word_for_word()):
@@ -65,6 +65,8 @@ def routed(router: Router, context: RunContext) -> Route:
         return whole
     if request := whole_request(router.toolbox, context, previous):
         return request
+    if to_answer:
+        router.assistant.load_ahead()
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
 
     question = understand(context, previous, router.assistant)
@@ -79,9 +81,9 @@ def routed(router: Router, context: RunContext) -> Route:
     return approved.model_copy(update={"otherwise": route}) if approved else route
 
 
-def choose_route(parts: Parts, context: RunContext, strategy: Strategy) -> Route:
+def choose_route(parts: Parts, context: RunContext, strategy: Strategy, *, to_answer: bool = False) -> Route:
     if strategy == "routed":
-        return routed(parts.router, context)
+        return routed(parts.router, context, to_answer=to_answer)
     # Left to choose, a small model skips the search and invents.
     evidence = strategy == "guided" and gather(context, Question(context.question, context.language), parts.toolbox)
     return Route(

@@ -97,6 +97,14 @@ def managed_server() -> tuple[psutil.Process, str] | None:
     return None
 
 
+def is_managed(url: str) -> bool:
+    return (managed := managed_server()) is not None and managed[1] == url
+
+
+def is_installed() -> bool:
+    return bool(shutil.which("ollama") or installed_ollama(server_dir()))
+
+
 def stop_server() -> bool:
     """Stop the Ollama that Aiguillage started, never another. False if there is none."""
     if not (managed := managed_server()):

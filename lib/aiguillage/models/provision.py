@@ -46,6 +46,9 @@ class Endpoint:
     def always_thinks(self) -> bool:
         return self.think not in (None, False, "none")
 
+    def context_within(self, limit: int) -> int:
+        return min(limit, self.context_tokens or limit)
+
 
 def openai_url() -> str:
     return os.environ.get("AIGUILLAGE_OPENAI_URL", "").strip().rstrip("/")

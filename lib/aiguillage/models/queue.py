@@ -9,7 +9,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -76,6 +76,19 @@ def model_turn(
         _keep(url, run, folder, ticket)
     else:
         _leave(folder, ticket)
+
+
+class Taken(Exception):
+    """Someone else uses the model."""
+
+
+def turn_if_free(url: str) -> AbstractContextManager[None]:
+    """For work that nobody waits for. It raises Taken rather than stay in the queue."""
+
+    def leave() -> None:
+        raise Taken
+
+    return model_turn(url, urgent=False, while_waiting=leave)
 
 
 def give_up_place(url: str, run: str) -> None:

@@ -9,27 +9,19 @@ from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.pace import Pace
 from aiguillage.models.prefixes import Prefixes
 from aiguillage.models.provision import Endpoint
-from aiguillage.models.queue import model_turn
-
-
-class _GiveWay(Exception):
-    """Someone else uses the model. Going on would push their prompt out of the cache."""
+from aiguillage.models.queue import Taken, turn_if_free
 
 
 def warm(endpoint: Endpoint, heads: Sequence[Request], still_wanted: Callable[[], bool]) -> None:
     """Ollama finishes reading a prompt even if its caller leaves, so each call adds only one example."""
     prefixes, left = Prefixes(endpoint), None
-
-    def give_way() -> None:
-        raise _GiveWay
-
-    with suppress(_GiveWay):
+    with suppress(Taken):  # going on would push their prompt out of the cache
         for head in heads:
             while still_wanted():
-                with model_turn(endpoint.url, urgent=False, while_waiting=give_way):
+                with turn_if_free(endpoint.url):
                     if left not in (None, prefixes.held()):
                         return
-                    load(endpoint, head, lambda: None, prefixes.forget)
+                    load(endpoint, head, lambda: None, lambda: None)
                     if (known := prefixes.known_messages(head)) >= len(head.messages) - 1:
                         break
                     step, reply = replace(head, messages=head.messages[: known // 2 * 2 + 2]), Completion()
