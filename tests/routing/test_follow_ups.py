@@ -105,6 +105,14 @@ def test_the_model_words_the_standalone_question_unless_it_strays(shop, model, r
     assert (run.route.query, run.value) == (searched, 84) and f"Question: {searched}" in model.prompt()
 
 
+@pytest.mark.parametrize("rewritten", ["Combien coûte la location d'un tandem ?", "Est-il assuré en ville ?"])
+def test_a_wording_that_leaves_out_either_message_is_not_used(shop, model, rewritten):
+    model.says("28 € par jour.", rewritten)
+    shop.ask("Combien coûte la location d'un tandem ?", conversation="c")
+    route = shop.detect_tool_and_plan("et il est assuré en ville ?", conversation="c")
+    assert route.query == "Combien coûte la location d'un tandem ? et il est assuré en ville ?" and not model.script
+
+
 @pytest.mark.parametrize(
     "question",
     ["3 fois 4", "poids du casque Milan", "Une révision complète est-elle chère ?", "Is it possible to see Mars?"],

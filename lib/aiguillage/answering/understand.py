@@ -72,13 +72,18 @@ def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
 
 
 def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:
-    """The model's wording, unless it drops a figure, or most of its words come from neither message."""
+    """The model's wording, unless it drops a figure or either message, or most of its words come from neither."""
     try:
         text = assistant.reader(context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
     except ModelError:
         return None
-    exchange = f"{previous.route.query or previous.question} {previous.answer} {context.question}"
-    said, written = (set(terms_of(words, context.language)) for words in (exchange, text))
+    earlier = previous.route.query or previous.question
+    exchange = f"{earlier} {previous.answer} {context.question}"
+    before, new, said, written = (
+        set(terms_of(words, context.language)) for words in (earlier, context.question, exchange, text)
+    )
+    if (written <= before and new - before) or written.isdisjoint(said - new):
+        return None
     asked, kept, known = (
         {mention.value for mention in find_numbers(words)} for words in (context.question, text, exchange)
     )
