@@ -29,6 +29,7 @@ class Shelf:
         self._index, self._corrections = index, corrections
         self._facts: dict[str, Facts] = {}
         self._versions: dict[str, list[str]] = {}
+        self._citing: dict[tuple[str, str, str, str], bool] = {}
 
     def facts(self, source: str) -> Facts:
         if source not in self._facts:
@@ -87,6 +88,11 @@ class Shelf:
 
     def cites(self, source: str, chunk: Chunk, other: str) -> bool:
         """Whether a passage of a later document names an earlier one: by its day, its reference or its title."""
+        if (key := (source, chunk.heading, chunk.text, other)) not in self._citing:
+            self._citing[key] = self._cites(source, chunk, other)
+        return self._citing[key]
+
+    def _cites(self, source: str, chunk: Chunk, other: str) -> bool:
         mine, cited = self.facts(source), self.facts(other)
         if not cited.start or mine.start <= cited.start or other in self.versions(source):
             return False
