@@ -57,17 +57,19 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
     answer = _answer(result)
     as_read = Passage(source="", text=f"{result['query']['reading']}\n{result['text']}", title=link.view.table.name)
     unused, passages = unused_figures(statement, link), _complement(context, link)
+    in_doubt = (route.score or 1) < _SURELY and bool(context.evidence and context.evidence.passages)
     if result["found"] and (unused or (passages and answer.value is not None)):
         beside = assistant.retrieve(context, question)[:_PASSAGES_BESIDE] if passages else []
         worked = assistant.reader(context).answer(question, [as_read, *beside])
         if worked.value is not None and set(numbers_in(answer.value)).isdisjoint(numbers_in(worked.note)):
             return worked  # the passages gave every figure, so it is checked as their answers are
         if worked.value is not None:
-            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_working=None)
+            again = worked.second_working if in_doubt else None
+            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_working=again)
     if result["found"] and unused:
         left = context.say(fr=f"Je n'ai pas su tenir compte de {unused[0]:f}.", en=f"I could not use {unused[0]:f}.")
         return Answer(f"{_not_in_the_tables(context)} {left}", "not_found")
-    if result["found"] and (route.score or 1) < _SURELY and context.evidence and context.evidence.passages:
+    if result["found"] and in_doubt:
         # The form always yields some cell, even to a question that was for the documents.
         reader = assistant.reader(context)
         return replace(answer, second_look=lambda said, _: reader.second_look(question, said, [as_read]))
