@@ -1,5 +1,7 @@
 """The `aiguillage` command. Each subcommand is a module here, loaded only when it is used."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +21,9 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
 
     def main(self, *args: Any, **options: Any) -> Any:
+        # Collecting garbage among the imports, and again at exit, is a quarter of a direct answer's wait.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         forgive_the_console()
         return super().main(*args, **options)
 
