@@ -17,7 +17,7 @@ from answer_sets import OFFICES
 
 from aiguillage.models.ollama_server import stop_server
 
-# The question, and how many times it is timed. It is in the files' own words, so that the release goes to the model too.
+# Each with how many times it is timed. In the files' own words, so that the release goes to the model too.
 QUESTIONS = {
     "direct": ("2+2", 15),
     "document": ("Quel est le montant facturé pour l'enlèvement d'un dépôt irrégulier aux Tilleuls ?", 3),
