@@ -20,6 +20,22 @@ def test_ask_prints_the_run_as_json():
     assert (printed["value"], printed["route"]["kind"], printed["cost"]["model_calls"]) == (2, "direct", 0)
 
 
+def test_a_themes_objects_are_finalised_when_a_command_ends(make_theme, tmp_path):
+    toolkit = f"""
+        import os
+
+        class ThemeToolKit:
+            def __init__(self):
+                self.cycle = self
+
+            def __del__(self, make=os.mkdir):
+                make({str(tmp_path / "closed")!r})
+    """
+    theme = make_theme({"tools.py": toolkit})
+    subprocess.run([sys.executable, "-m", "aiguillage", "tools", "--theme", theme], check=True)
+    assert (tmp_path / "closed").exists()
+
+
 def test_ask_shows_the_answer_once_with_what_is_unverified_and_the_cost(model):
     model.answers("It was \x1b[31mpainted in 1503.")
     result = run("ask", "When was the Mona Lisa painted?")

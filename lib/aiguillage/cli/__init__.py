@@ -1,6 +1,5 @@
 """The `aiguillage` command. Each subcommand is a module here, loaded only when it is used."""
 
-import atexit
 import gc
 import sys
 from importlib import import_module
@@ -18,12 +17,15 @@ class _Commands(click.Group):
         return sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"{__name__}.{cmd_name}")
+        gc.freeze()  # before any theme's code runs: a frozen object is not finalised, so its files are not flushed
+        return module.command
 
     def main(self, *args: Any, **options: Any) -> Any:
         # Collecting garbage among the imports, and again at exit, is a quarter of a direct answer's wait.
         gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
         forgive_the_console()
         return super().main(*args, **options)
 
