@@ -105,7 +105,14 @@ def test_the_model_words_the_standalone_question_unless_it_strays(shop, model, r
     assert (run.route.query, run.value) == (searched, 84) and f"Question: {searched}" in model.prompt()
 
 
-@pytest.mark.parametrize("rewritten", ["Combien coûte la location d'un tandem ?", "Est-il assuré en ville ?"])
+def test_a_wording_may_change_the_subject(shop, model):
+    model.says("28 € par jour.", "Quels sont les horaires d'ouverture ?")
+    shop.ask("Combien coûte la location d'un tandem ?", conversation="c")
+    route = shop.detect_tool_and_plan("Et les horaires d'ouverture ?", conversation="c")
+    assert route.query == "Quels sont les horaires d'ouverture ?" and not model.script
+
+
+@pytest.mark.parametrize("rewritten", ["Combien coûte la location d'un tandem par jour ?", "Est-il assuré en ville ?"])
 def test_a_wording_that_leaves_out_either_message_is_not_used(shop, model, rewritten):
     model.says("28 € par jour.", rewritten)
     shop.ask("Combien coûte la location d'un tandem ?", conversation="c")

@@ -72,19 +72,18 @@ def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
 
 
 def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:
-    """The model's wording, unless it drops a figure or either message, or most of its words come from neither."""
+    """The model's wording, unless it drops a figure or what either message brings, or strays from both."""
     try:
         text = assistant.reader(context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
     except ModelError:
         return None
-    earlier = previous.route.query or previous.question
-    exchange = f"{earlier} {previous.answer} {context.question}"
-    before, new, said, written = (
-        set(terms_of(words, context.language)) for words in (earlier, context.question, exchange, text)
-    )
-    if (written <= before and new - before) or written.isdisjoint(said - new):
+    earlier = f"{previous.route.query or previous.question} {previous.answer}"
+    exchange = f"{earlier} {context.question}"
+    before, new, written = (set(terms_of(words, context.language)) for words in (earlier, context.question, text))
+    # With no word of the earlier exchange, a wording that stands alone has only changed the subject.
+    if (written <= before and new - before) or (written.isdisjoint(before - new) and leaning(Sentence(text))):
         return None
     asked, kept, known = (
         {mention.value for mention in find_numbers(words)} for words in (context.question, text, exchange)
     )
-    return text if asked <= kept <= known and 2 * len(written & said) > len(written) else None
+    return text if asked <= kept <= known and 2 * len(written & (before | new)) > len(written) else None
