@@ -69,6 +69,17 @@ def test_a_reply_that_ran_out_of_tokens_is_not_a_finished_answer(server, reply, 
     assert run.stop == "limit" and run.answer.startswith(f"{kept}\n") and "limits.answer_tokens" in run.answer
 
 
+@pytest.mark.parametrize("each", ["", ", for_each: '{two.value}'"])
+def test_a_plan_stops_at_a_step_that_ran_out_of_tokens(model, make_theme, each):
+    steps = f"[{{id: two, tool: two}}, {{id: a, prompt: Draft{each}}}, {{id: b, prompt: Sign}}]"
+    toolkit = "class ThemeToolKit:\n    def two(self) -> list[int]:\n        'Two numbers.'\n        return [1, 2]\n"
+    plan = f"{{description: A letter., kind: tool, patterns: [write it], steps: {steps}}}"
+    model.says(Reply("Change the tyre. Unless the", done_reason="length"))
+    run = ChatEngine(make_theme({"plans/letter.yaml": plan, "tools.py": toolkit})).ask("write it")
+    assert (run.stop, run.cost.model_calls) == ("limit", 1)
+    assert "limits.answer_tokens" in run.answer and "Unless" not in run.answer
+
+
 def test_nor_is_a_reading(model, make_theme):
     model.says(Reply("Asked: the notice\nAnswer: It is three months. Unless the", done_reason="length"))
     run = ChatEngine(make_theme(LEASE)).ask(NOTICE)

@@ -1,29 +1,16 @@
 """The chosen track gives a candidate answer: a plan's steps, one reading, or the agent's loop."""
 
-from dataclasses import replace
-
 from aiguillage.agents.assistant import Steering
-from aiguillage.agents.reply_text import without_broken_end
+from aiguillage.agents.unfinished import stopped_if_cut
 from aiguillage.answering import approved, whole_requests
 from aiguillage.answering.assembly import Parts
 from aiguillage.plans.model import FALLBACK, QUERY, WORD_PROBLEM
 from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import ModelCalled, Route, Routed, Strategy
-from aiguillage.runs.run import events_of
+from aiguillage.runs.events import Route, Routed, Strategy
 
 
 def read(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> Answer:
-    answer = _candidate(parts, context, strategy, route)
-    calls = events_of(context.events, ModelCalled)
-    if not (answer.by_model and answer.text and answer.stop == "answered" and calls and calls[-1].cut_short):
-        return answer
-    cut = context.say(
-        fr="la réponse est inachevée, faute de jetons (limits.answer_tokens)",
-        en="the answer is unfinished, as it ran out of tokens (limits.answer_tokens)",
-    )
-    note = "\n\n".join(filter(None, [answer.note, str(context.at_limit(cut))]))
-    unchecked = replace(answer, second_look=None, second_working=None)
-    return replace(unchecked, text=without_broken_end(answer.text), stop="limit", note=note, value=None)
+    return stopped_if_cut(context, _candidate(parts, context, strategy, route))
 
 
 def _candidate(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> Answer:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.unfinished import stopped_if_cut
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
 from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.edited import slots_after
@@ -16,7 +17,7 @@ from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.slots import numbers_not_in
 from aiguillage.plans.templates import Scope
 from aiguillage.plans.worded import worded
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Answer, RunContext, RunStopped
 from aiguillage.runs.events import Notice, Passage
 from aiguillage.tools.edits import edits_in
 from aiguillage.tools.gate import call_with_edit
@@ -81,12 +82,15 @@ class StepRunner:
 
         def run_one(item: Any) -> Any:
             try:
-                return as_result(self._call(self.context, step, self.scope.adding(ITEM, item)))
+                outcome = self._call(self.context, step, self.scope.adding(ITEM, item))
             except AiguillageError as error:
                 if not step.may_fail or isinstance(error, ToolRefused):
                     raise
                 failures.append(error)
                 return ABSENT
+            if isinstance(outcome, Answer) and outcome.stop == "limit":
+                raise RunStopped("limit", outcome.note or outcome.text)
+            return as_result(outcome)
 
         if len(items) > 1 and self._may_overlap(step):
             with ThreadPoolExecutor(_SIDE_BY_SIDE, thread_name_prefix=f"step {step.id}") as pool:
@@ -132,7 +136,8 @@ class StepRunner:
                 return Answer(search["summary"], by_model=True)
             passages = self._passages(step, scope.look_up(step.passages))
             question = scope.values["question"]
-            return self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
+            read = self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
+            return stopped_if_cut(context, read)
         if step.reply_schema is not None:
             reply = self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
             source = step.numbers_from and worded(scope.look_up(step.numbers_from), "en", "bullets")
@@ -140,7 +145,7 @@ class StepRunner:
                 raise PlanError(f"{purpose}: the model gave {made_up[0]}, which is not in {step.numbers_from}.")
             return reply
         text = self.assistant.write(context, prompt, purpose=purpose, model=step.model)
-        return Answer(text, by_model=True)
+        return stopped_if_cut(context, Answer(text, by_model=True))
 
     def _passages(self, step: Step, found: Any) -> list[Passage]:
         """A mapped search gives a list of lists, in which a passage may come twice."""
