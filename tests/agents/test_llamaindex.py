@@ -80,13 +80,30 @@ def test_any_llm_runs_the_agent_and_its_answer_is_checked():
     assert "under this schema" in llm.prompts[0] and "under this schema" not in llm.prompts[2]
 
 
+def adapter(model, kind, name=MODEL, **settings):
+    if kind == "ollama":
+        return Ollama(name, base_url=model.url, **settings)
+    return OpenAILike(model=name, api_base=f"{model.url}/v1", api_key="none", is_chat_model=True, **settings)
+
+
+@pytest.mark.parametrize("kind", ["ollama", "openai"])
+def test_a_cloud_model_behind_an_adapter_is_announced_whatever_its_name(model, kind):
+    model.models.append("renamed:latest")
+    model.remote_hosts = {"renamed:latest": "https://ollama.com:443"}
+    model.says("Answer: Light scatters.")
+    (notice,) = ChatEngine(llm=adapter(model, kind, "renamed:latest"), strategy="classic").ask("Why?").of_type(Notice)
+    assert "go to ollama.com" in notice.text
+
+
+def test_an_adapter_is_spared_null_choices_beside_the_usage(model):
+    model.null_choices = True
+    model.says("Answer: Light scatters.")
+    assert ChatEngine(llm=adapter(model, "openai"), strategy="classic").ask("Why?").answer == "Light scatters."
+
+
 @pytest.mark.parametrize("kind", ["ollama", "openai"])
 def test_an_adapter_keeps_its_settings_and_is_given_the_schema_run_after_run(model, kind):
-    if kind == "ollama":
-        llm = Ollama(MODEL, base_url=model.url, temperature=0.3)
-    else:
-        llm = OpenAILike(model=MODEL, api_base=f"{model.url}/v1", api_key="none", is_chat_model=True, temperature=0.3)
-    engine = ChatEngine(llm=llm, strategy="guided")
+    engine = ChatEngine(llm=adapter(model, kind, temperature=0.3), strategy="guided")
     for _ in range(2):
         model.says(STEP)
         model.answers("1517 nails.\nNext step? None.")

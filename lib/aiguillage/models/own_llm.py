@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
@@ -17,7 +18,8 @@ from aiguillage.errors import ModelUnavailable
 from aiguillage.language.text import shorten
 from aiguillage.models.adapters import chat_messages, openai_options
 from aiguillage.models.exchange import Request
-from aiguillage.models.provision import Endpoint, cloud_by_name
+from aiguillage.models.provision import Endpoint, remote_host_of
+from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import redact, register_secret
 from aiguillage.system.threads import in_thread
 
@@ -33,12 +35,13 @@ def own_endpoint(llm: LLM) -> Endpoint:
     if isinstance(key := getattr(llm, "api_key", None), str) and len(key) >= 16:
         register_secret(key)
     name, server = kind if facts.model_name == "unknown" else facts.model_name, _protocol(llm)
-    url = getattr(llm, "base_url", None) or getattr(llm, "api_base", None) or f"llm:{kind}"
+    url = str(getattr(llm, "base_url", None) or getattr(llm, "api_base", None) or f"llm:{kind}").rstrip("/")
     calls_tools = facts.is_function_calling_model and hasattr(llm, "chat_with_tools")
     capabilities = ("completion", "tools") if calls_tools else ("completion",)
-    remote_host = cloud_by_name(name) if server == "ollama" else ""
+    may_be_ollama = server == "ollama" or (server == "openai" and is_loopback(url))
+    remote_host = remote_host_of(url.removesuffix("/v1"), name) if may_be_ollama else ""
     context_tokens = facts.context_window if facts.context_window > 0 else None
-    return Endpoint(server, str(url).rstrip("/"), name, capabilities, context_tokens, remote_host, llm=llm)
+    return Endpoint(server, url, name, capabilities, context_tokens, remote_host, llm=llm)
 
 
 def tool_metadata(name: str, description: str, parameters: dict[str, Any]) -> ToolMetadata:
@@ -101,8 +104,17 @@ def _chunks(endpoint: Endpoint, request: Request) -> Iterator[ChatResponse]:
         yield _as_one_chunk(llm.chat(messages, **options))
         return
     if first is not None:
-        yield first
-        yield from chunks
+        every = chain([first], chunks)
+        yield from _to_its_finish(every) if endpoint.server == "openai" else every
+
+
+def _to_its_finish(chunks: Iterator[Any]) -> Iterator[ChatResponse]:
+    for chunk in chunks:
+        yield chunk
+        if chunk.raw.choices and chunk.raw.choices[0].finish_reason:
+            # Only the usage is left. Some servers send it beside null choices, of which the adapter takes the length.
+            with suppress(TypeError):
+                yield from chunks
 
 
 def _with_calls(llm: Any, messages: list[Any], request: Request) -> ChatResponse:

@@ -106,6 +106,13 @@ def share_on_cards(endpoint: Endpoint) -> float | None:
     return None
 
 
+def remote_host_of(url: str, name: str) -> str:
+    """For a model of the Ollama at `url`. It is empty if the model runs there."""
+    with suppress(httpx.HTTPError, httpx.InvalidURL):
+        return _ollama_models(url).get(ollama_name(name)) or cloud_by_name(name)
+    return cloud_by_name(name)
+
+
 def cloud_by_name(name: str) -> str:
     """Ollama sends a model to its own cloud on the strength of such a tag."""
     return "ollama.com" if re.search(r":(.*-)?cloud$", name, re.IGNORECASE) else ""
