@@ -8,7 +8,8 @@ from served import PASSWORD, WARRANTY, calls_made, held, serving
 from waiting import eventually
 
 from aiguillage import AiguillageError, ChatEngine, Conversations, review_queue
-from aiguillage.runs.events import ApprovalDecided
+from aiguillage.agents import calls
+from aiguillage.runs.events import ApprovalDecided, ModelWorking
 from aiguillage.serve.chat.oidc import Provider
 from aiguillage.system.processes import free_port
 
@@ -78,6 +79,17 @@ def test_the_owners_conversations_and_a_colleagues_stay_apart(served, accounts, 
         engine.ask("1 + 1", address.rpartition("/")[2])
     ann.post(f"{address}/delete")
     assert [run.id for run in served.runs()] == [earlier.id]
+
+
+def test_the_best_passage_and_the_time_left_show_while_the_model_reads(shop, model, monkeypatch):
+    monkeypatch.setattr(calls, "_working", lambda *_: ModelWorking(stage="reading", seconds_left=600))
+    _, release = held(model, "Seven years.")
+    with serving(shop) as served:
+        client = served.http()
+        _, run_id = ask(client, WARRANTY)
+        assert eventually(lambda: re.search(r"About \d+ s left", client.get(f"/runs/{run_id}").text), 30)
+        assert "The frame warranty lasts 7 years." in client.get(f"/runs/{run_id}").text
+        release.set()
 
 
 def test_a_refused_question_stays_in_its_box_and_a_reader_who_left_is_not_answered(shop, model):

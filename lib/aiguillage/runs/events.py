@@ -229,6 +229,11 @@ class ModelWorking(Timed):
     seconds_left: float | None = None
     """Until the call ends, going by the earlier ones. None if there is nothing to go by."""
 
+    @property
+    def left_now(self) -> int:
+        """In seconds, to the nearest five. It is 0 if unknown or overrun."""
+        return max(0, 5 * round(((self.seconds_left or 0) - (time.time() - self.at)) / 5))
+
 
 class ToolStarted(Timed):
     type: Literal["tool_started"] = "tool_started"

@@ -1,6 +1,5 @@
 """A run's events as a timeline, in a few words each. The Traces page has them in full."""
 
-import time
 from html import escape
 
 from aiguillage.language.text import as_json, shorten
@@ -38,14 +37,13 @@ def activity(run: Run) -> str:
     match run.events[-1]:
         case Notice(topic="waiting", text=text):
             return reword(text)
-        case ModelWorking(stage=stage, seconds_left=seconds, at=at):
+        case ModelWorking(stage=stage, left_now=left):
             doing = {
                 "loading": t("The model is loading…"),
                 "reading": t("The model is reading…"),
                 "writing": t("The model is writing…"),
             }[stage]
-            left = 5 * round(((seconds or 0) - (time.time() - at)) / 5)
-            return f"{doing} {t('About {seconds} s left.', seconds=left)}" if left > 0 else doing
+            return f"{doing} {t('About {seconds} s left.', seconds=left)}" if left else doing
         case ToolStarted(tool=tool):
             return t("Running {tool}…", tool=tool)
     if not run.of_type(Routed):

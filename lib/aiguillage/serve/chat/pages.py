@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from aiguillage.agents.observations import passages_seen
 from aiguillage.language.text import as_json
 from aiguillage.runs.conversations import citation
 from aiguillage.runs.run_html import chart_html
@@ -52,7 +53,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (answer_html, passage_html, chart_html, citation, languages, as_json)
+    helpers = (answer_html, passage_html, chart_html, citation, passages_seen, languages, as_json)
     of_a_reply = (reply.answer_of, reply.warnings_of, reply.cell_text)
     templates.globals |= {helper.__name__: helper for helper in (*helpers, *of_a_reply)}
     templates.globals["MOST_ROWS"] = reply.MOST_ROWS

@@ -31,6 +31,9 @@ async function redraw(article, address, options) {
     const follows = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 80;
     shown.replaceWith(fresh);
     if (follows && !fresh.nextElementSibling) fresh.scrollIntoView({ block: options ? "end" : "start" });
+  } else {
+    // Alone, or a click on Stop could be lost.
+    shown.querySelector(".left")?.replaceChildren(fresh.querySelector(".left")?.textContent ?? "");
   }
   send.disabled = Boolean(chat.querySelector(UNDER_WAY));
 }
