@@ -2,7 +2,6 @@
 
 import re
 from decimal import Decimal
-from itertools import pairwise
 
 import sqlglot
 from sqlglot import exp
@@ -19,7 +18,6 @@ from aiguillage.tables.wording import HOW_MUCH
 # What converts a unit or takes a share, and so needs no source.
 _CONSTANTS = frozenset(map(Decimal, [0, 1, 2, 7, 12, 24, 60, 100, 365, 1000]))
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_UNIT = re.compile(r"uom|unite?s?(?:_(?:of|de)_\w+)?")
 _CALENDAR = (exp.Year, exp.Month, exp.Quarter, exp.Extract, exp.TimeToStr)
 
 
@@ -54,18 +52,19 @@ def faithful(statement: Statement, link: Link) -> Statement:
 
 
 def check_the_kind(rows: list[Row], link: Link) -> None:
-    """Names or dates are no answer to "how many?"."""
+    """Names, dates or a list of codes are no answer to "how many?"."""
     cells = [str(cell) for row in rows for cell in row.values()]
-    if cells and link.says(HOW_MUCH) and not any(re.search(r"\d", _DAY.sub("", cell)) for cell in cells):
+    figure = r"\d" if len(rows) == 1 else r"^\W*\d"
+    if cells and link.says(HOW_MUCH) and not any(re.search(figure, _DAY.sub("", cell)) for cell in cells):
         raise TableError("The question asks for a number.")
 
 
 def check_the_units(statement: Statement, rows: list[Row]) -> None:
     """A quantity whose unit is in the next column has no sum over hours and litres. `rows` are those added up."""
     summed = [] if statement.tree.args.get("group") else statement.tree.find_all(exp.Sum, exp.Avg)
-    following = dict(pairwise(statement.view.fields.values()))
     for field in filter(None, (statement.field(each.this) for each in summed)):
-        if (unit := following.get(field)) and unit.column.kind == "text" and _UNIT.fullmatch(unit.name):
+        column = field.table.units_of(field.column)
+        for unit in (it for it in statement.view.fields.values() if it.column == column and it.join == field.join):
             units = sorted({fold(str(row[unit.label])) for row in rows if row.get(unit.label)})
             if len(units) > 1:
                 raise TableError(f"The query adds up several units: {', '.join(units)}. A condition is missing.")

@@ -20,6 +20,7 @@ def sql_of(form: Form, filled: Mapping[str, Any]) -> str | None:
     link, selected = form.link, list(dict.fromkeys(filled["select"]))
     if NOTHING in selected or len(selected) < len(filled["select"]):  # it sought a column that is not there
         return None
+    selected = list(dict.fromkeys(_as_named(link, value) for value in selected))
     tests = _conditions(form, filled.get("where", ()))
     # Asked for Halbrook's discount, a model gives Halbrook's name too.
     given = {one.field.name for one in link.filters if one.sql in tests and len(one.values) == 1}
@@ -35,8 +36,8 @@ def sql_of(form: Form, filled: Mapping[str, Any]) -> str | None:
     elif selected == [key] and limit and (name := row_name(link.view.table)):
         labels = [it for it in form.fields if it.column == name and it.table is link.view.table]
         selected = list(dict.fromkeys([*(it.name for it in labels), key]))
-    if len(selected) == 1 and not (key and limit) and _means_its_total(link, selected[0], tests):
-        selected = [f"sum({selected[0]})"]
+    if len(selected) == 1 and not (key and limit) and (function := _implied(link, selected[0], tests)):
+        selected = [f"{function}({selected[0]})"]
     if limit and _ranks_totals(link, selected, key):
         selected, key = [value for value in selected if value != key], f"sum({key})"
     plain = [value for value in selected if not _AGGREGATE.fullmatch(value)]
@@ -120,7 +121,7 @@ def _conditions(form: Form, chosen: Sequence[str]) -> list[str]:
     for one in sorted(link.filters, key=lambda one: (-round(one.strength, 1), -link.affinity(one))):
         if one.required and not one.may_deny and not any(one.at & other.at for other in used):
             used.append(one)
-            picked.append(one.short)
+            picked.append(form.as_asked(one))
     picked += form.spans if tests.isdisjoint(form.spans) else []
     alternatives: dict[str, list[str]] = {}
     for condition in picked:
@@ -129,13 +130,29 @@ def _conditions(form: Form, chosen: Sequence[str]) -> list[str]:
     return [f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0] for tests in alternatives.values()]
 
 
-def _means_its_total(link: Link, name: str, tests: list[str]) -> bool:
-    """To "how much?", on dated rows, a model may list the amounts."""
+def _as_named(link: Link, value: str) -> str:
+    """With the measure that the question names, where the model took the one beside it."""
+    computed = _AGGREGATE.fullmatch(value)
+    field = link.view.fields.get(computed[2] if computed else value)
+    if not (field and field.column.role == "measure") or (computed and computed[1] == "count"):
+        return value
+    words = {at for at, strength in link.fields[field].items() if strength >= 0.4}
+    # "Covers" names the column Covers whole, and Veg covers in part.
+    whole = (it for it in link.measures if words and all(link.fields[it].get(at) == 1 for at in words))
+    meant = next(whole, None) if 1 not in link.fields[field].values() else None
+    meant = link.counted if link.counted and not _is_named(link, field.name) else meant
+    return (f"{computed[1]}({meant.name})" if computed else meant.name) if meant else value
+
+
+def _implied(link: Link, name: str, tests: list[str]) -> str | None:
+    """Asked for a mean, a total, or "how much?" on dated rows, a model may list the figures."""
     field = link.view.fields.get(name)
-    asked = link.says(SUMS) or (link.says(HOW_MUCH) and link.dated_by)
-    if not (asked and field and field.is_number and field.column.role == "measure" and not field.join):
-        return False
+    if not (field and field.is_number and field.column.role == "measure" and not field.join):
+        return None
+    adds_up = link.says(SUMS) or (link.dated_by and link.says(HOW_MUCH))
+    if not (function := "avg" if link.says(MEANS) else "sum" if adds_up else None):
+        return None
     counting = f"SELECT count(*) FROM {link.view.name} WHERE {' AND '.join(tests) or 'true'}"
     statement = parse_statement(counting, link.view, [])
     statement = statement.with_period(link.periods[0], link.dated_by) if len(link.periods) == 1 else statement
-    return fetch(statement.tables, statement.sql()).rows != [[1]]
+    return function if fetch(statement.tables, statement.sql()).rows != [[1]] else None

@@ -113,15 +113,20 @@ class Form:
         """As the model writes them, and as they run. Some go without saying: opposites, figures, unknown names."""
         link, words = self.link, self.link.asking.words
         offered = {one.short: one.sql for one in link.filters}
-        for one in (one for one in link.filters if one not in self.applied):
-            name, sign, values = one.short.split(" ", 2)
-            offered[f"{name} {'!=' if sign == '=' else f'NOT {sign}'} {values}"] = opposite(one)
+        # A word that nothing accounts for may deny the value after it: "excl cancelled".
+        for one in (one for one in link.filters if one not in self.applied or min(one.at) - 1 in link.unread):
+            offered[_short_opposite(one)] = opposite(one)
         numbers = [field.name for field in self.fields if field.is_number]
         tests = [f"{name} {sign} {figure:f}" for name in numbers for figure in link.figures for sign in _SIGNS]
         texts = [field.name for field in self.fields if field.column.kind == "text"]
         brought_in = [at for at in link.unread if at and words[at - 1].plain in PREPOSITIONS | ARTICLES - {"the", "a"}]
         tests += [f"{name} = {literal(words[at].typed)}" for name in texts for at in brought_in[:3]]
         return offered | {test: test for test in (*self.spans, *tests)}
+
+    def as_asked(self, one: Filter) -> str:
+        """For one that the model left out: "not counting cancellations". Before a name or a code, "no" is a number."""
+        is_denied = _is_category(one.field) and self.link.follows_a_negation(one)
+        return _short_opposite(one) if is_denied else one.short
 
     def _other_table(self, join: Join) -> str:
         view = self.link.views[join.table.name]
@@ -133,6 +138,11 @@ class Form:
 def opposite(one: Filter) -> str:
     """An empty cell is not that value either."""
     return f"({one.sql}) IS NOT TRUE"
+
+
+def _short_opposite(one: Filter) -> str:
+    name, sign, values = one.short.split(" ", 2)
+    return f"{name} {'!=' if sign == '=' else f'NOT {sign}'} {values}"
 
 
 def _is_category(field: Field) -> bool:

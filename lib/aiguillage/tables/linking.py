@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from aiguillage.language.numerals import find_numbers
@@ -16,7 +16,17 @@ from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import EITHER_WAY, LISTING, MEANS, OPERATIONS, SUMS, brings_a_yardstick, ranks
+from aiguillage.tables.wording import (
+    EITHER_WAY,
+    HOW_MUCH,
+    LISTING,
+    MEANS,
+    NEGATIONS,
+    OPERATIONS,
+    SUMS,
+    brings_a_yardstick,
+    ranks,
+)
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
@@ -25,6 +35,7 @@ _JOINED = 0.9
 _MOST_FILTERS = 8
 _MOST_MEANT = 3
 _LONG_CONDITION = 120
+_NEGATION_REACH = 3
 # From these strengths, a cell is surely meant.
 _SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
 NAMED = 0.64
@@ -197,6 +208,18 @@ class Link:
         return [it for it in measures if max(self.fields[it].values(), default=0) >= 0.4]
 
     @property
+    def counted(self) -> Field | None:
+        """The one measure that the word after "how many" names: "how many kilos of butter"."""
+        asked = [at for at, word in enumerate(self.asking.words) if word.plain in HOW_MUCH]
+        after = next((at for at in self.asking.content if asked and 0 < at - asked[0] <= 2), -1)
+        named = [it for it in self.measures if not it.join and self.fields[it].get(after, 0) >= NAMED]
+        return named[0] if len(named) == 1 else None
+
+    def follows_a_negation(self, one: Filter) -> bool:
+        before = self._own_words[max(min(one.at) - _NEGATION_REACH, 0) : min(one.at)]
+        return not NEGATIONS.isdisjoint(takewhile(lambda word: word != "_", reversed(before)))
+
+    @property
     def coverage(self) -> float:
         return sum(self.strengths.values()) / max(len(self.strengths), 1)
 
@@ -238,8 +261,10 @@ class Link:
         """Whether its words plainly mean something else: a column, an operation, a cell as it is spelt, no matter."""
         if EITHER_WAY.match(" ".join(word.plain for word in self.asking.words[max(mention.at) + 1 :])):
             return True
-        if mention.whole:
-            return False
+        if mention.whole:  # "at Rouen", of a table of Rouen's purchases, is no supplier's town
+            own = self.mentions[self.view.table].table
+            is_joined = mention.column not in self.view.table.schema.values()
+            return is_joined and all(own.get(at, 0) >= NAMED for at in mention.at)
         cells = (one for table in self.view.tables for one in self.mentions[table].values if one.whole or one.is_name)
         overlaps = not mention.spelled and any(one.at & mention.at for one in cells)
         return overlaps or self._names_something_else(mention)
@@ -302,7 +327,7 @@ def _is_verbatim(one: Filter) -> bool:
 def _gives_way(one: Filter, other: Filter) -> bool:
     """ "Eau" to "Eau froide", and a guess to a sure reading of the same words."""
     if one.at < other.at and other.strength >= one.strength:
-        return True
+        return other.spelled or not (one.spelled and one.required)  # or each would give way to the other
     is_surer = other.spelled or other.strength > one.strength + 0.1
     return bool(one.at & other.at) and other.required and is_surer and not one.spelled
 

@@ -17,7 +17,7 @@ from aiguillage.tables.conditions import one_of
 from aiguillage.tables.meanings import meanings_of, names_of, table_meanings, worded_cells
 from aiguillage.tables.rows import cells_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
-from aiguillage.tables.wording import NEGATIONS, OPERATIONS, meaning
+from aiguillage.tables.wording import GROUPING, NEGATIONS, OPERATIONS, meaning
 
 _WORD = re.compile(r"[^\W_]+")
 # A percent sign with no figure before it asks for a percentage.
@@ -32,13 +32,14 @@ _UNITS = {
     "min": "duration-minute",
     "%": "concentr-percent",
 }
+_TICKS = (("oui", "non"), ("yes", "no"), ("o", "n"), ("y", "n"), ("vrai", "faux"), ("true", "false"))
 _LONG_VALUE = 8
 _MOST_MEANT = 5
 _DENYING = re.compile(r"(?:un|non|i[mn])\w{4}(?:.*(?:ed|ee?s?|ble))?$")
 _TYPO_SCORE = 84
 # Likeness of meaning: at the first, two texts are of one field at best; at the second, they say the same.
 _REMOTE, _SAME = 0.2, 0.6
-_LEAST_FOR_A_VALUE = 0.28
+_LEAST_FOR_A_VALUE, _LEAST_LEAD = 0.28, 0.15
 
 
 class Word(NamedTuple):
@@ -129,9 +130,10 @@ def words_in(text: str) -> list[Word]:
 def mentions_in(asking: Asking, table: Table) -> Mentions:
     found = Mentions(_named(asking, table.name))
     for position, column in enumerate(table.schema.values()):
-        found.columns[column.name] = _by_unit(asking, column) | _named(asking, f"{column.name} {column.unit}")
+        found.columns[column.name] = _by_unit(asking, table, column) | _named(asking, f"{column.name} {column.unit}")
         if column.kind == "text" or column.doubt:
             found.values += _spelled(asking, table, column)
+            found.values += _ticked(table, column, found.columns[column.name])
         elif column.role in ("identifier", "measure"):
             names_rows = column.role == "identifier" or position == 0
             found.values += _numbered(asking, table, column, found.columns[column.name], names_rows)
@@ -160,14 +162,27 @@ def _named(asking: Asking, name: str) -> dict[int, float]:
     return {at: strength * (0.8 + 0.2 * len(said) / len(parts)) for at, strength in strengths.items()}
 
 
-def _by_unit(asking: Asking, column: Column) -> dict[int, float]:
-    """ "Litres" names "Quantité (L)", unless it follows a figure."""
+def _by_unit(asking: Asking, table: Table, column: Column) -> dict[int, float]:
+    """ "Litres" names "Quantité (L)", or a quantity with "L" beside it, unless it follows a figure or "per"."""
     symbols = {fold(column.unit), *re.findall(r"\((.*?)\)", fold(column.name))}
+    if (beside := table.units_of(column)) and table.has_few_values(beside):
+        symbols |= {fold(str(cell)) for cell in table.values(beside)}
     names = {name for symbol in symbols.intersection(_UNITS) for name in _unit_names(_UNITS[symbol])}
-    after_a_figure = {at + 1 for at, word in enumerate(asking.words) if word.plain[0].isdigit()}
-    return {
-        at: 0.8 for at, word in asking.content.items() if singular(word.plain) in names and at not in after_a_figure
-    }
+    names |= {symbol for symbol in symbols.intersection(_UNITS) if len(symbol) > 1}
+    led = {at + 1 for at, word in enumerate(asking.words) if word.plain[0].isdigit() or word.plain in GROUPING}
+
+    def is_a_unit(word: str) -> bool:
+        return word in names or (len(word) > 3 and any(name.startswith(word) for name in names))  # "kilo"
+
+    return {at: 0.8 for at, word in asking.content.items() if is_a_unit(singular(word.plain)) and at not in led}
+
+
+def _ticked(table: Table, column: Column, named: dict[int, float]) -> Iterator[ValueMention]:
+    """To name a column of yes and no may be to ask for its yes: "organic suppliers"."""
+    if named and table.variety[column.name] == 2:
+        cells = {fold(str(cell)): cell for cell in table.values(column)}
+        for yes in (yes for yes, no in _TICKS if cells.keys() == {yes, no}):
+            yield ValueMention(column, (cells[yes],), frozenset(named), max(named.values()), True, whole=True)
 
 
 @lru_cache(maxsize=32)
@@ -331,9 +346,11 @@ def _meant(
         alike = float(likeness[row, ranked[0]])
         if alike < _LEAST_FOR_A_VALUE or span & taken:
             continue
-        taken = taken | span
         # To the embedder, "unpaid" is nearest to "paid". Such a word may stand for any of a few states.
         may_deny = len(values) <= _MOST_MEANT and bool(_DENYING.match(asking.words[min(span)].plain))
+        if not may_deny and len(values) > 2 and alike - np.median(likeness[row, ranked[1:]]) < _LEAST_LEAD:
+            continue  # "food" is as near to every dish: it means the column
+        taken = taken | span
         for at in ranked if may_deny else ranked[:1]:
             yield ValueMention(column, (values[at],), span, 0.9 * _strength(alike), False, may_deny=may_deny)
 

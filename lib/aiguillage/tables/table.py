@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,7 @@ Row = dict[str, Cell]
 LONG_NAME = 40
 FEW_VALUES = 5000
 """Up to so many distinct values of a column are kept in memory."""
+_UNIT = re.compile(r"uom|unite?s?(?:_(?:of|de)_\w+)?")
 _ANY_VALUE = {"valeur", "valeurs", "value", "values"}
 
 
@@ -105,6 +107,12 @@ class Table:
         count = "count(DISTINCT {})" if self.size <= 20 * FEW_VALUES else "approx_count_distinct({})"
         counts = self.fetch(", ".join(count.format(column.sql) for column in self.schema.values())).rows[0]
         return {name: int(count or 0) for name, count in zip(self.schema, counts, strict=True)}
+
+    def units_of(self, column: Column) -> Column | None:
+        """The next column, if it gives the unit of each of this one's figures."""
+        following = dict(pairwise(self.schema.values())).get(column)
+        is_a_unit = following and following.kind == "text" and _UNIT.fullmatch("_".join(name_words(following.name)))
+        return following if is_a_unit else None
 
     def values(self, column: Column) -> dict[Cell, int]:
         """The distinct cells of a column in the order of the file, each with its number of rows."""
