@@ -6,7 +6,7 @@ split of a long text between wildcards. Here all ways through a pattern advance 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from aiguillage.language.sentence import Sentence, Span
@@ -56,12 +56,26 @@ class Pattern:
 
     def layouts(self, sentence: Sentence, slot_ends: SlotEnds) -> list[dict[str, Span]]:
         """Each way to cover the sentence, courtesies aside, as the words that each slot would hold."""
+        holds = " ".join(sentence.words).__contains__
+        if not all(any(map(holds, texts)) for texts in self._needs):
+            return []
         try:
             ways = _advance(self.parts, {(start, 0, ()) for start in sentence.starts}, sentence, slot_ends)
         except _TooManyWays:
             return []
         covering = {slots for word, used, slots in ways if not used and word in sentence.ends}
         return [{name: Span(sentence, start, end) for name, start, end in slots} for slots in sorted(covering)]
+
+    @cached_property
+    def _needs(self) -> list[list[str]]:
+        """Groups of texts. A sentence that fits holds one of each, which rules most patterns out at a glance."""
+        choices = (part.options if isinstance(part, _Either) else ((part,),) for part in self.parts)
+        groups = ([_longest_text(option) for option in options] for options in choices)
+        return [texts for texts in groups if all(texts)]
+
+
+def _longest_text(parts: tuple[_Part, ...]) -> str:
+    return max((part.text for part in parts if isinstance(part, _Letters)), key=len, default="")
 
 
 @lru_cache(maxsize=4096)
