@@ -1,4 +1,4 @@
-"""Right, abstained and wrong answers of the real model, on two offices and six public sets.
+"""Right, abstained and wrong answers of the real model, on three offices and six public sets.
 
 python benchmarks/answers.py run DATA WORK syndic haulage squad2 nomiracl piaf svamp spider wtq
 python benchmarks/answers.py run DATA WORK haulage --categories table,follow
