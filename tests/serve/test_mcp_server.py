@@ -73,6 +73,7 @@ def test_the_gates_settings_hold_for_a_search(served, shop):
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_a_call_hears_its_place_and_a_client_that_leaves_cancels(served, model, mode):
     asked, release = held(model, "Seven years.")
+    _, release_next = held(model, "Seven years.")  # the second reaches the model if the first is seen to leave sooner
 
     async def work(client):
         question, told = {"question": WARRANTY, "theme": "shop"}, asyncio.Queue()
@@ -87,6 +88,7 @@ def test_a_call_hears_its_place_and_a_client_that_leaves_cancels(served, model, 
     talk(over_http(served, mode=mode), work)
     eventually(lambda: [run.stop for run in served.runs()] == ["cancelled"] * 2, 30)
     release.set()
+    release_next.set()
 
 
 def test_the_command_speaks_over_stdio(shop):
