@@ -63,7 +63,7 @@ def check_the_units(statement: Statement, rows: list[Row]) -> None:
     """A quantity whose unit is in the next column has no sum over hours and litres. `rows` are those added up."""
     summed = [] if statement.tree.args.get("group") else statement.tree.find_all(exp.Sum, exp.Avg)
     for field in filter(None, (statement.field(each.this) for each in summed)):
-        column = field.table.units_of(field.column)
+        column = field.table.unit_columns.get(field.column)
         for unit in (it for it in statement.view.fields.values() if it.column == column and it.join == field.join):
             units = sorted({fold(str(row[unit.label])) for row in rows if row.get(unit.label)})
             if len(units) > 1:

@@ -207,7 +207,7 @@ class Link:
         measures = (it for it in self.fields if it.column.role == "measure")
         return [it for it in measures if max(self.fields[it].values(), default=0) >= 0.4]
 
-    @property
+    @cached_property
     def counted(self) -> Field | None:
         """The one measure that the word after "how many" names: "how many kilos of butter"."""
         asked = [at for at, word in enumerate(self.asking.words) if word.plain in HOW_MUCH]

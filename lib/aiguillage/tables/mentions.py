@@ -165,7 +165,7 @@ def _named(asking: Asking, name: str) -> dict[int, float]:
 def _by_unit(asking: Asking, table: Table, column: Column) -> dict[int, float]:
     """ "Litres" names "Quantité (L)", or a quantity with "L" beside it, unless it follows a figure or "per"."""
     symbols = {fold(column.unit), *re.findall(r"\((.*?)\)", fold(column.name))}
-    if (beside := table.units_of(column)) and table.has_few_values(beside):
+    if (beside := table.unit_columns.get(column)) and table.has_few_values(beside):
         symbols |= {fold(str(cell)) for cell in table.values(beside)}
     names = {name for symbol in symbols.intersection(_UNITS) for name in _unit_names(_UNITS[symbol])}
     names |= {symbol for symbol in symbols.intersection(_UNITS) if len(symbol) > 1}

@@ -108,11 +108,14 @@ class Table:
         counts = self.fetch(", ".join(count.format(column.sql) for column in self.schema.values())).rows[0]
         return {name: int(count or 0) for name, count in zip(self.schema, counts, strict=True)}
 
-    def units_of(self, column: Column) -> Column | None:
-        """The next column, if it gives the unit of each of this one's figures."""
-        following = dict(pairwise(self.schema.values())).get(column)
-        is_a_unit = following and following.kind == "text" and _UNIT.fullmatch("_".join(name_words(following.name)))
-        return following if is_a_unit else None
+    @cached_property
+    def unit_columns(self) -> dict[Column, Column]:
+        """By column: the next one, if it gives the unit of each of its figures."""
+        return {
+            column: following
+            for column, following in pairwise(self.schema.values())
+            if following.kind == "text" and _UNIT.fullmatch("_".join(name_words(following.name)))
+        }
 
     def values(self, column: Column) -> dict[Cell, int]:
         """The distinct cells of a column in the order of the file, each with its number of rows."""
