@@ -67,3 +67,24 @@ def test_a_word_in_the_tables_name_is_no_value_of_a_joined_table(make_theme, mod
     model.says({"select": ["sum(montant)"]})
     assert ChatEngine(make_theme(files)).ask("quel montant a-t-on payé pour les achats de Rouen ?").value == 70
     assert "= 'Rouen'" not in model.prompt()
+
+
+@pytest.mark.parametrize(
+    ("question", "selected", "value"),
+    [
+        ("how many kilos did Alpha carry?", "sum(load)", 6),
+        ("how much for kilometres driven by Alpha?", "sum(cost)", 60),
+        ("how many other cancelled trips for Alpha?", "count(*)", 1),
+    ],
+)
+def test_a_right_choice_of_the_model_is_not_overruled(make_theme, model, question, selected, value):
+    trips = """\
+        Date,Van,Distance (km),Load,Cost,Status
+        2025-03-01,Alpha,100,1,10,Done
+        2025-03-02,Alpha,200,2,20,Done
+        2025-03-03,Alpha,300,3,30,Cancelled
+        2025-03-04,Bravo,400,4,40,Done
+        2025-03-05,Bravo,500,5,50,Cancelled
+    """
+    model.says({"select": [selected]})
+    assert ChatEngine(make_theme({"tables/trips.csv": trips})).ask(question).value == value

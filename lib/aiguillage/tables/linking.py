@@ -23,6 +23,7 @@ from aiguillage.tables.wording import (
     MEANS,
     NEGATIONS,
     OPERATIONS,
+    OTHERS,
     SUMS,
     brings_a_yardstick,
     ranks,
@@ -210,14 +211,15 @@ class Link:
     @cached_property
     def counted(self) -> Field | None:
         """The one measure that the word after "how many" names: "how many kilos of butter"."""
-        asked = [at for at, word in enumerate(self.asking.words) if word.plain in HOW_MUCH]
-        after = next((at for at in self.asking.content if asked and 0 < at - asked[0] <= 2), -1)
+        words = [word.plain for word in self.asking.words]
+        asked = next((at for at, word in enumerate(words) if word in HOW_MUCH), len(words))
+        after = next((at for at in range(asked + 1, len(words)) if words[at] not in ("de", "d")), -1)
         named = [it for it in self.measures if not it.join and self.fields[it].get(after, 0) >= NAMED]
         return named[0] if len(named) == 1 else None
 
     def follows_a_negation(self, one: Filter) -> bool:
         before = self._own_words[max(min(one.at) - _NEGATION_REACH, 0) : min(one.at)]
-        return not NEGATIONS.isdisjoint(takewhile(lambda word: word != "_", reversed(before)))
+        return not (NEGATIONS - OTHERS).isdisjoint(takewhile(lambda word: word != "_", reversed(before)))
 
     @property
     def coverage(self) -> float:

@@ -169,12 +169,9 @@ def _by_unit(asking: Asking, table: Table, column: Column) -> dict[int, float]:
         symbols |= {fold(str(cell)) for cell in table.values(beside)}
     names = {name for symbol in symbols.intersection(_UNITS) for name in _unit_names(_UNITS[symbol])}
     names |= {symbol for symbol in symbols.intersection(_UNITS) if len(symbol) > 1}
+    names |= {"kilo"} if "kg" in symbols else set()
     led = {at + 1 for at, word in enumerate(asking.words) if word.plain[0].isdigit() or word.plain in GROUPING}
-
-    def is_a_unit(word: str) -> bool:
-        return word in names or (len(word) > 3 and any(name.startswith(word) for name in names))  # "kilo"
-
-    return {at: 0.8 for at, word in asking.content.items() if is_a_unit(singular(word.plain)) and at not in led}
+    return {at: 0.8 for at, word in asking.content.items() if singular(word.plain) in names and at not in led}
 
 
 def _ticked(table: Table, column: Column, named: dict[int, float]) -> Iterator[ValueMention]:

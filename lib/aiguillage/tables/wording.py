@@ -58,9 +58,10 @@ QUALIFIERS = TAXES | word_set(
 SUMS = word_set("total totale totaux somme sum cumul altogether")
 HOW_MUCH = word_set("combien cb much many")
 GROUPING = word_set("par by per each every chaque")
-NEGATIONS = word_set(
-    """pas non sans sauf hors hormis excepte exclus exclues autre autres
-    not no without except excluding excluded other besides isn aren didn wasn weren hasn haven"""
+OTHERS = word_set("autre autres other")
+NEGATIONS = OTHERS | word_set(
+    """pas non sans sauf hors hormis excepte exclus exclues
+    not no without except excluding excluded besides isn aren didn wasn weren hasn haven"""
 )
 MEANS = word_set("moyen moyenne average mean")
 # Words that ask for a computation on rows, whatever the table.
