@@ -31,6 +31,7 @@ from aiguillage.theme import Theme, load_theme
 from aiguillage.theme.prompts import Prompts, check_prompt
 from aiguillage.theme.publications import at_snapshot
 from aiguillage.tools.arguments import checked_arguments
+from aiguillage.tools.edits import with_changes
 from aiguillage.tools.gate import call_tool
 from aiguillage.tools.own import OwnParts, acting
 from aiguillage.tools.tool import Tool
@@ -182,13 +183,16 @@ class ChatEngine:
         run = self.get_run(run_id)
         if run.pending is None:
             raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
+        if not run.live:
+            raise AiguillageError(f"Run {run_id} is a trial, in which no call can be approved. Ask its question.")
         if run.theme != self.theme.key:
             raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
         # It goes on with the plans and prompts that it began with, whatever has been published or edited since.
         parts = self._assembly.on(at_snapshot(self.theme, run.asked.publication)).current()
         chosen, call_id = run.pending.arguments, run.pending.call_id
         if approve:
-            chosen = checked_arguments(parts.toolbox.get(run.pending.tool), {**chosen, **(arguments or {})})
+            tool = parts.toolbox.get(run.pending.tool)
+            chosen = checked_arguments(tool, with_changes(tool, chosen, arguments or {}))
         decision = ApprovalDecided(call_id=call_id, approved=approve, arguments=chosen, reason=reason or "", by=by)
         self.store.reopen(run_id, decision)
         events = [*run.events, decision]

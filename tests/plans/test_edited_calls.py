@@ -7,10 +7,11 @@ TOOLS = '''
     class ThemeToolKit:
         acts = ("order",)
 
-        def order(self, item: str, quantity: int) -> dict:
+        def order(self, item: str, quantity: int, urgent: bool = False) -> dict:
             """Order an item."""
             return {"reference": "A7"}
 '''
+DONE = "“Order” is done.\n\n- Reference: A7"
 PLAN = """
     description: Order tyres.
     kind: direct
@@ -32,7 +33,7 @@ def edited(make_theme, question, arguments, *, answer="I ordered {count} tyres."
 
 def test_a_slot_follows_the_edit_of_its_argument(make_theme):
     engine, run = edited(make_theme, "order 40 tyres", {"quantity": 4})
-    assert run.answer == "I ordered 4 tyres.\n\nThe call was edited before it ran: order(item = tyres; quantity = 4)."
+    assert run.answer == "I ordered 4 tyres.\n\nThe call was edited before it ran (Quantity: 4)."
     with pytest.raises(AiguillageError, match="Give the right answer"):
         case_from_run(run, engine.store)
     with pytest.raises(AiguillageError, match="was edited"):
@@ -59,24 +60,30 @@ def test_the_notes_of_a_plan_follow_too(make_theme):
 )
 def test_a_sentence_that_cannot_follow_gives_way_to_the_result(make_theme, arguments, options):
     run = edited(make_theme, "order 40 tyres", arguments, **options)[1]
-    assert run.answer.startswith("order → Reference: A7") and "I ordered" not in run.answer and "edited" in run.answer
+    assert run.answer.startswith(DONE) and "I ordered" not in run.answer and "edited" in run.answer
 
 
-def test_a_call_approved_as_it_is_changes_nothing(make_theme):
-    assert edited(make_theme, "order 40 tyres", {"quantity": 40})[1].answer == "I ordered 40 tyres."
+def test_a_call_approved_as_a_form_shows_it_changes_nothing(make_theme):
+    assert edited(make_theme, "order 40 tyres", {"quantity": 40, "urgent": False})[1].answer == "I ordered 40 tyres."
+
+
+def test_a_refusal_is_in_the_language_of_its_question(make_theme):
+    engine = ChatEngine(make_theme({"theme.yaml": "tools: {calcul_tool: {approval: ask}}"}))
+    run = engine.resume(engine.ask("Combien font 12 fois 7 ?").id, approve=False, reason="Plus tard.")
+    assert (run.stop, run.answer) == ("cancelled", "L'appel à calcul_tool a été refusé. Plus tard.")
 
 
 def test_a_figure_written_into_the_sentence_does_not_outlive_the_edit(make_theme):
     run = edited(make_theme, "order 40 tyres", {"item": "chains"}, answer="Your tyres are on their way.")[1]
-    assert run.answer.startswith("order → Reference: A7") and "tyres" not in run.answer
+    assert run.answer.startswith(DONE) and "tyres" not in run.answer
 
 
 @pytest.mark.parametrize(
     ("said", "opening"),
     [
         ("I ordered 4 chains.", "I ordered 4 chains."),
-        ("I ordered forty chains.", "order →"),
-        ("I don't know.", "order →"),
+        ("I ordered forty chains.", DONE),
+        ("I don't know.", DONE),
     ],
 )
 def test_a_model_that_tells_the_call_as_it_was_asked_is_not_quoted(make_theme, model, said, opening):
@@ -84,4 +91,4 @@ def test_a_model_that_tells_the_call_as_it_was_asked_is_not_quoted(make_theme, m
     model.answers(said)
     engine = ChatEngine(make_theme({"tools.py": TOOLS}), strategy="guided")
     run = engine.resume(engine.ask("Get me 40 chains").id, arguments={"quantity": 4})
-    assert run.answer.startswith(opening) and run.answer.endswith("ran: order(item = chains; quantity = 4).")
+    assert run.answer.startswith(opening) and run.answer.endswith("ran (Quantity: 4).")

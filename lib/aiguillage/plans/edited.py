@@ -5,11 +5,11 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.language.numerals import find_numbers
-from aiguillage.language.text import Language, as_json, fold, shorten
+from aiguillage.language.text import as_json, fold, shorten
 from aiguillage.language.words import FUNCTION_WORDS, singular
 from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in, sole_reference
-from aiguillage.plans.worded import worded
+from aiguillage.plans.worded import as_label, markdown_table, worded
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Finished, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
@@ -42,13 +42,21 @@ def names_said(plan: Plan) -> set[str]:
 
 def account(context: RunContext) -> str:
     """The results of the first edited call and of those after it, in no one's words."""
-    calls = _since_the_edit(context)
-    lines = [
-        f"{call.tool}{f'({_listed(call.arguments, context.language)})' if len(calls) > 1 else ''} → "
-        + shorten(call.error or _result(call.result or {}, context.language), _LONGEST_RESULT)
-        for call in calls
-    ]
-    return "\n\n".join(lines)
+    from aiguillage.system.catalogues import catalogue
+
+    acted = {call.call_id for call in events_of(context.events, ToolStarted) if call.acts}
+    parts: list[str] = []
+    for call in _since_the_edit(context):
+        name = as_label(call.tool.removesuffix("_tool"))
+        if call.result is None:
+            opening = context.say(fr=f"« {name} » a échoué.", en=f"“{name}” failed.")
+        elif call.call_id in acted:
+            opening = context.say(fr=f"« {name} » : c'est fait.", en=f"“{name}” is done.")
+        else:
+            opening = context.say(fr=f"Résultat de « {name} » :", en=f"The result of “{name}”:")
+        said = catalogue(context.language).reword(call.error) if call.error else _result(call.result or {}, context)
+        parts += filter(None, [opening, shorten(said, _LONGEST_RESULT)])
+    return "\n\n".join(parts)
 
 
 def owning_edits(context: RunContext, ending: Finished, by_model: bool) -> Finished:
@@ -71,9 +79,10 @@ def owning_edits(context: RunContext, ending: Finished, by_model: bool) -> Finis
 
 def edit_note(context: RunContext) -> str:
     edits = edits_in(context.events).values()
-    ran = ", ".join(f"{edit.tool}({_listed(edit.ran, context.language)})" for edit in edits)
+    changed = {name: edit.ran.get(name) for edit in edits for name in edit.changed}
+    ran = shorten(worded(changed, context.language), _LONGEST_RESULT)
     said = context.say(
-        fr=f"Appel modifié avant son exécution : {ran}.", en=f"The call was edited before it ran: {ran}."
+        fr=f"L'appel a été modifié avant son exécution ({ran}).", en=f"The call was edited before it ran ({ran})."
     )
     return said if edits else ""
 
@@ -88,13 +97,12 @@ def _names(templates: list[Any]) -> set[str]:
     return {name for reference in references_in(templates) for name in reference.names}
 
 
-def _listed(arguments: dict[str, Any], language: Language) -> str:
-    return "; ".join(f"{name} = {shorten(worded(value, language), 200)}" for name, value in arguments.items())
-
-
-def _result(result: dict[str, Any], language: Language) -> str:
-    shown = {key: value for key, value in result.items() if key != "chart"}
-    return worded(shown["value"] if list(shown) == ["value"] else shown, language)
+def _result(result: dict[str, Any], context: RunContext) -> str:
+    rows = result.get("rows")
+    if rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
+        return markdown_table(rows, context.language)
+    shown = {key: value for key, value in result.items() if key != "chart" and value is not None}
+    return worded(shown["value"] if list(shown) == ["value"] else shown, context.language, "bullets")
 
 
 def _marks(value: Any) -> set[Decimal | str]:

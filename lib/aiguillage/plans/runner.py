@@ -44,7 +44,9 @@ class PlanRunner:
         try:
             return self._follow(context, plan, route)
         except ToolRefused as refusal:
-            return Answer(f"{context.say(fr='Arrêté.', en='Stopped.')} {refusal}", stop="cancelled")
+            from aiguillage.system.catalogues import catalogue
+
+            return Answer(catalogue(context.language).reword(str(refusal)), stop="cancelled")
         except AiguillageError as error:
             if self._may_change_track(context, plan, route, error):
                 with suppress(ModelUnavailable):  # the plan's own failure then says more

@@ -1,12 +1,13 @@
 """The calls that the user changed before approving them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.language.text import as_json
 from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Event
 from aiguillage.runs.run import events_of
+from aiguillage.tools.tool import Tool
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Edit:
     @property
     def for_the_model(self) -> str:
         return f"The user changed the arguments to {as_json(self.ran)}."
+
+
+def with_changes(tool: Tool, asked: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A form sends back the defaults that it showed, and they are no edit."""
+    defaults = {name: schema.get("default") for name, schema in tool.parameters.get("properties", {}).items()}
+    return {**asked, **{name: value for name, value in given.items() if name in asked or value != defaults.get(name)}}
 
 
 def edits_in(events: Sequence[Event]) -> dict[str, Edit]:

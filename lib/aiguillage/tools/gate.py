@@ -51,14 +51,17 @@ def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approve
 
     if decision := context.journal.take_decision(tool.name, arguments):
         if not decision.approved:
-            raise ToolRefused(f"The user refused this call to {tool.name}. {decision.reason}".strip())
+            refused = context.say(
+                fr=f"L'appel à {tool.name} a été refusé.", en=f"The call to {tool.name} was refused by the user."
+            )
+            raise ToolRefused(f"{refused} {decision.reason}".strip())
         call_id, arguments, approved = decision.call_id, decision.arguments, True
     # A plan used as a tool runs again, so that the calls inside it take their own entries from the journal.
     if tool.origin != "plan" and (done := context.journal.take_result(tool.name, arguments)):
         return done
 
     if not context.live and (tool.acts or tool.approval == "ask"):
-        return _recorded(context, tool, arguments)
+        return _recorded(context, tool, arguments, call_id)
     if tool.approval == "ask" and not approved:
         context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
         call = f"{tool.name}({json.dumps(arguments, ensure_ascii=False)})"
@@ -75,13 +78,14 @@ def _outcome(call: ToolFinished) -> dict[str, Any]:
     return call.result
 
 
-def _recorded(context: RunContext, tool: Tool, arguments: dict[str, Any]) -> ToolFinished:
+def _recorded(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: str) -> ToolFinished:
     for call in context.recorded:
         if (call.tool, call.arguments) == (tool.name, arguments):
             context.emit(call.model_copy(update={"at": time.time(), "seconds": 0.0}))
             return call
+    context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
     raise RunStopped(
-        "limit",
+        "needs_approval",
         context.say(
             fr=f"Arrêt avant {tool.name} : cet outil ne s'exécute que pour une vraie question, pas pour un essai.",
             en=f"Stopped before {tool.name}: this tool runs only for a live question, not for a trial.",
