@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.documents.adding import add_site, forget_reports, last_upload, upload
+from aiguillage.ui.documents.adding import add_site, last_upload, upload
 from aiguillage.ui.documents.files import file_panel, file_table, index_buttons, no_documents
 from aiguillage.ui.documents.indexing import JOB, last_ingest
 from aiguillage.ui.documents.linking import link_folders
@@ -43,7 +43,7 @@ def documents(bench: Bench) -> None:
 
 
 def removed(bench: Bench) -> None:
-    removed_files(bench.theme, ("documents/", "tables/"), after=lambda: forget_reports(bench))
+    removed_files(bench, ("documents/", "tables/"))
 
 
 purpose = t("What the assistant answers from.")

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from aiguillage.errors import PlanError
+from aiguillage.learning.patterns import with_patterns
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.theme.yaml_editing import as_yaml
 from aiguillage.ui import editor
@@ -18,7 +19,17 @@ from aiguillage.ui.plans.trials import show_conflicts, try_sentence
 from aiguillage.ui.removed_files import removed_files
 from aiguillage.ui.run_view import track_badge
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param, reported, row, sections, set_param
+from aiguillage.ui.widgets import (
+    announce,
+    code,
+    confirmed,
+    empty_state,
+    named_in_url,
+    reported,
+    row,
+    sections,
+    set_param,
+)
 
 
 def plan_labels(bench: Bench) -> dict[str, str]:
@@ -79,19 +90,10 @@ def delete(name: str, draft: editor.Draft) -> None:
 
 
 def toolbar(bench: Bench, labels: dict[str, str]) -> tuple[str, editor.Draft]:
-    library, name = bench.engine.plans, param("plan", list(labels))
-    draft = editor.open_draft(bench.theme, library.file(name))
+    library = bench.engine.plans
     with row(vertical_alignment="bottom"):
-        change = partial(set_param, "plan")
-        bound(
-            st.selectbox,
-            f"{t('Plan')} ({len(labels)})",
-            name,
-            change,
-            key="plan",
-            options=list(labels),
-            format_func=labels.get,
-        )
+        name = named_in_url(st.selectbox, f"{t('Plan')} ({len(labels)})", "plan", labels)
+        draft = editor.open_draft(bench.theme, library.file(name))
         new_plan(library)
         duplicate(library, name, draft)
         delete(name, draft)
@@ -113,9 +115,13 @@ def edit(bench: Bench, name: str, draft: editor.Draft) -> None:
         elif view == "history":
             editor.history(draft, partial(library.save, name))
         else:
-            removed_files(bench.theme, ("plans/",))
+            removed_files(bench, ("plans/",))
     to_mend = counted(faults, "{n} thing to mend, in red above", "{n} things to mend, in red above") if faults else ""
-    editor.save_bar(draft, partial(library.save, name), to_mend)
+    editor.save_bar(draft, partial(save, library, name), to_mend)
+
+
+def save(library: PlanLibrary, name: str, text: str, *, note: str, expected: str | None) -> None:
+    library.save(name, with_patterns(library, name, text), note=note, expected=expected)
 
 
 def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
@@ -128,14 +134,18 @@ def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
     with st.container():
         if name in library.inactive and not draft.changed:
             st.info(escape(reword(library.inactive[name])), icon=":material/toggle_off:")
-    conflicts = st.container()
+    text, conflicts = with_patterns(library, name, draft.text), st.container()
     with st.container(border=True), reported():
-        try_sentence(bench, name, draft.text, next(iter([*plan.tests.match, *plan.examples]), ""))
+        try_sentence(bench, name, text, next(iter([*plan.tests.match, *plan.examples]), ""))
     with st.container(border=True):
         st.markdown(f"**{t('Steps')}** {track_badge(plan.kind)}")
         st.mermaid_chart(flowchart(plan), alt=plan.description)
     with conflicts, reported():  # last, since it is the slowest
-        show_conflicts(bench, name, draft.text)
+        if text != draft.text:
+            made = [pattern for patterns in library.check(name, text).patterns.values() for pattern in patterns]
+            st.info(t("A direct plan answers only through a pattern. Save adds this, made from its question:"))
+            code("\n".join(made))
+        show_conflicts(bench, name, text)
 
 
 purpose = t("Recipes that answer a kind of question with few model calls, or none.")
@@ -151,4 +161,4 @@ with open_page("plans", purpose) as bench:
         advice = t("Every question goes to the agent.")
         empty_state("alt_route", t("No plans"), advice)
         new_plan(bench.engine.plans)
-        removed_files(bench.theme, ("plans/",))
+        removed_files(bench, ("plans/",))

@@ -17,7 +17,7 @@ from aiguillage.ui.language import figure, reword, t
 from aiguillage.ui.messages import show_messages
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import pick, reported, row, sections
+from aiguillage.ui.widgets import choose, pick, reported, row, sections
 
 # The strategy that is sure to send each prompt: the router might answer with no model call.
 STRATEGY_THAT_SENDS: dict[str, Strategy] = {
@@ -85,7 +85,8 @@ def compare(bench: Bench, name: str, draft: editor.Draft) -> None:
         st.caption(t("Edit the text above to have a second version."))
         return
     with row(vertical_alignment="bottom"):
-        chosen = {side: st.selectbox(side, list(texts), at, key=f"side_{side}_{name}") for at, side in enumerate("AB")}
+        names, starts = {label: label for label in texts}, zip("AB", texts, strict=False)
+        chosen = {side: choose(st.selectbox, side, names, start, key=f"side_{side}_{name}") for side, start in starts}
         running = st.button(t("Run both"), "run_both", type="primary", icon=":material/play_arrow:")
     key = f"compared_{bench.theme.key}_{name}"
     if running:

@@ -53,7 +53,7 @@ def theme_settings(bench: Bench) -> None:
         theme_panels.edit_settings(bench.theme)
     with removed:
         st.subheader(t("Removed files"), anchor=False)
-        removed_files(bench.theme)
+        removed_files(bench)
 
 
 purpose = t("What the assistant can call, and on what terms.")

@@ -85,7 +85,8 @@ class PlanLibrary:
         """The plan that `text` would be under that name, or a PlanError. Nothing is saved."""
         self.check_name(name)
         plan = parse_plan(name, decode_text(text.encode(errors="replace")), self.file(name))
-        for fault in Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan}).faults_of(plan):
+        dependencies = Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan})
+        for fault in [*dependencies.faults_of(plan), *self.column_faults(plan)]:
             raise located(fault, plan.text, self.file(name))
         return plan
 
@@ -96,7 +97,16 @@ class PlanLibrary:
         except ValidationError as faults:
             return [(fault["loc"], explain(Plan, fault)) for fault in faults.errors()]
         plan._name = name
-        return [*faults_of(plan), *Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan}).faults_of(plan)]
+        own, dependencies = list(faults_of(plan)), Dependencies(self.theme, self.toolbox, {**self.parsed, name: plan})
+        return [*own, *dependencies.faults_of(plan), *([] if own else self.column_faults(plan))]
+
+    def column_faults(self, plan: Plan) -> list[Fault]:
+        """They take a query to find, so they refuse an edit, and a question never waits for them."""
+        if "table_tool" not in plan.step_tools:
+            return []
+        from aiguillage.plans.table_steps import column_faults
+
+        return list(column_faults(self.theme, plan))
 
     def save(self, name: str, text: str, *, note: str = "", expected: str | None = UNCHECKED) -> Plan:
         """Check, then write a new version. `expected` is the text that the editor started from, None for a new plan."""

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.text import detect_language
 from aiguillage.plans.format import Plan
-from aiguillage.plans.model import FALLBACK
+from aiguillage.plans.library import PlanLibrary
+from aiguillage.plans.model import FALLBACK, TABLE_LOOKUP
 from aiguillage.routing.direct import is_general
+from aiguillage.routing.follow_up import SPOKEN_PLANS
 from aiguillage.routing.router import Router
 from aiguillage.runs.events import Route
 
@@ -21,7 +23,18 @@ def check_plans(router: Router, only: str | None = None) -> list[str]:
     return list(dict.fromkeys(text for involved, text in found if only is None or only in involved))
 
 
+def is_out_of_reach(library: PlanLibrary, plan: Plan) -> bool:
+    """The router names some of the general plans itself, and a plan may serve the agent or another plan."""
+    if plan.kind != "direct" or plan.patterns or plan.as_tool or plan.name in (*SPOKEN_PLANS, TABLE_LOOKUP):
+        return False
+    return not any(step.plan == plan.name for other in library.parsed.values() for step in other.steps)
+
+
 def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
+    if is_out_of_reach(router.library, plan):
+        yield {plan.name}, "it is a direct plan with no pattern, so it never answers. Add a pattern."
+    for _, fault in router.library.column_faults(plan):
+        yield {plan.name}, fault
     for text in plan.tests.match:
         yield from _match_findings(router, plan, text)
     for text in plan.examples:

@@ -17,7 +17,7 @@ from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
 
 STAGE = "follow-up"
-_SPOKEN_PLANS = ("calcul", "tva", "stats", "alerte", "outliers")
+SPOKEN_PLANS = ("calcul", "tva", "stats", "alerte", "outliers")
 _READ_WHOLE = ("pattern", "spoken", "table", STAGE)
 # With these, "and for Lyon?" only names a value. Any other ("and to Lyon?", "and without Lyon?") gives it a role.
 _NEUTRAL = ARTICLES | {"for", "pour", "of", "de", "d", "about", "celui", "celle", "ceux", "celles"}
@@ -28,7 +28,7 @@ _YES = {"oui", "yes", "yep", "ok", "exactement", "exactly"}
 def continue_calculation(reader: Reader, previous: Run, question: str, language: Language) -> Route | None:
     """As in "et à 10 % ?" or "and times 3?"."""
     route = previous.route
-    if not _was_read(previous) or route.plan not in _SPOKEN_PLANS:
+    if not _was_read(previous) or route.plan not in SPOKEN_PLANS:
         return None
     reading = read_follow_up(question, language, route.plan, route.slots, previous.value)
     return reader.from_reading(reading, STAGE)

@@ -32,6 +32,7 @@ def _field(label: str, spec: dict[str, Any], start: Any, key: str) -> Any:
         names = {True: t("yes"), False: t("no")} if forms[0].get("type") == "boolean" else {}
         index = choices.index(start) if start in choices else None
         unset = t("not set")
+        shared["key"] += f"~{unset}"  # a browser names a choice by its label, which follows the language
         return st.selectbox(label, choices, index, lambda one: names.get(one, str(one)), placeholder=unset, **shared)
     shown = "" if start is None else start if isinstance(start, str) else as_json(start)
     field: Any = st.text_area if "\n" in shown or len(shown) > 100 else st.text_input

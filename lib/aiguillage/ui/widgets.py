@@ -14,13 +14,14 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from aiguillage.errors import AiguillageError
-from aiguillage.language.text import as_json, fold
+from aiguillage.language.text import as_json, fold, shorten
 from aiguillage.system.spreadsheets import as_csv
 from aiguillage.ui.language import reword, t
 from aiguillage.ui.safe_text import escape
 
 Item = TypeVar("Item")
 _MOST_IN_A_LIST = 40
+_VIEW = "view"
 _held_downloads = cycle(range(8))
 
 
@@ -49,11 +50,13 @@ def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], 
     `key` must name the thing that the value belongs to; the theme is implied.
     """
     # A browser keeps sending the last value of a hidden widget, whatever it is told, and that would pass for an edit.
-    # So when the value has changed from elsewhere, the widget is replaced by a new one.
-    editions, theme = st.session_state.setdefault("editions", {}), st.session_state.get("theme_on_show")
-    edition, drawn_for = editions.get(key, (0, theme))
-    edition += drawn_for != theme or st.session_state.get(f"{key}~{edition}", value) != value
-    editions[key], key = (edition, theme), f"{key}~{edition}"
+    # It names a choice by its label, so a label that changes would pass for one too.
+    # In both cases, the widget is replaced by a new one.
+    labels = list(map(options.get("format_func", str), options.get("options", ())))
+    editions, showing = st.session_state.setdefault("editions", {}), (st.session_state.get("theme_on_show"), labels)
+    edition, drawn_for, drawn = editions.get(key, (0, showing, value))
+    edition += drawn_for != showing or st.session_state.get(f"{key}~{edition}", drawn) != value
+    editions[key], key = (edition, showing, value), f"{key}~{edition}"
 
     def on_change() -> None:
         # Streamlit also calls this for an untouched widget that it has dropped and the browser still shows.
@@ -66,9 +69,19 @@ def bound(widget: Any, label: str, value: Any, change: Callable[[Any], object], 
     return widget(label, key=key, on_change=on_change, **options, **_starting_at(widget, value, options))
 
 
+def choose(widget: Any, label: str, names: Mapping[Any, str], start: Any, *, key: str, **options: Any) -> Any:
+    """A selector that remembers what was chosen rather than its label, which a save or the language may change."""
+    chosen, owner = st.session_state.setdefault("chosen", {}), (st.session_state.get("theme_on_show"), key)
+    value = chosen.get(owner, start)
+    value = [one for one in value if one in names] if isinstance(value, list) else value if value in names else start
+    keep = partial(chosen.__setitem__, owner)
+    bound(widget, label, value, keep, key=key, options=list(names), format_func=names.get, **options)
+    return value
+
+
 def as_typed(key: str) -> Any:
     """What a bound widget holds. In a burst of edits, Streamlit may skip the callback that would hand it over."""
-    edition, _ = st.session_state.get("editions", {}).get(key, (0, None))
+    edition, *_ = st.session_state.get("editions", {}).get(key, (0,))
     return st.session_state.get(f"{key}~{edition}")
 
 
@@ -86,33 +99,33 @@ def set_param(name: str, value: str | None) -> None:
         st.query_params[name] = value
 
 
-def param(name: str, choices: Sequence[str]) -> str:
-    """The URL's choice, or else the first."""
-    return st.query_params[name] if st.query_params.get(name) in choices else choices[0]
-
-
-def sections(labels: Mapping[str, str], name: str = "view") -> str:
-    """Like tabs, but only the open one is computed, and a link can name it."""
-    return bound(
-        st.segmented_control,
-        t("Section"),
-        param(name, list(labels)),
-        partial(set_param, name),
-        key=name,
-        options=list(labels),
-        format_func=labels.get,
-        required=True,
-        label_visibility="collapsed",
+def named_in_url(widget: Any, label: str, name: str, names: Mapping[str, str], **options: Any) -> str:
+    """A selector kept in the URL. If that names something else, the page says so and goes no further."""
+    given = st.query_params.get(name) or next(iter(names))
+    if name != _VIEW:  # another may be first after a save
+        set_param(name, given)
+    chosen = given if given in names else None
+    bound(
+        widget, label, chosen, partial(set_param, name), key=name, options=list(names), format_func=names.get, **options
     )
+    if chosen is None:
+        notice = t("The link names “{name}”, which is not here. Choose from the list.", name=escape(shorten(given, 80)))
+        st.warning(notice, icon=":material/link_off:")
+        st.stop()
+    return given
+
+
+def sections(labels: Mapping[str, str]) -> str:
+    """Like tabs, but only the open one is computed, and a link can name it."""
+    return named_in_url(st.segmented_control, t("Section"), _VIEW, labels, required=True, label_visibility="collapsed")
 
 
 def pick(name: str, label: str, captions: Mapping[str, str]) -> str:
     """The list on the left of a page. Captions are Markdown."""
-    choose = partial(bound, label=label, value=param(name, list(captions)), change=partial(set_param, name), key=name)
     if len(captions) > _MOST_IN_A_LIST:
-        return choose(st.selectbox, options=list(captions))
-    notes = list(captions.values())
-    return choose(st.radio, options=list(captions), captions=notes, format_func=escape, label_visibility="collapsed")
+        return named_in_url(st.selectbox, label, name, {one: one for one in captions})
+    names, notes = {one: escape(one) for one in captions}, list(captions.values())
+    return named_in_url(st.radio, label, name, names, captions=notes, label_visibility="collapsed")
 
 
 def row(**options: Any) -> Any:

@@ -81,8 +81,10 @@ def test_files_land_in_the_new_theme_and_none_is_lost(tab, shop):
     tab.confirm("Remove", naming=LONG_NAME).sees("is removed")
     expect(tab.page.get_by_test_id("stPopoverBody")).to_be_hidden()
     assert list(theme.files("documents")) == ["b.md", "c.md"]
-    tab.view("Removed files").click("Restore").sees("is restored")
+    tab.view("Removed files").click("Restore").sees("is restored").sees("Index up to date")
+    assert {file.state for file in ChatEngine(theme).knowledge.files()} == {"keywords_only"}
     assert theme.read(f"documents/{LONG_NAME}") == "Pay in 30 days."
+    tab.drop({"d.md": b"Dee.", "p 2.csv": b"a,b\ny,2"}).sees("How do they go together?")
 
 
 def test_a_permission_ends_with_its_server_and_two_tabs_overwrite_nothing(tab, new_tab, shop, engine):
@@ -106,7 +108,7 @@ def test_a_plan_is_built_with_no_yaml_and_its_draft_outlives_a_reload(tab, shop)
     shop.save("plans/tip.yaml", "description: A tip.\nkind: direct\n")
     tab.open("plans", theme=shop.name, plan="tip").sees("The Direct track needs an answer").click("Add a slot")
     expect(tab.box("Name of the slot")).to_have_value("value1")
-    tab.settle().type("Patterns · English", "the tip on {value1}").click("Call a tool").sees("Fill this in")
+    tab.settle().type("Examples, one a line", "the tip on 25").click("Call a tool").sees("Fill this in")
     expect(tab.button("Save")).to_be_in_viewport(ratio=1)
     tab.type("expression", "2026-02-30")
     expect(tab.page.get_by_text("Fill this in")).to_be_hidden()
@@ -123,7 +125,7 @@ def test_a_plan_is_built_with_no_yaml_and_its_draft_outlives_a_reload(tab, shop)
     expect(tab.box("expression")).to_have_value("{amount} * 0.15")
 
     tab.settle().page.reload()
-    tab.sees("left unsaved").click("Go on with it").sees("Not saved yet")
+    tab.sees("left unsaved").click("Go on with it").sees("Not saved yet").sees("the tip on {amount}").sees("no test")
     expect(tab.button("Save")).to_be_in_viewport(ratio=1)
     tab.click("Save").sees("Saved.")
     assert ChatEngine(shop).ask("the tip on 40").answer == "Leave 6"

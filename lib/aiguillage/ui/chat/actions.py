@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from aiguillage.engine import STRATEGIES
+from aiguillage.learning.approval import question_of
 from aiguillage.learning.correction import correct_route
 from aiguillage.runs import phoenix
 from aiguillage.runs.run import Run
@@ -18,7 +17,7 @@ from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import bound, reported, row
+from aiguillage.ui.widgets import bound, choose, reported, row
 
 Panel = Callable[[Bench, Run], None]
 
@@ -70,8 +69,7 @@ def _rate(bench: Bench, run: Run, thumb: int | None, correction: str = "") -> No
 def _ask_again(bench: Bench, run: Run) -> None:
     trials = st.session_state.setdefault("second_tries", {})
     with row(vertical_alignment="bottom"):
-        names = strategy_names()
-        strategy: Any = st.selectbox(t("Strategy"), STRATEGIES, 1, names.__getitem__, f"strategy_{run.id}")
+        strategy = choose(st.selectbox, t("Strategy"), strategy_names(), "guided", key=f"strategy_{run.id}")
         same = t("the same")
         model = st.selectbox(t("Model"), installed_models(), None, key=f"model_{run.id}", placeholder=same)
         if st.button(t("Ask"), type="primary", key=f"again_{run.id}"):
@@ -86,9 +84,9 @@ def _correct_route(bench: Bench, run: Run) -> None:
     plans = {name: f"{name}: {plan.description}" for name, plan in bench.engine.plans.plans.items()}
     label = t("Which plan should take this question?")
     hint = t("Choose a plan")
-    plan = st.selectbox(label, list(plans), None, plans.__getitem__, f"right_plan_{run.id}", placeholder=hint)
+    plan = choose(st.selectbox, label, plans, None, key=f"right_plan_{run.id}", placeholder=hint)
     if st.button(t("Add it to that plan's examples"), f"correct_{run.id}") and plan:
-        correction = correct_route(run.question, plan, bench.engine.router)
+        correction = correct_route(question_of(run), plan, bench.engine.router)
         if correction.effective:
             st.success(escape(t("This question now goes to {plan}.", plan=plan)))
         else:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from aiguillage.documents.limits import MAX_CRAWL_DEPTH
+from aiguillage.tables import Tables
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import JOB, index_in_background
 from aiguillage.ui.documents.intake import Intake, take_in
@@ -25,10 +26,11 @@ def upload(bench: Bench, busy: bool) -> None:
             st.session_state["upload_batch"] += 1
             st.session_state[f"intake_{bench.theme.key}"] = intake
         forget_job(bench.theme, JOB)
-        if any(file.startswith("documents/") for file in intake.stored):
+        parts = {file.partition("/")[0] for file in intake.stored}
+        if parts == {"tables"} or ("tables" in parts and Tables(bench.theme).families()):
+            set_param("view", "tables")  # where the question on exports is asked
+        if "documents" in parts:
             index_in_background(bench)
-        if intake.stored:
-            set_param("view", "tables")
         st.rerun()
 
 

@@ -1,12 +1,9 @@
 """Setting up an experiment, and following it."""
 
 from contextlib import suppress
-from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from aiguillage.engine import STRATEGIES
 from aiguillage.errors import StorageError
 from aiguillage.lab.cases import Case, theme_cases
 from aiguillage.lab.experiment import Experiment, Progress
@@ -18,7 +15,16 @@ from aiguillage.ui.editor import prompt_variants
 from aiguillage.ui.lab.report import show_report
 from aiguillage.ui.language import counted, moment, reword, strategy_names, t
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, bound, confirmed, empty_state, param, reported, row, set_param
+from aiguillage.ui.widgets import (
+    announce,
+    choose,
+    confirmed,
+    empty_state,
+    named_in_url,
+    reported,
+    row,
+    set_param,
+)
 
 
 def no_cases_yet() -> None:
@@ -41,14 +47,13 @@ def compare(bench: Bench) -> None:
 
 
 def _set_up(bench: Bench, made: int) -> None:
-    names = strategy_names()
     versions = {
         f"{name} · {label}": {name: text}
         for name in PROMPTS
         for label, text in prompt_variants(bench.theme, name).items()
     }
     left, right = st.columns(2)
-    strategies: Any = left.multiselect(t("Strategies"), STRATEGIES, ["routed"], names.__getitem__, key="strategies")
+    strategies = choose(left.multiselect, t("Strategies"), strategy_names(), ["routed"], key="strategies")
     models = left.multiselect(t("Models"), installed_models(), placeholder=t("The one in use"), key="models")
     label, key = t("Prompt versions, beside today's"), f"versions~{bench.theme.key}"
     chosen = left.multiselect(label, list(versions), placeholder=t("None"), key=key, wrap=True)
@@ -77,9 +82,7 @@ def _chosen_cases(bench: Bench) -> list[Case]:
         case.name: " · ".join(filter(None, [" → ".join([*case.before, case.question]), case.id])) for case in cases
     }
     key = f"chosen_cases~{bench.theme.key}"
-    chosen = st.multiselect(
-        t("Only these cases"), list(labels), None, labels.__getitem__, key, placeholder=t("All"), wrap=True
-    )
+    chosen = choose(st.multiselect, t("Only these cases"), labels, [], key=key, placeholder=t("All"), wrap=True)
     return [case for case in cases if not chosen or case.name in chosen]
 
 
@@ -100,13 +103,13 @@ def _titles(experiments: dict[str, Experiment]) -> dict[str, str]:
 
 
 def _show_experiment(bench: Bench, experiments: dict[str, Experiment]) -> None:
-    titles, chosen = _titles(experiments), param("experiment", list(experiments))
+    titles = _titles(experiments)
     with row(vertical_alignment="bottom"):
-        change = partial(set_param, "experiment")
-        bound(st.selectbox, t("Experiment"), chosen, change, key="experiment", options=titles, format_func=titles.get)
+        chosen = named_in_url(st.selectbox, t("Experiment"), "experiment", titles)
         warning = t("Delete **{name}**? Its figures and its traces go for good.", name=escape(titles[chosen]))
         if confirmed(t("Delete"), warning, key="delete_experiment"):
             experiments[chosen].delete()
+            set_param("experiment", None)
             announce(t("Experiment deleted."))
     experiment = experiments[chosen]
     progress = experiment.progress()

@@ -70,7 +70,8 @@ def _row(fields: Fields, picks: Picks, index: int, name: str, slot: dict[str, An
         )
     with columns[2]:
         said = as_text(slot.get("description"))
-        cell(st.text_input, t("Description"), "description", said, lambda typed: write(description=typed), **_HIDDEN)
+        label = t("What the slot holds")
+        cell(st.text_input, label, "description", said, lambda typed: write(description=typed), **_HIDDEN)
     with columns[3]:
         default = as_text(slot.get("default"))
         cell(

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from aiguillage.language.text import detect_language
+from aiguillage.learning.rehearsal import can_be_rehearsed, rehearse
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
@@ -40,12 +41,20 @@ def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
 
 def show_conflicts(bench: Bench, name: str, text: str) -> None:
     with st.spinner(t("Checking against the other plans…")):
-        conflicts = check_plans(_router_with(bench, name, text), only=name)
+        router = _router_with(bench, name, text)
+        plan = router.library.get(name)
+        is_run = can_be_rehearsed(router.library, plan)
+        conflicts = [*check_plans(router, only=name), *(rehearse(router, plan) if is_run else ())]
     for conflict in conflicts:
         st.warning(escape(reword(conflict)), icon=":material/call_split:")
-    if not conflicts:
-        sound = t("Its tests pass, and it conflicts with no other plan.")
-        st.caption(f":green[:material/check_circle:] {sound}")
+    if conflicts or not router.library.is_active(name):
+        return
+    if not plan.tests.match:
+        st.caption(t("It conflicts with no other plan. It has no test: add a question under “Must match”."))
+    elif is_run:
+        st.caption(f":green[:material/check_circle:] {t('Its tests pass, and it conflicts with no other plan.')}")
+    else:
+        st.caption(t("It takes its test questions, and conflicts with no other plan. To see its answer, use Dry run."))
 
 
 def _router_with(bench: Bench, name: str, text: str) -> Router:
