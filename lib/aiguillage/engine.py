@@ -183,8 +183,6 @@ class ChatEngine:
         run = self.get_run(run_id)
         if run.pending is None:
             raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
-        if not run.live:
-            raise AiguillageError(f"Run {run_id} is a trial, in which no call can be approved. Ask its question.")
         if run.theme != self.theme.key:
             raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
         # It goes on with the plans and prompts that it began with, whatever has been published or edited since.

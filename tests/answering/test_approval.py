@@ -118,10 +118,7 @@ def test_a_trial_reuses_the_recorded_result_or_stops(theme):
     engine = ChatEngine(theme)
     done = engine.resume(engine.ask("order 3 parts").id)
     assert engine.replay(done.id).answer == "Ordered 3."
-    trial = engine.ask("order 4 parts", live=False)
-    assert (trial.stop, trial.pending.arguments) == ("needs_approval", {"quantity": 4})
-    with pytest.raises(AiguillageError, match="is a trial"):
-        engine.resume(trial.id)
+    assert engine.ask("order 4 parts", live=False).stop == "limit"
     assert orders(theme) == ["3"]
 
 

@@ -85,7 +85,7 @@ def _recorded(context: RunContext, tool: Tool, arguments: dict[str, Any], call_i
             return call
     context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
     raise RunStopped(
-        "needs_approval",
+        "limit",  # and not "needs_approval", which tells a program that the run can be resumed
         context.say(
             fr=f"Arrêt avant {tool.name} : cet outil ne s'exécute que pour une vraie question, pas pour un essai.",
             en=f"Stopped before {tool.name}: this tool runs only for a live question, not for a trial.",

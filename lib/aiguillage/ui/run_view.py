@@ -5,7 +5,7 @@ import time
 import streamlit as st
 
 from aiguillage.agents.observations import passages_seen
-from aiguillage.runs.events import Chart, Notice
+from aiguillage.runs.events import ApprovalRequested, Chart, Notice
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
@@ -48,6 +48,12 @@ def stop_badge(stop: str | None) -> str:
     return "" if stop == "answered" else f":{'red' if stop == 'error' else 'orange'}-badge[{stop_names()[stop]}]"
 
 
+def ending_badge(run: Run) -> str:
+    if not run.live and run.stop == "limit" and run.of_type(ApprovalRequested):
+        return f":violet-badge[{t('Stopped before a call')}]"
+    return stop_badge(run.stop)
+
+
 def cost_line(run: Run) -> str:
     cost = run.cost
     figures = [
@@ -57,7 +63,7 @@ def cost_line(run: Run) -> str:
         duration(cost.wall_seconds),
         energy(cost.joules, cost.energy_source) if cost.model_calls else "",
     ]
-    return f"{track_badge(run.route.kind)} {stop_badge(run.stop)} :gray[:small[{' · '.join(filter(None, figures))}]]"
+    return f"{track_badge(run.route.kind)} {ending_badge(run)} :gray[:small[{' · '.join(filter(None, figures))}]]"
 
 
 @st.fragment(run_every=POLL_SECONDS)

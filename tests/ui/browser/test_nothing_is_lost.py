@@ -25,11 +25,14 @@ def cut_off(tab, selector):
     )
 
 
-def test_an_edited_call_is_the_one_that_the_answer_tells(tab, shop):
+def test_an_edited_call_is_the_one_that_the_answer_tells_and_a_replay_stops_before_it(tab, shop):
     set_approval(shop, "tools", "calcul_tool", "ask")
     tab.open(theme=shop.name).ask("What is 12 times 7?").sees("Needs approval").type("expression", "12 * 8")
     tab.click("Approve").sees("You edited the call")
     expect(tab.page.locator(".prose")).to_have_text(re.compile(r"^12 \* 8 = 96\s+The call was edited"))
+    tab.page.get_by_role("link", name="Trace", exact=False).last.click()
+    tab.click("Replay").sees("Stopped before a call")
+    expect(tab.page.get_by_text("Limit reached")).to_have_count(0)
 
 
 def test_a_title_stays_with_its_conversation_and_exports_work_under_an_answer(tab, shop, engine, model):
