@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from aiguillage.documents.query_engine import HybridRetriever, query_engine_tool
     from aiguillage.engine import ChatEngine
     from aiguillage.lab.cases import Case, review_cases, theme_cases
-    from aiguillage.lab.cures import cure, renew
+    from aiguillage.lab.cures import cure, renew, withdraw
     from aiguillage.lab.diagnosis import theme_problems
     from aiguillage.lab.drafting import draft_cases
     from aiguillage.lab.experiment import Experiment
@@ -22,10 +22,9 @@ if TYPE_CHECKING:
     from aiguillage.lab.scoring import Response, score
     from aiguillage.lab.trial import every_variant
     from aiguillage.lab.tuning import tune_prompt
-    from aiguillage.learning.approval import withdraw
     from aiguillage.learning.correction import correct_route
     from aiguillage.learning.draft import draft_plan
-    from aiguillage.learning.review import dismiss, review_queue
+    from aiguillage.learning.review import dismiss, put_back, review_queue
     from aiguillage.learning.suggestions import suggest_plans
     from aiguillage.models.embedder import load_embedder
     from aiguillage.runs import phoenix
@@ -44,7 +43,7 @@ _HOMES = {
     "documents.query_engine": "HybridRetriever query_engine_tool",
     "engine": "ChatEngine",
     "lab.cases": "Case review_cases theme_cases",
-    "lab.cures": "cure renew",
+    "lab.cures": "cure renew withdraw",
     "lab.diagnosis": "theme_problems",
     "lab.drafting": "draft_cases",
     "lab.experiment": "Experiment",
@@ -55,10 +54,9 @@ _HOMES = {
     "lab.scoring": "Response score",
     "lab.trial": "every_variant",
     "lab.tuning": "tune_prompt",
-    "learning.approval": "withdraw",
     "learning.correction": "correct_route",
     "learning.draft": "draft_plan",
-    "learning.review": "dismiss review_queue",
+    "learning.review": "dismiss put_back review_queue",
     "learning.suggestions": "suggest_plans",
     "models.embedder": "load_embedder",
     "runs": "phoenix",
@@ -101,6 +99,7 @@ __all__ = [
     "overview",
     "phoenix",
     "prepare_release",
+    "put_back",
     "query_engine_tool",
     "renew",
     "review_cases",

@@ -249,3 +249,14 @@ def test_a_french_answer_has_its_notes_in_french(make_theme):
     run = ChatEngine(make_theme({"tables/a.csv": export, "tables/b.csv": export})).ask("total du montant en mars 2025")
     assert "mêmes colonnes" in run.answer and "jour en premier" in run.answer
     assert score(Case(question="?", number=6, language="fr"), Response.of(run)).correct
+
+
+def test_a_query_corrected_on_a_follow_up_keeps_its_period_and_a_withdrawn_one_takes_its_plan(engine, model):
+    model.says({"select": ["sum(qte)"]})
+    first = engine.ask(SPENT, "talk")
+    select = "SELECT SUM(montant) FROM factures WHERE fournisseur = 'Halbrook'"
+    cured = cure(engine, engine.ask("et en avril ?", "talk").id, query=select)
+    assert (cured.state, cured.run.value, cured.case.number) == ("cured", 200, 200)
+    plan = engine.approve(first.id).plan.name
+    withdraw(engine.theme, SPENT)
+    assert plan not in engine.plans.parsed and engine.theme.bin.entries()[0].file == f"plans/{plan}.yaml"

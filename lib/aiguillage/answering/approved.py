@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.answering.gather import gather_tables, table_embedder
-from aiguillage.answering.table_choice import to_statement
+from aiguillage.answering.readings import plan_of, reading_of, slots_of
+from aiguillage.answering.table_choice import to_statement, to_tables
 from aiguillage.answering.understand import Question
 from aiguillage.errors import ModelError, TableError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import detect_language, language_of, shorten
 from aiguillage.plans.model import QUERY
+from aiguillage.routing.router import Router
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import Notice, Passage, Route
+from aiguillage.runs.run import Run, events_of
 from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, approved_in
 from aiguillage.theme.glossary import Glossary, glossary_of
 from aiguillage.tools.toolbox import Toolbox
@@ -37,6 +40,26 @@ def approvals_of(toolbox: Toolbox, context: RunContext) -> "Approvals | None":
     return Approvals(toolbox, context, approved_in(toolbox.theme).entries)
 
 
+def as_taught(toolbox: Toolbox, context: RunContext, route: Route | None) -> Route | None:
+    """A reading of the whole question gives way to what was approved for that reading."""
+    approvals = approvals_of(toolbox, context) if route else None
+    return (route and approvals and approvals.read_alike(route)) or route
+
+
+class TaughtRouter(Router):
+    def read_whole(self, context: RunContext) -> Route | None:
+        return as_taught(self.toolbox, context, super().read_whole(context))
+
+    def last_exchange(self, context: RunContext) -> Run | None:
+        """After an approved answer, "and the other one?" goes on from the plan that it stood in for."""
+        run = super().last_exchange(context)
+        reading = reading_of(run.route) if run and run.route.stage == STAGE else ""
+        if not (run and reading) or plan_of(reading) == QUERY:
+            return run
+        read = {"plan": plan_of(reading), "slots": slots_of(reading), "stage": "pattern"}
+        return run.model_copy(update={"route": run.route.model_copy(update=read)})
+
+
 @dataclass(frozen=True)
 class Approvals:
     toolbox: Toolbox
@@ -52,10 +75,18 @@ class Approvals:
         entry = next((entry for entry in self.entries if entry.is_for(question.text)), None)
         return self._route(entry, question) if entry and self._likeness(entry, question) == "same" else None
 
+    def read_alike(self, read: Route) -> Route | None:
+        reading = reading_of(read)
+        entry = next((entry for entry in self.entries if reading and entry.read_as == reading), None)
+        route = entry and self._route(entry, Question(read.query or self.context.question, self.context.language))
+        return route.model_copy(update={"query": read.query}) if route else None
+
     def in_other_words(self, question: Question) -> Route | None:
         """The documents have been searched for it."""
         if any(entry.is_for(self.context.question) for entry in self.entries):
             return None  # and it was withheld: no other may speak in its place
+        if (query := self._read_as_a_query(question)) and (route := self.read_alike(query)):
+            return route
         own_language_first = sorted(self.entries, key=lambda entry: language_of(entry.question) != question.language)
         best = {self._likeness(entry, question): entry for entry in reversed(own_language_first)}
         entry = best.get("same") or best.get("perhaps")
@@ -65,6 +96,13 @@ class Approvals:
             reason = f'It may ask the same as "{shorten(entry.question, 200)}", whose answer was approved.'
             route = route.model_copy(update={"kind": "tool", "reason": reason, "score": None})
         return route.model_copy(update={"query": question.text}) if question.follows else route
+
+    def _read_as_a_query(self, question: Question) -> Route | None:
+        if not any(plan_of(entry.read_as) == QUERY for entry in self.entries):
+            return None
+        link = gather_tables(self.toolbox, question.text, question.language)
+        in_full = question.text if question.follows else None
+        return to_tables(link, 1.0).model_copy(update={"query": in_full}) if link else None
 
     def _likeness(self, entry: ApprovedAnswer | ApprovedQuery, question: Question) -> "Likeness":
         from aiguillage.answering.same_question import asked, likeness
@@ -122,10 +160,12 @@ class Approvals:
         if isinstance(entry, ApprovedQuery):
             return self._to_query(entry, question, f'It asks the same as "{asked}", whose query was approved.')
         if why := why_stale(self.toolbox, entry):
-            self.context.emit(Notice(topic="fallback", text=f"An approved answer is withheld. {why}"))
+            notice = Notice(topic="fallback", text=f"An approved answer is withheld. {why}")
+            if all(notice.text != earlier.text for earlier in events_of(self.context.events, Notice)):
+                self.context.emit(notice)
             return None
         sources = [passage.model_dump(exclude_defaults=True) for passage in cited(self.toolbox.theme, entry)]
-        slots = {"approved_for": entry.question, "answer": entry.answer, "value": entry.value, "sources": sources}
+        slots = {**_naming(entry), "answer": entry.answer, "value": entry.value, "sources": sources}
         reason = f'It asks the same as "{asked}", whose answer was approved.'
         return Route(kind="direct", stage=STAGE, reason=reason, score=1.0, slots=slots)
 
@@ -134,12 +174,16 @@ class Approvals:
 
         with suppress(TableError):  # the review queue tells of a query that no longer runs
             if entry.select:
-                statement = saved_statement(self.toolbox, entry.select, question.text, entry.table)
-                return to_statement(statement, reason).model_copy(update={"slots": {"approved_for": entry.question}})
+                statement = saved_statement(self.toolbox, entry.select, question.text, entry.table, entry.read_as)
+                return to_statement(statement, reason).model_copy(update={"slots": _naming(entry)})
             if link := gather_tables(self.toolbox, question.text, question.language, entry.table):
                 table = link.view.table.name
                 return Route(kind="tool", stage=QUERY, reason=reason, slots={"table": table}, tables=[table])
         return None
+
+
+def _naming(entry: ApprovedAnswer | ApprovedQuery) -> dict[str, str]:
+    return {"approved_for": entry.question} | ({"read_as": entry.read_as} if entry.read_as else {})
 
 
 def _query_leeway(entry: ApprovedQuery) -> "Leeway":

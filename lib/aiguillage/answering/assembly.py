@@ -8,6 +8,7 @@ from functools import partial
 from typing import Self
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.answering.approved import TaughtRouter
 from aiguillage.plans.as_tools import plan_tools
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.runner import PlanRunner
@@ -34,7 +35,7 @@ class Parts:
 
     @classmethod
     def around(cls, plans: PlanLibrary, toolbox: Toolbox, assistant: Assistant) -> Self:
-        router = Router(toolbox.theme, plans, toolbox, assistant)
+        router = TaughtRouter(toolbox.theme, plans, toolbox, assistant)
         return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
 
     def background(self, context: RunContext) -> list[str]:

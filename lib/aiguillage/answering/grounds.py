@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
+from pathlib import PurePath
 
+from aiguillage.answering.readings import plan_of
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import DocumentError
@@ -21,7 +23,8 @@ _FAR_BEHIND = 4.0
 def fingerprints(theme: Theme, entry: ApprovedAnswer) -> str:
     knowledge = knowledge_base(theme)
     marks = [_tables_mark(theme)] if entry.from_tables else []
-    if knowledge.has_documents:
+    marks += [_recipe_mark(theme, entry)] if entry.read_as else []
+    if knowledge.has_documents and not _is_computed(entry):
         found = [one for words in _searches(entry) for one in knowledge.search(words, _PASSAGES_SEEN)]
         found += [passage for _, passage in _on_the_subject(theme, entry)]
         library, standings = _state(theme, entry)
@@ -36,7 +39,9 @@ def why_stale(toolbox: Toolbox, entry: ApprovedAnswer) -> str:
         return "The documents come from a retriever of your own, where a change cannot be noticed."
     if entry.from_tables and _tables_mark(theme) not in seen:
         return "The tables have changed since."
-    if not (entry.passages or knowledge_base(theme).has_documents):
+    if entry.read_as and _recipe_mark(theme, entry) not in seen:
+        return "The plan or the settings that computed it have changed since."
+    if _is_computed(entry) or not (entry.passages or knowledge_base(theme).has_documents):
         return ""
     library, standings = _state(theme, entry)
     for ground in entry.passages:
@@ -92,6 +97,17 @@ def _on_the_subject(theme: Theme, entry: ApprovedAnswer) -> Iterator[tuple[bool,
 def _searches(entry: ApprovedAnswer) -> list[str]:
     """A newer text may share its words with the question, or only with the passage that it replaces."""
     return [entry.question, *(ground.support for ground in entry.passages[:1] if ground.support)]
+
+
+def _is_computed(entry: ApprovedAnswer) -> bool:
+    """No document would be read for its question, so a new one changes nothing."""
+    return bool(entry.read_as) and not entry.passages
+
+
+def _recipe_mark(theme: Theme, entry: ApprovedAnswer) -> str:
+    plans = [f"plans/{name}" for name in theme.entries("plans") if PurePath(name).stem == plan_of(entry.read_as)]
+    texts = [theme.read(file) for file in (*sorted(plans), "tables.yaml")]
+    return _mark(f"{texts} {[tool.defaults for tool in theme.config.tools.values() if tool.defaults]}")
 
 
 def _tables_mark(theme: Theme) -> str:

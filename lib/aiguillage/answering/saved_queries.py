@@ -6,7 +6,9 @@ import sqlglot
 from sqlglot import exp
 
 from aiguillage.answering.gather import gather_tables
+from aiguillage.answering.readings import slots_of
 from aiguillage.errors import TableError
+from aiguillage.language.periods import Period
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import detect_language
 from aiguillage.tables import Tables
@@ -20,8 +22,11 @@ from aiguillage.tools.toolbox import Toolbox
 _SHARED_TERMS = 0.25
 
 
-def saved_statement(toolbox: Toolbox, select: str, question: str, table: str = "") -> Statement:
-    """On today's export of its table, within the question's period unless the query tests dates itself."""
+def saved_statement(toolbox: Toolbox, select: str, question: str, table: str = "", reading: str = "") -> Statement:
+    """On today's export of its table, within the question's period unless the query tests dates itself.
+
+    A follow-up is joined to the question before it, so it may name two periods. Its `reading` tells which it means.
+    """
     tables = Tables(toolbox.theme)
     views = views_of(tuple(tables.all()))
     written = parse_statement(select, views[_table_of(tables, select, table)], list(views.values()))
@@ -35,9 +40,9 @@ def saved_statement(toolbox: Toolbox, select: str, question: str, table: str = "
     statement = parse_statement(written.text, link.view, list(views.values()))
     tested = (statement.field(it) for where in statement.tree.find_all(exp.Where) for it in where.find_all(exp.Column))
     has_its_own = any(field and (field.is_date or field.column.role == "year") for field in tested)
-    if has_its_own or len(link.periods) != 1:
-        return statement
-    return statement.with_period(link.periods[0], link.dated_by)
+    meant = slots_of(reading).get("period") if len(link.periods) > 1 else None
+    periods = [Period.from_iso(str(meant))] if meant else link.periods
+    return statement if has_its_own or len(periods) != 1 else statement.with_period(periods[0], link.dated_by)
 
 
 def _table_of(tables: Tables, select: str, table: str) -> str:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from aiguillage.answering.approved import as_taught
 from aiguillage.answering.gather import table_embedder
 from aiguillage.answering.table_choice import to_statement
 from aiguillage.errors import TableError
@@ -34,7 +35,6 @@ def amendment(context: RunContext, previous: Run | None, toolbox: Toolbox) -> Ro
         found = link(message, context.language, views, embedder, [earlier.view], day.year if day else None)
         if found and (statement := amended(earlier, found, leans=lean is not None)):
             route = to_statement(statement, "A follow-up. It amends the last query.")
-            return route.model_copy(
-                update={"query": joined(previous.route.query or previous.question, context.question)}
-            )
+            in_full = joined(previous.route.query or previous.question, context.question)
+            return as_taught(toolbox, context, route.model_copy(update={"query": in_full}))
     return None

@@ -10,20 +10,22 @@ from aiguillage.cli._options import aside, json_option, plain, theme_option
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.failures import STAGES, find_failure
 from aiguillage.language.text import shorten
-from aiguillage.learning.review import ReviewItem, dismiss, review_queue
+from aiguillage.learning.review import ReviewItem, dismiss, put_back, review_queue
 
 
 @click.command("review")
 @theme_option
 @click.option("--most", type=click.IntRange(1), default=10, show_default=True, help="How many groups to show.")
 @click.option("--dismiss", "dismissed", multiple=True, metavar="RUN", help="Take this run's group out. Repeatable.")
+@click.option("--put-back", "back", multiple=True, metavar="RUN", help="Undo --dismiss. Repeatable.")
 @json_option
-def command(theme: str, most: int, dismissed: tuple[str, ...], as_json: bool) -> None:
+def command(theme: str, most: int, dismissed: tuple[str, ...], back: tuple[str, ...], as_json: bool) -> None:
     """List the review queue, most frequent first. `aiguillage teach` has the cures."""
     engine = ChatEngine(theme)
-    for run_id in (engine.get_run(given).id for given in dismissed):
-        alike = (group.run_ids for group in review_queue(engine.theme) if run_id in group.run_ids)
-        dismiss(engine.theme, next(alike, []))
+    for move, given in ((dismiss, dismissed), (put_back, back)):
+        for run_id in (engine.get_run(one).id for one in given):
+            groups = review_queue(engine.theme, dismissed=move is put_back)
+            move(engine.theme, next((group.run_ids for group in groups if run_id in group.run_ids), []))
     groups = review_queue(engine.theme)[:most]
     rows = [{**asdict(group.lead), "count": len(group.items), "stage": _stage(engine, group.lead)} for group in groups]
     if as_json:

@@ -1,15 +1,16 @@
 """`aiguillage teach`: the glossary, and approved answers and queries."""
 
+import sys
+
 import click
 
 from aiguillage.cli._options import aside, plain, theme_option
 from aiguillage.engine import ChatEngine
-from aiguillage.lab.cures import Cure, cure, renew
-from aiguillage.learning.approval import withdraw
-from aiguillage.learning.vocabulary import undefine
+from aiguillage.lab.cures import Cure, cure, renew, withdraw
+from aiguillage.learning.vocabulary import present_meaning, undefine
 from aiguillage.theme import load_theme
 
-_answer_option = click.option("--answer", default="", help="The right answer.")
+_answer_option = click.option("--answer", help="The right answer.")
 _source_option = click.option("--source", default="", help="The document that holds it. By default it is searched for.")
 
 
@@ -38,7 +39,12 @@ def term(term: str, meaning: str, theme: str, table: str, column: str, tests: tu
     if remove:
         undefine(load_theme(theme), term)
     else:
-        ChatEngine(theme).define(term, meaning, table=table, column=column, where=where)
+        engine = ChatEngine(theme)
+        if (old := present_meaning(engine.theme, term)) and sys.stdin.isatty():
+            click.confirm(plain(f"The glossary has {old}. Replace it?"), abort=True)
+        engine.define(term, meaning, table=table, column=column, where=where)
+        if old:
+            aside(f"It replaces {old}.")
     click.echo("Saved in glossary.yaml.")
 
 
@@ -47,8 +53,8 @@ def term(term: str, meaning: str, theme: str, table: str, column: str, tests: tu
 @theme_option
 @_answer_option
 @_source_option
-@click.option("--query", default="", help="The right SELECT, for a question on the tables.")
-def cure_run(run_id: str, theme: str, answer: str, source: str, query: str) -> None:
+@click.option("--query", help="The right SELECT, for a question on the tables.")
+def cure_run(run_id: str, theme: str, answer: str | None, source: str, query: str | None) -> None:
     """Approve or correct a run, ask its question again, and keep it as a case."""
     _show(cure(ChatEngine(theme), run_id, answer, source, query=query))
 
@@ -58,9 +64,9 @@ def cure_run(run_id: str, theme: str, answer: str, source: str, query: str) -> N
 @theme_option
 @_answer_option
 @_source_option
-def renew_answer(question: str, theme: str, answer: str, source: str) -> None:
+def renew_answer(question: str, theme: str, answer: str | None, source: str) -> None:
     """Approve a withheld answer again, or the one that replaces it."""
-    _show(renew(ChatEngine(theme), question, answer, source))
+    _show(renew(ChatEngine(theme), question, answer or "", source))
 
 
 @command.command("withdraw")
@@ -75,6 +81,7 @@ def withdraw_answer(question: str, theme: str) -> None:
 def _show(cured: Cure) -> None:
     aside(cured.message)
     click.echo(plain(cured.run.answer))
-    aside(
-        "Saved in cases.yaml." if cured.case else f"If that is right, approve it: aiguillage teach run {cured.run.id}"
-    )
+    if cured.state == "not_cured":
+        raise SystemExit(1)
+    is_cured = cured.state == "cured"
+    aside("Saved in cases.yaml." if is_cured else f"If that is right, approve it: aiguillage teach run {cured.run.id}")

@@ -15,9 +15,12 @@ from aiguillage.language.text import Language
 from aiguillage.system.files import read_text, write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
+from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 CASES_FILE = "cases.yaml"
+TAUGHT = "taught-"
+"""Begins the id of a cure's case, which comes and goes with what was taught."""
 EXPECTATIONS = ("number", "query", "contains", "excludes", "sources", "plan", "tools", "abstains", "language")
 
 
@@ -146,7 +149,9 @@ def distinct(cases: Sequence[Case], origin: str) -> list[Case]:
 
 
 def twin_of(known: Sequence[Case], case: Case) -> Case | None:
-    return next((old for old in known if (old.id == case.id if case.id else old.asked == case.asked)), None)
+    if case.id:
+        return next((old for old in known if old.id == case.id), None)
+    return next((old for old in known if old.asked == case.asked and not old.id.startswith(TAUGHT)), None)
 
 
 def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> int:
@@ -154,35 +159,35 @@ def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> i
 
     Those keep the keys that the new case does not give; with `whole`, only those that are no expectation.
     """
-    text = theme.read(CASES_FILE)
-    known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
-    data = editable(text or "") or {"format": 1}
-    entries = data["cases"] = data.get("cases") or []
-    for case in distinct(cases, "The list to save"):
-        given = case.model_dump(exclude_defaults=True)
-        if (old := twin_of(known, case)) is None:
-            entries.append(given)
-            continue
-        entry, before = entries[known.index(old)], old.model_dump(exclude_defaults=True)
-        contradicted: tuple[str, ...] = ("number", "query", "contains", "sources") if case.abstains else ()
-        contradicted += ("number",) if case.query else ("query",) if case.number is not None else ()
-        contradicted += ("abstains",) if old.abstains and (case.number is not None or case.contains) else ()
-        for key in {"model_labelled", *(old.expectations if whole else contradicted)} - given.keys():
-            entry.pop(key, None)
-        entry.update({key: value for key, value in given.items() if before.get(key) != value})
-    theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)
+    with updating(theme, CASES_FILE) as text:
+        known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
+        data = editable(text or "") or {"format": 1}
+        entries = data["cases"] = data.get("cases") or []
+        for case in distinct(cases, "The list to save"):
+            given = case.model_dump(exclude_defaults=True)
+            if (old := twin_of(known, case)) is None:
+                entries.append(given)
+                continue
+            entry, before = entries[known.index(old)], old.model_dump(exclude_defaults=True)
+            contradicted: tuple[str, ...] = ("number", "query", "contains", "sources") if case.abstains else ()
+            contradicted += ("number",) if case.query else ("query",) if case.number is not None else ()
+            contradicted += ("abstains",) if old.abstains and (case.number is not None or case.contains) else ()
+            for key in {"model_labelled", *(old.expectations if whole else contradicted)} - given.keys():
+                entry.pop(key, None)
+            entry.update({key: value for key, value in given.items() if before.get(key) != value})
+        theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)
     return len(cases) - (len(entries) - len(known))
 
 
 def review_cases(theme: Theme, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> None:
     """By their names: vouch for drafted cases, or delete them."""
-    text = theme.read(CASES_FILE) or ""
-    known, data = parse_cases(text, f"{theme.name}/{CASES_FILE}"), editable(text)
-    for name in {*keep, *drop} - {case.name for case in known}:
-        raise LabError(f"No case is named '{name}'. {did_you_mean(name, (case.name for case in known))}")
-    for at, case in reversed(list(enumerate(known))):
-        if case.name in drop:
-            del data["cases"][at]
-        elif case.name in keep:
-            data["cases"][at].pop("model_labelled", None)
-    theme.save(CASES_FILE, as_yaml(data), note="cases reviewed", expected=text)
+    with updating(theme, CASES_FILE) as text:
+        known, data = parse_cases(text or "", f"{theme.name}/{CASES_FILE}"), editable(text or "")
+        for name in {*keep, *drop} - {case.name for case in known}:
+            raise LabError(f"No case is named '{name}'. {did_you_mean(name, (case.name for case in known))}")
+        for at, case in reversed(list(enumerate(known))):
+            if case.name in drop:
+                del data["cases"][at]
+            elif case.name in keep:
+                data["cases"][at].pop("model_labelled", None)
+        theme.save(CASES_FILE, as_yaml(data), note="cases reviewed", expected=text)

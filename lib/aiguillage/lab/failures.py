@@ -8,7 +8,7 @@ from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.table_choice import POSSIBLE, table_score
 from aiguillage.documents.evidence import RELEVANT
 from aiguillage.engine import ChatEngine
-from aiguillage.learning.approval import question_of
+from aiguillage.learning.approval import is_from_tables, question_of
 from aiguillage.learning.support import find_support, holding
 from aiguillage.plans.model import QUERY, RAG
 from aiguillage.runs.context import Evidence
@@ -43,10 +43,10 @@ def find_failure(engine: ChatEngine, run_id: str, answer: str = "") -> Failure:
     words = knowledge.searcher.search(question)[0].words if searchable else []
     unknown = tuple(word.text for word in words if not word.frequency and word.text.isalpha())
     routes = [routed.route for routed in run.of_type(Routed)]
-    queried = bool(run.queries) or any(route.stage == QUERY for route in routes[:1])
-    if answer and (read := holding(sent, question, answer)):
+    queried = is_from_tables(run, toolbox.theme) or any(route.stage == QUERY for route in routes[:1])
+    if answer and (read := holding(sent, question, answer, len(sent))):
         return Failure("misread", read)
-    if answer and searchable and (passage := find_support(toolbox.theme, question, answer)):
+    if answer and searchable and (passage := find_support(toolbox.theme, question, answer, from_tables=queried)):
         is_on_track = bool(sent) and not queried
         return Failure("not_sent" if is_on_track else "wrong_track", passage, unknown_words=unknown)
     link = gather_tables(toolbox, question, run.language)

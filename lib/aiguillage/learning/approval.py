@@ -1,18 +1,22 @@
 """Approving an answer or a query, and withdrawing one. Each is an entry of the theme's approved.yaml."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import TypeVar
 
 from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.grounds import fingerprints, why_stale
+from aiguillage.answering.readings import reading_of
 from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.answering.verify import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
+from aiguillage.learning.contradictions import contradiction
 from aiguillage.learning.queries import approve_query
 from aiguillage.learning.support import find_support
+from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import QUERY, Plan
 from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
 from aiguillage.routing.router import Router
@@ -22,13 +26,23 @@ from aiguillage.tables import Tables
 from aiguillage.tables.results import run_statement
 from aiguillage.tables.statement import statement_of
 from aiguillage.theme import Theme
-from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, Ground, approved_in, parse_approved
+from aiguillage.theme.approved import (
+    APPROVED_FILE,
+    ApprovedAnswer,
+    ApprovedQuery,
+    Entry,
+    Ground,
+    approved_in,
+    parse_approved,
+)
+from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
 from aiguillage.tools.table_tool import TABLE_QUERY
-from aiguillage.tools.tool import CALCULATOR
 from aiguillage.tools.toolbox import Toolbox
 
-_OWN_TOOLS = ("rag_search", CALCULATOR, "tva_tool", "table_tool", TABLE_QUERY)
+AnEntry = TypeVar("AnEntry", bound=Entry)
+_LIVE = ("service", "mcp", "web")
+_STEADY = ("general", "documents", "tables", "plan")
 
 
 class ApprovalError(AiguillageError):
@@ -40,6 +54,8 @@ class Lesson:
     entry: ApprovedAnswer | ApprovedQuery
     plan: Plan | None = None
     """Of a query: the plan that takes other values, if one could be made."""
+    contradiction: str = ""
+    """Of a corrected answer: the cells that say otherwise."""
 
     @property
     def message(self) -> str:
@@ -47,13 +63,18 @@ class Lesson:
             also = f" The plan {self.plan.name} takes other values." if self.plan else ""
             return f"The query is approved.{also}" if self.entry.select else "The question now goes to the tables."
         if self.entry.passages:
-            return f"The answer is approved, and tied to its passage in {self.entry.passages[0].source}."
-        return "The answer is approved. No passage holds it, so it will cite none."
+            said = f"The answer is approved, and tied to its passage in {self.entry.passages[0].source}."
+        elif self.entry.from_tables:
+            said = "The answer is approved until the tables change."
+        else:
+            said = "The answer is approved. No passage holds it, so it will cite none."
+        cure = "Other questions still get what the table says: correct the file, or the query."
+        return f"{said} {self.contradiction} {cure}" if self.contradiction else said
 
 
 def approve(run: Run, router: Router, *, answer: str = "", source: str = "", query: str = "") -> Lesson:
-    toolbox, question = router.toolbox, question_of(run)
-    answer, query = (answer or "").strip(), (query or "").strip()
+    toolbox, question, reading = router.toolbox, question_of(run), reading_of(run.route)
+    answer = (answer or "").strip()
     if run.theme != toolbox.theme.key:
         raise ApprovalError(f"Run {run.id} belongs to the theme '{run.theme}'. Approve it from that theme.")
     if any(call.acts for call in run.of_type(ToolStarted)) or run.pending:
@@ -63,72 +84,68 @@ def approve(run: Run, router: Router, *, answer: str = "", source: str = "", que
     if query and (answer or source):
         raise ApprovalError("Both a query and an answer are given. Keep one of them.")
     if query:
-        return approve_select(toolbox, question, query, run.route.tables[0] if run.route.tables else "")
+        entry = _checked_query(toolbox, question, query, (run.route.tables or [""])[0], reading)
+        return Lesson(_save(toolbox.theme, entry))
+    refuse_if_live(run, router)
     if not answer:
-        _check_own_answer(run)
+        _check_own_answer(run, router)
         if not source and run.route.stage == QUERY and (select := select_of(run, toolbox)):
-            lesson = approve_select(toolbox, question, select, (run.route.tables or [""])[0])
-            with suppress(PlanError):  # the query then serves this question, and as an example
-                return Lesson(lesson.entry, approve_query(run, router))
-            return lesson
+            return _approve_own_query(run, router, select)
+    from_tables = is_from_tables(run, toolbox.theme)
     if answer or source:
         text = answer or without_warnings(run.answer)
-        passages = list(filter(None, [find_support(toolbox.theme, question, text, source)]))
+        passages = list(filter(None, [find_support(toolbox.theme, question, text, source, from_tables=from_tables)]))
     else:
         text, passages = _own_words(run), run.sources
-    from_tables = bool(run.queries) and not (answer and passages)
-    return approve_text(toolbox, question, text, passages, None if answer else run.value, from_tables=from_tables)
-
-
-def approve_text(
-    toolbox: Toolbox,
-    question: str,
-    answer: str,
-    passages: Sequence[Passage],
-    value: float | None = None,
-    *,
-    from_tables: bool = False,
-) -> Lesson:
-    grounds = tuple(Ground(source=one.source, text=one.text, support=one.support) for one in passages)
-    entry = ApprovedAnswer(
-        question=question, approved=date.today(), answer=answer, value=value, passages=grounds, from_tables=from_tables
+    if not passages:
+        _refuse_tools(_tools_of(run, router, lambda origin: origin not in _STEADY))
+    at_odds = contradiction(run, answer) if answer and run.stop == "answered" else ""
+    entry_of_text = ApprovedAnswer(
+        question=question,
+        read_as=reading,
+        answer=text,
+        value=None if answer else run.value,
+        from_tables=from_tables and (bool(at_odds) or not (answer and passages)),
     )
+    return Lesson(approve_text(toolbox, entry_of_text, passages), contradiction=at_odds)
+
+
+def refuse_if_live(run: Run, router: Router) -> None:
+    """Even a correction of a live reading would soon be untrue."""
+    _refuse_tools(_tools_of(run, router, lambda origin: origin in _LIVE))
+
+
+def approve_text(toolbox: Toolbox, entry: ApprovedAnswer, passages: Sequence[Passage]) -> ApprovedAnswer:
+    grounds = tuple(Ground(source=one.source, text=one.text, support=one.support) for one in passages)
+    entry = entry.model_copy(update={"approved": date.today(), "passages": grounds})
     entry = entry.model_copy(update={"seen": fingerprints(toolbox.theme, entry)})
     if why := why_stale(toolbox, entry):
         raise ApprovalError(f"This answer cannot be approved. {why} Ask the question again.")
-    _save(toolbox.theme, question, entry)
-    return Lesson(entry)
-
-
-def approve_select(toolbox: Toolbox, question: str, select: str, table: str = "") -> Lesson:
-    statement = saved_statement(toolbox, select, question, table)
-    run_statement(statement, "en")
-    entry = ApprovedQuery(
-        question=question, approved=date.today(), table=statement.view.table.name, select=statement.text
-    )
-    _save(toolbox.theme, question, entry)
-    return Lesson(entry)
+    return _save(toolbox.theme, entry)
 
 
 def send_to_tables(toolbox: Toolbox, run: Run) -> Lesson:
     question = question_of(run)
     if not (link := gather_tables(toolbox, question, run.language)):
         raise ApprovalError("The theme has no table to query. Add one on the Documents page.")
-    _save(
-        toolbox.theme,
-        question,
-        entry := ApprovedQuery(question=question, approved=date.today(), table=link.view.table.name),
+    entry = ApprovedQuery(
+        question=question, approved=date.today(), read_as=reading_of(run.route), table=link.view.table.name
     )
-    return Lesson(entry)
+    return Lesson(_save(toolbox.theme, entry))
 
 
-def withdraw(theme: Theme, question: str) -> None:
-    """Remove what was approved for this question. The file's history keeps it."""
+def remove_entry(theme: Theme, question: str) -> None:
     entries = approved_in(theme).entries
     if not any(entry.is_for(question) for entry in entries):
         hint = did_you_mean(question, [entry.question for entry in entries], 3)
         raise ApprovalError(f"Nothing is approved for '{question}'. {hint}")
-    _save(theme, question, None)
+    _replace(theme, lambda old: old.is_for(question), None)
+
+
+def is_from_tables(run: Run, theme: Theme) -> bool:
+    """An approved answer still comes from where the one that it replaced did."""
+    given = (entry for entry in approved_in(theme).answers if entry.question == run.route.slots.get("approved_for"))
+    return bool(run.queries) or any(entry.from_tables for entry in given)
 
 
 def question_of(run: Run) -> str:
@@ -142,16 +159,55 @@ def select_of(run: Run, toolbox: Toolbox) -> str:
         return ""
     with suppress(TableError):
         ran = statement_of(Tables(toolbox.theme), **calls[-1].arguments)
-        again = saved_statement(toolbox, ran.text, question_of(run), ran.view.table.name)
+        again = saved_statement(toolbox, ran.text, question_of(run), ran.view.table.name, reading_of(run.route))
         return ran.text if (again.period, again.dated_by) == (ran.period, ran.dated_by) else ""
     return ""
 
 
-def _check_own_answer(run: Run) -> None:
+def _checked_query(toolbox: Toolbox, question: str, select: str, table: str, reading: str) -> ApprovedQuery:
+    if not select.strip():
+        raise ApprovalError("The query is empty. Type the right SELECT.")
+    statement = saved_statement(toolbox, select.strip(), question, table, reading)
+    run_statement(statement, "en")
+    table, select = statement.view.table.name, statement.text
+    return ApprovedQuery(question=question, approved=date.today(), read_as=reading, table=table, select=select)
+
+
+def _approve_own_query(run: Run, router: Router, select: str) -> Lesson:
+    theme, toolbox = router.theme, router.toolbox
+    entry = _checked_query(toolbox, question_of(run), select, (run.route.tables or [""])[0], reading_of(run.route))
+    _save(theme, entry)
+    with suppress(PlanError):  # the query then serves this question, and as an example
+        plan = approve_query(run, Router(theme, PlanLibrary(theme, toolbox), toolbox, router.assistant))
+        return Lesson(_save(theme, entry.model_copy(update={"plan": plan.name})), plan)
+    return Lesson(entry)
+
+
+def _tools_of(run: Run, router: Router, is_wanted: Callable[[str], bool]) -> list[str]:
+    """By their origin: those that it called, and those that its plan calls. One that is gone may have been live."""
+    plan = router.library.parsed.get(run.route.plan or "")
+    names = [*(call.tool for call in run.of_type(ToolFinished)), *(plan.step_tools if plan else ())]
+
+    def origin(name: str) -> str:
+        if tool := router.toolbox.find_local(name):
+            return tool.origin
+        return "plan" if name in router.library.parsed else "mcp"
+
+    return [name for name in names if is_wanted(origin(name))]
+
+
+def _refuse_tools(names: list[str]) -> None:
+    for name in names:
+        raise ApprovalError(
+            f"This answer comes from {name}, which may say otherwise later, so it cannot be kept as text. "
+            "Correct that tool, the plan or the route."
+        )
+
+
+def _check_own_answer(run: Run, router: Router) -> None:
     if run.stop != "answered":
         raise ApprovalError("This run has no answer to approve. Give the right one.")
-    for call in (call for call in run.of_type(ToolFinished) if call.tool not in _OWN_TOOLS):
-        raise ApprovalError(f"This answer comes from {call.tool}, which may say otherwise later. Turn it into a plan.")
+    _refuse_tools(_tools_of(run, router, lambda origin: origin not in _STEADY))
     if any(passage.external for passage in run.sources):
         raise ApprovalError("This answer cites no file of the theme, so a change could not be noticed. Add that file.")
 
@@ -160,16 +216,25 @@ def _own_words(run: Run) -> str:
     return run.route.slots["answer"] if run.route.stage == APPROVED else without_warnings(run.answer)
 
 
-def _save(theme: Theme, question: str, entry: ApprovedAnswer | ApprovedQuery | None) -> None:
-    """In place of whatever was approved for the question. The file keeps its comments."""
-    text = theme.read(APPROVED_FILE)
-    known, data = parse_approved(text or ""), editable(text or "") or {"format": 1}
-    for key, entries in (("answers", known.answers), ("queries", known.queries)):
-        for at in reversed([at for at, old in enumerate(entries) if old.is_for(question)]):
-            del data[key][at]
-    if entry:
-        key = "answers" if isinstance(entry, ApprovedAnswer) else "queries"
-        data[key] = data.get(key) or []
-        data[key].append(entry.model_dump(mode="json", exclude_defaults=True))
-    parse_approved(edited := as_yaml(data))
-    theme.save(APPROVED_FILE, edited, note="approved" if entry else "withdrawn", expected=text)
+def _save(theme: Theme, entry: AnEntry) -> AnEntry:
+    """In place of whatever was approved for its question, or for one that is read alike."""
+    _replace(theme, lambda old: old.is_for(entry.question) or bool(old.read_as and old.read_as == entry.read_as), entry)
+    return entry
+
+
+def _replace(theme: Theme, is_replaced: Callable[[Entry], bool], entry: Entry | None) -> None:
+    """The file keeps its comments, and its history the old entries. A plan made from one goes to the bin."""
+    with updating(theme, APPROVED_FILE) as text:
+        known, data = parse_approved(text or ""), editable(text or "") or {"format": 1}
+        for key, entries in (("answers", known.answers), ("queries", known.queries)):
+            for at in reversed([at for at, old in enumerate(entries) if is_replaced(old)]):
+                del data[key][at]
+        if entry:
+            key = "answers" if isinstance(entry, ApprovedAnswer) else "queries"
+            data[key] = data.get(key) or []
+            data[key].append(entry.model_dump(mode="json", exclude_defaults=True))
+        parse_approved(edited := as_yaml(data))
+        theme.save(APPROVED_FILE, edited, note="approved" if entry else "withdrawn", expected=text)
+    for old in known.queries:
+        if old.plan and is_replaced(old) and theme.find(f"plans/{old.plan}.yaml"):
+            theme.remove(f"plans/{old.plan}.yaml")

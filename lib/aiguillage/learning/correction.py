@@ -15,6 +15,7 @@ from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
+from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 _LONGEST_EXAMPLE = 1000
@@ -64,14 +65,14 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
 
 def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:
     # The file as it is now: it may have been edited since the library read it.
-    text = library.theme.read(library.file(plan.name)) or ""
-    library.check(plan.name, text)
-    try:
-        data = editable(text)
-        change(data)
-    except YAMLError as error:
-        raise PlanError(f"Cannot edit {library.file(plan.name)} ({error}). Add the example by hand.") from error
-    library.save(plan.name, as_yaml(data), note=note, expected=text)
+    with updating(library.theme, library.file(plan.name)) as text:
+        library.check(plan.name, text or "")
+        try:
+            data = editable(text or "")
+            change(data)
+        except YAMLError as error:
+            raise PlanError(f"Cannot edit {library.file(plan.name)} ({error}). Add the example by hand.") from error
+        library.save(plan.name, as_yaml(data), note=note, expected=text)
 
 
 def _add_example(data: Any, example: str, language: Language) -> None:

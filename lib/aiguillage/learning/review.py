@@ -1,14 +1,15 @@
 """The owner's review queue: the answers that went wrong or may have, grouped by what was asked."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Literal
+from datetime import date
+from typing import Literal
 
-from aiguillage.errors import ModelError, TableError
-from aiguillage.language.terms import terms_of
-from aiguillage.language.text import detect_language
+from aiguillage.answering.readings import reading_of
+from aiguillage.errors import TableError
+from aiguillage.language.sentence import plain
+from aiguillage.language.terms import stem
+from aiguillage.language.words import singular
 from aiguillage.runs.encoding import decode
 from aiguillage.runs.events import Asked, Routed
 from aiguillage.runs.store import RunStore
@@ -17,8 +18,6 @@ from aiguillage.theme.approved import APPROVED_FILE, approved_in
 
 Reason = Literal["needs_approval", "withheld", "thumbs_down", "not_found", "doubtful"]
 MOST_RUNS = 1000
-# Cautious, since a group is dismissed as one: questions that differ by one noun come out near 0.88 in meaning.
-SHARED_TERMS, CLOSE_IN_MEANING = 0.6, 0.9
 
 _WAITING = """
 WITH judged AS (
@@ -35,7 +34,7 @@ WITH judged AS (
             FROM events WHERE run = runs.number ORDER BY number DESC LIMIT 1
         ) THEN 'doubtful'
     END AS reason
-    FROM runs WHERE theme = :theme AND live AND number NOT IN dismissed
+    FROM runs WHERE theme = :theme AND live AND (number IN dismissed) = :dismissed
 )
 SELECT id, started, reason, question, answer, correction,
     (SELECT body FROM events WHERE run = judged.number ORDER BY number LIMIT 1) AS asked,
@@ -59,6 +58,7 @@ class ReviewItem:
     why: str = ""
     """Why it is withheld."""
     is_query: bool = False
+    read_as: str = ""
 
 
 @dataclass(frozen=True)
@@ -88,25 +88,25 @@ class ReviewGroup:
         return [item.run_id for item in self.items if item.run_id]
 
 
-def review_queue(theme: Theme) -> list[ReviewGroup]:
-    """Thumbs down, not-founds and doubtful answers, most frequent first, after waiting calls and withheld answers."""
+def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
+    """Thumbs down, not-founds and doubtful answers, most frequent first, after waiting calls and withheld answers.
+
+    With `dismissed`, those that were taken out of it instead, the latest first.
+    """
     from aiguillage.answering.verify import SURE
 
-    items = []
-    for row in RunStore(theme.home).database.rows(_WAITING, {"theme": theme.key, "sure": SURE, "most": MOST_RUNS}):
+    items, given = [], {"theme": theme.key, "sure": SURE, "most": MOST_RUNS, "dismissed": dismissed}
+    for row in RunStore(theme.home).database.rows(_WAITING, given):
         asked, routed = decode(row["asked"]), decode(row["routed"] or row["asked"])
         person = asked.asker.name if isinstance(asked, Asked) and asked.asker else ""
-        in_full = routed.route.query if isinstance(routed, Routed) else None
-        question = (in_full or row["question"])[:300]
-        items.append(
-            ReviewItem(row["id"], row["started"], row["reason"], question, row["answer"], row["correction"], person)
-        )
-    leaders = _leaders(list(dict.fromkeys(item.question for item in items)), theme)
-    groups: dict[str, list[ReviewItem]] = {}
-    for item in items:
-        groups.setdefault(leaders[item.question], []).append(item)
-    by_count = sorted(map(ReviewGroup, groups.values()), key=lambda group: -len(group.items))
+        in_full, reading = (routed.route.query, reading_of(routed.route)) if isinstance(routed, Routed) else (None, "")
+        said = ((in_full or row["question"])[:300], row["answer"], row["correction"])
+        items.append(ReviewItem(row["id"], row["started"], row["reason"], *said, person, read_as=reading))
+    groups = _grouped(items)
+    if dismissed:
+        return groups
     withheld = [ReviewGroup([item]) for item in _withheld(theme)] if theme.find(APPROVED_FILE) else []
+    by_count = sorted(groups, key=lambda group: -len(group.items))
     return sorted([*withheld, *by_count], key=lambda group: not group.has_call)
 
 
@@ -133,39 +133,25 @@ def dismiss(theme: Theme, run_ids: Iterable[str]) -> None:
         connection.executemany(statement, [(run_id, theme.key) for run_id in run_ids])
 
 
-def _leaders(questions: list[str], theme: Theme) -> dict[str, str]:
-    """Each question goes with the first leader that it resembles. Likeness does not chain, so groups cannot drift."""
-    terms = [set(terms_of(text, detect_language(text, theme.config.language))) for text in questions]
-    close = _close_in_meaning(questions, theme)
-    leaders: list[int] = []
-    found = {}
-    for at, own in enumerate(terms):
-        for leader in leaders:
-            if (at, leader) in close or len(own & terms[leader]) >= SHARED_TERMS * max(1, len(own | terms[leader])):
-                break
-        else:
-            leaders.append(leader := at)
-        found[questions[at]] = questions[leader]
-    return found
+def put_back(theme: Theme, run_ids: Iterable[str]) -> None:
+    """Undo `dismiss`."""
+    with RunStore(theme.home).database.writing() as connection:
+        statement = "DELETE FROM dismissed WHERE run IN (SELECT number FROM runs WHERE id = ? AND theme = ?)"
+        connection.executemany(statement, [(run_id, theme.key) for run_id in run_ids])
 
 
-def _close_in_meaning(questions: list[str], theme: Theme) -> set[tuple[int, int]]:
-    import numpy as np
-
-    from aiguillage.documents.indexer import NO_EMBEDDER
-
-    name = theme.config.retrieval.embedder
-    if len(questions) > 1 and name != NO_EMBEDDER:
-        with suppress(ModelError):  # words alone then decide
-            vectors = np.stack([_meaning(name, question) for question in questions])
-            rows, columns = (vectors @ vectors.T >= CLOSE_IN_MEANING).nonzero()
-            return set(zip(rows.tolist(), columns.tolist(), strict=True))
-    return set()
+def _grouped(items: list[ReviewItem]) -> list[ReviewGroup]:
+    """A group is cured and dismissed as one, so it holds one question: read alike, or about the very same words."""
+    groups: dict[Hashable, list[ReviewItem]] = {}
+    for item in items:
+        groups.setdefault(item.read_as or _gist(item.question, date.fromtimestamp(item.started)), []).append(item)
+    return list(map(ReviewGroup, groups.values()))
 
 
-@lru_cache(maxsize=2 * MOST_RUNS)
-def _meaning(embedder: str | None, question: str) -> Any:
-    """Kept, since the page is drawn again at each click."""
-    from aiguillage.models.embedder import load_embedder
+def _gist(question: str, day: date) -> Hashable:
+    from aiguillage.answering.same_question import asked
 
-    return load_embedder(embedder).embed([question])[0]
+    one = asked(question, day)
+    names = tuple(word.plain for word in one.words if word.is_name)
+    stems = frozenset(stem(singular(word.plain), one.language) for word in one.words) or plain(question)
+    return stems, names if len(names) > 1 else (), tuple(one.figures), one.periods, one.form.kinds, one.form.turns

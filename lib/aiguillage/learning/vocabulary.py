@@ -7,6 +7,7 @@ from aiguillage.errors import TableError, ThemeError, did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.theme import Theme
 from aiguillage.theme.glossary import GLOSSARY_FILE, Meaning, glossary_of, parse_glossary
+from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
 Where = Mapping[str, str | float | Sequence[str]]
@@ -30,10 +31,17 @@ def define(
 
 
 def undefine(theme: Theme, term: str) -> None:
-    known = glossary_of(theme).terms
-    if fold(term) not in map(fold, known):
-        raise ThemeError(f"The glossary has no term '{term}'. {did_you_mean(term, known)}")
+    glossary = glossary_of(theme)
+    if glossary.entry_for(term) is None:
+        raise ThemeError(f"The glossary has no term '{term}'. {did_you_mean(term, glossary.terms)}")
     _edit(theme, term, None)
+
+
+def present_meaning(theme: Theme, term: str) -> str:
+    """What defining the term would replace. Empty if it is new."""
+    glossary = glossary_of(theme)
+    known = glossary.entry_for(term)
+    return f"{known} → {glossary.terms[known].label}" if known else ""
 
 
 def glossary_problems(theme: Theme) -> Iterator[str]:
@@ -63,14 +71,14 @@ def _check(theme: Theme, meaning: Meaning) -> None:
 
 
 def _edit(theme: Theme, term: str, meaning: object) -> None:
-    text = theme.read(GLOSSARY_FILE)
-    parse_glossary(text or "")  # a faulty file is refused untouched
-    data = editable(text or "") or {"format": 1}
-    terms = data["terms"] = data.get("terms") or {}
-    key = next((known for known in terms if fold(str(known)) == fold(term)), term)
-    if meaning is None:
-        del terms[key]
-    else:
-        terms[key] = meaning
-    parse_glossary(edited := as_yaml(data))
-    theme.save(GLOSSARY_FILE, edited, note=f"the term {term}", expected=text)
+    with updating(theme, GLOSSARY_FILE) as text:
+        known = parse_glossary(text or "").entry_for(term)  # a faulty file is refused untouched
+        data = editable(text or "") or {"format": 1}
+        terms = data["terms"] = data.get("terms") or {}
+        key = next((key for key in terms if str(key) == known), term)
+        if meaning is None:
+            del terms[key]
+        else:
+            terms[key] = meaning
+        parse_glossary(edited := as_yaml(data))
+        theme.save(GLOSSARY_FILE, edited, note=f"the term {term}", expected=text)

@@ -59,6 +59,18 @@ class Conversations:
         rows = self.store.database.rows(query, (self.theme_key, conversation, limit))
         return [self.store.get(run_id) for (run_id,) in reversed(rows)]
 
+    def original_of(self, run: Run) -> Run:
+        """The run that a replay asked again; any other run itself."""
+        conversation, is_a_replay, _ = run.conversation.partition(REPLAYS)
+        earlier = reversed(self.runs(conversation)) if is_a_replay else ()
+        return next((one for one in earlier if one.question == run.question and one.started < run.started), run)
+
+    def unread_corrections(self, conversation: str) -> list[str]:
+        """Those that still wait in the review queue, and that deleting the conversation would erase."""
+        query = """SELECT correction FROM runs JOIN texts ON run = number
+            WHERE theme = ? AND conversation = ? AND correction != '' AND number NOT IN dismissed ORDER BY number"""
+        return [correction for (correction,) in self.store.database.rows(query, (self.theme_key, conversation))]
+
     def rename(self, conversation: str, title: str) -> None:
         title = title_of(clean(title))
         if not title:

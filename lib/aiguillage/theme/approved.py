@@ -24,6 +24,8 @@ class Ground(Strict):
 class Entry(Strict):
     question: str = Field(min_length=1)
     approved: date | None = None
+    read_as: str = ""
+    """The plan and its slots, or the query, that the question was read as with no model."""
 
     def is_for(self, question: str) -> bool:
         """Word for word, but for courtesies, case, accents and punctuation."""
@@ -43,6 +45,8 @@ class ApprovedQuery(Entry):
     table: str
     select: str = ""
     """Empty: the question is for this table, and the model writes the query."""
+    plan: str = ""
+    """The plan that was made from it, and that goes when it does."""
 
 
 class Approved(Strict):

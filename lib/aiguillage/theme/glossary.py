@@ -44,6 +44,10 @@ class Meaning(Strict):
         return " ".join(filter(None, [self.words.strip(), self.column, *tests]))
 
     @property
+    def label(self) -> str:
+        return " · ".join(filter(None, [self.table, self.text]))
+
+    @property
     def cells(self) -> Iterator[tuple[str, str]]:
         return ((name, it) for name, values in self.where.items() for it in values if not _COMPARISON.match(it))
 
@@ -59,6 +63,15 @@ class Glossary(Strict):
         for term in (term for term in terms if not all(Sentence(part).words for part in term.split("|"))):
             raise ValueError(f"'{term}' has a spelling with no word in it. Write one, such as 'bip'")
         return terms
+
+    def entry_for(self, term: str) -> str | None:
+        """The key that has one of its spellings."""
+
+        def spellings(key: str) -> set[tuple[str, ...]]:
+            return {tuple(map(singular, Sentence(part).words)) for part in key.split("|")}
+
+        alike = (key for key in self.terms if spellings(key) & spellings(term))
+        return term if term in self.terms else next(alike, None)
 
     def used_in(self, question: str) -> list[Meaning]:
         return [meaning for _, _, meaning in self._uses(Sentence(question))] if self.terms else []

@@ -90,6 +90,8 @@ async def ask(request: Request) -> Response:
 
 def delete(request: Request) -> Response:
     _, theme, own, conversation = _located(request)
+    if "anyway" not in request.query_params and (corrections := own.unread_corrections(conversation)):
+        return page(request, "deleting.html", corrections=corrections, address=address_of(theme, conversation))
     own.delete(conversation)
     return RedirectResponse(address_of(theme), 303)
 

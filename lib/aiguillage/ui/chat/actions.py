@@ -5,9 +5,11 @@ from functools import partial
 
 import streamlit as st
 
+from aiguillage.errors import AiguillageError
 from aiguillage.learning.approval import question_of
 from aiguillage.learning.correction import correct_route
 from aiguillage.runs import phoenix
+from aiguillage.runs.ratings import tap_thumb
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.chat.case_form import save_case
@@ -29,14 +31,14 @@ def show_actions(bench: Bench, run: Run) -> None:
     rating = bench.store.rating(run.id)
     with row(gap="xsmall"):
         thumb = None if rating is None else int(rating.good)
-        bound(st.feedback, "thumbs", thumb, partial(_rate, bench, run), key=f"rating_{run.id}")
+        bound(st.feedback, "thumbs", thumb, partial(_tap, bench, run), key=f"rating_{run.id}")
         trace_link(run.id)
         label, key = t("Improve"), f"menu_{run.id}"
         if chosen := st.menu_button(label, list(titles), key=key, format_func=titles.__getitem__, type="tertiary"):
             opened[run.id] = chosen
     if rating and not rating.good:
         label = t("What is the right answer?")
-        bound(st.text_input, label, rating.correction, partial(_rate, bench, run, 0), key=f"correction_{run.id}")
+        bound(st.text_input, label, rating.correction, partial(_correct, bench, run), key=f"correction_{run.id}")
         if rating.correction:
             st.caption(f":green[:material/check:] {t('Correction saved')}")
     if opened.get(run.id) in panels:
@@ -61,8 +63,16 @@ def _panels(run: Run) -> dict[str, tuple[str, Panel]]:
     return panels
 
 
-def _rate(bench: Bench, run: Run, thumb: int | None, correction: str = "") -> None:
-    bench.store.rate(run.id, None if thumb is None else bool(thumb), correction)
+def _tap(bench: Bench, run: Run, thumb: int | None) -> None:
+    try:
+        tap_thumb(bench.store, run.id, None if thumb is None else bool(thumb))
+    except AiguillageError as refusal:  # a callback's error would be drawn at the top of the page, out of sight
+        st.toast(escape(reword(refusal)), icon=":material/edit_note:")
+    phoenix.notify(bench.store)
+
+
+def _correct(bench: Bench, run: Run, correction: str) -> None:
+    bench.store.rate(run.id, False, correction)
     phoenix.notify(bench.store)
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from aiguillage.runs.conversations import Conversation, Conversations
 from aiguillage.theme import Theme
 from aiguillage.ui.chat import backlog
-from aiguillage.ui.language import t
+from aiguillage.ui.language import counted, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.theme_panels import theme_badge
 from aiguillage.ui.widgets import announce, bound, confirmed, download_button, file_name, row, set_param
@@ -62,6 +62,10 @@ def _manage(conversations: Conversations, conversation: Conversation) -> None:
         "Delete **{title}**? Its questions, answers, traces and replays go for good. Export it first to keep a copy.",
         title=escape(conversation.title),
     )
+    if unread := len(conversations.unread_corrections(conversation.id)):
+        warning += " " + counted(
+            unread, "**A correction** that waits in Review goes too.", "**{n} corrections** that wait in Review go too."
+        )
     if confirmed(t("Delete"), warning, key=f"delete_{conversation.id}"):
         backlog.drop(conversation.id)
         conversations.delete(conversation.id)

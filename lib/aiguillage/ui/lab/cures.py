@@ -1,17 +1,21 @@
 """Where a reviewed run failed, and the cure that fits."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from aiguillage.lab.cures import Cure, cure, renew
+from aiguillage.answering.approved import is_approved
+from aiguillage.lab.cures import Cure, cure, renew, withdraw
 from aiguillage.lab.failures import Failure, find_failure
 from aiguillage.language.text import shorten
-from aiguillage.learning.approval import select_of, withdraw
+from aiguillage.learning.approval import ApprovalError, refuse_if_live, select_of
 from aiguillage.learning.review import ReviewItem
 from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
+from aiguillage.theme.approved import approved_in
 from aiguillage.ui.bench import Bench
+from aiguillage.ui.lab.terms import may_define
 from aiguillage.ui.language import model_calls, reword, t
 from aiguillage.ui.navigation import link, trace_link
 from aiguillage.ui.safe_text import escape
@@ -26,15 +30,14 @@ def last_cure(bench: Bench) -> None:
     if not (cured := st.session_state.get(key)):
         return
     with st.container(border=True, gap="xsmall"), reported():
-        saved = t("It is saved as a case.") if cured.case else ""
-        st.success(f"{escape(reword(cured.message))} {saved}")
+        _report(cured)
         with row():
             again = f"{t('Asked again')} · {model_calls(cured.run.cost.model_calls)}"
             st.markdown(f"**{escape(cured.run.question)}**  \n:gray[:small[{again}]]", width="stretch")
             trace_link(cured.run.id)
             st.button(t("Close"), "close_cure", on_click=st.session_state.pop, args=(key,), type="tertiary")
         st.text(cured.run.answer)
-        if not cured.case and cured.run.stop == "answered" and st.button(t("Approve this answer"), "approve_again"):
+        if cured.state == "unjudged" and st.button(t("Approve this answer"), "approve_again"):
             _apply(bench, lambda: cure(bench.engine, cured.run.id))
 
 
@@ -43,35 +46,42 @@ def offer_cures(bench: Bench, item: ReviewItem) -> None:
     place = st.container(gap="xsmall")
     answer = st.text_input(t("The right answer"), item.correction, key=f"right_{key}~{item.correction}").strip()
     failure = _failure(bench, run, answer)
-    with place:
-        _explain(failure, is_sure=bool(answer))
-    to_tables, to_documents = (failure.stage == "wrong_track" and bool(it) for it in (failure.table, not answer))
+    is_live = _says_it_is_live(bench, run, place)
+    if not is_live:
+        with place:
+            _explain(failure, is_sure=bool(answer))
+    is_astray = failure.stage == "wrong_track" and not is_approved(run.route)
+    is_doubtful = item.reason == "doubtful" and not is_live
+    to_tables, to_documents = (is_astray and bool(it) for it in (failure.table, not answer))
     with row(gap="xsmall"):
         if failure.stage == "wrong_query":
             _query_form(bench, run)
-        if to_tables or to_documents or answer:
+        if to_tables or to_documents or (answer and not is_live):
             label = t("Send it to the tables") if to_tables else t("Send it to the documents")
             label = label if to_tables or to_documents else t("Approve the right answer")
             if st.button(label, f"cure_{key}", type="secondary" if failure.stage == "wrong_query" else "primary"):
                 _apply(bench, lambda: cure(bench.engine, key, answer))
-        elif item.reason == "doubtful" and st.button(t("Approve this answer"), f"cure_{key}", type="primary"):
-            _apply(bench, lambda: cure(bench.engine, key))
+        elif is_doubtful and st.button(t("Approve this answer"), f"cure_{key}", type="primary"):
+            _apply(bench, lambda: cure(bench.engine, key, ""))
         _term_form(bench, run, failure, answer)
-        if failure.stage == "no_passage":
+        if failure.stage == "no_passage" and not is_live:
             link("documents", t("Add a document"))
 
 
 def offer_renewal(bench: Bench, item: ReviewItem) -> None:
     key = f"{item.question}~{item.answer}"
+    from_tables = any(one.from_tables for one in approved_in(bench.theme).answers if one.question == item.question)
     st.caption(escape(reword(item.why)))
     if item.is_query:
         st.code(item.answer, "sql", wrap_lines=True)
-    elif passage := _best_today(bench, item.question):
+    elif not from_tables and (passage := _best_today(bench, item.question)):
         with st.expander(t("What the documents say now"), True, type="compact"):
             st.text(f"{passage.source}\n{passage.text}")
     answer = "" if item.is_query else st.text_area(t("The right answer"), item.answer, "content", key=f"renewed_{key}")
     with row(gap="xsmall"):
         if not item.is_query and st.button(t("Approve it again"), f"renew_{key}", type="primary"):
+            if not answer.strip():
+                raise ApprovalError(t("The answer is empty. Type the right one, or withdraw it."))
             _apply(bench, lambda: renew(bench.engine, item.question, answer))
         if st.button(t("Withdraw it"), f"withdraw_{key}"):
             withdraw(bench.theme, item.question)
@@ -81,15 +91,32 @@ def offer_renewal(bench: Bench, item: ReviewItem) -> None:
 def approve_in_chat(bench: Bench, run: Run) -> None:
     rating, key = bench.store.rating(run.id), f"approved_{run.id}"
     if key in st.session_state:
-        st.success(escape(reword(st.session_state[key])))
+        _report(st.session_state[key])
+        return
+    if _says_it_is_live(bench, run, st):
         return
     st.caption(t("The same question will get it with no model call, for as long as its passage stands."))
     said = rating.correction if rating else ""
     answer = st.text_input(t("The right answer, if this one is not"), said, key=f"approved_text_{run.id}~{said}")
     if st.button(t("Approve"), f"vouch_{run.id}", type="primary"):
         with st.spinner():
-            st.session_state[key] = cure(bench.engine, run.id, answer).message
+            st.session_state[key] = cure(bench.engine, run.id, answer)
         st.rerun()
+
+
+def _report(cured: Cure) -> None:
+    saved = t("It is saved as a case.") if cured.case else ""
+    show = {"cured": st.warning if cured.contradiction else st.success, "not_cured": st.error, "unjudged": st.info}
+    show[cured.state](f"{escape(reword(cured.message))}  \n{saved}")
+
+
+def _says_it_is_live(bench: Bench, run: Run, place: Any) -> bool:
+    try:
+        refuse_if_live(run, bench.engine.router)
+    except ApprovalError as refusal:
+        place.info(escape(reword(refusal)), icon=":material/sensors:")
+        return True
+    return False
 
 
 def _failure(bench: Bench, run: Run, answer: str) -> Failure:
@@ -124,7 +151,11 @@ def _explain(failure: Failure, *, is_sure: bool) -> None:
 
 
 def _query_form(bench: Bench, run: Run) -> None:
-    with st.popover(t("Correct the query"), type="primary"), st.form(f"query_{run.id}", border=False, width=560):
+    with (
+        st.popover(t("Correct the query"), type="primary"),
+        st.form(f"query_{run.id}", border=False, width=560),
+        reported(),
+    ):
         label = t("The right query. The question's period is applied to it.")
         query = st.text_area(label, select_of(run, bench.engine.toolbox), key=f"code_query_{run.id}")
         if st.form_submit_button(t("Approve the query"), key=f"approve_query_{run.id}"):
@@ -132,12 +163,14 @@ def _query_form(bench: Bench, run: Run) -> None:
 
 
 def _term_form(bench: Bench, run: Run, failure: Failure, answer: str) -> None:
-    with st.popover(t("Define a word")), st.form(f"term_{run.id}", border=False):
+    with st.popover(t("Define a word")), st.form(f"term_{run.id}", border=False), reported():
         label, hint = t("This word"), t("Type a word")
         words = failure.unknown_words
         term = st.selectbox(label, words, key=f"term_of_{run.id}", placeholder=hint, accept_new_options=True)
         meaning = st.text_input(t("Means"), key=f"meaning_{run.id}")
-        if st.form_submit_button(t("Add it to the glossary"), key=f"define_{run.id}") and term:
+        if may_define(bench.theme, term or "", t("Add it to the glossary"), f"define_{run.id}"):
+            if not term:
+                raise ApprovalError(t("Choose or type the word to define."))
             _apply(bench, lambda: cure(bench.engine, run.id, answer, term=term, meaning=meaning))
 
 

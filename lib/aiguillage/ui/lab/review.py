@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from aiguillage.learning.review import ReviewGroup, ReviewItem, dismiss, review_queue
+from aiguillage.learning.review import ReviewGroup, ReviewItem, dismiss, put_back, review_queue
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat.approval import ask_for_approval
 from aiguillage.ui.chat.case_form import save_case
@@ -17,6 +17,8 @@ _GROUPS_A_PAGE, _ITEMS_A_PAGE = 10, 5
 
 def review(bench: Bench) -> None:
     last_cure(bench)
+    with st.container():
+        _offer_undo(bench)
     with st.spinner():
         groups = review_queue(bench.theme)
     if not groups:
@@ -31,6 +33,24 @@ def review(bench: Bench) -> None:
                 offer_renewal(bench, group.lead)
             else:
                 _group(bench, group)
+    if st.toggle(t("Show what was dismissed or cured"), key="show_dismissed"):
+        for group in paged(review_queue(bench.theme, dismissed=True), _GROUPS_A_PAGE, "dismissed"):
+            _dismissed(bench, group, t("Put it back"), f"put_back_{group.lead.run_id}")
+
+
+def _offer_undo(bench: Bench) -> None:
+    if group := st.session_state.get(f"dismissed~{bench.theme.key}"):
+        _dismissed(bench, group, t("Undo"), "undo_dismissal")
+
+
+def _dismissed(bench: Bench, group: ReviewGroup, label: str, key: str) -> None:
+    with row(border=True, wrap=False):
+        facts = escape(" · ".join(filter(None, [t("Dismissed"), f"× {len(group.items)}", group.lead.correction])))
+        st.markdown(f"{escape(group.question)}  \n:gray[:small[{facts}]]", width="stretch")
+        if st.button(label, key, icon=":material/undo:"):
+            put_back(bench.theme, group.run_ids)
+            st.session_state.pop(f"dismissed~{bench.theme.key}", None)
+            announce(t("It is back in the queue."))
 
 
 def _group(bench: Bench, group: ReviewGroup) -> None:
@@ -41,12 +61,14 @@ def _group(bench: Bench, group: ReviewGroup) -> None:
         st.markdown(f"**{escape(latest.question)}**  \n:gray[:small[× {len(group.items)} · {people}]]", width="stretch")
         if st.button(t("Dismiss"), f"dismiss_{latest.run_id}", icon=":material/done:"):
             dismiss(bench.theme, group.run_ids)
+            st.session_state[f"dismissed~{bench.theme.key}"] = group
             announce(t("Dismissed. The runs are still in Traces."))
     _item(bench, latest)
     if latest.reason != "needs_approval":
         offer_cures(bench, latest)
     if others:
-        with st.expander(t("The others like it"), group.has_call, type="compact"):
+        differs = any(item.correction not in ("", latest.correction) for item in others)
+        with st.expander(t("The others like it"), group.has_call or differs, type="compact"):
             for item in paged(others, _ITEMS_A_PAGE, f"alike_{latest.run_id}"):
                 st.markdown(f"**{escape(item.question)}**")
                 _item(bench, item)

@@ -5,15 +5,17 @@ from functools import partial
 
 import streamlit as st
 
-from aiguillage.learning.approval import withdraw
+from aiguillage.lab.cures import withdraw
+from aiguillage.learning.vocabulary import undefine
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import ApprovedAnswer, approved_in
 from aiguillage.theme.glossary import GLOSSARY_FILE, glossary_of, parse_glossary
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
+from aiguillage.ui.lab.terms import may_define
 from aiguillage.ui.language import t
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, confirmed, paged, reported, row, text_table
+from aiguillage.ui.widgets import announce, confirmed, paged, reported, row
 
 
 def taught(bench: Bench) -> None:
@@ -28,17 +30,24 @@ def taught(bench: Bench) -> None:
 
 
 def _glossary(bench: Bench) -> None:
-    with st.form("new_term", clear_on_submit=True, border=False), reported(), row(vertical_alignment="bottom"):
-        term, meaning = st.text_input(t("This word"), key="new_word"), st.text_input(t("Means"), key="new_meaning")
-        if st.form_submit_button(t("Add"), key="add_term"):
+    # New keys empty the boxes once a word is added, and not while the form asks or refuses.
+    added = st.session_state.setdefault("words_added", 0)
+    with st.form("new_term", border=False), reported():
+        with row():
+            term = st.text_input(t("This word"), key=f"new_word~{added}")
+            meaning = st.text_input(t("Means"), key=f"new_meaning~{added}")
+        if may_define(bench.theme, term, t("Add"), "add_term"):
             bench.engine.define(term, meaning)
+            st.session_state["words_added"] += 1
             announce(t("Added to the glossary."))
-    with reported():
-        terms = glossary_of(bench.theme).terms.items()
-        if rows := [
-            {t("This word"): term, t("Means"): " · ".join(filter(None, [it.table, it.text]))} for term, it in terms
-        ]:
-            text_table(paged(rows, 15, "terms"))
+    with reported(), st.container(gap=None):
+        for term, meant in paged(list(glossary_of(bench.theme).terms.items()), 15, "terms"):
+            with row(wrap=False):
+                st.markdown(f"**{escape(term)}** → {escape(meant.label)}", width="stretch")
+                warning = t("Remove **{term}** from the glossary?", term=escape(term))
+                if confirmed(t("Remove"), warning, key=f"undefine_{term}", type="tertiary"):
+                    undefine(bench.theme, term)
+                    announce(t("{name} is removed.", name=term))
     with st.expander(t("Edit glossary.yaml"), icon=":material/edit:"):
         st.caption(t("A word may stand for a column, or for a filter:"))
         st.code(
@@ -49,6 +58,7 @@ def _glossary(bench: Bench) -> None:
         draft = editor.open_draft(bench.theme, GLOSSARY_FILE)
         editor.text_editor(draft)
         editor.save_bar(draft, partial(_save_glossary, bench.theme))
+        editor.history(draft, partial(_save_glossary, bench.theme))
 
 
 def _save_glossary(theme: Theme, text: str, *, note: str, expected: str | None) -> None:
