@@ -80,12 +80,12 @@ def workbench() -> Iterator[Page]:
     command = [sys.executable, "-m", "aiguillage", "--port", str(port), "--no-browser"]
     server = subprocess.Popen(command, stdout=subprocess.PIPE)
     try:
-        if not any(b"URL" in line for line in server.stdout or ()):
+        if not (link := next((line.split()[-1].decode() for line in server.stdout or () if b"URL" in line), "")):
             raise SystemExit("The workbench did not start.")
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(locale="en-GB")
-            page.goto(f"http://127.0.0.1:{port}")
+            page.goto(link)
             yield page
     finally:
         end_child(server, patience=10)

@@ -4,12 +4,12 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
+from waiting import eventually
 
 from aiguillage.system.processes import free_port
 
@@ -46,15 +46,20 @@ def test_it_answers_from_its_own_themes(installed):
     )
 
 
-def test_it_opens_the_app_on_loopback(installed):
+def test_it_opens_the_app_on_loopback_for_whoever_has_its_link(installed, monkeypatch):
+    monkeypatch.setenv("BROWSER", """sh -c 'echo "$0" > opened' %s""")
+    monkeypatch.setenv("DISPLAY", ":unused")
     port = free_port(18501)
-    app = start(installed, "-m", "aiguillage", "--port", str(port), "--no-browser")
+    app = start(installed, "-m", "aiguillage", "--port", str(port), stdout=subprocess.PIPE)
     try:
-        while not (links := psutil.Process(app.pid).net_connections()) or links[0].status != psutil.CONN_LISTEN:
-            assert app.poll() is None
-            time.sleep(0.2)
+        printed = next(line.split()[-1] for line in app.stdout if "URL" in line)
+        links = psutil.Process(app.pid).net_connections()
         assert {(link.laddr.ip, link.laddr.port) for link in links} == {("127.0.0.1", port)}
-        assert httpx.get(f"http://127.0.0.1:{port}/", trust_env=False, timeout=60).status_code == 200
+        opened = eventually(lambda: (installed.parent / "opened").read_text().strip(), 60, despite=OSError)
+        assert opened != printed  # other users can read a browser's command line
+        visits = [f"http://127.0.0.1:{port}/", printed, printed, opened, opened]
+        replies = [httpx.get(link, trust_env=False, timeout=60, follow_redirects=True) for link in visits]
+        assert [reply.status_code for reply in replies] == [401, 200, 200, 200, 401]
     finally:
         app.terminate()
         app.wait()

@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from types import SimpleNamespace
 
+import httpx
 import psutil
 import pytest
 import waiting
@@ -19,9 +20,10 @@ from aiguillage.lab.report import build_report
 from aiguillage.runs import outbox, phoenix
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.events import ApprovalDecided, ApprovalRequested, Finished, Passage, ToolFinished
-from aiguillage.runs.phoenix.address import read_listing, trace_id
+from aiguillage.runs.phoenix.address import admin_key, read_listing, trace_id
 from aiguillage.runs.phoenix.client import PhoenixError, connect
 from aiguillage.runs.store import RunStore
+from aiguillage.system.owner_token import owner_token
 from aiguillage.theme import load_theme
 
 APP = """
@@ -74,6 +76,18 @@ def test_it_listens_on_one_loopback_port_and_keeps_its_data_in_the_home(app):
     assert (app.home / "phoenix" / "phoenix.db").exists()
 
 
+def test_it_shows_nothing_without_the_owners_token(app):
+    with httpx.Client(base_url=app.client.url, trust_env=False, follow_redirects=True) as http:
+        for headers in ({}, {"Authorization": "Bearer wrong"}):
+            assert http.get("/v1/projects", headers=headers).status_code == 401
+            assert http.post("/graphql", json={"query": "{projectCount}"}, headers=headers).status_code == 401
+            known = {"email": "admin@localhost", "password": "admin"}
+            assert http.post("/auth/login", json=known, headers=headers).status_code == 401
+        assert http.get("/v1/projects", params={"token": owner_token(app.home)}).json()["data"]
+        assert http.post("/graphql", json={"query": "{projectCount}"}).json()["data"]["projectCount"]
+    assert (app.home / "phoenix" / "phoenix.db").stat().st_mode & 0o077 == 0
+
+
 def test_a_direct_run_made_while_it_was_starting_arrives_later(app, store):
     assert app.state == "starting"
     found = trace(app, app.run)
@@ -122,6 +136,7 @@ def test_a_resumed_run_replaces_its_paused_trace(app, store, save):
 def test_a_script_reaches_a_given_phoenix_and_a_deletion_waits_for_it(app, home, monkeypatch, closed_port, caplog):
     monkeypatch.delenv("AIGUILLAGE_PHOENIX")
     monkeypatch.setenv("PHOENIX_COLLECTOR_ENDPOINT", f"{app.client.url}/v1/traces")
+    monkeypatch.setenv("PHOENIX_API_KEY", admin_key(app.home))
     script = "from aiguillage import ChatEngine; print(ChatEngine().ask('2+2', 'private').id)"
     run_id = subprocess.check_output([sys.executable, "-c", script], env=os.environ, text=True).strip()
     store = RunStore(home)

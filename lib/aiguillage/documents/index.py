@@ -18,6 +18,7 @@ from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language
 from aiguillage.system.files import ensure_dir, storing
+from aiguillage.system.private_home import keep_private
 
 FORMAT = 4
 _FACTS = """CREATE TABLE facts (
@@ -93,6 +94,7 @@ def open_index(path: Path) -> Iterator["Index"]:
     ensure_dir(path.parent)
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+            keep_private(path)
             _prepare(connection, path)
             yield Index(connection)
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):

@@ -12,6 +12,7 @@ from typing import Any
 
 from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.system.files import ensure_dir
+from aiguillage.system.private_home import keep_private
 
 FORMAT = 1
 BUSY_SECONDS = 20
@@ -94,6 +95,13 @@ CREATE TABLE IF NOT EXISTS visitors (
     PRIMARY KEY (theme, conversation),
     FOREIGN KEY (theme, conversation) REFERENCES conversations ON DELETE CASCADE
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS backlog (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    theme TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    question TEXT NOT NULL,
+    FOREIGN KEY (theme, conversation) REFERENCES conversations ON DELETE CASCADE
+);
 CREATE TABLE IF NOT EXISTS dismissed (run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE);
 CREATE INDEX IF NOT EXISTS texts_by_question ON texts (question)
 """
@@ -115,9 +123,13 @@ class Database:
             return connection.execute(query, parameters).fetchall()
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction: all of it is saved, or none."""
+    def writing(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """One transaction: all of it is saved, or none.
+
+        A durable one waits for the disk, so that it and all before it survive a power cut, as well as a kill.
+        """
         with self._connection() as connection, self._writer, connection:
+            connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
             connection.execute("BEGIN IMMEDIATE")
             yield connection
 
@@ -145,11 +157,11 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         ensure_dir(self.path.parent)
         connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        keep_private(self.path)  # its log takes the same rights
         try:
             if self._format(connection) == 0:
                 self._create(connection)
-            # With a write-ahead log, NORMAL survives a killed process and spares each event a wait for the disk.
-            connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+            connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
             connection.executescript(_ADDITIONS)
         except BaseException:
             connection.close()

@@ -64,5 +64,5 @@ def remove(database: Database, entries: Iterable[Entry]) -> None:
 
 def _apply(database: Database, statement: str, rows: list[tuple[float, ...]]) -> None:
     if rows:
-        with database.writing() as connection:
+        with database.writing(durable=False) as connection:
             connection.executemany(statement, rows)

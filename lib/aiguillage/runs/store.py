@@ -14,7 +14,17 @@ from aiguillage.language.text import fold, shorten
 from aiguillage.runs import outbox
 from aiguillage.runs.database import Database
 from aiguillage.runs.encoding import clean, decode, encode
-from aiguillage.runs.events import ApprovalDecided, Asked, Asker, Event, Finished, ModelCalled, Routed, ToolFinished
+from aiguillage.runs.events import (
+    ApprovalDecided,
+    Asked,
+    Asker,
+    Event,
+    Finished,
+    ModelCalled,
+    Routed,
+    ToolFinished,
+    ToolStarted,
+)
 from aiguillage.runs.interruption import ending_of, is_alive
 from aiguillage.runs.run import Run
 
@@ -23,6 +33,7 @@ TITLE_CHARACTERS = 80
 PREVIEW_CHARACTERS = 300
 SEARCHED_CHARACTERS = 4000
 _BATCH = 50
+_WORTH_A_WAIT_SECONDS = 1
 _EVENTS = "SELECT body FROM events WHERE run = ? ORDER BY number"
 _UNDER_WAY = "SELECT * FROM runs INDEXED BY runs_under_way WHERE stop IS NULL"
 OWNED_CONVERSATIONS = """(SELECT conversations.*, coalesce(person, '') AS person, coalesce(door, '') AS door
@@ -47,8 +58,15 @@ class RunStore:
 
     def append(self, run_id: str, event: Event) -> None:
         """Save one event; a run's first is Asked. Those of a run deleted meanwhile are dropped."""
-        with self.database.writing() as connection:
+        with self.database.writing(durable=self._must_outlive_a_power_cut(run_id, event)) as connection:
             _record(connection, run_id, event)
+
+    def _must_outlive_a_power_cut(self, run_id: str, event: Event) -> bool:
+        """A call that acts, and an answer that took a while. A direct answer would mostly wait for the disk."""
+        if isinstance(event, Finished):
+            slow = "SELECT 1 FROM runs WHERE id = ? AND (model_calls OR started < ?)"
+            return bool(self.database.rows(slow, (run_id, event.at - _WORTH_A_WAIT_SECONDS)))
+        return isinstance(event, ToolStarted) and event.acts
 
     def get(self, run_id: str) -> Run:
         rows = self.database.rows("SELECT * FROM runs WHERE id = ?", (run_id,))

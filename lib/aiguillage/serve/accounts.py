@@ -175,7 +175,7 @@ def plain_name(name: str) -> str:
 
 
 def _granted(themes: Sequence[Theme]) -> dict[str, str]:
-    return {theme.key: theme.name if theme.key == theme.name else str(theme.folder) for theme in themes}
+    return {theme.key: theme.address for theme in themes}
 
 
 def _hashed(password: str) -> str:

@@ -24,6 +24,12 @@ def languages() -> list[str]:
     return sorted({SOURCE_LANGUAGE, *(file.name.partition(".")[0] for file in FOLDER.glob("*.po"))})
 
 
+def preferred_language(accept_language: str, *chosen: str) -> str:
+    """The one that a visitor chose, or else their browser's."""
+    accepted = [entry.strip()[:2].lower() for entry in accept_language.split(",")]
+    return next((code for code in [*chosen, *accepted] if code in languages()), SOURCE_LANGUAGE)
+
+
 def fill(template: str, values: dict[str, object]) -> str:
     """Braces that name no value stay as they are, in the template and in the values."""
     return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,6 +11,8 @@ from pathlib import Path
 import chardet
 
 from aiguillage.errors import StorageError
+from aiguillage.settings import home_dir
+from aiguillage.system.private_home import FILE_MODE, FOLDER_MODE, shut_home
 
 # Left to choose among all encodings, a detector takes short French text for Central European.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 iso-8859-15 mac-roman cp850"
@@ -40,8 +43,16 @@ def storing(path: Path) -> Iterator[None]:
 
 
 def ensure_dir(path: Path) -> Path:
+    """In the home, it is the user's alone."""
+    home = home_dir()
     with storing(path):
-        path.mkdir(parents=True, exist_ok=True)
+        if not path.is_relative_to(home):
+            path.mkdir(parents=True, exist_ok=True)
+            return path
+        if not path.is_dir():
+            for folder in [*reversed(path.relative_to(home).parents), path.relative_to(home)]:
+                (home / folder).mkdir(FOLDER_MODE, parents=True, exist_ok=True)
+        shut_home(home)
     return path
 
 
@@ -51,6 +62,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     with storing(path):
         try:
             with draft.open("wb") as file:
+                with suppress(OSError):  # a new file outside the home has the usual rights
+                    draft.chmod(FILE_MODE if path.is_relative_to(home_dir()) else stat.S_IMODE(path.stat().st_mode))
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())

@@ -9,6 +9,7 @@ from aiguillage.errors import ThemeError, did_you_mean
 from aiguillage.settings import bundled_dir, home_dir
 from aiguillage.system.files import ensure_dir, write_atomically
 from aiguillage.theme.folder import CONFIG_FILE, Theme
+from aiguillage.theme.places import key_of
 
 GENERAL = "general"
 
@@ -26,7 +27,8 @@ def load_theme(name_or_folder: str | Path = GENERAL) -> Theme:
     folder = folder.resolve()
     bundled = folder.parent == (bundled_dir() / "themes").resolve()
     parent = None if bundled and folder.name == GENERAL else load_theme(GENERAL)
-    return Theme(folder.name, folder, home_dir(), bundled, parent)
+    key = "" if bundled else key_of(folder, home_dir())
+    return Theme(folder.name, folder, home_dir(), bundled, parent, known_as=key)
 
 
 def create_theme(name: str, title: str = "") -> Theme:

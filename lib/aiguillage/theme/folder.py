@@ -1,6 +1,5 @@
 """A theme's files, seen through its overlay and those that it inherits from `general`."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Callable, Hashable
@@ -15,6 +14,7 @@ from aiguillage.system.files import decode_text, ensure_dir, storing, walk_files
 from aiguillage.theme.bin import Bin, Binned
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
+from aiguillage.theme.places import usual_key
 from aiguillage.theme.strict_yaml import load_strict
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
@@ -36,13 +36,18 @@ class Theme:
     parent: "Theme | None" = None
     snapshot: Path | None = None
     """Where the settings, plans and prompts are read, in place of the draft's. All else is the draft's."""
+    known_as: str = ""
+    """Its key, which may date from when it was elsewhere."""
 
     @cached_property
     def key(self) -> str:
         """Names this theme's runs and index. Two folders with one name do not share them."""
-        if self.bundled or self.folder.parent == (self.home / "themes").resolve():
-            return self.name
-        return f"{self.name}-{hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:8]}"
+        return self.name if self.bundled else self.known_as or usual_key(self.folder, self.home)
+
+    @property
+    def address(self) -> str:
+        """The name, or else the folder, that loads it."""
+        return self.name if self.bundled or usual_key(self.folder, self.home) == self.name else str(self.folder)
 
     @cached_property
     def state_dir(self) -> Path:

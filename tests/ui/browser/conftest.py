@@ -14,6 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from scripted_model import MODEL, ScriptedModel
 
+from aiguillage.system.owner_token import owner_token
 from aiguillage.system.processes import free_port
 from aiguillage.theme import create_theme
 
@@ -51,6 +52,7 @@ def workbench(chromium, tmp_path_factory):
     try:
         while server.poll() is None and not is_listening(port):
             time.sleep(0.2)
+        chromium.request.get(f"http://127.0.0.1:{port}/?token={owner_token(folder / 'home')}")  # for its cookie
         yield f"http://127.0.0.1:{port}", model, variables
     finally:
         server.kill()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from aiguillage.runs.interruption import is_alive
 from aiguillage.system.files import write_atomically
+from aiguillage.system.owner_token import key_for
 
 
 class Listing(NamedTuple):
@@ -38,6 +39,11 @@ def find_url(home: Path) -> str | None:
 
 def data_dir(home: Path) -> Path:
     return home / "phoenix"
+
+
+def admin_key(home: Path) -> str:
+    """For this home's own Phoenix."""
+    return key_for("phoenix admin", home)
 
 
 def read_listing(home: Path) -> Listing:

@@ -27,8 +27,8 @@ class PhoenixError(AiguillageError):
 
 
 class Client:
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, key: str = "") -> None:
+        self.url, self._key = url, register_secret(key)
         # No proxy and no redirect: runs go to the address that was given, and nowhere else.
         self._opener = urllib.request.OpenerDirector()
         transport = urllib.request.HTTPSHandler if url.startswith("https:") else urllib.request.HTTPHandler
@@ -38,8 +38,8 @@ class Client:
     def call(self, method: str, path: str, body: Any = None, *, timeout: float = _SECONDS, **query: Any) -> Any:
         """The `data` of the reply. `body` is protobuf bytes, or anything that JSON can hold."""
         headers = {"Content-Type": "application/x-protobuf" if isinstance(body, bytes) else "application/json"}
-        if address.external_url() and (key := os.environ.get("PHOENIX_API_KEY")):
-            headers["Authorization"] = f"Bearer {register_secret(key)}"
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         target = f"{self.url}{urllib.parse.quote(path)}?{urllib.parse.urlencode(query, doseq=True)}".rstrip("?")
         try:
@@ -65,6 +65,6 @@ def connect(home: Path) -> Client:
         raise PhoenixError("Phoenix is switched off. Unset AIGUILLAGE_PHOENIX to use it.")
     if (url := address.find_url(home)) is None:
         raise PhoenixError("Phoenix is not running. Open the app, which starts it, or set PHOENIX_COLLECTOR_ENDPOINT.")
-    client = Client(url)
+    client = Client(url, os.environ.get("PHOENIX_API_KEY", "") if address.external_url() else address.admin_key(home))
     client.call("GET", "/healthz", timeout=_HEALTH_SECONDS)
     return client

@@ -5,14 +5,22 @@ import sys
 import threading
 import time
 from contextlib import nullcontext
+from pathlib import Path
 
 import psutil
 
 
 def main(app: int) -> None:
     threading.Thread(target=_end_with, args=(psutil.Process(app),), daemon=True).start()
+    os.umask(0o077)
 
     import phoenix.server.app
+
+    from aiguillage.runs.phoenix.sign_in import OwnersSignIn
+
+    create_app, home = phoenix.server.app.create_app, Path(os.environ["PHOENIX_WORKING_DIR"]).parent
+    # Before the import of the command, which takes this function by name.
+    vars(phoenix.server.app)["create_app"] = lambda **settings: OwnersSignIn(create_app(**settings), home)
     import phoenix.server.main
 
     # Phoenix's gRPC port opens on every interface whatever its settings say, and we send over HTTP.

@@ -1,4 +1,4 @@
-"""A home's own Phoenix: a child of the app, on loopback only, with its data in the home."""
+"""A home's own Phoenix: a child of the app, on loopback only, behind a key, with its data in the home."""
 
 import os
 import subprocess
@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 from aiguillage.runs.phoenix import address
 from aiguillage.runs.phoenix.client import PhoenixError
 from aiguillage.system.files import ensure_dir, storing
+from aiguillage.system.owner_token import key_for
+from aiguillage.system.private_home import keep_private
 from aiguillage.system.processes import end_child, free_port
 
 _MOST_STARTS = 3
@@ -18,6 +20,7 @@ _STOP_SECONDS = 3
 _PRIVATE = {
     "PHOENIX_HOST": "127.0.0.1",
     "PHOENIX_CSRF_TRUSTED_ORIGINS": "http://127.0.0.1,http://localhost",
+    "PHOENIX_ENABLE_AUTH": "true",
     "PHOENIX_TELEMETRY_ENABLED": "false",
     "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
     "PHOENIX_DISABLE_AGENT_ASSISTANT": "true",
@@ -60,10 +63,17 @@ class Server:
         port = free_port(address.read_listing(self._home).port)  # the last one, so that bookmarks keep working
         # Settings meant for another Phoenix could move this one's data or open it to the network.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("PHOENIX_", "OTEL_"))}
+        own = {
+            "PHOENIX_PORT": str(port),
+            "PHOENIX_WORKING_DIR": str(self._folder),
+            "PHOENIX_SECRET": key_for("phoenix signing", self._home),
+            "PHOENIX_ADMIN_SECRET": address.admin_key(self._home),
+        }
         with self._log.open("wb") as log:
+            keep_private(self._log)
             self._child = subprocess.Popen(
                 [sys.executable, "-m", "aiguillage.runs.phoenix.launcher", str(os.getpid())],
-                env=inherited | _PRIVATE | {"PHOENIX_PORT": str(port), "PHOENIX_WORKING_DIR": str(self._folder)},
+                env=inherited | _PRIVATE | own,
                 cwd=self._folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,

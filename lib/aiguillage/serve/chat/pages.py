@@ -16,7 +16,7 @@ from aiguillage.language.text import as_json
 from aiguillage.runs.conversations import citation
 from aiguillage.runs.run_html import chart_html
 from aiguillage.serve import reply
-from aiguillage.system.catalogues import SOURCE_LANGUAGE, catalogue, languages
+from aiguillage.system.catalogues import catalogue, languages, preferred_language
 from aiguillage.system.safe_html import answer_html, passage_html
 
 _HERE = Path(__file__).parent
@@ -38,10 +38,8 @@ def page(
 
 
 def _language(request: Request) -> str:
-    """The one chosen with the switch, or else the browser's."""
-    accepted = [entry.strip()[:2].lower() for entry in request.headers.get("accept-language", "").split(",")]
-    wishes = [request.query_params.get("lang", ""), request.cookies.get(_LANGUAGE_COOKIE, ""), *accepted]
-    return next((code for code in wishes if code in languages()), SOURCE_LANGUAGE)
+    chosen = request.query_params.get("lang", ""), request.cookies.get(_LANGUAGE_COOKIE, "")
+    return preferred_language(request.headers.get("accept-language", ""), *chosen)
 
 
 @cache
