@@ -7,8 +7,8 @@ import streamlit as st
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.run import Run
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
+from aiguillage.ui import waiting_questions
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.chat import backlog
 from aiguillage.ui.chat.actions import show_actions
 from aiguillage.ui.chat.approval import ask_for_approval, show_edits
 from aiguillage.ui.chat.conversations import conversation_header, conversation_list, current_conversation
@@ -26,7 +26,7 @@ QUICK_ANSWER_SECONDS = 1.0
 
 def ask(bench: Bench, conversation: str, question: str) -> None:
     with reported():
-        if run_id := backlog.ask_in_turn(bench.engine, question, conversation):
+        if run_id := waiting_questions.ask_in_turn(bench.engine, question, conversation):
             # A direct answer is ready at once: drawing it half done would only make the page flicker.
             deadline = time.monotonic() + QUICK_ANSWER_SECONDS
             while time.monotonic() < deadline and may_end_soon(bench.store.get(run_id)):
@@ -85,16 +85,26 @@ def exchange(bench: Bench, run: Run) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def next_in_line(conversation: str, questions: list[str]) -> None:
-    if backlog.waiting(conversation) != questions:
+def next_in_line(bench: Bench, conversation: str, waiting: list[waiting_questions.Waiting]) -> None:
+    if waiting_questions.waiting(bench.engine, conversation) != waiting:
         st.rerun()
-    for question in questions:
-        show_question(question)
+    for one in waiting:
+        if one.in_line:
+            show_question(one.question)
     st.caption(t("Waiting for the answer above."))
 
 
+def left_unasked(bench: Bench, conversation: str, left: waiting_questions.Waiting) -> None:
+    show_question(left.question)
+    which = (bench.engine, conversation, left.number)
+    with row():
+        st.caption(t("This question was still waiting when the app stopped."), width="content")
+        st.button(t("Ask it now"), key=f"ask_{left.number}", on_click=waiting_questions.put_back_in_line, args=which)
+        st.button(t("Discard it"), key=f"discard_{left.number}", on_click=waiting_questions.discard, args=which)
+
+
 def transcript(bench: Bench, conversations: Conversations, conversation: str) -> None:
-    waiting, found = backlog.waiting(conversation), conversations.find(conversation)
+    waiting, found = waiting_questions.waiting(bench.engine, conversation), conversations.find(conversation)
     if found is None:
         welcome(bench, conversation)
         return
@@ -104,8 +114,11 @@ def transcript(bench: Bench, conversations: Conversations, conversation: str) ->
         shown = st.session_state[f"shown_{conversation}"] = shown + SHOWN_AT_FIRST
     for run in conversations.runs(conversation, shown):
         exchange(bench, run)
-    if waiting:
-        next_in_line(conversation, waiting)
+    if any(one.in_line for one in waiting):
+        next_in_line(bench, conversation, waiting)
+    for one in waiting:
+        if not one.in_line:
+            left_unasked(bench, conversation, one)
 
 
 with open_page("chat") as bench:

@@ -1,4 +1,4 @@
-"""An OpenID Connect provider on loopback, which signs in whoever `claims` says."""
+"""An OpenID Connect provider on loopback, which signs in whoever `claims` and `profile` say."""
 
 import json
 import threading
@@ -23,8 +23,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send({}, 302, Location=f"{asked['redirect_uri']}?{back}")
         if address.path == "/keys":
             return self._send({"keys": [server.key.as_dict(private=False)]})
+        if address.path == "/me":
+            is_known = self.headers["Authorization"] == "Bearer granted"
+            return self._send({"sub": server.claims.get("sub", "1"), **server.profile}, 200 if is_known else 401)
         paths = {"issuer": "", "authorization_endpoint": "/authorize", "token_endpoint": "/token", "jwks_uri": "/keys"}
-        about = {name: server.url + path for name, path in paths.items()}
+        about = {name: server.url + path for name, path in (paths | {"userinfo_endpoint": "/me"}).items()}
         return self._send(about | {"id_token_signing_alg_values_supported": ["ES256"]})
 
     def do_POST(self):
@@ -33,7 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
         claims = {"iss": server.url, "sub": "1", "aud": server.asked["client_id"], "nonce": server.asked["nonce"]}
         claims |= {"iat": now, "exp": now + 60, **server.claims}
         token = jwt.encode({"alg": "ES256", "kid": "one"}, claims, server.key)
-        self._send({"access_token": "unused", "token_type": "Bearer", "id_token": token})
+        self._send({"access_token": "granted", "token_type": "Bearer", "id_token": token})
 
     def _send(self, body, status=200, **headers):
         self.send_response(status)

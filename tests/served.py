@@ -112,9 +112,9 @@ class Served:
 
 
 @contextmanager
-def serving(*themes, port=0, provider=None, keep_days=None, **limits):
-    desk = Desk(themes, Limits(**limits))
-    server = web_server(build_app(desk, provider=provider, keep_days=keep_days))
+def serving(*themes, port=0, provider=None, keep_days=None, until_accounts="open", behind_tls_proxy=False, **limits):
+    desk = Desk(themes, Limits(**limits), until_accounts=until_accounts)
+    server = web_server(build_app(desk, provider=provider, keep_days=keep_days, behind_tls_proxy=behind_tls_proxy))
     with listen("127.0.0.1", port, desk.accounts) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

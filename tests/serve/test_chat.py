@@ -121,12 +121,18 @@ def test_openid_connect_lets_in_those_who_have_an_account(shop, accounts, tmp_pa
         )
         with serving(shop, port=port, provider=Provider(settings)) as served:
 
-            def sign_in(email, **claims):
-                client, identity.claims = served.http(), {"email": email, **claims}
+            def sign_in(email=None, profile=None, **claims):
+                client, identity.profile = served.http(), profile or {}
+                identity.claims = claims | ({"email": email} if email else {})
                 link = re.search(r'href="(/sign-in/provider[^"]*)', client.get("/chat/shop").text)[1]
                 return client.get(link)
 
             assert sign_in("ann@example.org").url.path == "/chat/shop"
+            ann = {"email": "ann@example.org"}
+            assert sign_in(profile=ann).url.path == "/chat/shop"
+            assert sign_in(profile=ann | {"sub": "someone else"}).status_code == sign_in().status_code == 401
+            assert sign_in("ann@example.org", {"email_verified": False}).status_code == 403
+            assert sign_in("ann@example.org", sub="a newcomer with her address").status_code == 403
             assert sign_in("bob@example.org").status_code == 403
             assert sign_in("ann@example.org", email_verified=False).status_code == 403
             assert sign_in("ann@example.org", aud="another client").status_code == 401

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import sys
 
@@ -8,6 +9,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from served import WARRANTY, calls_made, held
 from waiting import eventually
+
+from aiguillage.serve import mcp_server
 
 
 def over_http(served, key="", **options):
@@ -89,6 +92,29 @@ def test_a_call_hears_its_place_and_a_client_that_leaves_cancels(served, model, 
     eventually(lambda: [run.stop for run in served.runs()] == ["cancelled"] * 2, 30)
     release.set()
     release_next.set()
+
+
+def test_a_call_hears_progress_and_a_notification_cancels_that_call_alone(served, model, monkeypatch):
+    monkeypatch.setattr(mcp_server, "_PROGRESS_SECONDS", 0.05)
+    asked, release = held(model, "The frame warranty lasts 7 years.")
+    http, accept = served.http(), {"Accept": "application/json, text/event-stream"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "raw", "version": "1"}}
+
+    def message(method, params, session=None, **more):
+        headers = accept | ({"Mcp-Session-Id": session, "MCP-Protocol-Version": "2025-06-18"} if session else {})
+        return {"json": {"jsonrpc": "2.0", "method": method, "params": params, **more}, "headers": headers}
+
+    mine, theirs = (http.post("/mcp", **message("initialize", hello, id=0)).headers["mcp-session-id"] for _ in "ab")
+    call = {"name": "ask", "arguments": {"question": WARRANTY, "theme": "shop"}, "_meta": {"progressToken": "p"}}
+    with http.stream("POST", "/mcp", **message("tools/call", call, mine, id=1)) as stream:
+        told = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
+        assert asked.wait(60)
+        http.post("/mcp", **message("notifications/cancelled", {"requestId": 1}, theirs))
+        assert [next(told)["params"]["progress"] for _ in range(5)] == [1, 2, 3, 4, 5]
+        assert not served.desk.store.cancel_requested(served.runs()[0].id)
+        http.post("/mcp", **message("notifications/cancelled", {"requestId": 1}, mine))
+        assert list(told)[-1]["result"]["isError"] and served.runs()[0].stop == "cancelled"
+    release.set()
 
 
 def test_the_command_speaks_over_stdio(shop):

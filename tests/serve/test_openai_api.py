@@ -5,7 +5,7 @@ import openai
 import pytest
 from openai.types.chat import ChatCompletion
 from scripted_model import Reply
-from served import WARRANTY, calls_made, held, serving
+from served import SHOP, WARRANTY, calls_made, held, new_theme, serving
 from waiting import eventually
 
 
@@ -24,7 +24,7 @@ def marks(completion):
     return {kind: message.content[one.start_index : one.end_index] for kind, one in cited}
 
 
-def test_with_no_account_loopback_needs_no_key_and_a_follow_up_uses_the_history(served):
+def test_an_open_server_needs_no_key_and_a_follow_up_uses_the_history(served):
     client = served.openai()
     assert [model.id for model in client.models.list()] == ["shop", "payroll"]
     assert client.models.retrieve("shop").name == "The shop"
@@ -94,16 +94,6 @@ def test_faulty_requests_get_openais_errors_and_start_no_run(served):
     assert served.runs() == []
 
 
-def test_a_failed_run_is_not_retried_and_names_no_server(served, model, accounts, shop):
-    client = served.openai(accounts.add_key("app", [shop]))
-    model.says(Reply("The frame", cut=True), Reply("The frame", cut=True, delay=0.3))
-    with pytest.raises(openai.InternalServerError, match="cut short") as failed:
-        ask(client, WARRANTY)
-    assert len(served.runs()) == 1 and model.url in served.runs()[0].answer and model.url not in str(failed.value)
-    with pytest.raises(openai.APIError, match="cut short"):
-        list(ask(client, WARRANTY, stream=True))
-
-
 def test_a_retry_never_runs_a_tool_again_even_after_a_restart(shop):
     with serving(shop) as served:
         first = ask(served.openai(), "ring for 0 seconds")
@@ -121,13 +111,55 @@ def test_no_request_can_approve_a_call(served, shop):
     assert "Nothing was done" in marks(waiting)["needs_approval"] and calls_made(shop) == []
 
 
-def test_open_webuis_background_prompts_reach_neither_router_nor_model(served, model):
+def test_a_clients_background_prompts_reach_neither_router_nor_model(served, model):
     chat = "\n### Chat History:\n<chat_history>\nUSER: order 3 parts\nASSISTANT: Done.\n</chat_history>"
     wanted = {"title": "order 3 parts", "tags": ["The shop"], "follow_ups": []}
     for key, value in wanted.items():
         reply = ask(served.openai(), f'### Task:\nSum this chat up.\nJSON format: {{ "{key}": "…" }}{chat}')
         assert json.loads(text_of(reply)) == {key: value}
+    librechat = "Write a short title for the conversation.\n\nConversation:\nUser: order 3 parts\nAI: Done."
+    assert text_of(ask(served.openai(), librechat)) == "order 3 parts"
+    with pytest.raises(openai.NotFoundError, match="/v1/chat/completions"):
+        served.openai().responses.create(model="shop", input="2 + 2")
     assert served.runs() == model.requests == []
+
+
+LEASE = '<source id="1" name="bail d\'été.txt" resource-type="file">The rent is 640 euros a month.</source>'
+LISTED = '<attached_files>\n<file type="file" id="1" name="bail.txt"/>\n</attached_files>\n\n'
+
+
+def wrapped(question, sources=LEASE, after=""):
+    return f'### Task:\nCite like this: "it grew by 20% [1]."\n\n<context>\n{sources}\n</context>\n{after}\n{question}'
+
+
+def test_an_attached_file_is_read_as_passages_and_its_template_is_no_support(served, model):
+    client, question = served.openai(), "How much is the rent?"
+    model.says("The rent is 640 euros a month.", "The rent is 20% a month.", "The frame warranty lasts 7 years.")
+    found = ask(client, wrapped(LISTED + question), extra_headers={"X-OpenWebUI-User-Name": "L%C3%A9a Roy"})
+    run = served.runs()[0]
+    assert (run.question, run.unverified, run.asker.on_behalf_of) == (question, [], "Léa Roy")
+    assert "bail d'été.txt" in marks(found)["source"] and "Cite like" not in model.prompt()
+    assert served.http().get(found.choices[0].message.annotations[0].url_citation.url).status_code == 200
+    assert ask(client, wrapped(question)).aiguillage["stop"] == "not_found"
+    assert ask(client, wrapped(WARRANTY)).aiguillage["sources"][0]["source"] == "warranty.md"
+    assert ask(client, wrapped("6 * 7", after="<user_query>6 * 7</user_query>")).aiguillage["value"] == 42
+    vat = [f"{LISTED}TVA à 20 % sur 800 € HT", "160 €", wrapped("et à 10 % ?", "A context with no tags.")]
+    assert ask(client, *vat).aiguillage["value"] == 80
+
+
+def test_a_long_attachment_in_the_system_message_is_read_by_a_theme_with_no_documents(model):
+    clauses = [f"Clause {n}. The tenant keeps room {n} tidy and aired." for n in range(400)]
+    clauses.insert(300, "The deposit is 1280 euros.")
+    text = "\n\n".join(clauses)
+    model.says("The deposit is 1280 euros.")
+    messages = [
+        {"role": "system", "content": wrapped("", f'<source id="1" name="lease.pdf">{text}</source>')},
+        {"role": "user", "content": "How much is the deposit?"},
+    ]
+    with serving(new_theme("bare", {"theme.yaml": SHOP["theme.yaml"]})) as served:
+        facts = served.openai().chat.completions.create(model="bare", messages=messages).aiguillage
+    assert (facts["stop"], facts["sources"][0]["source"]) == ("answered", "lease.pdf")
+    assert "1280" in model.prompt() and model.prompt().count("Clause") < 100
 
 
 def test_while_the_model_is_busy_streams_show_their_place_and_direct_answers_pass(shop, model, accounts):

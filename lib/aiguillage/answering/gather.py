@@ -22,6 +22,15 @@ if TYPE_CHECKING:
 
 def gather(context: RunContext, question: Question, toolbox: Toolbox) -> Evidence | None:
     """None if there is nothing to search. An index that cannot be read is an error: an answer without it would lie."""
+    found = _in_the_theme(context, question, toolbox)
+    if attached := context.attached:
+        from aiguillage.documents.attached import with_attached
+
+        found = context.evidence = with_attached(attached, question.text, toolbox.theme, found)
+    return found
+
+
+def _in_the_theme(context: RunContext, question: Question, toolbox: Toolbox) -> Evidence | None:
     from aiguillage.documents.base import knowledge_base
 
     search, knowledge = toolbox.find_local("rag_search"), knowledge_base(toolbox.theme)

@@ -45,7 +45,11 @@ def command(
     try:
         refused = knowledge.add_paths([addition for addition in additions if addition not in urls], progress).problems
         for url in urls:
-            refused |= knowledge.add_site(url, depth, max_pages, progress).problems
+            crawled = knowledge.add_site(url, depth, max_pages, progress)
+            refused |= crawled.problems
+            progress.clear()
+            for source in crawled.removed:
+                click.echo(f"{source} is no longer on its site, and is now among the removed files.")
         report = knowledge.rebuild(progress) if rebuild else knowledge.ingest(progress)
     finally:
         progress.clear()

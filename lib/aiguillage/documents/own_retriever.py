@@ -69,14 +69,14 @@ class OwnRetriever:
         if not passages:
             return Evidence(False, 0.0, "no passage matches the question", query=query)
         explained = glossary_of(self.theme).explained(query)
-        weighed = [(*self._weigh(explained, passage), passage) for passage in passages[:_JUDGED]]
+        weighed = [(*self.weigh(explained, passage), passage) for passage in passages[:_JUDGED]]
         score, found, best = max(weighed, key=lambda one: one[0])
-        read = _within(passages, query, self.config.retrieval.budget_tokens) if score >= HOPELESS else []
+        read = within_budget(passages, query, self.config.retrieval.budget_tokens) if score >= HOPELESS else []
         reason = found if score >= RELEVANT else f"at best, {found}"
         return Evidence(score >= RELEVANT, round(score, 3), reason, best.source, query, read)
 
-    def _weigh(self, query: str, passage: Passage) -> tuple[float, str]:
-        share = _share_of_words(query, f"{passage.place} {passage.text}")
+    def weigh(self, query: str, passage: Passage) -> tuple[float, str]:
+        share = share_of_words(query, f"{passage.place} {passage.text}")
         signals, weights = {"bias": 1.0, "theme_size": _SIZE, "words_in_passage": share}, KEYWORD_EVIDENCE_WEIGHTS
         found = f"{passage.source} has {share:.0%} of the question's words"
         with suppress(ModelError):
@@ -116,7 +116,7 @@ def _as_passage(scored: Any) -> Passage:
     )
 
 
-def _share_of_words(query: str, text: str) -> float:
+def share_of_words(query: str, text: str) -> float:
     def stems(word: str) -> set[str]:
         return {stem(word, "fr"), stem(word, "en")}
 
@@ -124,7 +124,7 @@ def _share_of_words(query: str, text: str) -> float:
     return sum(not present.isdisjoint(stems(word)) for word in asked) / max(1, len(asked))
 
 
-def _within(passages: Sequence[Passage], query: str, budget: int) -> list[Passage]:
+def within_budget(passages: Sequence[Passage], query: str, budget: int) -> list[Passage]:
     """LlamaIndex's usual node is larger than the whole budget, so the first two each get half of it at least."""
     distinct = list({passage.text: passage for passage in passages}.values())[:MOST_PASSAGES]
     chosen: list[Passage] = []
@@ -143,7 +143,7 @@ def _around_best(text: str, query: str, budget: int) -> str:
     if estimate_tokens(text) <= budget:
         return text
     spans = list(split_sentences(text))
-    first = last = max(range(len(spans)), key=lambda at: _share_of_words(query, text[slice(*spans[at])]))
+    first = last = max(range(len(spans)), key=lambda at: share_of_words(query, text[slice(*spans[at])]))
     while True:
         wider = [(first, last + 1), (first - 1, last)]
         fitting = (

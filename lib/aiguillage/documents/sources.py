@@ -19,6 +19,8 @@ class Added:
     """Their paths under documents/."""
     problems: dict[str, str] = field(default_factory=dict)
     """What was left out, by the name or address given, and why."""
+    removed: list[str] = field(default_factory=list)
+    """Pages that their site has dropped or moved. They are in the theme's bin."""
 
 
 def add_document(theme: Theme, source: str, content: bytes) -> Path:

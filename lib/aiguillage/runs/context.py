@@ -19,6 +19,14 @@ from aiguillage.runs.events import (
 )
 from aiguillage.runs.run import Run, events_of
 
+_ATTACHED = "attached files"
+
+
+def attachments(passages: Sequence[Passage]) -> ToolFinished:
+    """What the caller retrieved by itself, to give among a run's `recorded` results."""
+    result = {"passages": [passage.model_dump() for passage in passages]}
+    return ToolFinished(call_id="", tool=_ATTACHED, arguments={}, result=result)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -107,7 +115,7 @@ class RunContext:
     """The conversation's last few runs, oldest first."""
     live: bool = True
     recorded: Sequence[ToolFinished] = ()
-    """When not live: the results that stand in for tools that act."""
+    """Results known beforehand: the caller's attachments and, when not live, those of tools that act."""
     journal: Journal = field(default_factory=Journal)
     events: list[Event] = field(default_factory=list)
     sink: Callable[[Event], None] = lambda event: None
@@ -116,6 +124,11 @@ class RunContext:
     at_end: ExitStack = field(default_factory=ExitStack, repr=False)
     """Gives back what the run holds."""
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)
+
+    @property
+    def attached(self) -> list[Passage]:
+        results = [call.result for call in self.recorded if call.tool == _ATTACHED and call.result]
+        return [Passage(**passage) for result in results for passage in result["passages"]]
 
     def emit(self, event: Event) -> None:
         if self.journal.catching_up and event.type in ("thought", "notice"):

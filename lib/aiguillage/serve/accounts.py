@@ -40,6 +40,8 @@ class Account(Frozen):
     may_approve: bool = False
     revoked: bool = False
     hashed: str = ""
+    subject: str = ""
+    """Who the OpenID Connect provider said that it was, at the first sign-in."""
     sessions: dict[str, float] = {}
     """By the hash of its token, when each ends."""
 
@@ -96,7 +98,7 @@ class Accounts:
     def set_revoked(self, name: str, revoked: bool) -> None:
         if not revoked:
             self._expect(name, "password", "oidc")
-        self._change(name, lambda _: {"revoked": revoked, "sessions": {}})
+        self._change(name, lambda _: {"revoked": revoked, "sessions": {}, "subject": ""})
 
     def with_password(self, name: str, password: str) -> Account | None:
         """Takes as long for a name that does not exist."""
@@ -106,6 +108,13 @@ class Accounts:
         except (VerificationError, InvalidHashError):
             return None
         return account
+
+    def with_identity(self, email: str, subject: str) -> Account | None:
+        """An address may pass to someone else, or be claimed by them, so an account stays with its first holder."""
+        if (account := self.active(email, "oidc")) and not account.subject:
+            self._change(email, lambda now: {"subject": now.subject or subject})
+            account = self.active(email, "oidc")
+        return account if account and account.subject == subject else None
 
     def with_key(self, key: str) -> Account | None:
         digest = _digest(key)

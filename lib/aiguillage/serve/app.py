@@ -32,7 +32,9 @@ _BETWEEN_DELETIONS_SECONDS = 3600
 _STOPPING_SECONDS = 3
 
 
-def build_app(desk: Desk, *, provider: Provider | None = None, keep_days: float | None = None) -> Starlette:
+def build_app(
+    desk: Desk, *, provider: Provider | None = None, keep_days: float | None = None, behind_tls_proxy: bool = False
+) -> Starlette:
     mcp = OverHttp(desk)
 
     @asynccontextmanager
@@ -49,7 +51,7 @@ def build_app(desk: Desk, *, provider: Provider | None = None, keep_days: float 
     doors = [*openai_api.ROUTES, Route("/mcp", mcp), *conversations.ROUTES, *answers.ROUTES, *sign_in.ROUTES, STATIC]
     app = Starlette(
         routes=[*doors, *(provider.routes if provider else ())],
-        middleware=[Middleware(_Failures), Middleware(Guard, desk)],
+        middleware=[Middleware(_Failures), Middleware(Guard, desk, behind_tls_proxy)],
         exception_handlers={HTTPException: _failure, AiguillageError: _failure},
         lifespan=lifespan,
     )

@@ -8,7 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
+from aiguillage.serve.attachments import attached_to, question_in
 from aiguillage.serve.limits import Refused
 from aiguillage.serve.reply import Mark, facts_of, reply_of
 
@@ -61,11 +63,17 @@ class ChatRequest(BaseModel):
 
     @property
     def question(self) -> str:
-        return self.messages[-1].text
+        return question_in(self.messages[-1].text)
+
+    @property
+    def attached(self) -> list[Passage]:
+        """A setting of Open WebUI moves them from the question's message to the system's."""
+        carriers = [*(message for message in self.messages if message.role == "system"), self.messages[-1]]
+        return [passage for message in carriers for passage in attached_to(message.text)]
 
     @property
     def history(self) -> list[dict[str, str]]:
-        return [{"role": message.role, "content": message.text} for message in self.messages[:-1]]
+        return [{"role": message.role, "content": question_in(message.text)} for message in self.messages[:-1]]
 
 
 _BAD: dict[str, Any] = {"status": 400, "code": "invalid_request"}
@@ -126,7 +134,8 @@ def _annotation(mark: Mark, run: Run, base_url: str) -> dict[str, Any]:
     """Strict clients refuse any type but url_citation, so a warning cites the page that explains it."""
     url = f"{base_url}about#{mark.kind}"
     if mark.source is not None:
-        page = run.sources[mark.source].url
-        url = page if page.startswith(("http://", "https://")) else f"{base_url}runs/{run.id}/sources/{mark.source}"
+        passage = run.sources[mark.source]
+        file = "about#attachment" if passage.external else f"runs/{run.id}/sources/{mark.source}"
+        url = passage.url if passage.url.startswith(("http://", "https://")) else base_url + file
     cited = {"start_index": mark.start, "end_index": mark.end, "title": mark.title, "url": url}
     return {"type": "url_citation", "url_citation": cited, "kind": mark.kind}

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 from aiguillage.answering.history import History
 from aiguillage.engine import ChatEngine, Listener
@@ -13,15 +14,20 @@ from aiguillage.errors import AiguillageError, ThemeError, did_you_mean
 from aiguillage.lab import readiness
 from aiguillage.lab.release import unchecked_release
 from aiguillage.language.text import detect_language
-from aiguillage.runs.context import RunContext
-from aiguillage.runs.events import Asked, Asker, Door, Event, Notice
+from aiguillage.runs.context import RunContext, attachments
+from aiguillage.runs.events import Asked, Asker, Door, Event, Finished, Notice, Passage
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import RunStore, UnknownRun
 from aiguillage.serve.accounts import Account, Accounts
+from aiguillage.serve.failures import as_told
 from aiguillage.serve.limits import Limits, Rates, Refused
+from aiguillage.serve.refusals import log
+from aiguillage.system.owner_token import is_same_secret, key_for
 from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme
 from aiguillage.theme.publications import Publications
+
+UntilAccounts = Literal["key", "open", "shut"]
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,8 @@ class Job:
                     self._request_cancel()
             if isinstance(event, Notice) and event.topic == "waiting":
                 self._loop.call_soon_threadsafe(self.notices.put_nowait, event.text)
+            if isinstance(event, Finished) and event.stop == "error":
+                log.error("Run %s failed: %s", self.run_id, event.answer)
             if not self.began.is_set():
                 self._loop.call_soon_threadsafe(self.began.set)
 
@@ -92,11 +100,11 @@ class Job:
 
 
 class Desk:
-    def __init__(self, themes: Sequence[Theme], limits: Limits, *, on_loopback: bool = True) -> None:
+    def __init__(self, themes: Sequence[Theme], limits: Limits, *, until_accounts: UntilAccounts = "key") -> None:
         self.themes = {theme.name: theme for theme in themes}
         if len(self.themes) < len({theme.key for theme in themes}):
             raise ThemeError("Two of the themes to serve have the same name. Rename one of the folders.")
-        self.limits, self.rates, self._on_loopback = limits, Rates(limits), on_loopback
+        self.limits, self.rates, self._until_accounts = limits, Rates(limits), until_accounts
         self.accounts, self.store = Accounts(themes[0].home), RunStore(themes[0].home)
         self.owner = Visitor("", self.themes, may_approve=True)
         self.jobs: set[Job] = set()
@@ -108,9 +116,26 @@ class Desk:
 
     @property
     def is_open(self) -> bool:
-        """Whether whoever comes is the owner. Revoking the last account does not open it again."""
+        """Whether whoever comes is the owner."""
+        return self._until_accounts == "open" and self._has_no_account
+
+    @property
+    def first_key(self) -> str:
+        """What lets the owner in while there is no account. It does not open the workbench."""
+        return key_for("serve", self.store.home) if self._until_accounts == "key" and self._has_no_account else ""
+
+    def is_first_key(self, given: str) -> bool:
+        return bool(key := self.first_key) and is_same_secret(given, key)
+
+    @property
+    def _has_no_account(self) -> bool:
+        """Revoking the last one does not bring this back."""
         self._has_had_accounts = self._has_had_accounts or bool(self.accounts.all())
-        return self._on_loopback and not self._has_had_accounts
+        return not self._has_had_accounts
+
+    def as_told(self, run: Run) -> Run:
+        theme = next(theme for theme in self.themes.values() if theme.key == run.theme)
+        return as_told(run, (self._engines.get(theme.key) or self.engine(theme)).toolbox)
 
     def visitor(self, account: Account) -> Visitor:
         themes = {name: theme for name, theme in self.themes.items() if theme.key in account.themes}
@@ -137,9 +162,19 @@ class Desk:
             _is_direct(engine, "2 + 2")
             readiness.prepare(engine)
 
-    def ask(self, theme: Theme, asker: Asker, question: str, conversation: str, history: History | None = None) -> Job:
+    def ask(
+        self,
+        theme: Theme,
+        asker: Asker,
+        question: str,
+        conversation: str,
+        history: History | None = None,
+        attached: Sequence[Passage] = (),
+    ) -> Job:
+        recorded = [attachments(attached)] if attached else []
+
         def work(engine: ChatEngine, hear: Listener) -> Run:
-            return engine.ask(question, conversation, history=history, asker=asker, on_event=hear)
+            return engine.ask(question, conversation, history=history, asker=asker, recorded=recorded, on_event=hear)
 
         return self.start(theme, Job(self.store, asker, conversation), work, question)
 

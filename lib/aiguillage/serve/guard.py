@@ -25,10 +25,13 @@ _HEADERS = {
 class Guard:
     app: ASGIApp
     desk: Desk
+    behind_tls_proxy: bool = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        if self.behind_tls_proxy:  # even one that does not say so
+            scope["scheme"] = "https"
         headers, most, received = Headers(scope=scope), self.desk.limits.body_bytes, 0
 
         async def receive_within_limit() -> Message:
@@ -44,20 +47,21 @@ class Guard:
             await send(message)
 
         _check_size(int(headers.get("content-length") or 0), most)
-        self._check_origin(scope["method"], headers)
+        self._check_origin(scope, headers)
         return await self.app(scope, receive_within_limit, send_with_headers)
 
-    def _check_origin(self, method: str, headers: Headers) -> None:
+    def _check_origin(self, scope: Scope, headers: Headers) -> None:
         host, is_open = headers.get("host", ""), self.desk.is_open
         # A proxy, or a web page whose name was pointed at 127.0.0.1, would otherwise make anyone the owner.
-        if is_open and (not is_loopback(f"http://{host}") or "x-forwarded-for" in headers or "forwarded" in headers):
+        # A bare nginx adds no header, and shows only by its HTTP/1.0.
+        is_relayed = "x-forwarded-for" in headers or "forwarded" in headers or scope["http_version"] == "1.0"
+        if is_open and (is_relayed or not is_loopback(f"http://{host}")):
             raise Refused(
-                "With no account, only this machine is served, as 127.0.0.1 or localhost. "
-                "Make one with `aiguillage user add` or `aiguillage key add`.",
+                "With --open, only this machine is served, as 127.0.0.1 or localhost. Start the server without it.",
                 status=403,
                 code="not_local",
             )
-        if method in ("GET", "HEAD") or (not is_open and _bearer(headers)):
+        if scope["method"] in ("GET", "HEAD") or (not is_open and _bearer(headers)):
             return
         site, origin = headers.get("sec-fetch-site"), headers.get("origin")
         if site not in ("same-origin", "none") if site else origin and urlsplit(origin).netloc != host:
@@ -66,22 +70,24 @@ class Guard:
 
 def key_holder(request: Request) -> Visitor:
     desk = desk_of(request)
-    if desk.is_open:
+    if desk.is_open or desk.is_first_key(_bearer(request.headers)):
         return desk.owner
     if account := desk.accounts.with_key(_bearer(request.headers)):
         return desk.visitor(account)
     raise Refused(
-        "The key is missing, wrong or revoked. Send one made by `aiguillage key add`, as a Bearer token.",
+        "The key is missing or wrong. Send the one that `aiguillage serve` printed, as a Bearer token."
+        if desk.first_key
+        else "The key is missing, wrong or revoked. Send one made by `aiguillage key add`, as a Bearer token.",
         status=401,
         code="invalid_api_key",
     )
 
 
 def signed_in(request: Request) -> Visitor:
-    desk = desk_of(request)
-    if desk.is_open:
+    desk, token = desk_of(request), request.cookies.get(SESSION_COOKIE, "")
+    if desk.is_open or desk.is_first_key(token):
         return desk.owner
-    if account := desk.accounts.with_session(request.cookies.get(SESSION_COOKIE, "")):
+    if account := desk.accounts.with_session(token):
         return desk.visitor(account)
     raise Refused("You are not signed in. Sign in again.", status=401, code="signed_out")
 

@@ -1,6 +1,8 @@
 """The MCP door: ask a theme, search its documents, query its tables. Each call is a run, through the gate."""
 
+import asyncio
 import hashlib
+import itertools
 import json
 import uuid
 from collections.abc import Callable
@@ -10,27 +12,30 @@ from typing import Any
 
 import anyio
 import jsonschema
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from aiguillage.engine import ChatEngine, Listener
-from aiguillage.errors import ToolError, did_you_mean
+from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import as_json, shorten
 from aiguillage.runs.run import Run
 from aiguillage.serve.desk import Desk, Job, Visitor
 from aiguillage.serve.guard import key_holder
 from aiguillage.serve.refusals import as_refusal
-from aiguillage.serve.reply import answer_of, facts_of, passage_facts, reply_of
+from aiguillage.serve.reply import facts_of, passage_facts, reply_of
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool
 
 _TEXT = {"type": "string", "minLength": 1}
 _NAMES = {"type": "array", "items": {"type": "string"}}
 _MOST_PASSAGES = 20
+_PROGRESS_SECONDS = 5.0
+_SESSION = "mcp-session-id"
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,15 @@ class OverHttp:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         request.state.visitor = key_holder(request)
-        await self.sessions.asgi_app(scope, receive, send)
+
+        async def send_with_session(message: Message) -> None:
+            """Nothing is kept under this id. It tells apart clients on one key, who all number their calls from 1."""
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault(_SESSION, uuid.uuid4().hex)
+            await send(message)
+
+        is_handshake = not {_SESSION, "mcp-protocol-version"} & set(request.headers)
+        await self.sessions.asgi_app(scope, receive, send_with_session if is_handshake else send)
 
 
 async def serve_over_stdio(desk: Desk) -> None:
@@ -91,17 +104,37 @@ async def serve_over_stdio(desk: Desk) -> None:
 
 
 def _server(desk: Desk, visitor_of: Callable[[Any], Visitor]) -> Server[Any]:
+    under_way: dict[Job, tuple[str, str, str]] = {}
+
+    def call_named(context: ServerRequestContext[Any], request_id: object) -> tuple[str, str, str]:
+        session = context.request.headers.get(_SESSION, "") if context.request else ""
+        return visitor_of(context.request).name, session, str(request_id)
+
     async def list_tools(context: ServerRequestContext[Any], _: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await anyio.to_thread.run_sync(_tools, desk, visitor_of(context.request)))
+        try:
+            tools = await anyio.to_thread.run_sync(_tools, desk, visitor_of(context.request))
+        except Exception as error:
+            raise MCPError(types.INTERNAL_ERROR, str(as_refusal(error))) from None
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             job = _start(desk, visitor_of(context.request), call.name, dict(call.arguments or {}))
-            return _result(call.name, await _followed(job, context))
+            under_way[job] = call_named(context, context.request_id)
+            job.outcome.add_done_callback(lambda _: under_way.pop(job))
+            return _result(call.name, desk.as_told(await _followed(job, context)))
         except Exception as error:
             return types.CallToolResult(content=[types.TextContent(text=str(as_refusal(error)))], is_error=True)
 
-    return Server("aiguillage", version=version("aiguillage"), on_list_tools=list_tools, on_call_tool=call_tool)
+    async def cancel(context: ServerRequestContext[Any], notice: types.CancelledNotificationParams) -> None:
+        """Over HTTP it comes in a request of its own, which the SDK does not tie to the call."""
+        meant = [job for job, name in under_way.items() if name == call_named(context, notice.request_id)]
+        if len(meant) == 1:
+            meant[0].cancel()
+
+    server = Server("aiguillage", version=version("aiguillage"), on_list_tools=list_tools, on_call_tool=call_tool)
+    server.add_notification_handler("notifications/cancelled", types.CancelledNotificationParams, cancel)
+    return server
 
 
 def _tools(desk: Desk, visitor: Visitor) -> list[types.Tool]:
@@ -143,12 +176,12 @@ def _schema(offer: _Offer, visitor: Visitor) -> dict[str, Any]:
 
 def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -> Job:
     if name not in _OFFERS:
-        raise ToolError(f"No tool is named '{name}'. {did_you_mean(name, _OFFERS)}")
+        raise AiguillageError(f"No tool is named '{name}'. {did_you_mean(name, _OFFERS)}")
     arguments = {key: value for key, value in arguments.items() if value is not None}
     for fault in jsonschema.Draft202012Validator(_schema(_OFFERS[name], visitor)).iter_errors(arguments):
         where = ".".join(map(str, [name, *fault.path]))
         cause = shorten(fault.message, 300)
-        raise ToolError(f"The request is faulty at {where}: {cause}.")
+        raise AiguillageError(f"The request is faulty at {where}: {cause}.")
     theme: Theme = visitor.theme(arguments.pop("theme", None) or next(iter(visitor.themes)))
     asker = visitor.asker("mcp")
     if name == "ask":
@@ -157,7 +190,7 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
 
     def work(engine: ChatEngine, hear: Listener) -> Run:
         if not _offers(engine, _OFFERS[name]):
-            raise ToolError(f"The theme's settings do not allow {name} without approval. Use ask instead.")
+            raise AiguillageError(f"The theme's settings do not allow {name} without approval. Use ask instead.")
         tool = engine.toolbox.get(_OFFERS[name].tool)
         return engine.run_tool(
             _search(engine, tool) if name == "search" else tool, arguments, asker=asker, on_event=hear
@@ -177,17 +210,26 @@ def _search(engine: ChatEngine, rag_search: Tool) -> Tool:
 
 
 async def _followed(job: Job, context: ServerRequestContext[Any]) -> Run:
+    """A client gives up on a call that stays silent, usually after a minute."""
     try:
-        told = 0
-        while notice := await job.notices.get():
-            await context.session.report_progress(told := told + 1, message=notice)
+        for told in itertools.count(1):
+            try:
+                notice = await asyncio.wait_for(job.notices.get(), _PROGRESS_SECONDS)
+            except TimeoutError:
+                notice = "Still working."
+            if notice is None:
+                break
+            await context.session.report_progress(told, message=notice)
         return await job.run()
     finally:
         job.cancel()
 
 
 def _result(name: str, run: Run) -> types.CallToolResult:
-    if run.stop in ("error", "cancelled"):
-        return types.CallToolResult(content=[types.TextContent(text=answer_of(run))], is_error=True)
-    text, data = (reply_of(run).text, facts_of(run)) if name == "ask" else (as_json(run.data), run.data)
-    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)
+    failed = run.stop in ("error", "cancelled")
+    data: dict[str, Any] | None
+    if name == "ask":
+        text, data = reply_of(run).text, facts_of(run)
+    else:
+        text, data = run.answer if failed else as_json(run.data), run.data
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data, is_error=failed)

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
+from urllib.parse import unquote
 
 from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
@@ -24,7 +25,6 @@ from aiguillage.serve.desk import Desk, Job
 from aiguillage.serve.guard import desk_of, key_holder
 from aiguillage.serve.limits import Refused
 from aiguillage.serve.refusals import as_refusal
-from aiguillage.serve.reply import answer_of
 from aiguillage.theme import Theme
 from aiguillage.theme.publications import Publications
 
@@ -49,10 +49,9 @@ async def complete(request: Request) -> Response:
     body = await request.body()
     asked = ChatRequest.read(body)
     theme, base_url = visitor.theme(asked.model), str(request.base_url)
-    if asked.question.lstrip().startswith("###"):
+    if reply := background_reply(asked.question):
         published = (await run_in_threadpool(desk.engine, theme)).theme
-        if (text := background_reply(asked.question, published)) is not None:
-            return _ready(asked, uuid.uuid4().hex, Answer({"content": text}))
+        return _ready(asked, uuid.uuid4().hex, Answer({"content": reply(published.title)}))
     asked.check_options()
 
     # Identical requests share a conversation, which is how a retry finds its first attempt, even after a restart.
@@ -61,23 +60,33 @@ async def complete(request: Request) -> Response:
     is_repeat = key or request.headers.get("x-stainless-retry-count", "0") != "0"
     within = _A_DAY if key else _RETRY_SECONDS
     if is_repeat and (run := await _while_connected(request, _first_attempt(desk, theme, conversation, within))):
-        return _ready(asked, run.id, _answer(run, base_url))
+        return _ready(asked, run.id, _answer(desk, run, base_url))
 
-    asker = visitor.asker("api", asked.user or request.headers.get("x-openwebui-user-name", ""))
-    job = desk.ask(theme, asker, asked.question, conversation, history=asked.history)
+    asker = visitor.asker("api", asked.user or unquote(request.headers.get("x-openwebui-user-name", "")))
+    job = desk.ask(theme, asker, asked.question, conversation, asked.history, asked.attached)
     if asked.stream:
         await job.began.wait()
         await asyncio.wait([job.outcome], timeout=_BEFORE_STREAMING_SECONDS)
         if not job.outcome.done():
-            return _Stream(_as_it_comes(job, Completion(asked, job.run_id), base_url), job.cancel)
+            return _Stream(_as_it_comes(desk, job, Completion(asked, job.run_id), base_url), job.cancel)
     run = await _while_connected(request, job.run())
-    return _ready(asked, run.id, _answer(run, base_url))
+    return _ready(asked, run.id, _answer(desk, run, base_url))
+
+
+def no_responses_api(request: Request) -> Response:
+    raise Refused(
+        "The Responses API is not served. Use Chat Completions, at /v1/chat/completions: "
+        "call client.chat.completions.create, or switch the Responses API off in your client.",
+        status=404,
+        code="use_chat_completions",
+    )
 
 
 ROUTES = [
     Route("/v1/models", list_models),
     Route("/v1/models/{name}", one_model),
     Route("/v1/chat/completions", complete, methods=["POST"]),
+    Route("/v1/responses{rest:path}", no_responses_api, methods=["GET", "POST", "DELETE"]),
 ]
 
 
@@ -99,9 +108,11 @@ def _model(desk: Desk, theme: Theme) -> dict[str, Any]:
     return {"id": theme.name, "object": "model", "created": created, "owned_by": "aiguillage", "name": title}
 
 
-def _answer(run: Run, base_url: str) -> Answer:
-    if run.stop in ("error", "cancelled"):
-        raise Refused(f"{answer_of(run)} (run {run.id})", status=500, code=f"run_{run.stop}")
+def _answer(desk: Desk, run: Run, base_url: str) -> Answer:
+    """A failure that still has passages to show is a message, since chat clients draw nothing else."""
+    run = desk.as_told(run)
+    if run.stop in ("error", "cancelled") and not run.closest:
+        raise Refused(f"{run.answer} (run {run.id})", status=500, code=f"run_{run.stop}")
     return Answer.of(run, base_url)
 
 
@@ -113,13 +124,13 @@ def _ready(asked: ChatRequest, identifier: str, answer: Answer) -> Response:
     return Response("".join(f"data: {chunk}\n\n" for chunk in chunks), media_type="text/event-stream")
 
 
-async def _as_it_comes(job: Job, completion: Completion, base_url: str) -> AsyncIterator[str]:
+async def _as_it_comes(desk: Desk, job: Job, completion: Completion, base_url: str) -> AsyncIterator[str]:
     yield completion.chunk({"role": "assistant", "content": ""})
     while notice := await job.notices.get():
         # Chat clients show this field apart from the answer.
         yield completion.chunk({"reasoning_content": f"{notice}\n"})
     try:
-        answer = _answer(await job.run(), base_url)
+        answer = _answer(desk, await job.run(), base_url)
     except Exception as error:
         yield json.dumps(error_body(as_refusal(error)))
         return

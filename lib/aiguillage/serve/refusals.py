@@ -4,7 +4,7 @@ import logging
 
 from starlette.exceptions import HTTPException
 
-from aiguillage.errors import AiguillageError, StorageError, ThemeError
+from aiguillage.errors import AiguillageError
 from aiguillage.serve.limits import Refused
 
 log = logging.getLogger("aiguillage")
@@ -20,7 +20,7 @@ def as_refusal(error: Exception) -> Refused:
     if isinstance(error, HTTPException):
         status = error.status_code
         return not_found() if status == 404 else Refused(error.detail, status=status, code="invalid_request")
-    if isinstance(error, AiguillageError) and not isinstance(error, StorageError | ThemeError):
+    if type(error) is AiguillageError:  # about the request; its subclasses are about the owner's files and servers
         return Refused(str(error), status=400, code="invalid_request")
     log.error("A request failed: %s", error, exc_info=None if isinstance(error, AiguillageError) else error)
     return Refused("The assistant has a fault. Its owner will find the cause in its log.", status=500, code="fault")

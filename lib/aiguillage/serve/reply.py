@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from aiguillage.language.text import as_json, shorten
+from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.conversations import citation, literal
 from aiguillage.runs.events import Notice, Passage, Table
 from aiguillage.runs.run import Run
 from aiguillage.system.catalogues import catalogue
 
 MOST_ROWS = 100
-WarningKind = Literal["unverified", "model_knowledge", "not_found", "needs_approval", "remote"]
-_ADDRESS_OR_PATH = re.compile(r"\b\w+://\S*[\w/]|(?<![\w/])(?:/|[A-Za-z]:\\)[^\s/\\]+[/\\]\S*[\w/]")
+WarningKind = Literal["unverified", "model_knowledge", "not_found", "error", "needs_approval", "remote"]
 # A client that draws Markdown would fetch it, and its address may carry what a document holds.
 _IMAGE = re.compile(r"(?<=!)(?=\[)|(?<=<)(?=[a-zA-Z][^<>]*\b(?:src|srcset|data|poster|style|href)\s*=)", re.IGNORECASE)
 
@@ -40,15 +40,6 @@ class Reply:
         self.text += f"\n\n{line}"
 
 
-def without_places(message: str, person: str) -> str:
-    """An error names folders and servers, which are the owner's business."""
-    return _ADDRESS_OR_PATH.sub("…", message) if person else message
-
-
-def answer_of(run: Run) -> str:
-    return without_places(run.answer, run.asker.person if run.asker else "") if run.stop == "error" else run.answer
-
-
 def warnings_of(run: Run, t: Callable[..., str]) -> Iterator[tuple[WarningKind, str]]:
     if run.unverified and run.stop != "not_found":
         yield "unverified", t("Unverified, since no source supports it: {parts}", parts=" · ".join(run.unverified))
@@ -61,9 +52,14 @@ def warnings_of(run: Run, t: Callable[..., str]) -> Iterator[tuple[WarningKind, 
 def reply_of(run: Run) -> Reply:
     """As Markdown, in the question's language."""
     t = catalogue(run.language).text
-    reply = Reply(_IMAGE.sub("\u2060", answer_of(run)))
+    reply = Reply(_IMAGE.sub("\u2060", answer_markdown(run)))
     if run.stop == "not_found":
         reply.marks.append(Mark("not_found", t("Not found"), 0, len(reply.text)))
+    if run.stop == "error":
+        reply.marks.append(Mark("error", t("No answer"), 0, len(reply.text)))
+        reply.text += f"\n\n**{t('The closest passages')}**" if run.closest else ""
+        for passage in run.closest:
+            reply.text += f"\n\n{_one_line(citation(passage))}\n> {_one_line(passage.excerpt or passage.text, 2000)}"
     for table in (shown for shown in run.displays if isinstance(shown, Table) and shown.rows):
         reply.text += f"\n\n{_markdown_table(table.rows[:MOST_ROWS])}"
         if len(table.rows) > MOST_ROWS:
@@ -87,10 +83,11 @@ def facts_of(run: Run) -> dict[str, Any]:
         "run_id": run.id,
         "stop": run.stop,
         "track": run.route.kind,
-        "answer": answer_of(run),
+        "answer": run.answer,
         "value": run.value,
         "data": run.data,
         "sources": list(map(passage_facts, run.sources)),
+        "closest": list(map(passage_facts, run.closest)),
         "tables": sorted({file for query in run.queries for file in query.files}),
         "unverified": run.unverified,
         "from_model_knowledge": run.from_model_knowledge,
@@ -112,5 +109,5 @@ def _markdown_table(rows: list[dict[str, Any]]) -> str:
     return "\n".join("| " + " | ".join(_one_line(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
 
 
-def _one_line(text: str) -> str:
-    return literal(shorten(" ".join(text.split()), 500))
+def _one_line(text: str, most: int = 500) -> str:
+    return literal(shorten(" ".join(text.split()), most))

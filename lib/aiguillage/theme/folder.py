@@ -14,7 +14,7 @@ from aiguillage.system.files import decode_text, ensure_dir, storing, walk_files
 from aiguillage.theme.bin import Bin, Binned
 from aiguillage.theme.config import ThemeConfig
 from aiguillage.theme.history import History, Version
-from aiguillage.theme.places import usual_key
+from aiguillage.theme.places import key_of, usual_key
 from aiguillage.theme.strict_yaml import load_strict
 from aiguillage.theme.yaml_editing import as_yaml, editable
 
@@ -214,6 +214,8 @@ class Theme:
         path = self.writable_dir / _inside(relative)
         write_atomically(path, content)
         path.with_name(path.name + REMOVED).unlink(missing_ok=True)
+        if relative == CONFIG_FILE and self.known_as:  # it may be the only file by which a move would be told
+            key_of(self.folder, self.home)
         return path
 
     def _history_so_far(self, relative: str) -> History:

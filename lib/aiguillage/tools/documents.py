@@ -19,7 +19,7 @@ _PARAMETERS = {
 
 def document_tools(theme: Theme, own_retriever: Callable[[], Any] = lambda: None) -> Loaded:
     def rag_search(context: RunContext, query: str) -> dict[str, Any]:
-        if context.evidence and context.evidence.query == query:
+        if context.evidence and (context.evidence.query == query or context.attached):
             return {"passages": [passage.model_dump() for passage in context.evidence.passages]}
         if (retriever := own_retriever()) is not None:
             from aiguillage.documents.own_retriever import OwnRetriever

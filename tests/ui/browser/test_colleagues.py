@@ -50,6 +50,20 @@ def ask(page, question):
     return page.locator("article").last
 
 
+def test_with_no_account_the_printed_key_opens_the_chat_where_a_cell_stays_text(chromium, home):
+    cells = {"bell": "[click](https://example.org)", "pump": r"\\srv\share"}
+    shop = new_theme("shop", {"tables/parts.csv": "name,note\n" + "\n".join(map(",".join, cells.items()))})
+    with serving(shop, until_accounts="key") as served, chromium.browser.new_context(base_url=served.url) as desk:
+        page = desk.new_page()
+        page.goto("/?token=guess")
+        expect(page.get_by_role("alert")).to_contain_text("not the key")
+        page.get_by_label("Access key").fill(served.desk.first_key)
+        page.get_by_role("button", name="Sign in").click()
+        for name, cell in cells.items():
+            expect(ask(page, f"note of the {name}?").locator(".prose")).to_contain_text(cell)
+        expect(page.locator(".prose a")).to_have_count(0)
+
+
 def test_two_colleagues_share_the_model_and_nothing_else(office, model):
     served, shop, ann, bob = office
     asked, release = held(model, "The director's yearly bonus is 9000 euros.")

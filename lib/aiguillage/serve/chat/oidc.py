@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import Request
@@ -54,16 +55,28 @@ class Provider:
 
     async def _return(self, request: Request) -> Response:
         try:
-            claims = (await self._client.authorize_access_token(request))["userinfo"]
+            claims = await self._claims(request)
         except Exception as error:
             return _failed(request, error)
         email, is_verified = str(claims.get("email", "")), str(claims.get("email_verified", True)).lower() == "true"
-        if is_verified and (account := desk_of(request).accounts.active(email, "oidc")):
+        if not email:
+            return _failed(request, AiguillageError("The provider gives no e-mail address. Allow the scope 'email'."))
+        accounts = desk_of(request).accounts
+        if is_verified and (account := await run_in_threadpool(accounts.with_identity, email, claims["sub"])):
             return await sign_in.welcome(request, account, request.session.pop("next", "/"))
         return sign_in.form(
             request,
             Refused(f"'{email}' is not verified, or has no account here. Ask the owner.", status=403, code="sign_in"),
         )
+
+    async def _claims(self, request: Request) -> dict[str, Any]:
+        """Some providers give the address, or whether it is verified, only at their UserInfo endpoint."""
+        token = await self._client.authorize_access_token(request)
+        claims, about = dict(token["userinfo"]), await self._client.load_server_metadata()
+        if claims.get("email") and ("email_verified" in claims or "userinfo_endpoint" not in about):
+            return claims
+        more = await self._client.userinfo(token=token) if "userinfo_endpoint" in about else claims
+        return claims | dict(more) if more.get("sub") == claims["sub"] else claims
 
 
 def _failed(request: Request, error: Exception) -> Response:

@@ -13,9 +13,11 @@ from starlette.staticfiles import StaticFiles
 
 from aiguillage.agents.observations import passages_seen
 from aiguillage.language.text import as_json
+from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.conversations import citation
 from aiguillage.runs.run_html import chart_html
 from aiguillage.serve import reply
+from aiguillage.serve.guard import desk_of
 from aiguillage.system.catalogues import catalogue, languages, preferred_language
 from aiguillage.system.safe_html import answer_html, passage_html
 
@@ -31,6 +33,7 @@ def page(
     language = _language(request)
     words = catalogue(language)
     given = {"language": language, "t": words.text, "reword": words.reword, "error": None, **values}
+    given["as_told"] = desk_of(request).as_told
     response = HTMLResponse(_templates().get_template(template).render(given), status, headers)
     if request.query_params.get("lang") == language:
         response.set_cookie(_LANGUAGE_COOKIE, language, max_age=_A_YEAR)
@@ -52,7 +55,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     helpers = (answer_html, passage_html, chart_html, citation, passages_seen, languages, as_json)
-    of_a_reply = (reply.answer_of, reply.warnings_of, reply.cell_text)
+    of_a_reply = (answer_markdown, reply.warnings_of, reply.cell_text)
     templates.globals |= {helper.__name__: helper for helper in (*helpers, *of_a_reply)}
     templates.globals["MOST_ROWS"] = reply.MOST_ROWS
     return templates

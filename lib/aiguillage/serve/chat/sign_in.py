@@ -1,8 +1,8 @@
-"""Signing in with a password, and out."""
+"""Signing in with a password, or the first key, and out."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote
+from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -21,15 +21,28 @@ _checking = ThreadPoolExecutor(1, "password")
 def address(request: Request) -> str:
     """Of the sign-in page, with the way back."""
     comes_back = request.method == "GET" and request.url.path != "/"
-    return f"/sign-in?next={quote(request.scope['path'])}" if comes_back else "/sign-in"
+    carried = {"next": request.scope["path"] if comes_back else "", "token": request.query_params.get("token")}
+    return f"/sign-in?{urlencode({name: value for name, value in carried.items() if value}, safe='/')}".rstrip("?")
 
 
 def form(request: Request, error: Refused | None = None, name: str = "") -> Response:
-    if desk_of(request).is_open:
+    desk = desk_of(request)
+    if desk.is_open:
         return RedirectResponse("/", 303)
+    if desk.first_key and (key := request.query_params.get("token")):
+        if desk.is_first_key(key):
+            return _with_session(request, desk.first_key, way_back(request))
+        error = Refused("This is not the key that the server printed.", status=401, code="sign_in")
     status, provider = error.status if error else 200, request.app.state.provider
     return page(
-        request, "sign_in.html", status=status, error=error, name=name, provider=provider, next=way_back(request)
+        request,
+        "sign_in.html",
+        status=status,
+        error=error,
+        name=name,
+        provider=provider,
+        next=way_back(request),
+        by_key=bool(desk.first_key),
     )
 
 
@@ -50,6 +63,10 @@ async def with_password(request: Request) -> Response:
 
 async def welcome(request: Request, account: Account, destination: str) -> Response:
     token = await run_in_threadpool(desk_of(request).accounts.open_session, account.name)
+    return _with_session(request, token, destination)
+
+
+def _with_session(request: Request, token: str, destination: str) -> Response:
     response = RedirectResponse(destination, 303)
     response.set_cookie(SESSION_COOKIE, token, SESSION_SECONDS, httponly=True, secure=request.url.scheme == "https")
     return response
