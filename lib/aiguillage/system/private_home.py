@@ -8,8 +8,8 @@ from pathlib import Path
 FOLDER_MODE, FILE_MODE = 0o700, 0o600
 _OF_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 # A theme's files keep their own modes, since they may be in git; their folder shuts them in.
-_RECORDS = ("runs.sqlite*", "state/**/*", "phoenix/**/*")
-_FOLDERS = ("state", "phoenix", "themes", "overlays", "notebooks")
+_RECORDS = ("runs.sqlite*", "state/**/*", "places/*", "phoenix/**/*")
+_FOLDERS = ("state", "places", "phoenix", "themes", "overlays", "notebooks")
 
 
 def keep_private(path: Path) -> bool:

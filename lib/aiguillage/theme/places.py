@@ -15,7 +15,6 @@ from aiguillage.errors import StorageError
 from aiguillage.runs.events import Frozen
 from aiguillage.system.files import walk_files, write_atomically
 
-_FILE = "place.json"
 _MOST_FILES = 200
 
 
@@ -63,7 +62,7 @@ def key_of(folder: Path, home: Path) -> str:
         known = places.get(key)
     if known != here:
         with suppress(StorageError):  # whatever is saved next says so
-            write_atomically(home / "state" / key / _FILE, here.model_dump_json())
+            write_atomically(_file(home, key), here.model_dump_json())
     return key
 
 
@@ -91,14 +90,18 @@ def _choose(folder: Path, home: Path, places: dict[str, _Place]) -> str:
 
 
 def _places(home: Path) -> Iterator[tuple[str, _Place]]:
-    for file in sorted((home / "state").glob(f"*/{_FILE}")):
-        if place := _read(home, file.parent.name):
-            yield file.parent.name, place
+    for file in sorted((home / "places").glob("*.json")):
+        if place := _read(home, file.stem):
+            yield file.stem, place
+
+
+def _file(home: Path, key: str) -> Path:
+    return home / "places" / f"{key}.json"
 
 
 def _read(home: Path, key: str) -> _Place | None:
     try:
-        return _Place.model_validate_json((home / "state" / key / _FILE).read_bytes())
+        return _Place.model_validate_json(_file(home, key).read_bytes())
     except (OSError, ValueError):
         return None
 
