@@ -196,8 +196,7 @@ def test_a_french_theme_reads_unproven_dates_day_first_and_says_so(tables_of):
     [
         ("t.csv", "", "is empty"),
         ("t.csv", "nom,prix\na,1,5\nb,2\n", "line 2 has 3 cells, but the header has 2"),
-        ("t.csv", 'nom,prix\na,1\n"b,2\nc,3\n', r'line 3: a quote \("\)'),
-        ("t.csv", "nom;prix\na;1\nb;2\n\nville;habitants\nLyon;5\n", "line 5 looks like the header of a second table"),
+        ("t.csv", 'nom,prix\na,1\n"b,2\n', r'line 3: a quote \("\)'),
         ("t.xlsx", b"PK\x03\x04 cut short", "is damaged"),
         ("t.xls", "<html><table></table></html>", "neither separated text nor a workbook"),
         ("t.pdf", "%PDF-1.4", "is not a table"),

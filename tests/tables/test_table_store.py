@@ -1,5 +1,8 @@
 """The stored copies: made once, for large files too, and combined across exports."""
 
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 from fresh_process import modules_loaded_by
@@ -8,7 +11,7 @@ from aiguillage import ChatEngine
 from aiguillage.cli.theme import command
 from aiguillage.errors import TableError
 from aiguillage.lab.diagnosis import theme_problems
-from aiguillage.tables import Tables, bulk, database, rows
+from aiguillage.tables import Tables, bulk, database, rows, store
 from aiguillage.tables.lookup import look_up
 from aiguillage.tables.query import run_query
 from aiguillage.theme import load_theme
@@ -32,7 +35,34 @@ assert Tables(load_theme({str(theme.folder)!r})).get("t").size == 2"""
     assert "duckdb" not in modules_loaded_by(script)
     (theme.folder / "tables/t.csv").write_text(TO_THE_31ST)
     assert total(theme, "t")["rows"] == [{"sum_montant": 130.5}]
-    assert len(list((theme.state_dir / "tables").glob("*.duckdb"))) == 1
+
+
+def test_a_table_that_is_being_read_outlives_its_file_and_is_removed_later(make_theme, monkeypatch):
+    theme = load_theme(make_theme({"tables/t.csv": TO_THE_21ST}))
+    being_read = Tables(theme).get("t")
+    (theme.folder / "tables/t.csv").write_text(TO_THE_31ST)
+    assert total(theme, "t")["rows"] == [{"sum_montant": 130.5}]
+    assert run_query(being_read, aggregate="sum")["rows"] == [{"sum_montant": 30.5}]
+    monkeypatch.setattr(store, "KEPT_SECONDS", -1)
+    (theme.folder / "tables/t.csv").write_text(TO_THE_21ST)
+    in_use = Tables(theme).get("t").parts[0].database
+    assert list((theme.state_dir / "tables").glob("*.duckdb")) == [in_use]
+
+
+def test_what_a_kill_left_is_removed(make_theme):
+    theme = load_theme(make_theme({"tables/t.csv": TO_THE_21ST}))
+    dying = f"""import os
+from aiguillage.tables import Tables, staging
+from aiguillage.theme import load_theme
+staging.Stage.finish = lambda *given: os._exit(9)
+Tables(load_theme({str(theme.folder)!r})).all()"""
+    assert subprocess.run([sys.executable, "-c", dying], check=False).returncode == 9
+    folder = theme.state_dir / "tables"
+    assert list(folder.glob(".*/rows.csv"))
+    (folder / ".0123.tmp").write_text("half a description")
+    (folder / "ab-cd.duckdb").write_text("a copy that was never described")
+    database = Tables(theme).get("t").parts[0].database
+    assert {path.name.partition(".")[0] for path in folder.iterdir()} - {"loading"} == {database.stem}
 
 
 def test_a_question_that_needs_no_table_loads_none(make_theme):

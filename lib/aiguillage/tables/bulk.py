@@ -1,17 +1,22 @@
 """A large text file: our reader settles its layout and the meaning of its cells, and DuckDB moves its rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from aiguillage.errors import TableError
+from aiguillage.tables.balances import BALANCE_WORD
 from aiguillage.tables.columns import Tally, build_table, type_columns
+from aiguillage.tables.corrections import Correction
 from aiguillage.tables.database import literal
+from aiguillage.tables.entries import HINT
 from aiguillage.tables.grids import Grid, RawCell, clean_cell
 from aiguillage.tables.layout import Layout, find_layout
 from aiguillage.tables.numbers import is_blank
+from aiguillage.tables.outline import Shown, outline_of
+from aiguillage.tables.regions import tables_in
 from aiguillage.tables.separated_text import read_text_grid
 from aiguillage.tables.staging import STAGED_TYPES, Stage, Stored, value_and_typed
 from aiguillage.tables.table import Column
-from aiguillage.tables.totals import HINT
 
 LARGE_BYTES = 500_000
 _HEAD_CHARACTERS = 60_000
@@ -22,6 +27,10 @@ _PLAIN = {
         r"regexp_full_match({0}, '-?(0|[1-9]\d{{0,12}})([.,](\d\d?|\d{{4,}}))?')",
         "TRY_CAST(replace({0}, ',', '.') AS DOUBLE)",
     ),
+    "duration": (
+        r"regexp_full_match({0}, '\d{{1,6}}:[0-5]\d(:[0-5]\d)?')",
+        "epoch(TRY_CAST({0} AS INTERVAL)) / 3600",
+    ),
     "date": (
         r"regexp_full_match({0}, '\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?') AND TRY_CAST({0} AS TIMESTAMP) IS NOT NULL",
         "TRY_CAST({0} AS TIMESTAMP)",
@@ -29,7 +38,9 @@ _PLAIN = {
 }
 
 
-def load_large(stage: Stage, text: str, source: str, *, french: bool) -> Stored | None:
+def load_large(
+    stage: Stage, text: str, source: str, corrections: Sequence[Correction], *, french: bool
+) -> tuple[Stored, list[Shown]] | None:
     """None unless the file is a header and plain rows: totals, notes and ragged lines need the whole reader."""
     import duckdb
 
@@ -38,7 +49,7 @@ def load_large(stage: Stage, text: str, source: str, *, french: bool) -> Stored 
         head = head.rpartition("\n")[0]
     try:
         grid = read_text_grid(head, source)
-        layout = find_layout(grid)
+        layout = find_layout(grid, corrections) if tables_in(grid, corrections) == [grid] else None
     except TableError:
         return None
     if not (layout and layout.body and grid.separator and _keeps_every_row(grid, layout)):
@@ -50,28 +61,46 @@ def load_large(stage: Stage, text: str, source: str, *, french: bool) -> Stored 
         stage.read_csv("raw", path, dict.fromkeys(cells, "VARCHAR"), f"delim = {literal(grid.separator)}")
     except duckdb.InvalidInputException:
         return None
-    if _has_odd_rows(stage, cells, layout):
-        return None
     sample = build_table(grid, layout, french=french)
     # A column that the head leaves empty may hold anything.
-    kinds = [it.kind if any(row[it.name] is not None for row in sample.rows) else None for it in sample.schema.values()]
-    return _typed(stage, grid, layout, kinds, french)
+    kinds = [
+        _kind(it) if any(row[it.name] is not None for row in sample.rows) else None for it in sample.schema.values()
+    ]
+    if _has_odd_rows(stage, cells, layout, kinds) or not (stored := _typed(stage, grid, layout, kinds, french)):
+        return None
+    return replace(stored, title=layout.title), outline_of(grid, layout)
+
+
+def _kind(column: Column) -> str:
+    return "duration" if column.is_duration else column.kind
 
 
 def _keeps_every_row(grid: Grid, layout: Layout) -> bool:
     lines = [line for line in grid.lines if line.number >= layout.body[0].number and any(line.cells)]
-    return lines == layout.body
+    return lines == layout.body and not layout.doubts and not layout.said.names_rows
 
 
-def _has_odd_rows(stage: Stage, cells: list[str], layout: Layout) -> bool:
-    """An empty row, a lone remark, a repeated header, or what may be a total."""
+def _has_odd_rows(stage: Stage, cells: list[str], layout: Layout, kinds: Sequence[str | None]) -> bool:
+    """An empty row, a lone remark, a repeated header, figures with no label, or what may be a total or a balance."""
     filled = " + ".join(f"({cell} IS NOT NULL)::INT" for cell in cells)
-    hinted = f"regexp_matches(lower(concat_ws(' ', {', '.join(cells)})), {literal(HINT.pattern)})"
+    labels = [cell for cell, kind in zip(cells, kinds, strict=True) if kind in ("text", "date")]
+    words = f"lower(concat_ws(' ', {', '.join(cells)}))"
+    hinted = f"regexp_matches({words}, {literal(HINT.pattern)})"
+    hinted += f" OR coalesce({', '.join(labels)}) IS NULL" if labels else ""
     odd = (
-        f"c0 = {literal(layout.names[0])} OR CASE WHEN {filled} < {len(cells)} OR rowid = (SELECT max(rowid) FROM raw) "
-        f"THEN {filled} < 2 OR {hinted} END"
+        f"c0 = {literal(layout.names[0])} OR CASE WHEN rowid = (SELECT max(rowid) FROM raw) "
+        f"THEN {filled} < 2 OR {hinted} OR regexp_matches({words}, {literal(BALANCE_WORD.pattern)}) "
+        f"WHEN {filled} < {len(cells)} THEN {filled} < 2 OR {hinted} END"
     )
     return bool(stage.connection.execute(f"FROM raw WHERE {odd} LIMIT 1").fetchall())
+
+
+def _has_a_grand_total(stage: Stage, columns: list[Column]) -> bool:
+    """Whether the first row or the last is the sum of the others, whatever it is called."""
+    figures = [f"v{index}" for index, column in enumerate(columns) if column.role == "measure"]
+    ends = "(SELECT * FROM staged WHERE row IN (1, (SELECT max(row) FROM staged)))"
+    tests = [f"({it} != 0 AND abs(2 * {it} - (SELECT sum({it}) FROM staged)) < 0.011)" for it in figures]
+    return bool(tests and stage.connection.execute(f"FROM {ends} WHERE {' OR '.join(tests)}").fetchall())
 
 
 def _typed(stage: Stage, grid: Grid, layout: Layout, kinds: Sequence[str | None], french: bool) -> Stored | None:
@@ -83,23 +112,25 @@ def _typed(stage: Stage, grid: Grid, layout: Layout, kinds: Sequence[str | None]
     selected, joins = [], []
     for index, (column, meanings) in enumerate(type_columns(grid, layout, tallies, french=french)):
         kind, cell, (tally, odd) = kinds[index], f"c{index}", found[index]
-        if kind and (kind != column.kind or column.doubt):
+        if kind and (kind != _kind(column) or column.doubt):
             return None
         if kind == "text":
             meanings = {text: str(text) for text in tally.counts if not is_blank(text)}
         columns.append(column)
-        value = _PLAIN[column.kind][1].format(cell) if kind else f"NULL::{STAGED_TYPES[column.kind]}"
+        value = _PLAIN[kind][1].format(cell) if kind else f"NULL::{STAGED_TYPES[column.kind]}"
+        typed = cell if kind == "duration" else "NULL::VARCHAR"
         if odd:
             rows = ([raw, *value_and_typed(column, meanings.get(clean_cell(raw)))] for raw in odd)
             stage.take_in(f"odd{index}", {"cell": "VARCHAR", "v": STAGED_TYPES[column.kind], "t": "VARCHAR"}, rows)
             joins.append(f"LEFT JOIN odd{index} ON odd{index}.cell = {cell}")
             value = f"CASE WHEN odd{index}.cell IS NULL THEN {value} ELSE odd{index}.v END"
-        selected.append(f"{value} AS v{index}, {f'odd{index}.t' if odd else 'NULL::VARCHAR'} AS t{index}")
+            typed = f"CASE WHEN odd{index}.cell IS NULL THEN {typed} ELSE odd{index}.t END"
+        selected.append(f"{value} AS v{index}, {typed} AS t{index}")
     stage.connection.execute(
-        f"CREATE OR REPLACE TABLE staged AS SELECT raw.rowid + 1 AS row, raw.rowid + {first} AS line, "
+        f"CREATE OR REPLACE TABLE staged AS SELECT raw.rowid + 1 AS row, raw.rowid + {first} AS line, 0 AS flags, "
         f"{', '.join(selected)} FROM raw {' '.join(joins)}; DROP TABLE raw"
     )
-    return stage.finish(grid.source, columns, layout.warnings)
+    return None if _has_a_grand_total(stage, columns) else stage.finish(grid.source, columns, layout.warnings)
 
 
 def _cells(stage: Stage, cell: str, kind: str | None, first_line: int) -> tuple[Tally, list[str]]:

@@ -1,16 +1,21 @@
 """The tables of a theme, by name. A file is loaded when first needed, and again when it changes."""
 
 import os
+import time
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from aiguillage.errors import AiguillageError, TableError, did_you_mean
 from aiguillage.language.text import fold
-from aiguillage.tables.exports import RULES_FILE, Family, as_one, families, parse_rules
+from aiguillage.tables.by_period import by_period
+from aiguillage.tables.corrections import Correction, for_file
+from aiguillage.tables.exports import RULES_FILE, Family, Rules, as_one, families, parse_rules
 from aiguillage.tables.series import Series, series_of
-from aiguillage.tables.store import forget_others, stored_copy
-from aiguillage.tables.table import Column, Part, Table, matching_names
+from aiguillage.tables.staging import Stored
+from aiguillage.tables.store import stored_copy, tidy_up
+from aiguillage.tables.table import Column, Part, Table, distinct_names, matching_names
 from aiguillage.theme import Theme
 
 
@@ -20,6 +25,7 @@ class _File:
     aliases: dict[str, list[str]] = field(default_factory=dict)
     """Other names of a table: its sheet's, its file's."""
     problems: list[str] = field(default_factory=list)
+    database: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,7 @@ class Tables:
         problems = self.unreadable()
         for table in self.all():
             problems += table.warnings + [column.doubt for column in table.schema.values() if column.doubt]
+            problems += [doubt for part in table.parts for doubt in part.doubts]
         return list(dict.fromkeys(problems))
 
     def values(self, reference: str) -> list[str]:
@@ -87,7 +94,7 @@ class Tables:
             f"{table.name}.{table.short_name(column.name)}"
             for table in self.all()
             for column in table.measures
-            if not column.doubt
+            if not column.doubt and not table.turned
         ]
 
     def _resolve(self, reference: str) -> tuple[Table, Column]:
@@ -105,13 +112,28 @@ class Tables:
         entries = sorted(self.theme.entries("tables").items())
         french = bool(entries) and self.theme.config.language == "fr"
         folder, files, taken = self.theme.state_dir / "tables", [], set()
+        rules_text = self.theme.read(RULES_FILE) or ""
+        corrections = _rules(rules_text)[0].layouts
         for relative, entry in entries:
             name = _stem(relative)
             if fold(name) in taken:
                 name = relative.replace(".", "_")
             taken.add(fold(name))
-            files.append((relative, _file(folder, entry, relative, name, french)))
-        return _assembled(folder, tuple(files), self.theme.read(RULES_FILE) or "")
+            files.append((relative, _file(folder, entry, relative, name, for_file(corrections, relative), french)))
+        _tidied(folder, tuple(file.database for _, file in files if file.database), int(time.time() / 60))
+        return _assembled(tuple(files), rules_text, french)
+
+
+@lru_cache(maxsize=16)
+def _tidied(folder: Path, in_use: tuple[Path, ...], minute: int) -> None:
+    tidy_up(folder, in_use)
+
+
+def _rules(text: str) -> tuple[Rules, list[str]]:
+    try:
+        return parse_rules(text), []
+    except AiguillageError as error:
+        return parse_rules(""), [str(error)]
 
 
 def _stem(relative: str) -> str:
@@ -126,11 +148,16 @@ def _distinct_values(table: Table, column: Column) -> tuple[str, ...]:
     return tuple(spellings.values())
 
 
-def _file(folder: Path, entry: os.DirEntry[str], relative: str, name: str, french: bool) -> _File:
+def _file(
+    folder: Path, entry: os.DirEntry[str], relative: str, name: str, said: tuple[Correction, ...], french: bool
+) -> _File:
     try:
         status = entry.stat()
         version = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-        return _named(folder, Path(entry.path), relative, name, version, french)
+        given = (folder, Path(entry.path), relative, name, version, said, french)
+        if (database := _named(*given).database) and not database.exists():  # another process found it unused
+            _named.cache_clear()
+        return _named(*given)
     except OSError as error:
         return _faulty(f"Cannot read tables/{relative}: {error.strerror}. Restore or remove it.")
     except TableError as error:
@@ -143,32 +170,60 @@ def _faulty(problem: str) -> _File:
 
 
 @lru_cache(maxsize=512)
-def _named(folder: Path, path: Path, relative: str, name: str, version: tuple[int, ...], french: bool) -> _File:
-    copy = stored_copy(folder, path, relative, version, french=french)
-    file = _File(problems=copy.problems)
+def _named(
+    folder: Path,
+    path: Path,
+    relative: str,
+    name: str,
+    version: tuple[int, ...],
+    said: tuple[Correction, ...],
+    french: bool,
+) -> _File:
+    copy = stored_copy(folder, path, relative, version, said, french=french)
+    file = _File(problems=copy.problems, database=copy.database)
     # Beside sheets of notes, the one real table still takes the file's name.
-    main = [sheet for sheet, it in copy.sheets.items() if len(it.columns) > 1 and it.size] or list(copy.sheets)
-    for sheet, stored in copy.sheets.items():
-        full_name = f"{name}_{sheet}"
-        own_name = name if main == [sheet] and not file.problems else full_name
-        part = Part(relative, version[0] / 1e9, copy.database, stored.stored_as, stored.size, (*stored.empty_columns,))
+    main = [it for it in copy.tables if len(it.columns) > 1 and it.size] or copy.tables
+    sheets = Counter(it.sheet for it in copy.tables)
+    sizes = Counter[str]()
+    for it in copy.tables:
+        sizes[it.sheet] += it.size
+    # And so does a long table beside a small legend or summary, which its sheet's name finds too.
+    main = [it for it in main if sheets[it.sheet] == 1 or it.size * 6 >= sizes[it.sheet]] or main
+    titles = distinct_names(_title(it) if sheets[it.sheet] > 1 else it.sheet or name for it in copy.tables)
+    for stored, title in zip(copy.tables, titles, strict=True):
+        is_alone = [it for it in main if it.sheet == stored.sheet] == [stored] and len(main) > 1
+        full_name = f"{name}_{stored.sheet if is_alone else title}"
+        own_name = name if main == [stored] and not file.problems else full_name
+        part = Part(
+            relative,
+            version[0] / 1e9,
+            copy.database,
+            stored.stored_as,
+            stored.size,
+            (*stored.empty_columns,),
+            f"{stored.title} {stored.sheet}".strip(),
+            (*stored.doubts,),
+            stored.has_hidden_rows,
+        )
         schema = {column.name: column for column in stored.columns}
         file.tables.append(Table(own_name, stored.source, schema, (part,), stored.warnings))
-        by_file = [name, relative, PurePosixPath(name).name] if sheet in main and not file.problems else []
-        file.aliases[own_name] = [*by_file, *([sheet, full_name] if sheet else [])]
+        by_file = [name, relative, PurePosixPath(name).name] if stored in main and not file.problems else []
+        is_its_sheet = stored.sheet and (stored in main or sheets[stored.sheet] == 1)
+        by_sheet = [stored.sheet, f"{name}_{stored.sheet}"] if is_its_sheet else []
+        file.aliases[own_name] = [*by_file, *by_sheet, *([title, f"{name}_{title}"] * (sheets[stored.sheet] > 1))]
     return file
 
 
+def _title(table: Stored) -> str:
+    return table.title or " ".join(column.name for column in table.columns[:2])
+
+
 @lru_cache(maxsize=16)
-def _assembled(folder: Path, files: tuple[tuple[str, _File], ...], rules_text: str) -> _Catalog:
-    forget_others(folder, [relative for relative, _ in files])
+def _assembled(files: tuple[tuple[str, _File], ...], rules_text: str, french: bool) -> _Catalog:
     tables = {table.name: table for _, file in files for table in file.tables}
     aliases = {name: also for _, file in files for name, also in file.aliases.items()}
     problems = {relative: file.problems for relative, file in files}
-    try:
-        rules = parse_rules(rules_text)
-    except AiguillageError as error:
-        rules, problems[RULES_FILE] = parse_rules(""), [str(error)]
+    rules, problems[RULES_FILE] = _rules(rules_text)
     unsettled = families(list(tables.values()), rules)
     for family in unsettled:
         family.tables[:] = [replace(table, warnings=[*table.warnings, family.warning]) for table in family.tables]
@@ -181,4 +236,6 @@ def _assembled(folder: Path, files: tuple[tuple[str, _File], ...], rules_text: s
             # A plan that names one of the files follows the table.
             also = [other for table in members for other in (tables.pop(table.name).name, *aliases.pop(table.name))]
             tables[name], aliases[name] = as_one(name, members, rule.use), also
+    turned = [one for table in tables.values() if (one := by_period(table, french=french))]
+    tables |= {table.name: table for table in turned if not matching_names(table.name, tables)}
     return _Catalog(tables, aliases, unsettled, problems)

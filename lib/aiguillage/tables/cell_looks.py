@@ -6,9 +6,11 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from aiguillage.tables.durations import as_duration
 from aiguillage.tables.grids import RawCell, clean_cell
 from aiguillage.tables.numbers import read_number
 
@@ -22,13 +24,26 @@ class Look(NamedTuple):
 Looks = dict[tuple[int, int], Look]
 """By row and column, from 0."""
 
+
+@dataclass
+class SheetLooks:
+    cells: Looks = field(default_factory=dict)
+    hidden: set[int] = field(default_factory=set)
+    """The rows that a filter, an outline or their owner hides."""
+    indents: dict[tuple[int, int], int] = field(default_factory=dict)
+    sums: set[tuple[int, int]] = field(default_factory=set)
+    """The cells whose formula adds up others of their column."""
+
+
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 _LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|([€$£])|\[[^\]]*\]|[_*].')
 _PADDED = re.compile(r"0[ .\-/0#]*[0#]")
+_SUM = re.compile(r"(?i)\+?(?:SUM\(|SUBTOTAL\((?:9|109)[,;])((?:\$?[A-Z]+\$?\d+[:,;]?)+)\)")
+_ISO_DURATION = re.compile(r"(-)?P(?:(\d+)D)?T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office"))
 
 
-def cell_looks(data: bytes) -> dict[str, Looks]:
+def cell_looks(data: bytes) -> dict[str, SheetLooks]:
     """By the sheet's name."""
     if not data.startswith(b"PK"):
         return _of_xls(data)
@@ -74,7 +89,13 @@ def _unsaved(formula: str) -> Look:
     return Look(text=f"formula {'=' + formula + ' ' if formula else ''}with no saved value")
 
 
-def _of_xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Looks]]:
+def _sums_its_column(formula: str | None, left: int) -> bool:
+    found = _SUM.fullmatch(formula or "")
+    columns = re.findall("[A-Z]+", found[1].upper()) if found else []
+    return len(columns) > 1 and set(map(_column, columns)) == {left}
+
+
+def _of_xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetLooks]]:
     from lxml import etree
 
     def part(name: str) -> Any:
@@ -85,6 +106,8 @@ def _of_xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Looks]]:
     codes = _BUILT_IN | {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")}
     listed = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
     formats = {str(at): Look(code) for at, code in enumerate(listed) if any(_meaning(code))}
+    aligned = enumerate(style.find("{*}alignment") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    indents = {str(at): int(one.get("indent", 0)) for at, one in aligned if one is not None and one.get("indent")}
     strings = enumerate(part("xl/sharedStrings.xml").iterfind("{*}si"))
     rich = {str(at): look for at, string in strings if (look := _rich_text(string))}
     targets = {link.get("Id"): link.get("Target") for link in part("xl/_rels/workbook.xml.rels")}
@@ -93,17 +116,21 @@ def _of_xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Looks]]:
         target = next((targets.get(value) for name, value in sheet.items() if name.endswith("}id")), None)
         name = posixpath.normpath(posixpath.join("/xl", target or "")).lstrip("/")
         content = archive.read(name) if name in archive.namelist() else b""
-        if content and (formats or rich or re.search(rb"<(?:\w+:)?(?:f|rPr)[ >]", content)):
+        if content and (formats or rich or indents or re.search(rb'<(?:\w+:)?(?:f|rPr)[ >]|hidden="[1t]', content)):
             rows = etree.iterparse(io.BytesIO(content), tag="{*}row", resolve_entities=False, huge_tree=True)
-            yield sheet.get("name"), _of_sheet((row for _, row in rows), formats, rich, recalculates)
+            yield sheet.get("name"), _of_sheet((row for _, row in rows), formats, rich, indents, recalculates)
 
 
-def _of_sheet(rows: Iterator[Any], formats: dict[str, Look], rich: dict[str, Look], recalculates: bool) -> Looks:
-    looks: Looks = {}
+def _of_sheet(
+    rows: Iterator[Any], formats: dict[str, Look], rich: dict[str, Look], indents: dict[str, int], recalculates: bool
+) -> SheetLooks:
+    looks = SheetLooks()
     zeros: Looks = {}
     top, calculated = -1, False
     for row in rows:
         top, left = int(row.get("r", top + 2)) - 1, -1
+        if row.get("hidden") in ("1", "true"):
+            looks.hidden.add(top)
         for cell in row.iterfind("{*}c"):
             letters = cell.get("r", "").rstrip("0123456789")
             left = _column(letters) if letters else left + 1
@@ -119,10 +146,15 @@ def _of_sheet(rows: Iterator[Any], formats: dict[str, Look], rich: dict[str, Loo
             elif "f" in parts:
                 look = _unsaved(parts["f"].text)
             if look:
-                looks[top, left] = look
+                looks.cells[top, left] = look
+            if indent := indents.get(cell.get("s")):
+                looks.indents[top, left] = indent
+            if "f" in parts and _sums_its_column(parts["f"].text, left):
+                looks.sums.add((top, left))
         row.clear()
     # Some programs that cannot calculate write 0 for every formula, and ask Excel to do it on opening.
-    return looks | zeros if recalculates and not calculated else looks
+    looks.cells |= zeros if recalculates and not calculated else {}
+    return looks
 
 
 @lru_cache(maxsize=1024)
@@ -148,7 +180,7 @@ def _from_runs(runs: list[tuple[str, bool, bool]]) -> Look | None:
     return Look(text=text) if text.strip() and text != "".join(run[0] for run in runs) else None
 
 
-def _of_ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Looks]]:
+def _of_ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetLooks]]:
     from lxml import etree
 
     content = etree.fromstring(archive.read("content.xml"), etree.XMLParser(resolve_entities=False, huge_tree=True))
@@ -162,16 +194,27 @@ def _of_ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Looks]]:
         is_raised = bool(re.match(r"super|[1-9]", said.get("text-position", "")))
         styles[said.get("name")] = (is_raised, said.get("text-line-through-style", "none") != "none")
     for table in content.iter(f"{_TABLE}table"):
-        looks, top = {}, 0
+        looks, top = SheetLooks(), 0
         for row in table.iter(f"{_TABLE}table-row"):
             left, height = 0, int(row.get(f"{_TABLE}number-rows-repeated", 1))
+            is_folded = any(group.get(f"{_TABLE}display") == "false" for group in row.iterancestors())
+            if (is_folded or row.get(f"{_TABLE}visibility") in ("collapse", "filter")) and any(map(len, row)):
+                looks.hidden.update(range(top, top + height))
             for cell in row:
                 width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
                 if look := _of_ods_cell(cell, styles):
-                    looks.update({(top + down, left + along): look for down in range(height) for along in range(width)})
+                    looks.cells.update(
+                        {(top + down, left + along): look for down in range(height) for along in range(width)}
+                    )
+                if _sums_its_column(_plain_formula(cell), left):
+                    looks.sums.add((top, left))
                 left += width
             top += height
         yield table.get(f"{_TABLE}name"), looks
+
+
+def _plain_formula(cell: Any) -> str:
+    return re.sub(r"^\w*:?=|(?<=[\[:])\.|[\[\]]", "", cell.get(f"{_TABLE}formula", ""))
 
 
 def _of_ods_cell(cell: Any, styles: dict[Any, tuple[bool, bool]]) -> Look | None:
@@ -189,8 +232,12 @@ def _of_ods_cell(cell: Any, styles: dict[Any, tuple[bool, bool]]) -> Look | None
     if kind in ("float", "currency"):
         amount = read_number(text)
         return Look(f'0"{amount.unit}"') if amount and amount.unit and amount.unit[0] not in "kM" else None
-    if kind is None and not text and (formula := cell.get(f"{_TABLE}formula")):
-        return _unsaved(re.sub(r"^\w*:?=|\[\.|\]", "", formula))
+    if kind is None and not text and (formula := _plain_formula(cell)):
+        return _unsaved(formula)
+    if kind == "time" and (length := _ISO_DURATION.fullmatch(cell.get(f"{_OFFICE}time-value", ""))):
+        days, hours, minutes, seconds = (float(part or 0) for part in length.groups()[1:])
+        hours = (days * 24 + hours + minutes / 60 + seconds / 3600) * (-1 if length[1] else 1)
+        return None if 0 <= hours < 24 else Look(text=as_duration(hours))
     runs = []
     for node in (node for line in lines for node in [*line.xpath("node()"), " "]):
         if isinstance(node, str):
@@ -200,25 +247,30 @@ def _of_ods_cell(cell: Any, styles: dict[Any, tuple[bool, bool]]) -> Look | None
     return _from_runs(runs)
 
 
-def _of_xls(data: bytes) -> dict[str, Looks]:
+def _of_xls(data: bytes) -> dict[str, SheetLooks]:
     import xlrd
 
-    found: dict[str, Looks] = {}
+    found: dict[str, SheetLooks] = {}
     # calamine has read the values already, and opens some odd files that xlrd does not.
     with suppress(Exception):
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
         codes = [getattr(book.format_map.get(style.format_key), "format_str", "") or "" for style in book.xf_list]
         for sheet in book.sheets():
-            cells = ((top, left, cell) for top in range(sheet.nrows) for left, cell in enumerate(sheet.row(top)))
+            cells = [(top, left, cell) for top in range(sheet.nrows) for left, cell in enumerate(sheet.row(top))]
             numbers = (
                 (top, left, codes[cell.xf_index]) for top, left, cell in cells if cell.ctype == xlrd.XL_CELL_NUMBER
             )
-            found[sheet.name] = {(top, left): Look(code) for top, left, code in numbers if any(_meaning(code))}
+            levels = ((top, left, book.xf_list[cell.xf_index].alignment.indent_level) for top, left, cell in cells)
+            found[sheet.name] = SheetLooks(
+                {(top, left): Look(code) for top, left, code in numbers if any(_meaning(code))},
+                {top for top, row in sheet.rowinfo_map.items() if row.hidden},
+                {(top, left): level for top, left, level in levels if level},
+            )
             for place, changes in sheet.rich_text_runlist_map.items():
                 text, fonts = sheet.cell_value(*place), [book.font_list[font] for _, font in changes]
                 starts = [start for start, _ in changes]
                 parts = zip(starts, [*starts[1:], None], fonts, strict=True)
                 runs = [(text[start:end], font.escapement == 1, bool(font.struck_out)) for start, end, font in parts]
                 if look := _from_runs([(text[: starts[0]], False, False), *runs]):
-                    found[sheet.name][place] = look
+                    found[sheet.name].cells[place] = look
     return found

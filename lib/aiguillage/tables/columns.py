@@ -2,22 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from aiguillage.tables.cells import as_text, is_value
 from aiguillage.tables.dates import DateReadings, from_number, read_date
-from aiguillage.tables.grids import Grid, RawCell
-from aiguillage.tables.layout import Layout, as_text
+from aiguillage.tables.durations import read_duration
+from aiguillage.tables.grids import Grid, Line, RawCell
+from aiguillage.tables.layout import Layout
+from aiguillage.tables.names import DATE_NAMES, names_a_code, names_a_time_of_day, names_a_year, names_an_identifier
 from aiguillage.tables.numbers import Readings, is_blank, is_withheld, read_number, replaces_a_number
-from aiguillage.tables.table import Cell, Column, Row, name_words
+from aiguillage.tables.table import FIRST_DOUBT, HIDDEN, UNCOUNTED, Cell, Column, Row, name_words
 
-DATE_NAMES = frozenset({"date", "jour", "day", "mois", "month", "periode", "period", "echeance", "timestamp"})
-_CODE_NAME = re.compile(
-    r"(?:code|ref|reference|sku|ean|isbn|siret|siren|tel|telephone|phone|zip|cp|postcode|matricule)\b.*|.* code"
-)
-_IDENTIFIER_NAME = re.compile(r"(?:id|n|no|num|numero)(?: de)?(?: \w+)?|.* (?:id|no|number)|index|")
-_YEAR_NAMES = frozenset({"annee", "an", "year", "exercice", "millesime", "periode", "period", "date"})
 # Leading zeros, a dialling prefix, or more digits than a float keeps.
 _CODE = re.compile(r"0\d+|\+\d{9,}|\d{16,}")
 _HABITUAL_MARKS = {";": {","}, ",": {"."}, "\t": {"."}, "|": {"."}, "": {"."}}
@@ -39,6 +36,10 @@ class Sheet(NamedTuple):
     rows: list[Row]
     lines: list[int]
     warnings: list[str]
+    doubts: list[str]
+    flags: list[int]
+    uncounted: list[tuple[int, int, Row]]
+    """The rows that only another reading counts, each after its line and its flags."""
 
 
 @dataclass
@@ -50,6 +51,7 @@ class _Draft:
     lines: dict[RawCell, int]
     numbers: dict[RawCell, Readings]
     dates: dict[RawCell, DateReadings]
+    durations: Collection[RawCell] = ()
 
     @property
     def marks(self) -> set[str]:
@@ -61,20 +63,31 @@ class _Draft:
 
 
 def build_table(grid: Grid, layout: Layout, *, french: bool) -> Sheet:
-    tallies = [
-        Tally(
-            Counter(line.cells[index] for line in layout.body),
-            {line.cells[index]: line.number for line in reversed(layout.body)},
-        )
-        for index in range(len(layout.names))
-    ]
+    others = [(line, FIRST_DOUBT << at) for at, doubt in enumerate(layout.doubts) for line in doubt.instead]
+    every = [*layout.body, *(line for line, _ in others)]
+    tallies = []
+    for index in range(len(layout.names)):
+        lines = {line.cells[index]: line.number for line in reversed(every)}
+        counts = Counter(line.cells[index] for line in layout.body)
+        tallies.append(Tally({**counts, **dict.fromkeys(lines.keys() - counts.keys(), 0)}, lines))
     typed = type_columns(grid, layout, tallies, french=french)
-    rows = [
-        {column.name: values.get(cell) for (column, values), cell in zip(typed, line.cells, strict=True)}
-        for line in layout.body
-    ]
-    schema = {column.name: column for column, _ in typed}
-    return Sheet(grid.source, schema, rows, [line.number for line in layout.body], [*layout.warnings, *_merged(grid)])
+
+    def row_of(line: Line) -> Row:
+        return {column.name: values.get(cell) for (column, values), cell in zip(typed, line.cells, strict=True)}
+
+    flags = {line.number: HIDDEN * (line.number in grid.hidden) for line in layout.body}
+    for at, doubt in enumerate(layout.doubts):
+        flags |= {number: flags[number] | FIRST_DOUBT << at for number in doubt.without}
+    return Sheet(
+        grid.source,
+        {column.name: column for column, _ in typed},
+        list(map(row_of, layout.body)),
+        list(flags),
+        [*layout.warnings, *_merged(grid)],
+        [doubt.message for doubt in layout.doubts],
+        list(flags.values()),
+        [(line.number, UNCOUNTED | bit, row_of(line)) for line, bit in others],
+    )
 
 
 def _merged(grid: Grid) -> list[str]:
@@ -94,14 +107,21 @@ def type_columns(grid: Grid, layout: Layout, tallies: list[Tally], *, french: bo
     marks = {mark for draft in drafts for mark in draft.marks}
     orders = {order for draft in drafts for order in draft.orders}
     day_first = french or grid.separator == ";" or marks == {","}
-    return [
+    typed = [
         _as_dates(grid.source, draft, orders, day_first)
         if draft.dates
         else _as_numbers(grid, draft, marks)
         if draft.numbers
+        else _as_durations(grid, draft)
+        if draft.durations
         else (Column(draft.name, "text"), _as_typed(draft))
         for draft in drafts
     ]
+    for index in layout.running:
+        column, meanings = typed[index]
+        note = f"{grid.source}: '{column.name}' is a running total, so its figures do not add up."
+        typed[index] = replace(column, note=note), meanings
+    return typed
 
 
 def _draft(name: str, unit: str, tally: Tally) -> _Draft:
@@ -109,9 +129,16 @@ def _draft(name: str, unit: str, tally: Tally) -> _Draft:
     draft = _Draft(name, unit, {cell: lines[cell] for cell in counts if not is_blank(cell)}, {}, {})
     with_digits = [cell for cell in draft.lines if not isinstance(cell, str) or re.search(r"\d", cell)]
     # A spread sample spares a long column of names from being tried, cell by cell, as numbers and as dates.
-    if not any(read_number(cell) or read_date(cell) for cell in with_digits[:: len(with_digits) // 200 + 1]):
+    if not any(map(is_value, sample := with_digits[:: len(with_digits) // 200 + 1])):
         return draft
     present = sum(counts[cell] for cell in draft.lines if not (is_withheld(cell) or replaces_a_number(cell)))
+    # "7 h" and "45 min" are plain numbers with a unit, until a cell such as "7h30" comes among them.
+    if any(read_duration(cell) is not None and not read_number(cell) for cell in sample):
+        hours = {cell: length for cell in with_digits if (length := read_duration(cell)) is not None}
+        if 2 * sum(counts[cell] for cell in hours) >= present > 0:
+            are_clock_times = names_a_time_of_day(name) and all(0 <= length <= 24 for length in hours.values())
+            draft.durations = () if are_clock_times else hours
+            return draft
     numbers = {cell: number for cell in with_digits if (number := read_number(cell))}
     dates = {cell: date for cell in with_digits if cell not in numbers and (date := read_date(cell))}
     words = name_words(name)
@@ -121,15 +148,27 @@ def _draft(name: str, unit: str, tally: Tally) -> _Draft:
             dates |= {cell: DateReadings(day, day) for cell, day in serials.items()}
     if 2 * sum(counts[cell] for cell in dates) >= present > 0:
         draft.dates = dates
-    elif 2 * sum(counts[cell] for cell in numbers) >= present > 0 and not _holds_codes(words, numbers):
+    elif 2 * sum(counts[cell] for cell in numbers) >= present > 0 and not _holds_codes(name, numbers):
         draft.numbers = numbers
     return draft
 
 
-def _holds_codes(words: tuple[str, ...], numbers: dict[RawCell, Readings]) -> bool:
+def _holds_codes(name: str, numbers: dict[RawCell, Readings]) -> bool:
+    texts = list(map(as_text, numbers))
     if any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in numbers):
         return True
-    return bool(_CODE_NAME.fullmatch(" ".join(words))) and not any(number.unit for number in numbers.values())
+    # Codes are digits of one length, less the zero that a spreadsheet dropped. Prices have cents, or many lengths.
+    lengths = {len(text.replace(" ", "")) for text in texts}
+    are_alike = all(re.fullmatch(r"\d[\d ]*", text) for text in texts) and max(lengths) - min(lengths) < 2
+    are_round = len(name_words(name)) > 1 and not names_an_identifier(name) and all(it.endswith("0") for it in texts)
+    return names_a_code(name) and are_alike and min(lengths) > 3 and not are_round
+
+
+def _as_durations(grid: Grid, draft: _Draft) -> Typed:
+    parts = {str(cell).count(":") for cell in draft.durations}
+    note = f"{grid.source}: in column '{draft.name}', a time with no seconds was read as hours and minutes."
+    column = Column(draft.name, "number", "measure", is_duration=True, note=note * (parts >= {1, 2} and not grid.sheet))
+    return column, {cell: "0:00" if as_text(cell) == "0" else text for cell, text in _leftovers(draft).items()}
 
 
 def _as_typed(draft: _Draft) -> dict[RawCell, Cell]:
@@ -164,11 +203,10 @@ def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> Typed:
             return replace(column, unit="", doubt=doubt), _as_typed(draft)
     mark = next(iter(marks), ".")
     values = {cell: number.value(mark) for cell, number in draft.numbers.items()}
-    words = name_words(draft.name)
     if not column.unit and all(isinstance(value, int) for value in values.values()):
-        if _YEAR_NAMES.intersection(words) and all(1000 <= (value or 0) <= 2200 for value in values.values()):
+        if names_a_year(draft.name) and all(1000 <= (value or 0) <= 2200 for value in values.values()):
             column = replace(column, role="year")
-        elif _IDENTIFIER_NAME.fullmatch(" ".join(words)):
+        elif names_an_identifier(draft.name):
             column = replace(column, role="identifier")
     return column, {**_leftovers(draft), **values}
 

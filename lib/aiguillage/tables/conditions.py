@@ -11,6 +11,7 @@ from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold
 from aiguillage.tables.database import literal
 from aiguillage.tables.dates import first_moment, read_date
+from aiguillage.tables.durations import read_duration
 from aiguillage.tables.numbers import Number, is_blank, read_number
 from aiguillage.tables.table import Cell, Column, Table
 
@@ -121,6 +122,8 @@ def _test_sql(table: Table, column: Column, sign: str, value: Any, notes: list[s
     if as_typed and (same := spellings(table, column, value)):
         return one_of(column.typed_sql, same)
     table.check_computable(column)
+    if column.is_duration:
+        return f"round({column.sql} * 3600) {sign} {round((_number(column, value) or 0) * 3600)}"
     if column.kind == "number":
         return f"{column.sql} {sign} {_number(column, value)}"
     if column.kind == "text":
@@ -202,6 +205,8 @@ def _nearly_same(table: Table, column: Column, value: Any, notes: list[str]) -> 
 
 
 def _number(column: Column, value: Any) -> Number | None:
+    if column.is_duration and (hours := read_duration(str(value).strip())) is not None:
+        return hours
     number = read_number(value if isinstance(value, int | float) else str(value).strip())
     if number is None:
         raise TableError(f"Column '{column.name}' holds numbers, and {value!r} is not one. Write 10, '>10' or '5..10'.")

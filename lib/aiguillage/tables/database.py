@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 Cell = str | int | float | None
 """A date is ISO 8601 text, so that it sorts and survives JSON. A missing value is None."""
 
-ROW, LINE = "#row", "#line"
-"""Beside a table's own columns: the order of its rows, and their lines in the file."""
+ROW, LINE, FLAGS = "#row", "#line", "#flags"
+"""Beside a table's own columns: the order of its rows, their lines in the file, and which readings count them."""
 MOST_SECONDS = 20
 MOST_MEMORY = "1GB"
 OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -76,7 +76,7 @@ def fetch(tables: Sequence["Table"], sql: str, most: int | None = None) -> Resul
         raise TableError(f"The query failed: {shorten(str(error).splitlines()[0], 300)}") from error
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _sandbox(tables: tuple["Table", ...]) -> "DuckDBPyConnection":
     import duckdb
 
@@ -86,13 +86,16 @@ def _sandbox(tables: tuple["Table", ...]) -> "DuckDBPyConnection":
         try:
             connection.execute(f'ATTACH {literal(file)} AS "#{number}" (READ_ONLY)')
         except duckdb.Error as error:
+            if not file.exists():
+                raise TableError("A table's file changed while it was being read. Ask again.") from error
             cure = "Delete that folder: the tables will be loaded again."
             raise TableError(f"The stored copy of a table in {file.parent} cannot be opened. {cure}") from error
     for table in tables:
         parts, before = [], 0
         for part in table.parts:
             order = f"{quoted(ROW)} + {before} AS {quoted(ROW)}"
-            parts.append(f'SELECT * REPLACE ({order}) FROM "#{files.index(part.database)}".{part.stored_as}')
+            stored = f'"#{files.index(part.database)}".{part.stored_as}'
+            parts.append(f"SELECT * REPLACE ({order}) FROM {stored} WHERE {part.counted}")
             before += part.size
         connection.execute(f"CREATE VIEW {quoted(table.name)} AS {table.combined(parts)}")
     connection.execute(f"{_MACROS} SET enable_external_access = false; SET lock_configuration = true")

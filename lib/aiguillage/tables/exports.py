@@ -13,13 +13,20 @@ from pydantic import Field
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.dates import periods_in
 from aiguillage.language.text import fold
-from aiguillage.tables.table import Table
+from aiguillage.tables.corrections import Correction
+from aiguillage.tables.table import GROUP_NAMES, Table
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict
 
 RULES_FILE = "tables.yaml"
 Use = Literal["newest", "all", "separate"]
 USES: tuple[Use, ...] = ("newest", "all", "separate")
+_ADDED = re.compile(rf"(?i)(?:{'|'.join(GROUP_NAMES.values())})(?:_\d)?")
+
+
+def _plain_name(name: str) -> str:
+    """A dBase header's type is no part of it."""
+    return fold(re.sub(r",[CNDLFM](?:,\d+){0,2}$", "", name))
 
 
 class Rule(Strict):
@@ -29,13 +36,14 @@ class Rule(Strict):
     """Narrows the rule, where unrelated files have these columns too."""
 
     def covers(self, table: Table) -> bool:
-        same = set(map(fold, self.columns)) == set(map(fold, table.schema))
+        same = all(map(_ADDED.fullmatch, set(map(_plain_name, self.columns)) ^ set(map(_plain_name, table.schema))))
         return same and fnmatch(fold(table.parts[0].file), fold(self.files))
 
 
 class Rules(Strict):
     format: int = 1
     exports: dict[str, Rule] = {}
+    layouts: tuple[Correction, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,10 @@ def as_one(name: str, members: Sequence[Table], use: Use) -> Table:
             if fold(other.name) == fold(column.name) and other.name not in table.parts[0].empty_columns
         ] or [column]
         doubt = next((other.doubt for other in alike if other.doubt), "")
-        if len({(other.kind, other.name.lower()) for other in alike}) > 1 or len({it.unit for it in alike} - {""}) > 1:
+        if (
+            len({(other.kind, other.is_duration, other.name.lower()) for other in alike}) > 1
+            or len({it.unit for it in alike} - {""}) > 1
+        ):
             doubt = (
                 f"Column '{column.name}' differs in type, unit or spelling between the files of '{name}'. Align them."
             )

@@ -7,6 +7,7 @@ from typing import Any
 from aiguillage.language.text import fold
 from aiguillage.tables.database import fetch
 from aiguillage.tables.form import NOTHING, Form, opposite
+from aiguillage.tables.joins import Field
 from aiguillage.tables.linking import NAMED, Link
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import parse_statement
@@ -21,6 +22,8 @@ def sql_of(form: Form, filled: Mapping[str, Any]) -> str | None:
     if NOTHING in selected or len(selected) < len(filled["select"]):  # it sought a column that is not there
         return None
     selected = list(dict.fromkeys(_as_named(link, value) for value in selected))
+    if link.view.table.turned and selected == ["count(*)"] and (counted := _counted_once(form)):
+        selected = [f"count(distinct {counted})"]
     tests = _conditions(form, filled.get("where", ()))
     # Asked for Halbrook's discount, a model gives Halbrook's name too.
     given = {one.field.name for one in link.filters if one.sql in tests and len(one.values) == 1}
@@ -75,6 +78,10 @@ def without_the_model(link: Link) -> str | None:
     function = "sum" if rest and rest <= SUMS else "avg" if rest and rest <= MEANS else None
     named = {it: {at for at in spelled if link.fields[it].get(at, 0) >= NAMED} for it in link.fields}
     measures = [it for it in named if named[it] and it.is_number and it.column.role == "measure" and not it.join]
+    if cell := _of_a_period(link):
+        return cell
+    if not measures and link.view.table.turned:
+        measures = _figures(link)
     if (
         not function
         or len(measures) != 1
@@ -90,6 +97,32 @@ def without_the_model(link: Link) -> str | None:
     if spelled - accounted or not form.applied == required == link.filters:
         return None
     return sql_of(form, {"select": [f"{function}({measures[0].name})"]})
+
+
+def _figures(link: Link) -> list[Field]:
+    return [it for it in link.fields if it.is_number and it.column.role == "measure" and not it.join]
+
+
+def _of_a_period(link: Link) -> str | None:
+    """Where the columns are periods, a row's name and a period are a cell: "how much was the rent in March?"."""
+    form, figures = Form(link), _figures(link)
+    if not link.view.table.turned or link.figures or len(figures) != 1 or len(link.periods) > 1:
+        return None
+    if not link.filters or form.applied != link.filters or not all(one.spelled for one in link.filters):
+        return None
+    read = link.asking.taken.union(*(one.at for one in link.filters))
+    if any(word.plain not in ASKING_WORDS for at, word in enumerate(link.asking.words) if at not in read):
+        return None
+    tests = _conditions(form, ())
+    return sql_of(form, {"select": [figures[0].name]}) if _is_one_row(link, tests) else None
+
+
+def _counted_once(form: Form) -> str | None:
+    """A table by period repeats each row for every period, which only a question on the periods should count."""
+    link, name = form.link, row_name(form.link.view.table)
+    own = [field for field in link.fields if not field.join]
+    period = own[-len(_figures(link)) - 1]
+    return None if _is_named(link, period.name) else next((it.name for it in own if it.column == name), None)
 
 
 def _ranks_totals(link: Link, selected: list[str], key: str) -> bool:
@@ -152,7 +185,11 @@ def _implied(link: Link, name: str, tests: list[str]) -> str | None:
     adds_up = link.says(SUMS) or (link.dated_by and link.says(HOW_MUCH))
     if not (function := "avg" if link.says(MEANS) else "sum" if adds_up else None):
         return None
+    return None if _is_one_row(link, tests) else function
+
+
+def _is_one_row(link: Link, tests: list[str]) -> bool:
     counting = f"SELECT count(*) FROM {link.view.name} WHERE {' AND '.join(tests) or 'true'}"
     statement = parse_statement(counting, link.view, [])
     statement = statement.with_period(link.periods[0], link.dated_by) if len(link.periods) == 1 else statement
-    return function if fetch(statement.tables, statement.sql()).rows != [[1]] else None
+    return fetch(statement.tables, statement.sql()).rows == [[1]]

@@ -48,7 +48,8 @@ def look_up(question: str, language: Language, theme: Theme) -> Lookup | None:
     asked = read_wording(question)
     if asked is None:
         return None
-    splits = [split for table in Tables(theme).all() for split in _splits(table, asked, question)]
+    tables = [table for table in Tables(theme).all() if not table.turned]
+    splits = [split for table in tables for split in _splits(table, asked, question)]
     hits = [hit for split in splits if (hit := _hit(split, asked))]
     if hits:
         return _answer(hits, language)

@@ -12,7 +12,7 @@ import numpy as np
 
 from aiguillage.language.text import Language, detect_language
 from aiguillage.models.embedder import Embedder
-from aiguillage.system.files import write_atomically
+from aiguillage.tables.store import keep_beside
 from aiguillage.tables.table import Cell, Column, Table
 
 _MOST_EMBEDDED = 300
@@ -63,7 +63,7 @@ def table_meanings(table: Table, embedder: Embedder) -> np.ndarray:
         return np.load(path)
     vectors, saved = meanings_of(texts, detect_language(" ".join(texts).lower()), embedder), io.BytesIO()
     np.save(saved, vectors)
-    write_atomically(path, saved.getvalue())
+    keep_beside(path, saved.getvalue())
     return vectors
 
 

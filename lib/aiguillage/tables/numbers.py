@@ -21,12 +21,15 @@ _AMOUNT = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,40}\d)?)(?P<exponent>(?:e[-+]?|E[-+]|(?<=[.,]\d)E)\d{1,3})?"
     rf"(?P<trailing>-)? ?(?P<after>{_UNIT})?(?(open)\))"
 )
+_SIGN_OUTSIDE = re.compile(rf"(?P<before>{_CURRENCY})? *\( ?(?P<figure>[^()]+?) ?\) *(?P<after>{_UNIT})?")
 _WITH_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}([, '])\d{3}(?:\1\d{3})*)(?:\.\d+)?")
 _WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}([. '])\d{3}(?:\1\d{3})*)(?:,\d+)?")
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‑": "-", "’": "'"})
 _NO_VALUE = re.compile(r"[-—_]*|#?n/a|#(?:div/0|value|valeur|ref|num|nombre|null?)!|#(?:name|nom)\?")
 # Codes that statistics offices and exports put in place of a number. In a column of text, "NA" or "S" is a value.
-_NO_NUMBER = re.compile(r"n[./]? ?[adcrs]\.?|\(?(?:s|nd|ns|nc|so)\)?|\(o\)|null|none|nan|nat|[.?/:x]{1,3}|- ?[€$£]")
+_NO_NUMBER = re.compile(
+    r"n[./]? ?[adcrs]\.?|\(?(?:s|nd|ns|nc|so)\)?|\(o\)|null|none|nan|nat|[.?/:x]{1,3}|- ?[€$£]|[€$£] ?-"
+)
 _INSTEAD_OF_A_NUMBER = re.compile(r"devis|demande|gratuit|offert|epuise|rupture|inconnu|free|request|unknown|tb[ad]")
 
 
@@ -53,6 +56,8 @@ def read_number(cell: str | float) -> Readings | None:
     if not isinstance(cell, str):
         return Readings(tidy(cell), tidy(cell))
     text = cell if cell.isascii() else _plain(cell)
+    if "(" in text and (outside := _SIGN_OUTSIDE.fullmatch(text)):
+        text = f"({outside['before'] or ''}{outside['figure']} {outside['after'] or ''}".rstrip() + ")"
     if not (found := _AMOUNT.fullmatch(text)):
         return None
     sign = "-" if found["open"] or found["inner"] or found["trailing"] or found["sign"] == "-" else ""

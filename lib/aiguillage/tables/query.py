@@ -1,10 +1,13 @@
 """table_tool's arguments, compiled to SQL."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from aiguillage.errors import TableError
 from aiguillage.language.calendar_words import MONTHS
+from aiguillage.language.numerals import format_number
+from aiguillage.tables.apart import mixed_in
 from aiguillage.tables.arguments import (
     FUNCTIONS,
     Aggregate,
@@ -16,7 +19,8 @@ from aiguillage.tables.arguments import (
     result_key,
 )
 from aiguillage.tables.conditions import comparable, shown_sql, where_sql
-from aiguillage.tables.database import ROW, fetch, literal, quoted
+from aiguillage.tables.database import ROW, Cell, fetch, literal, quoted
+from aiguillage.tables.second_readings import second_readings
 from aiguillage.tables.table import Column, Row, Table
 
 __all__ = ["FUNCTIONS", "compile_query", "run_query"]
@@ -41,7 +45,12 @@ class Compiled:
             raise TableError(f"The result has more than {MOST_ROWS:,} rows. Filter it, or give a limit.")
         typed = {name: names.index(f"#{name}#") for name in names if f"#{name}#" in names}
         kept = [(at, name) for at, name in enumerate(names) if at not in typed.values()]
-        return [{name: (name in typed and row[typed[name]]) or row[at] for at, name in kept} for row in found]
+        rows = [{name: (name in typed and row[typed[name]]) or row[at] for at, name in kept} for row in found]
+        lengths = {name: column for name, column in self.sources.items() if column.is_duration}
+        return [row | {name: it.shown(row[name]) for name, it in lengths.items()} for row in rows] if lengths else rows
+
+    def count(self) -> int:
+        return int(self.table.fetch("count(*)", f"WHERE {self.where}").rows[0][0] or 0)
 
 
 def run_query(
@@ -54,8 +63,17 @@ def run_query(
     limit: int | None = None,
 ) -> dict[str, Any]:
     """`rows`, with `units` when the columns have some, and `notes` when anything was assumed or left out."""
-    query = compile_query(table, where, columns, aggregate, group_by, order_by, limit)
+
+    @cache
+    def on(reading: Table) -> Compiled:
+        return compile_query(reading, where, columns, aggregate, group_by, order_by, limit)
+
+    def worded(reading: Table) -> list[str]:
+        return [", ".join(str(cell) for cell in row.values() if cell is not None) or "–" for row in on(reading).rows()]
+
+    query = on(table)
     remarks = [remark for column in query.sources.values() for remark in (column.doubt, column.note) if remark]
+    remarks += second_readings(table, worded, lambda reading: on(reading).count())
     units = {name: column.unit for name, column in query.sources.items() if column.unit}
     extras = {"units": units, "notes": list(dict.fromkeys([*query.notes, *remarks]))}
     return {"rows": query.rows(), **{key: extra for key, extra in extras.items() if extra}}
@@ -81,6 +99,7 @@ def compile_query(
     rows = f"FROM {quoted(table.name)}" + (f" WHERE {kept}" if kept != "true" else "")
     if aggregates:
         _check(table, kept, groups, aggregates, notes)
+        groups = [*groups, *_kept_apart(table, kept, groups, aggregates, notes)]
         sources = {group.name: group.column for group in groups}
         sources |= {it.name: it.column for it in aggregates if it.column and it.function != "count"}
         keys = [(result_key(table, name, groups, aggregates), descending) for name, descending in orders]
@@ -114,6 +133,26 @@ def _check(table: Table, kept: str, groups: list[Group], aggregates: list[Aggreg
             raise TableError(f"Column '{column.name}' holds no numbers, so it has no {function}. {cure}")
         missing, rows = table.fetch(f"count(*) - count({column.sql}), count(*)", f"WHERE {kept}").rows[0]
         notes += [column.left_out(int(missing), int(rows or 0))] if missing else []
+
+
+def _kept_apart(
+    table: Table, kept: str, groups: list[Group], aggregates: list[Aggregate], notes: list[str]
+) -> list[Group]:
+    """Euros are not added to dollars, nor debits to credits: each gets a row."""
+    apart: list[Group] = []
+    for function, figures in aggregates:
+        if figures is None or function not in ("sum", "mean", "median"):
+            continue
+
+        def summary(column: Column, it: str = figures.sql) -> list[list[Cell]]:
+            return table.fetch(f"{column.sql}, sum({it}), min({it}), max({it})", f"WHERE {kept} GROUP BY 1").rows
+
+        every = list(mixed_in(table, figures, summary))
+        for mixed in (one for one in every if all(group.column != one.divider.column for group in groups)):
+            with_net = function == "sum" and not groups and len(every) == 1
+            notes += mixed.remarks(lambda net: format_number(net, "en"), with_net=with_net)
+            apart += [Group(mixed.divider.column.name, mixed.divider.column)] * mixed.is_split
+    return list(dict.fromkeys(apart))
 
 
 def _summary(

@@ -1,8 +1,13 @@
 """The answer to a table question, worded from the result with no model."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
+from functools import cache, partial
 from typing import Any
+
+from sqlglot import exp
 
 from aiguillage.language.numerals import format_number, is_number
 from aiguillage.language.periods import written
@@ -11,8 +16,10 @@ from aiguillage.runs.events import Chart, Display, Query, Table
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables import table
 from aiguillage.tables.database import Cell
+from aiguillage.tables.durations import as_duration, read_duration
 from aiguillage.tables.reading import reading_of
-from aiguillage.tables.results import MOST_ROWS, Outcome, run_statement
+from aiguillage.tables.results import MOST_ROWS, Outcome, check_computable, kept_apart, run_statement
+from aiguillage.tables.second_readings import second_readings
 from aiguillage.tables.statement import Statement
 
 _MOST_SAID = 12
@@ -26,6 +33,9 @@ _CURRENCIES = ("€", "£", "$")
 
 def report(statement: Statement, language: Language) -> dict[str, Any]:
     """`text` is the answer and `note` says what it rests on. `found` is false when no row matches."""
+    is_one_sum = not statement.tree.args.get("group") and not statement.tree.find(exp.Avg, exp.Median, exp.Mul)
+    check_computable(statement)
+    statement, mixed = kept_apart(statement)
     outcome, french = run_statement(statement, language), language == "fr"
     rows = [row for row in outcome.rows if any(cell is not None for cell in row.values())]
     found = bool(rows) and outcome.matched != 0
@@ -40,16 +50,23 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
         none = "La requête ne donne rien." if french else "The query gives nothing."
     elif outcome.matched:
         none = "Cette case du tableau est vide." if french else "That cell of the table is empty."
-    asked = [row[label] for row in rows for label in outcome.asked if is_number(row[label])]
+    cells = ((row[label], label in outcome.durations) for row in rows for label in outcome.asked)
+    figures = (read_duration(cell) if is_length and isinstance(cell, str) else cell for cell, is_length in cells)
+    asked = list(filter(is_number, figures))
     files = [part for each in statement.tables for part in each.parts]
     dates = {part.file: date.fromtimestamp(part.saved).isoformat() for part in files}
     notes = [f"{reading}.", _sources(dates, language), *_remarks(statement, outcome, language)]
+    doubts = list(_second_readings(statement, language))
+    for one in mixed:
+        with_net = is_one_sum and len(mixed) == 1
+        doubts += one.remarks(partial(_cell, unit=one.figures.unit, language=language), with_net=with_net)
+    notes += map(catalogue(language).reword, doubts)
     return {
         "found": found,
         "text": _text(rows, outcome, statement, language) if found else none,
         "note": " ".join(notes),
         "value": asked[0] if found and len(rows) == len(asked) == 1 else None,
-        "rows": rows if found else [],
+        "rows": [_with_durations(row, outcome) for row in rows] if found else [],
         "query": Query(reading=reading, sql=outcome.sql, files=dates, rows=outcome.sample, matched=outcome.matched),
     }
 
@@ -68,6 +85,25 @@ def displays_of(rows: list[dict[str, Any]]) -> list[Display]:
     return [Table(rows=rows), *([chart] if in_time or len(rows) <= _MOST_BARS else [])]
 
 
+def _with_durations(row: table.Row, outcome: Outcome) -> table.Row:
+    return row | {label: as_duration(cell) for label in outcome.durations if is_number(cell := row[label])}
+
+
+def _second_readings(statement: Statement, language: Language) -> Iterator[str]:
+    @cache
+    def on(reading: table.Table) -> Outcome:
+        return run_statement(replace(statement, reread=(reading,)), language)
+
+    def worded(reading: table.Table) -> list[str]:
+        return [_text([row], on(reading), statement, language).removesuffix(".") for row in on(reading).rows]
+
+    def count(reading: table.Table) -> int:
+        matched = on(reading).matched
+        return int(reading.fetch("count(*)").rows[0][0] or 0) if matched is None else matched
+
+    return (remark for each in statement.tables for remark in second_readings(each, worded, count))
+
+
 def _sources(dates: dict[str, str], language: Language) -> str:
     lead, one, link = _SOURCES[language]
     return f"{lead} {link.join(one.format(file, written(day, language)) for file, day in dates.items())}."
@@ -79,6 +115,8 @@ def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, languag
 
     def said(row: table.Row, label: str) -> str:
         cell, unit = row[label], outcome.units.get(label, "")
+        if label in outcome.durations and is_number(cell):
+            return as_duration(cell)
         may_be_a_year = isinstance(cell, int) and 1800 < cell < 2100 and not unit
         return str(cell) if label in plain or may_be_a_year else _cell(cell, unit, language)
 

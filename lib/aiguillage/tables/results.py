@@ -1,5 +1,6 @@
 """Runs a statement, and gives its rows with what is needed to check them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
 
@@ -7,11 +8,12 @@ import sqlglot
 from sqlglot import exp
 
 from aiguillage.language.text import Language
+from aiguillage.tables.apart import Mixed, mixed_in
 from aiguillage.tables.database import Cell, fetch, quoted
-from aiguillage.tables.joins import ORDER_FIELD
+from aiguillage.tables.joins import ORDER_FIELD, Field
 from aiguillage.tables.reading import label_of, unit_of
 from aiguillage.tables.statement import DIALECT, Statement
-from aiguillage.tables.table import Row
+from aiguillage.tables.table import Column, Row
 
 MOST_ROWS = 1000
 MOST_SAMPLED = 100
@@ -52,6 +54,8 @@ class Outcome:
     is_cut: bool
     left_out: dict[str, int]
     """By column, the rows that have no value in it."""
+    durations: set[str]
+    """The columns whose figures are hours."""
 
 
 def check_computable(statement: Statement) -> None:
@@ -78,7 +82,58 @@ def run_statement(statement: Statement, language: Language) -> Outcome:
     units = {label: unit for label, value in zip(labels, values, strict=False) if (unit := unit_of(value, shown))}
     matched, left_out = _counts(statement) if statement.is_plain else (None, {})
     sample = _sample(statement) if matched else []
-    return Outcome(sql, rows, units, labels[:asked], matched, sample, len(found) > MOST_ROWS, left_out)
+    durations = {label for label, value in zip(labels, values, strict=False) if _is_duration(value, shown)}
+    return Outcome(sql, rows, units, labels[:asked], matched, sample, len(found) > MOST_ROWS, left_out, durations)
+
+
+def kept_apart(statement: Statement) -> tuple[Statement, list[Mixed]]:
+    """Euros are not added to dollars, nor debits to credits: each gets a row."""
+    tree, found = statement.tree.copy(), dict[Field, Mixed]()
+    for total in statement.tree.find_all(exp.Sum, exp.Avg, exp.Median):
+        summed = [field for column in total.find_all(exp.Column) if (field := statement.field(column))]
+        query = total.find_ancestor(exp.Select)
+        group = query.args.get("group") if query else None
+        keys = group.expressions if group and query else []
+        keys = [query.selects[int(key.name) - 1] if query and key.is_int else key for key in keys]
+        heeded = [*summed, *(statement.field(column) for key in keys for column in key.find_all(exp.Column))]
+        heeded += (
+            map(statement.field, total.parent.find_all(exp.Column)) if isinstance(total.parent, exp.Filter) else ()
+        )
+        for figures in summed:
+            found |= {by: mixed for by, mixed in _mixed(statement, figures, query) if by not in heeded}
+    is_simple = statement.is_plain and len(list(tree.find_all(exp.Select))) == 1
+    for by, mixed in found.items():
+        if not is_simple:
+            found[by] = mixed._replace(is_split=False)
+        elif mixed.is_split and isinstance(tree, exp.Select):
+            is_grouped = bool(tree.args.get("group"))
+            tree.set("expressions", [*tree.selects, exp.column(by.name)][:: 1 if is_grouped else -1])
+            tree.group_by(by.name, copy=False)
+    return statement.on(tree), list(found.values())
+
+
+def _mixed(statement: Statement, figures: Field, query: exp.Select | None) -> Iterator[tuple[Field, Mixed]]:
+    """Among the rows that `query` adds up."""
+    own = statement.on(query.copy()) if query else statement
+    view = next(view for view in statement.views.values() if figures in view.fields.values())
+    fields = {it.column: it for it in view.fields.values() if it.join == figures.join}
+    if not own.is_plain or (own.tree != statement.tree and own.tree.find(exp.Subquery)):
+        own = statement.on(exp.select("1").from_(view.name))
+
+    def summary(column: Column) -> list[list[Cell]]:
+        name, it = fields[column].name, figures.name
+        rows = _rows_of(own, [name, f"sum({it})", f"min({it})", f"max({it})"])
+        rows = rows.on(cast(exp.Select, rows.tree).group_by(name))
+        return fetch(rows.tables, rows.sql()).rows
+
+    return ((fields[one.divider.column], one) for one in mixed_in(figures.table, figures.column, summary))
+
+
+def _is_duration(value: exp.Expr, statement: Statement) -> bool:
+    """Hours times a rate are money."""
+    fields = [statement.field(column) for column in value.find_all(exp.Column)]
+    are_hours = all(field and field.column.is_duration for field in fields)
+    return bool(fields) and are_hours and not value.find(exp.Count, exp.Mul, exp.Div)
 
 
 def _is_name(value: exp.Expr, statement: Statement) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from aiguillage.errors import TableError
 from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold
-from aiguillage.tables.columns import DATE_NAMES
 from aiguillage.tables.dates import read_date
+from aiguillage.tables.durations import read_duration
+from aiguillage.tables.names import DATE_NAMES
+from aiguillage.tables.second_readings import hidden_rows
 from aiguillage.tables.table import Cell, Column, Table, name_words
 
 
@@ -32,8 +34,12 @@ def series_of(table: Table, column: Column) -> Series:
     else:
         name = next((other.name for other in table.schema.values() if other.kind != "number"), "")
         labels = {position: str(table.rows[position].get(name) or position + 1) for position in positions}
-    values = [float(table.rows[position][column.name] or 0) for position in positions]
-    notes = table.warnings + [other.note for other in table.schema.values() if other.note]
+    cells = (table.rows[position][column.name] for position in positions)
+    values = [float((read_duration(cell) if column.is_duration else cell) or 0) for cell in cells]
+    notes = [*table.warnings, *(doubt for doubt, _ in table.other_readings)]
+    notes += [other.note for other in table.schema.values() if other.note]
+    if visible := table.without_hidden_rows:
+        notes.append(hidden_rows(table, int(visible.fetch(f"{len(table.rows)} - count(*)").rows[0][0] or 0)))
     if missing := len(table.rows) - len(positions):
         notes.append(column.left_out(missing, len(table.rows)))
     return Series(values, [labels[position] for position in positions], notes)

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aiguillage.tables.columns import Sheet
-from aiguillage.tables.database import LINE, ROW, Cell, literal, quoted
+from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, literal, quoted
 from aiguillage.tables.dates import first_moment
-from aiguillage.tables.table import Column, is_value
+from aiguillage.tables.durations import read_duration
+from aiguillage.tables.table import HIDDEN, UNCOUNTED, Column, is_value
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+    from aiguillage.tables.columns import Sheet
 
 STAGED_TYPES = {"text": "VARCHAR", "number": "DOUBLE", "date": "TIMESTAMP"}
 # The narrowest type that holds a column, first that fits. Decimals make cents add up to cents.
@@ -35,6 +37,10 @@ class Stored:
     size: int
     empty_columns: list[str]
     warnings: list[str]
+    sheet: str = ""
+    title: str = ""
+    doubts: Sequence[str] = ()
+    has_hidden_rows: bool = False
 
 
 def value_and_typed(column: Column, cell: Cell) -> tuple[Cell, Cell]:
@@ -43,29 +49,33 @@ def value_and_typed(column: Column, cell: Cell) -> tuple[Cell, Cell]:
         return cell, None
     if column.doubt or not is_value(column, cell):
         return None, cell
+    if column.is_duration:
+        return read_duration(cell), cell
     moment = first_moment(str(cell)) if column.kind == "date" else cell
     return moment, None if moment == cell else cell
 
 
 @dataclass
 class Stage:
-    """A connection with the new file attached as `stored`. Rows first go to `staged`: row, line, v0, t0, v1, t1…"""
+    """A connection with the new file attached as `stored`. Rows first go to `staged`: row, line, flags, v0, t0…"""
 
     connection: "DuckDBPyConnection"
     scratch: Path
     _written: int = 0
 
-    def write(self, sheet: Sheet) -> Stored:
+    def write(self, sheet: "Sheet", name: str, title: str) -> Stored:
         columns = list(sheet.schema.values())
-        types = {"row": "BIGINT", "line": "BIGINT"}
+        types = {"row": "BIGINT", "line": "BIGINT", "flags": "INTEGER"}
         for index, column in enumerate(columns):
             types |= {f"v{index}": STAGED_TYPES[column.kind], f"t{index}": "VARCHAR"}
+        every = [*zip(sheet.lines, sheet.flags, sheet.rows, strict=True), *sheet.uncounted]
         rows = (
-            [number, line, *(cell for column in columns for cell in value_and_typed(column, row[column.name]))]
-            for number, (line, row) in enumerate(zip(sheet.lines, sheet.rows, strict=True), 1)
+            [number, line, flags, *(cell for column in columns for cell in value_and_typed(column, row[column.name]))]
+            for number, (line, flags, row) in enumerate(every, 1)
         )
         self.take_in("staged", types, rows)
-        return self.finish(sheet.source, columns, sheet.warnings)
+        stored, is_hidden = self.finish(sheet.source, columns, sheet.warnings), any(it & HIDDEN for it in sheet.flags)
+        return replace(stored, sheet=name, title=title, doubts=sheet.doubts, has_hidden_rows=is_hidden)
 
     def take_in(self, name: str, types: dict[str, str], rows: Iterable[Sequence[object]]) -> None:
         """Through a file, since inserting rows one by one is a hundred times slower."""
@@ -88,8 +98,10 @@ class Stage:
             + "]"
             for index, column in enumerate(columns)
         ]
-        size, *findings = self.connection.execute(f"SELECT count(*), {', '.join(tests)} FROM staged").fetchall()[0]
-        kept, empty, selected = [], [], [f"row AS {quoted(ROW)}", f"line AS {quoted(LINE)}"]
+        counted = f"count(*) FILTER (flags & {UNCOUNTED} = 0)"
+        size, *findings = self.connection.execute(f"SELECT {counted}, {', '.join(tests)} FROM staged").fetchall()[0]
+        kept, empty = [], []
+        selected = [f"row AS {quoted(ROW)}", f"line AS {quoted(LINE)}", f"flags AS {quoted(FLAGS)}"]
         for index, (column, (values, typed, *misfits)) in enumerate(zip(columns, findings, strict=True)):
             fitting = (kind for kind, misfit in zip(_NARROWER[column.kind], misfits, strict=True) if not misfit)
             kept.append(replace(column, has_typed_cells=bool(typed)))

@@ -27,6 +27,8 @@ class Statement:
     """Those that it reads, by their SQL name. The first is the outermost."""
     period: Period | None = None
     dated_by: Field | None = None
+    reread: tuple[Table, ...] = ()
+    """Other readings of its tables, to run on in their place."""
 
     @property
     def view(self) -> View:
@@ -54,7 +56,9 @@ class Statement:
     @property
     def tables(self) -> list[Table]:
         joined = (join.table for field in [*self.fields, self.dated_by] if field for join in field.joins)
-        return list(dict.fromkeys([*(view.table for view in self.views.values()), *joined]))
+        others = {table.name: table for table in self.reread}
+        own = dict.fromkeys([*(view.table for view in self.views.values()), *joined])
+        return [others.get(table.name, table) for table in own]
 
     def field(self, node: object) -> Field | None:
         if not isinstance(node, exp.Column):

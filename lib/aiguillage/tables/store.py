@@ -3,55 +3,94 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
-from contextlib import suppress
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from aiguillage.errors import TableError
 from aiguillage.system.files import ensure_dir, storing, write_atomically
-from aiguillage.tables.staging import Stage, Stored
-from aiguillage.tables.table import Column
+from aiguillage.tables.corrections import Correction
+from aiguillage.tables.staging import Stored
+from aiguillage.tables.table import Column, Part
+
+if TYPE_CHECKING:
+    from aiguillage.tables.outline import Shown
 
 # Raised when the reader changes its mind on some file, so that stored copies are made again.
-_READER_VERSION = 1
+_READER_VERSION = 2
+KEPT_SECONDS = 900
+"""How long the copy of a file that has changed outlives its last use: a question may still be reading it."""
+_OUTLINES = ".outlines.json"
 
 
 @dataclass(frozen=True)
 class Copy:
     database: Path
-    sheets: dict[str, Stored]
+    tables: list[Stored]
     problems: list[str]
 
 
-def stored_copy(folder: Path, path: Path, relative: str, version: object, *, french: bool) -> Copy:
-    """`version` changes with the file. Earlier copies are removed."""
-    file, this = _digest(relative), _digest((version, french, _READER_VERSION))
-    database = folder / f"{file}-{this}.duckdb"
+def stored_copy(
+    folder: Path, path: Path, relative: str, version: object, corrections: Sequence[Correction], *, french: bool
+) -> Copy:
+    """`version` changes with the file."""
+    this = _digest((version, french, _READER_VERSION, [one.model_dump() for one in corrections]))
+    database = folder / f"{_digest(relative)}-{this}.duckdb"
     if copy := _read(database):
         return copy
+    with _writing(folder):
+        return _read(database) or _load(database, path, f"tables/{relative}", corrections, french)
+
+
+def keep_beside(path: Path, content: bytes) -> None:
+    with _writing(path.parent):
+        write_atomically(path, content)
+
+
+def outline_stored(part: Part) -> list["Shown"]:
+    from aiguillage.tables.outline import Shown
+
+    with suppress(OSError, ValueError, KeyError):
+        return [Shown(*line) for line in json.loads(part.database.with_suffix(_OUTLINES).read_bytes())[part.stored_as]]
+    return []
+
+
+def tidy_up(folder: Path, in_use: Collection[Path]) -> None:
+    """Notes which copies are in use. Removes those that have not been for a while, and what a kill left behind."""
+    for database in in_use:
+        with suppress(OSError):
+            os.utime(database.with_suffix(".json"))
+    wanted = {database.stem for database in in_use}
+    others = [path for path in folder.glob("*") if path.name.partition(".")[0] not in wanted and path.suffix != ".lock"]
+    if not others:
+        return
     from filelock import FileLock
 
-    with storing(folder), FileLock(ensure_dir(folder) / f"{file}.lock"):
-        if copy := _read(database):
-            return copy
-        for earlier in folder.glob(f"{file}-*"):
+    # Whoever writes here holds the lock, so with it in hand, nothing is half done but what a kill interrupted.
+    with suppress(OSError), FileLock(folder / "loading.lock", timeout=0):
+        for path in [path for path in others if _is_unused(path)]:
             with suppress(OSError):  # on Windows, another process may still be reading it
-                earlier.unlink()
-        copy = _load(database, path, f"tables/{relative}", french)
-        sheets = {name: asdict(sheet) for name, sheet in copy.sheets.items()}
-        described = {"bytes": database.stat().st_size, "sheets": sheets, "problems": copy.problems}
-        write_atomically(database.with_suffix(".json"), json.dumps(described))
-        return copy
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
-def forget_others(folder: Path, kept: list[str]) -> None:
-    """Remove the copies of files that have left the theme."""
-    wanted = tuple(map(_digest, kept))
-    for path in folder.glob("*-*.*"):
-        if not path.name.startswith(wanted):
-            with suppress(OSError):
-                path.unlink()
+def _is_unused(path: Path) -> bool:
+    stem = path.name.partition(".")[0]
+    try:
+        return not stem or time.time() - path.with_name(f"{stem}.json").stat().st_mtime > KEPT_SECONDS
+    except OSError:
+        return True
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    from filelock import FileLock
+
+    with storing(folder), FileLock(ensure_dir(folder) / "loading.lock"):
+        yield
 
 
 def _digest(value: object) -> str:
@@ -61,54 +100,25 @@ def _digest(value: object) -> str:
 def _read(database: Path) -> Copy | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         described = json.loads(database.with_suffix(".json").read_bytes())
-        sheets = {
-            name: Stored(**sheet | {"columns": [Column(**column) for column in sheet["columns"]]})
-            for name, sheet in described["sheets"].items()
-        }
+        tables = [
+            Stored(**table | {"columns": [Column(**column) for column in table["columns"]]})
+            for table in described["tables"]
+        ]
         if database.stat().st_size == described["bytes"]:
-            return Copy(database, sheets, described["problems"])
+            return Copy(database, tables, described["problems"])
     return None
 
 
-def _load(database: Path, path: Path, source: str, french: bool) -> Copy:
-    import duckdb
-
-    from aiguillage.tables.database import OFFLINE, literal
+def _load(database: Path, path: Path, source: str, corrections: Sequence[Correction], french: bool) -> Copy:
+    from aiguillage.tables.loading import load
     from aiguillage.tables.table_files import read_bytes
 
     data = read_bytes(path, source)
     with tempfile.TemporaryDirectory(dir=database.parent, prefix=".") as scratch:
         draft = Path(scratch) / "draft.duckdb"
-        try:
-            with duckdb.connect(config={**OFFLINE, "temp_directory": scratch}) as connection:
-                connection.execute(f"ATTACH {literal(draft)} AS stored (BLOCK_SIZE 16384)")
-                sheets, problems = _sheets(Stage(connection, Path(scratch)), data, source, french)
-                connection.execute("DETACH stored")
-        except duckdb.Error as error:
-            raise TableError(f"{source} could not be loaded ({error}). Check the disk's free space.") from error
+        tables, outlines, problems = load(draft, data, source, corrections, french=french)
         draft.replace(database)
-    return Copy(database, sheets, problems)
-
-
-def _sheets(stage: Stage, data: bytes, source: str, french: bool) -> tuple[dict[str, Stored], list[str]]:
-    from aiguillage.system.files import decode_text
-    from aiguillage.tables.bulk import LARGE_BYTES, load_large
-    from aiguillage.tables.columns import build_table
-    from aiguillage.tables.layout import find_layout
-    from aiguillage.tables.table_files import WORKBOOK_SIGNATURES, parse_grids
-
-    is_large = len(data) > LARGE_BYTES and not data.startswith(WORKBOOK_SIGNATURES)
-    if is_large and (large := load_large(stage, decode_text(data), source, french=french)):
-        return {"": large}, []
-    sheets, problems = {}, []
-    try:
-        grids = parse_grids(data, source)
-    except TableError as error:
-        return {}, [str(error)]
-    for grid in grids:
-        try:
-            if layout := find_layout(grid):
-                sheets[grid.sheet] = stage.write(build_table(grid, layout, french=french))
-        except TableError as error:
-            problems.append(str(error))
-    return sheets, problems or ([] if sheets else [f"{source} is empty. Export it again."])
+    write_atomically(database.with_suffix(_OUTLINES), json.dumps(outlines))
+    described = {"bytes": database.stat().st_size, "tables": list(map(asdict, tables)), "problems": problems}
+    write_atomically(database.with_suffix(".json"), json.dumps(described))
+    return Copy(database, tables, problems)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -10,14 +10,20 @@ from typing import Literal, NamedTuple
 
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.text import fold, shorten
-from aiguillage.tables.database import LINE, ROW, Cell, Result, fetch, quoted
-from aiguillage.tables.dates import is_iso
+from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, Result, fetch, quoted
+from aiguillage.tables.dates import is_iso, read_date
+from aiguillage.tables.durations import as_duration, read_duration
 
 Row = dict[str, Cell]
 
 LONG_NAME = 40
 FEW_VALUES = 5000
 """Up to so many distinct values of a column are kept in memory."""
+GROUP_NAMES = {True: "Groupe", False: "Group"}
+"""In French or not: the column that is added for labels that stand above their rows."""
+HIDDEN, UNCOUNTED, FIRST_DOUBT = 1, 2, 4
+"""A stored row's flags. Each doubt has a bit, on the rows that it counts or leaves out otherwise than the table."""
+COUNTED = f"{quoted(FLAGS)} & {UNCOUNTED} = 0"
 _UNIT = re.compile(r"uom|unite?s?(?:_(?:of|de)_\w+)?")
 _ANY_VALUE = {"valeur", "valeurs", "value", "values"}
 
@@ -36,6 +42,8 @@ class Column:
     """An assumption made while reading it, to be repeated to whoever relies on it."""
     has_typed_cells: bool = False
     """Some cells show otherwise than their value: "sur devis" among numbers, a month among dates."""
+    is_duration: bool = False
+    """Its numbers are hours."""
 
     @property
     def sql(self) -> str:
@@ -45,6 +53,9 @@ class Column:
     def typed_sql(self) -> str:
         """The stored column that holds those cells as they show."""
         return quoted(f"#{self.name}#") if self.has_typed_cells else "NULL::VARCHAR"
+
+    def shown(self, figure: Cell) -> Cell:
+        return as_duration(figure) if self.is_duration and isinstance(figure, int | float) else figure
 
     def left_out(self, missing: int, rows: int) -> str:
         return f"{missing} of {rows} rows have no {self.kind} in '{shorten(self.name, LONG_NAME)}': left out."
@@ -60,6 +71,12 @@ class Part(NamedTuple):
     stored_as: str
     size: int
     empty_columns: tuple[str, ...] = ()
+    title: str = ""
+    """What the sheet calls the table, and the sheet's own name."""
+    doubts: tuple[str, ...] = ()
+    has_hidden_rows: bool = False
+    counted: str = COUNTED
+    """Which of the stored rows are the table's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +89,28 @@ class Table:
     schema: dict[str, Column]
     parts: tuple[Part, ...]
     warnings: list[str] = field(default_factory=list)
+    turned: str = ""
+    """Of a table by period: the query that gives its rows from those of `laid_out`, which has a column a period."""
     _values: dict[str, dict[Cell, int]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def size(self) -> int:
         return sum(part.size for part in self.parts)
+
+    @cached_property
+    def other_readings(self) -> list[tuple[str, "Table"]]:
+        """Each doubt on its layout, with the table as it would be if the doubt were settled the other way."""
+        readings = []
+        for part in self.parts:
+            for at, doubt in enumerate(part.doubts):
+                other = part._replace(counted=f"({COUNTED}) = ({quoted(FLAGS)} & {FIRST_DOUBT << at} = 0)")
+                readings.append((doubt, replace(self, parts=tuple(other if it is part else it for it in self.parts))))
+        return readings
+
+    @cached_property
+    def without_hidden_rows(self) -> "Table | None":
+        parts = tuple(part._replace(counted=f"{quoted(FLAGS)} & {HIDDEN | UNCOUNTED} = 0") for part in self.parts)
+        return replace(self, parts=parts) if any(part.has_hidden_rows for part in parts) else None
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -131,13 +165,12 @@ class Table:
 
     def combined(self, selects: list[str]) -> str:
         """One query for all its parts. A column that one of them leaves empty takes the others' type."""
-        if len(selects) == 1:
-            return selects[0]
         blanked = (
             select.replace("REPLACE (", f"REPLACE ({''.join(f'NULL AS {quoted(it)}, ' for it in part.empty_columns)}")
             for select, part in zip(selects, self.parts, strict=True)
         )
-        return " UNION ALL BY NAME ".join(blanked)
+        rows = " UNION ALL BY NAME ".join(blanked) if len(selects) > 1 else selects[0]
+        return f"WITH laid_out AS ({rows}) {self.turned}" if self.turned else rows
 
     @property
     def columns(self) -> list[str]:
@@ -150,6 +183,8 @@ class Table:
     def column(self, name: str) -> Column:
         """The column that `name` means: case, accents and separators aside, or by words that only it has."""
         found = matching_names(name, self.schema)
+        if not found and (date := read_date(name)) and date.day_first:  # "February 2026" heads 2026-02-01
+            found = [known for known in self.schema if str((read_date(known) or [""])[0]).startswith(date.day_first)]
         if not found and (words := set(name_words(name))):
             found = [known for known in self.schema if words <= set(name_words(known))]
         if not found and fold(name) in _ANY_VALUE:
@@ -192,6 +227,8 @@ class Table:
 
 def is_value(column: Column, cell: Cell) -> bool:
     """Whether the cell is of its column's kind, and not left as typed."""
+    if column.is_duration:
+        return read_duration(cell) is not None
     return column.kind == "text" or not isinstance(cell, str) or (column.kind == "date" and is_iso(cell))
 
 
@@ -199,6 +236,18 @@ def is_value(column: Column, cell: Cell) -> bool:
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a name: "Prix HT (€)", "prix_ht" and "prixHT" all give prix, ht."""
     return tuple(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-zé]{2})(?=[A-Z])", " ", name))))
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    chosen: dict[str, str] = {}
+    for position, name in enumerate(names, 1):
+        base = candidate = " ".join(name.split()) or f"column_{position}"
+        copies = 1
+        while candidate.casefold() in chosen:
+            copies += 1
+            candidate = f"{base}_{copies}"
+        chosen[candidate.casefold()] = candidate
+    return list(chosen.values())
 
 
 def matching_names(name: str, known: Iterable[str]) -> list[str]:

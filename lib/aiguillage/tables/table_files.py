@@ -6,7 +6,7 @@ from pathlib import Path
 from aiguillage.errors import TableError
 from aiguillage.system.files import decode_text
 from aiguillage.tables.grids import Grid
-from aiguillage.tables.separated_text import read_text_grid
+from aiguillage.tables.separated_text import read_text_grid, unclosed_quote
 from aiguillage.tables.workbooks import read_workbook
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
@@ -17,8 +17,12 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_grids(path: Path, source: str) -> list[Grid]:
-    """One grid for a text file, one a visible sheet for a workbook."""
-    return parse_grids(read_bytes(path, source), source)
+    """One grid for a text file, one a visible sheet for a workbook. Every line must be readable."""
+    grids = parse_grids(read_bytes(path, source), source)
+    for grid in grids:
+        if grid.unclosed:
+            raise TableError(unclosed_quote(source, min(grid.unclosed)))
+    return grids
 
 
 def read_bytes(path: Path, source: str) -> bytes:

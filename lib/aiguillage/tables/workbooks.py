@@ -3,12 +3,13 @@
 import io
 import re
 import zipfile
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from aiguillage.errors import TableError
-from aiguillage.tables.cell_looks import Looks, cell_looks, shown
+from aiguillage.tables.cell_looks import SheetLooks, cell_looks, shown
 from aiguillage.tables.dates import from_moment
+from aiguillage.tables.durations import as_duration
 from aiguillage.tables.grids import Grid, Line, RawCell, clean_cell
 from aiguillage.tables.numbers import read_number
 
@@ -25,7 +26,7 @@ def read_workbook(data: bytes, source: str) -> list[Grid]:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             looks = cell_looks(data)
             return [
-                _read_sheet(workbook.get_sheet_by_name(sheet.name), source, looks.get(sheet.name, {}))
+                _read_sheet(workbook.get_sheet_by_name(sheet.name), source, looks.get(sheet.name, SheetLooks()))
                 for sheet in workbook.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             ]
@@ -58,11 +59,16 @@ def _check_size(data: bytes, source: str) -> None:
                 )
 
 
-def _read_sheet(sheet: Any, source: str, looks: Looks) -> Grid:
+def _read_sheet(sheet: Any, source: str, looks: SheetLooks) -> Grid:
     # Empty rows are left out at once: a stray cell may lie a million of them down.
     found, margin = enumerate(sheet.iter_rows() if sheet.start else ()), [""] * (sheet.start or (0, 0))[1]
-    rows = {top: list(map(_from_workbook, margin + row)) for top, row in found if row.count("") < len(row)}
-    for (top, left), look in looks.items():
+    rows, indents = {}, {}
+    for top, row in (each for each in found if each[1].count("") < len(each[1])):
+        rows[top] = list(map(_from_workbook, margin + row))
+        for left, cell in enumerate(row[:3], len(margin)):
+            if isinstance(cell, str) and cell[:1].isspace():
+                indents[top + 1, left] = len(cell) - len(cell.lstrip())
+    for (top, left), look in looks.cells.items():
         row = rows.get(top, [])
         if (cell := shown(row[left] if left < len(row) else "", look)) != "":
             row += [""] * (left + 1 - len(row))
@@ -77,7 +83,15 @@ def _read_sheet(sheet: Any, source: str, looks: Looks) -> Grid:
                 row[column] = value
     merged = tuple((range(top + 1, bottom + 2), range(left, right + 1)) for (top, left), (bottom, right) in areas)
     lines = [Line(top + 1, rows[top]) for top in sorted(rows)]
-    return Grid(f"{source}, sheet '{sheet.name}'", lines, sheet.name, merged=merged)
+    return Grid(
+        f"{source}, sheet '{sheet.name}'",
+        lines,
+        sheet.name,
+        merged=merged,
+        hidden=frozenset(top + 1 for top in looks.hidden if top in rows),
+        indents=indents | {(top + 1, left): indent for (top, left), indent in looks.indents.items()},
+        sums=frozenset((top + 1, left) for top, left in looks.sums),
+    )
 
 
 def _from_workbook(cell: object) -> RawCell:
@@ -86,4 +100,8 @@ def _from_workbook(cell: object) -> RawCell:
     if isinstance(cell, int | float):
         # Spreadsheets show 15 digits; beyond them lies the noise of their formulas.
         return float(f"{cell:.15g}") if abs(cell) < float("inf") else ""
+    if isinstance(cell, timedelta):
+        return as_duration(cell / timedelta(hours=1))
+    if isinstance(cell, time):
+        return cell.isoformat("seconds").removesuffix(":00")
     return from_moment(cell) if isinstance(cell, datetime) else clean_cell(str(cell))

@@ -6,8 +6,9 @@ from itertools import pairwise
 from aiguillage.documents.readers.blocks import Block, text_block
 from aiguillage.documents.readers.grid import Cell, header_depth, is_figure, table_blocks
 from aiguillage.errors import DocumentError, TableError
+from aiguillage.tables.cells import as_text
 from aiguillage.tables.grids import Grid, Line
-from aiguillage.tables.layout import as_text, count_titles
+from aiguillage.tables.header import count_titles
 from aiguillage.tables.table_files import parse_grids
 
 

@@ -54,6 +54,8 @@ def _rows(text: str) -> list[dict[str, Any]]:
     grid = read_text_grid(text, "the reply")
     if (layout := find_layout(grid)) is None:
         return []
+    if layout.unreadable:
+        raise ToolError(layout.unreadable[0])
     table = build_table(grid, layout, french=True)
     # A table drops a time's zone, without which the age of a value cannot be told.
     return [
