@@ -7,7 +7,8 @@ from typing import Any
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import Run
 
-_INLINE_MARK = re.compile(r"\\(?![^\W_])|[`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=])|&(?=#?\w+;)")
+# Never a closing bracket: chat clients take \[…\] for a formula.
+_INLINE_MARK = re.compile(r"\\(?![^\W_])|[`*\[~]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=])|&(?=#?\w+;)")
 _BLOCK_MARK = re.compile(r"(?m)^(?=[ \t]*(?:>|#+\s|[-+]\s|[-=]+$))[ \t]*|^[ \t]*\d+(?=[.)]\s)")
 _OPENS_A_BLOCK = re.compile(r"[ \t]*(?:(?:[-*+]|\d+\.)[ \t]+)?")
 _NETWORK_PATH = r"(?<!\S)\\\\(?=\w)\S+"
