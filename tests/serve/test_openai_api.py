@@ -143,6 +143,8 @@ def test_an_attached_file_is_read_as_passages_and_its_template_is_no_support(ser
     assert ask(client, wrapped(question)).aiguillage["stop"] == "not_found"
     assert ask(client, wrapped(WARRANTY)).aiguillage["sources"][0]["source"] == "warranty.md"
     assert ask(client, wrapped("6 * 7", after="<user_query>6 * 7</user_query>")).aiguillage["value"] == 42
+    model.says("The rent is 640 euros a month.")
+    assert ask(client, wrapped("Summarise the document")).aiguillage["sources"][0]["source"] == "bail d'été.txt"
     vat = [f"{LISTED}TVA à 20 % sur 800 € HT", "160 €", wrapped("et à 10 % ?", "A context with no tags.")]
     assert ask(client, *vat).aiguillage["value"] == 80
 

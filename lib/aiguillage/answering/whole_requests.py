@@ -56,7 +56,9 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
     waiting = (
         previous.route.slots if previous and (previous.route.stage, previous.stop) == (STAGE, "needs_input") else {}
     )
-    if not (asked or waiting) or not (search := toolbox.find_local("rag_search")) or not search.is_on:
+    if not (asked or waiting) or context.attached:  # it may mean the attached file, and get one of the theme's
+        return None
+    if not (search := toolbox.find_local("rag_search")) or not search.is_on:
         return None
     from aiguillage.answering.whole_targets import chosen, targets_of
 
