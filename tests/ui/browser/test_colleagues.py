@@ -87,6 +87,8 @@ def test_two_colleagues_share_the_model_and_nothing_else(office, model):
     warranty.get_by_role("textbox").fill("Dix ans.")
     warranty.get_by_role("textbox").press("Enter")
     expect(warranty).to_contain_text("Correction enregistrée")
+    warranty.get_by_role("button", name="Mauvaise réponse").click()
+    expect(bob.get_by_role("alert")).to_contain_text("correction")
     (item,) = review_queue(shop)[0].items
     assert (item.person, item.reason, item.correction) == ("bob", "thumbs_down", "Dix ans.")
     bobs = [bob.url, f"/runs/{item.run_id}", f"/runs/{item.run_id}/sources/0"]

@@ -11,6 +11,7 @@ from starlette.routing import Route
 from aiguillage.documents.originals import find_original, original_content
 from aiguillage.engine import ChatEngine, Listener
 from aiguillage.runs import phoenix
+from aiguillage.runs.ratings import tap_thumb
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.serve.chat.conversations import address_of, present, settle
@@ -39,7 +40,10 @@ async def rate(request: Request) -> Response:
     store, (_, theme, run) = desk_of(request).store, await run_in_threadpool(_own, request)
     sent = await request.form(max_files=0)
     good = {"up": True, "down": False}.get(str(sent.get("thumb")))
-    await run_in_threadpool(store.rate, run.id, good, "" if good else str(sent.get("correction", ""))[:_MOST_TYPED])
+    if good is False and "correction" in sent:
+        await run_in_threadpool(store.rate, run.id, good, str(sent["correction"])[:_MOST_TYPED])
+    else:
+        await run_in_threadpool(tap_thumb, store, run.id, good)
     phoenix.notify(store)
     return _back(request, theme, run)
 
