@@ -13,7 +13,7 @@ from aiguillage.lab.cases import Case, read_cases
 OFFICES = Path(__file__).with_name("offices")
 PUBLIC = ("squad2", "nomiracl", "piaf", "svamp")
 TABLE_SETS = ("spider", "wtq")
-SAMPLE, TABLE_SAMPLE = 30, 40
+SAMPLE, SQUAD_SAMPLE, TABLE_SAMPLE = 30, 100, 40
 
 
 def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple[str | Path, Case]]:
@@ -22,14 +22,17 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
         yield from _table_set(name, data, work, part)
         return
     if name not in PUBLIC:
-        yield from ((OFFICES / name, case) for case in read_cases(OFFICES / name / "cases.yaml"))
+        if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():
+            shutil.copytree(data / "themes" / name, theme)
+        yield from ((theme, case) for case in read_cases(theme / "cases.yaml"))
         return
     rows = _shuffled(data / name / ("fr.jsonl" if name == "nomiracl" else "questions.jsonl"))
     if name in ("squad2", "nomiracl"):
         halves = ([row for row in rows if _is_answerable(row) == wanted] for wanted in (True, False))
         rows = [row for pair in zip(*halves, strict=False) for row in pair]
     corpus = build_theme(data, name, work / name) if name in ("squad2", "piaf") else "general"
-    for row in rows[part * SAMPLE : (part + 1) * SAMPLE]:
+    size = SQUAD_SAMPLE if name == "squad2" else SAMPLE
+    for row in rows[part * size : (part + 1) * size]:
         theme, expected = corpus, _expected(name, row)
         if name == "nomiracl":
             theme = write_theme(

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from aiguillage import ChatEngine
-from aiguillage.models.ollama_server import stop_server
+from aiguillage.models.builtin.client import process
 from aiguillage.runs.events import ModelCalled
 
 DOCUMENTS = (
@@ -34,7 +34,7 @@ def timed(engine: ChatEngine, label: str, question: str) -> float:
 if __name__ == "__main__":
     engine = ChatEngine(Path(__file__).parent / "offices" / "syndic")
     engine.ingest()
-    stop_server()
+    process().stop()
     timed(engine, "A document question, from cold", DOCUMENTS[0])
     began = time.perf_counter()
     engine.assistant.warm()

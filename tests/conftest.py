@@ -20,7 +20,13 @@ def home(tmp_path, monkeypatch, closed_port):
     monkeypatch.setenv("AIGUILLAGE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OLLAMA_HOST", f"http://127.0.0.1:{closed_port}")
     monkeypatch.setenv("AIGUILLAGE_PHOENIX", "off")
-    for name in ("AIGUILLAGE_MODEL", "AIGUILLAGE_OPENAI_URL", "AIGUILLAGE_CONTACT", "PHOENIX_COLLECTOR_ENDPOINT"):
+    for name in (
+        "AIGUILLAGE_ENGINE",
+        "AIGUILLAGE_MODEL",
+        "AIGUILLAGE_OPENAI_URL",
+        "AIGUILLAGE_CONTACT",
+        "PHOENIX_COLLECTOR_ENDPOINT",
+    ):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"
 

@@ -39,6 +39,10 @@ class ScriptedModel:
         self.null_choices = False  # on the last chunk, with the usage
         self.loading = 0.0  # seconds that it takes to load the model, if it is not loaded yet
         self.running = {}  # more fields of /api/ps
+        self.confirms = True  # a check with no odds in the script gets a Yes, and is left out of `requests`
+        self.busy = 0  # how many requests are turned away before one is taken
+        self.slow_listing = 0.0  # seconds
+        self.takes_n = True  # as an OpenAI-compatible server
         self.hung_up = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
@@ -58,8 +62,8 @@ class ScriptedModel:
         self.says(_ANSWER_STEP, Reply(text, **options))
 
     def reads(self, text, yes):
-        """Queue a reading by a server that gives probabilities, then the chance of a Yes at the second look."""
-        self.says(Reply(text, odds={"Asked": 1.0}), Reply("Yes", odds={"Yes": yes, "No": 1 - yes}))
+        """Queue a reading, then the chance of a Yes at the second look."""
+        self.says(Reply(text), Reply("Yes", odds={"Yes": yes, "No": 1 - yes}))
 
     def keeps_answering(self, text):
         """For a test that cannot know how many calls there will be, such as a notebook's."""
@@ -72,8 +76,13 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def next_reply(self, request):
-        self.requests.append(request)
+    def next_reply(self, request, is_new=True):
+        is_check = request.get("logprobs") or '"Yes", "No"' in json.dumps(
+            request.get("format", request.get("response_format"))
+        )
+        if is_check and self.confirms and not (self.script and getattr(self.script[0], "odds", None)):
+            return Reply("Yes", odds={"Yes": 0.999, "No": 0.001})
+        self.requests += [request] * is_new
         if self.script and self.script[0] is _ANSWER_STEP and not {"format", "response_format"} & request.keys():
             self.script.pop(0)  # with no tool of any use, the loop goes straight to the answer
         if not self.script:
@@ -92,6 +101,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         model = self.server.model
+        time.sleep(model.slow_listing)
         listing = [{"name": name, "model": name, "id": name, "size": 1} for name in model.models]
         if self.path == "/api/tags":
             listing = [{**entry, "remote_host": model.remote_hosts.get(entry["name"], "")} for entry in listing]
@@ -116,8 +126,12 @@ class _Handler(BaseHTTPRequestHandler):
         if request.get("options", {}).get("num_predict") == 1 and not request.get("logprobs"):  # warming the head
             model.heads.append(request["messages"][0]["content"])
             return self._stream(request, Reply())
+        if model.busy:
+            model.busy -= 1
+            return self._send({"error": "server busy"}, 503)
         reply = model.next_reply(request)
-        return self._send({"error": reply.error}, 500) if reply.error else self._stream(request, reply)
+        others = [model.next_reply(request, is_new=False) for _ in range(request.get("n", 1) - 1) if model.takes_n]
+        return self._send({"error": reply.error}, 500) if reply.error else self._stream(request, reply, others)
 
     def _send(self, body, status=200):
         self.send_response(status)
@@ -125,7 +139,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
-    def _stream(self, request, reply):
+    def _stream(self, request, reply, others=()):
         openai = self.path.endswith("/chat/completions")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if openai else "application/x-ndjson")
@@ -135,6 +149,9 @@ class _Handler(BaseHTTPRequestHandler):
         pieces = [reply.text[start : start + 3] for start in range(0, len(reply.text), 3)]
         counts = (len(json.dumps(request["messages"])) // 4, len(pieces))
         chunks = list((_openai_chunks if openai else _ollama_chunks)(pieces, reply, counts))
+        for index, other in enumerate(others, 1):
+            choice = {"index": index, "delta": {"role": "assistant", "content": other.text}, "finish_reason": "stop"}
+            chunks.insert(1, {"choices": [choice]})
         if self.server.model.null_choices:
             chunks.append({"choices": None, "usage": chunks[-1].pop("usage")})
         if request.get("stream") is False:

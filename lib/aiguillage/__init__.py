@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from aiguillage.learning.draft import draft_plan
     from aiguillage.learning.review import dismiss, put_back, review_queue
     from aiguillage.learning.suggestions import suggest_plans
+    from aiguillage.models.builtin.llm import BuiltinLLM
     from aiguillage.models.embedder import load_embedder
     from aiguillage.runs import phoenix
     from aiguillage.runs.conversations import Conversations
@@ -58,6 +59,7 @@ _HOMES = {
     "learning.draft": "draft_plan",
     "learning.review": "dismiss put_back review_queue",
     "learning.suggestions": "suggest_plans",
+    "models.builtin.llm": "BuiltinLLM",
     "models.embedder": "load_embedder",
     "runs": "phoenix",
     "runs.conversations": "Conversations",
@@ -72,6 +74,7 @@ _HOMES = {
 }
 __all__ = [
     "AiguillageError",
+    "BuiltinLLM",
     "Case",
     "ChatEngine",
     "Conversations",

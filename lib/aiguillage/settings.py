@@ -35,11 +35,6 @@ def _folder(variable: str) -> Path | None:
     return Path(value).expanduser().absolute() if value else None
 
 
-def calls_at_once() -> int:
-    """How many calls a model server is given at a time."""
-    return max(1, int(number_setting(PARALLEL, 1)))
-
-
 def number_setting(variable: str, default: float) -> float:
     value = os.environ.get(variable, "").strip()
     if not value:

@@ -34,7 +34,7 @@ def test_one_search_and_one_call_give_the_answer_with_its_sentence(engine, model
     monkeypatch.setattr(Searcher, "search", lambda *given: searches.append(given[1]) or search(*given))
     model.says('Asked: the treasurer.\nStated: "Le trésorier du club est Omar Diallo"\nRéponse : Omar Diallo.')
     run = engine.ask("Bonjour, c qui le trésorier du club ?")
-    assert (run.answer, run.cost.model_calls, searches) == ("Omar Diallo.", 1, [run.question])
+    assert (run.answer, run.cost.model_calls, searches) == ("Omar Diallo.", 2, [run.question])
     assert [source.support for source in run.sources] == ["Le trésorier du club est Omar Diallo."]
 
 
@@ -183,4 +183,4 @@ def test_a_name_typed_in_lower_case_takes_the_place_of_the_earlier_one_with_no_c
     model.says("Réponse : 4417.", "Réponse : 9054.")
     first = engine.ask("Quel code ouvre le portail de Brest ?")
     run = engine.ask("et à lorient ?", first.conversation)
-    assert (run.route.query, run.cost.model_calls) == ("Quel code ouvre le portail de Lorient ?", 1)
+    assert (run.route.query, run.cost.model_calls) == ("Quel code ouvre le portail de Lorient ?", 2)

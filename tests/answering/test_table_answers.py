@@ -279,7 +279,7 @@ def test_a_long_list_is_no_answer_to_what_is_the_and_the_documents_are_tried(mak
     model.says({"select": ["code"]}, "Réponse : Le code est 4417.")
     run = engine.ask("c'est quoi le code des Tilleuls ?")
     assert ([call.purpose for call in run.of_type(ModelCalled)], run.answer) == (
-        ["table_query", "document_answer"],
+        ["table_query", "document_answer", "answer_check"],
         "Le code est 4417.",
     )
 

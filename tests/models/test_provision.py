@@ -5,8 +5,9 @@ import pytest
 
 from aiguillage import ChatEngine
 from aiguillage.agents import calls
-from aiguillage.models import energy, hf_import, ollama_server, provision
-from aiguillage.models.setup import FALLBACK_MODEL, start_setup
+from aiguillage.models import energy, hf_import, hub, ollama_server, provision
+from aiguillage.models.names import FALLBACK_MODEL
+from aiguillage.models.setup import start_setup
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_an_interrupted_download_asks_only_for_the_rest(tmp_path):
     (tmp_path / "weights").write_bytes(weights[:4])
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
-        hf_import._resume(f"http://127.0.0.1:{server.server_port}/", tmp_path / "weights", 10, lambda: None)
+        hub._resume(f"http://127.0.0.1:{server.server_port}/", tmp_path / "weights", 10, lambda: None)
     assert (asked, (tmp_path / "weights").read_bytes()) == (["bytes=4-"], weights)
 
 

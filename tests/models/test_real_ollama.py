@@ -13,11 +13,17 @@ from waiting import eventually
 
 from aiguillage import ChatEngine
 from aiguillage.errors import ModelError
+from aiguillage.lab.diagnosis import diagnose
+from aiguillage.lab.readiness import model_state
 from aiguillage.models import hf_import, ollama_server, ollama_store, provision
 from aiguillage.models.adapters import Request
+from aiguillage.models.builtin import store
 from aiguillage.models.chat import Completion, complete
 from aiguillage.models.chat_template import ollama_template
-from aiguillage.models.ollama_loading import wait_for_loading
+from aiguillage.models.choice import YES_OR_NO
+from aiguillage.models.engines import engine_for
+from aiguillage.models.loading import wait_for_loading
+from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import AnswerDelta, Message, ModelCalled, Notice
 from aiguillage.settings import cache_dir
 
@@ -32,7 +38,7 @@ def own_cache():
     yield cache
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("AIGUILLAGE_CACHE", str(cache))
-        ollama_server.stop_server()
+        ollama_server.managed().stop()
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +47,7 @@ def managed_ollama(home, own_cache, monkeypatch, closed_port):
     monkeypatch.setattr(ollama_server, "DEFAULT_PORT", closed_port)
     monkeypatch.setenv("AIGUILLAGE_CACHE", str(own_cache))
     monkeypatch.setenv("OLLAMA_MODELS", str(own_cache / "models"))
+    monkeypatch.setenv("AIGUILLAGE_ENGINE", "ollama")
     monkeypatch.setenv("AIGUILLAGE_MODEL", TINY)
     monkeypatch.setenv("AIGUILLAGE_THREADS", "1")
 
@@ -62,7 +69,30 @@ def test_a_document_is_answered_in_one_call(make_theme):
     )
     run = ChatEngine(theme, strategy="rag").ask("What is the notice period of the lease?")
     (call,) = (call for call in run.of_type(ModelCalled) if call.purpose != "answer_check")
-    assert "three months" in call.messages[-1].content and call.first_token and run.of_type(AnswerDelta)
+    assert "three months" in call.messages[-1].content and run.of_type(AnswerDelta)
+
+
+def test_samples_are_drawn_in_turn_and_again_from_the_same_seed(make_theme):
+    context = RunContext("")
+    caller = ChatEngine(make_theme(SHORT)).assistant.caller(context)
+    asked = [Message(role="user", content="Invent a name for a cat.")]
+    first, second = (caller.sample("names", asked, 3, versions={}, max_tokens=6, temperature=1.5) for _ in range(2))
+    assert first == second and len({sample.text for sample in first}) > 1
+    assert sum(caller.choose("pick", asked, YES_OR_NO, versions={}).values()) == pytest.approx(1)
+
+
+def test_a_model_in_our_ollama_stays_there_and_the_faster_engine_is_offered(make_theme, monkeypatch, tmp_path):
+    theme = make_theme(SHORT)
+    ChatEngine(theme).assistant.warm(lambda: False)
+    monkeypatch.delenv("AIGUILLAGE_ENGINE")
+    monkeypatch.setattr(ollama_server.shutil, "which", lambda name, path=None: path and "ollama")
+    monkeypatch.setattr(store, "engine_dir", lambda: tmp_path)
+    assert [engine_for(name) for name in (TINY, None, "hf:other/model")] == ["ollama", "ollama", "builtin"]
+    (offer,) = (finding.detail for finding in diagnose(str(theme)) if finding.part == "Model server")
+    assert f"`aiguillage model setup --builtin {TINY}`" in offer
+    assert model_state(ChatEngine(theme)).faster in offer
+    store.mark_ready(TINY)
+    assert engine_for(TINY) == "builtin" and not model_state(ChatEngine(theme)).faster
 
 
 def test_the_server_refuses_a_long_prompt_rather_than_cut_it(make_theme):
@@ -98,26 +128,27 @@ def test_an_architecture_is_refused_before_its_weights_are_fetched(own_cache):
 
 def test_the_server_is_on_loopback_shared_and_stops_on_request():
     url = ollama_server.server_url()
-    keeper, _ = ollama_server.managed_server()
+    keeper, _ = ollama_server.managed().running()
     family = keeper.children(recursive=True)
     sockets = [link for process in family for link in process.net_connections() if link.status == psutil.CONN_LISTEN]
     assert {link.laddr.ip for link in sockets} == {"127.0.0.1"} and ollama_server.server_url() == url
+    assert keeper.environ()["LLAMA_ARG_CACHE_RAM"] == "1024"
     subprocess.run([sys.executable, "-m", "aiguillage", "model", "stop"], check=True)
-    assert not ollama_server.answers(url) and ollama_server.managed_server() is None
+    assert not ollama_server.answers(url) and ollama_server.managed().running() is None
 
 
 def test_a_stopped_server_is_started_and_the_model_loaded_ahead(make_theme):
     assistant = ChatEngine(make_theme(SHORT)).assistant
     assistant.warm(lambda: False)  # fetches the model on a new machine
-    ollama_server.stop_server()
+    ollama_server.managed().stop()
     assistant.load_ahead()
     assert eventually(lambda: (endpoint := provision.find_model(TINY)) and provision.loaded_model(endpoint))
     wait_for_loading(lambda: None, lambda: None)
 
 
 def test_an_idle_server_stops_by_itself(monkeypatch):
-    ollama_server.stop_server()
+    ollama_server.managed().stop()
     monkeypatch.setenv("AIGUILLAGE_IDLE_MINUTES", "0.05")
     url = ollama_server.server_url()
-    ollama_server.managed_server()[0].wait(timeout=60)
+    ollama_server.managed().running()[0].wait(timeout=60)
     assert not ollama_server.answers(url)

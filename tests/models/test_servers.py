@@ -205,7 +205,7 @@ def test_the_model_is_loaded_while_the_documents_are_searched(model, make_theme)
 
 def test_nothing_is_loaded_for_a_direct_answer_or_a_look_at_the_route(model, make_theme, monkeypatch):
     begun = []
-    monkeypatch.setattr("aiguillage.models.ollama_loading.in_thread", lambda work, name: begun.append(name))
+    monkeypatch.setattr("aiguillage.models.loading.in_thread", lambda work, name: begun.append(name))
     engine = ChatEngine(make_theme(LEASE))
     assert engine.ask("2+2").value == 4 and engine.detect_tool_and_plan(NOTICE).kind == "tool" and not begun
 

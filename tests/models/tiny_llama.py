@@ -20,13 +20,26 @@ def tiny_llama(folder):
     # Byte-level tokenizers write the 256 bytes as these characters.
     letters = [chr(code) for code in (*range(33, 127), *range(161, 173), *range(174, 324))]
     special = ["<|start_header_id|>", "<|end_header_id|>", "<|eot_id|>"]
-    added = [{"id": 257 + at, "content": token, "special": True} for at, token in enumerate(special)]
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
+    bytewise = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": True}
+    added = [{"id": 257 + at, "content": token, "special": True, **flags} for at, token in enumerate(special)]
     vocabulary = {token: at for at, token in enumerate([*letters, "ab"])}
     sizes = {"hidden_size": WIDTH, "intermediate_size": WIDTH, "vocab_size": 260, "max_position_embeddings": 512}
     counts = {"num_hidden_layers": 1, "num_attention_heads": 4, "num_key_value_heads": 4}
     files = {
-        "config.json": {"architectures": ["LlamaForCausalLM"], "rms_norm_eps": 1e-5, **sizes, **counts},
-        "tokenizer.json": {"added_tokens": added, "model": {"type": "BPE", "vocab": vocabulary, "merges": ["a b"]}},
+        "config.json": {
+            "model_type": "llama",
+            "architectures": ["LlamaForCausalLM"],
+            "rms_norm_eps": 1e-5,
+            **sizes,
+            **counts,
+        },
+        "tokenizer.json": {
+            "added_tokens": added,
+            "pre_tokenizer": bytewise,
+            "decoder": bytewise,
+            "model": {"type": "BPE", "vocab": vocabulary, "merges": ["a b"]},
+        },
         "tokenizer_config.json": {"eos_token": "<|eot_id|>", "chat_template": TEMPLATE},
     }
     (folder := folder / "repository").mkdir()

@@ -72,4 +72,4 @@ def test_a_direct_answer_loads_nothing_heavy(make_theme):
     script = f"""from aiguillage import ChatEngine
 engine = ChatEngine({str(theme)!r})
 assert {{engine.detect_tool_and_plan(question).kind for question in ("2+2", "Bonjour")}} == {{"direct"}}"""
-    assert not {"numpy", "sklearn", "ctranslate2", "aiguillage.routing.weighing"} & modules_loaded_by(script)
+    assert not {"numpy", "sklearn", "openvino", "aiguillage.routing.weighing"} & modules_loaded_by(script)

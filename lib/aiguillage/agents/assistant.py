@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from aiguillage.agents.observations import material_text, passages_in
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
-from aiguillage.errors import ModelUnavailable, ToolError
+from aiguillage.errors import ToolError
 from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import Notice, Passage, RequestedCall, Route, Thought
+from aiguillage.runs.events import Passage, RequestedCall, Route, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.tool import Tool
@@ -81,17 +81,11 @@ class Assistant:
         for call in [*steering.first_calls, *([search] if steering.retrieve_first else [])]:
             with suppress(ToolError):  # the agent may still find it by itself
                 fetched.append(self.toolbox.call(context, call.tool, call.arguments))
-        passages = [passage for result in fetched for passage in passages_in(result)]
         if steering.thought:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
         kinds: dict[str, type[Loop]] = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}
-        try:
-            return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
-        except ModelUnavailable as error:
-            if not passages:
-                raise
-            return _passages_alone(context, passages, error)
+        return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
 
     def retrieve(self, context: RunContext, query: str | None = None) -> list[Passage]:
         return passages_in(self.toolbox.call(context, "rag_search", {"query": query or context.question}))
@@ -105,10 +99,7 @@ class Assistant:
         if passages[0].procedure:
             title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
             return Answer(title + passages[0].text, sources=passages[:1])
-        try:
-            return self.reader(context).answer(question or context.question, passages, instructions)
-        except ModelUnavailable as error:
-            return _passages_alone(context, passages, error)
+        return self.reader(context).answer(question or context.question, passages, instructions)
 
     def write(
         self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None, stream: bool = False
@@ -151,7 +142,7 @@ class Assistant:
 
     def load_ahead(self) -> None:
         """Returns at once. Loading the model takes about as long as a first search, so the two go together."""
-        from aiguillage.models.ollama_loading import load_ahead
+        from aiguillage.models.loading import load_ahead
 
         if self.llm is None:
             load_ahead(self.model, self.toolbox.config.limits.context_tokens, self._reserved)
@@ -175,15 +166,3 @@ class Assistant:
         from aiguillage.agents.single_call import SingleCall
 
         return SingleCall(self.caller(context, model), self.wording)
-
-
-def _passages_alone(context: RunContext, passages: Sequence[Passage], why: ModelUnavailable) -> Answer:
-    from aiguillage.system.catalogues import catalogue
-
-    context.emit(Notice(topic="fallback", text=str(why)))
-    opening = context.say(
-        fr="Aucun modèle n'est disponible pour rédiger la réponse. Voici les passages les plus proches :",
-        en="No model is available to word an answer. These are the closest passages:",
-    )
-    quoted = "\n\n".join(passage.excerpt or passage.text for passage in passages)
-    return Answer(f"{opening}\n\n{quoted}", sources=passages, note=catalogue(context.language).reword(str(why)))

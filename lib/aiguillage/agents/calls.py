@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,10 +10,11 @@ from typing import Any
 
 from aiguillage.errors import ModelError, ModelUnavailable
 from aiguillage.models.chat import complete, load
+from aiguillage.models.choice import Labels, choose
 from aiguillage.models.energy import EnergyMeter
 from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.habits import habits_of
-from aiguillage.models.ollama_loading import wait_for_loading
+from aiguillage.models.loading import wait_for_loading
 from aiguillage.models.ollama_server import is_managed
 from aiguillage.models.own_llm import own_endpoint
 from aiguillage.models.pace import Pace
@@ -21,9 +23,10 @@ from aiguillage.models.provision import Endpoint, find_model, share_on_cards
 from aiguillage.models.queue import give_up_place, model_turn
 from aiguillage.models.setup import start_setup
 from aiguillage.runs.context import RunContext, RunStopped
-from aiguillage.runs.events import Asked, Message, ModelCalled, ModelWorking, Notice, ToolFinished
+from aiguillage.runs.events import Asked, Message, ModelCalled, ModelWorking, Notice, Sample, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.system.redaction import redact
+from aiguillage.system.threads import in_thread
 from aiguillage.theme.config import Limits
 
 SERVER_FAILED = "The model server gave no reply."
@@ -31,6 +34,7 @@ SERVER_FAILED = "The model server gave no reply."
 _BRIEF_WAIT_SECONDS = 8
 _PROGRESS_EVERY_SECONDS = 5
 _WORTH_TELLING_SECONDS = 1
+_SAMPLING_TEMPERATURE = 0.7
 
 
 @dataclass
@@ -91,9 +95,26 @@ class Caller:
             raise self._lost_in_thought()
         return event
 
+    def sample(
+        self, purpose: str, messages: Sequence[Message], most: int, *, versions: Mapping[str, str], **options: Any
+    ) -> list[Sample]:
+        """Draws up to `most` replies to one prompt, as one call. The same `seed` draws the same again."""
+        options = {"samples": most, "temperature": _SAMPLING_TEMPERATURE, **options}
+        call = self.call(purpose, messages, versions=versions, **options)
+        return call.samples or [Sample(text=call.reply, cut_short=call.cut_short)]
+
+    def choose(
+        self, purpose: str, messages: Sequence[Message], labels: Labels, *, versions: Mapping[str, str]
+    ) -> dict[str, float]:
+        """Gives the probability that the model replies with each label."""
+        habits = habits_of(self.endpoint.url, self.endpoint.model)
+        # The user's own LLM cannot be asked for odds.
+        habits.gives_odds &= self.endpoint.llm is None and not self.endpoint.always_thinks
+        return choose(partial(self.call, purpose, messages, versions=versions), habits, labels)
+
     def request(self, messages: Sequence[Message], **options: Any) -> Request:
         clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]
-        has_two_places = is_managed(self.endpoint.url) and self.llm is None
+        has_two_places = self.endpoint.server == "builtin" or (is_managed(self.endpoint.url) and self.llm is None)
         plain = Request(
             clean, self.answer_tokens, self.context_tokens, reserved=self.reserved if has_two_places else ""
         )
@@ -115,7 +136,7 @@ class Caller:
 
             def watch() -> None:
                 self.context.raise_if_cancelled()
-                if (spent := time.perf_counter() - began) > seconds_left:
+                if (spent := time.perf_counter() - began - reply.waited) > seconds_left:
                     raise self._out_of_time()
                 if spent > _WORTH_TELLING_SECONDS and (is_writing := bool(reply.output_tokens)) not in told:
                     told.add(is_writing)
@@ -127,7 +148,7 @@ class Caller:
                 pace.record(endpoint, purpose, unread, reply)
                 again = habits_of(endpoint.url, endpoint.model).after_reply(endpoint, request, reply)
             finally:
-                waited, self._waited = self._waited + began - queued, 0.0
+                waited, self._waited = self._waited + began - queued + reply.waited, 0.0
                 joules, energy_source = meter.read(reply.prompt_seconds + reply.output_seconds)
                 event = ModelCalled(
                     # Under another name, so that a resumed run is handed the reply that was kept.
@@ -136,6 +157,7 @@ class Caller:
                     messages=list(request.messages),
                     reply=reply.text,
                     calls=reply.calls,
+                    samples=reply.samples,
                     reply_schema=request.schema,
                     prompt_versions=dict(versions),
                     cut_short=reply.finish_reason in (None, "length"),
@@ -144,7 +166,7 @@ class Caller:
                     output_tokens=reply.output_tokens,
                     prompt_seconds=reply.prompt_seconds,
                     output_seconds=reply.output_seconds,
-                    seconds=time.perf_counter() - began,
+                    seconds=max(0.0, time.perf_counter() - began - reply.waited),
                     waited=waited,
                     joules=joules,
                     energy_source=energy_source,
@@ -153,7 +175,16 @@ class Caller:
         return event, reply, again
 
     def _find(self) -> Endpoint:
-        return own_endpoint(self.llm) if self.llm is not None else find_model(self.model) or self._set_up()
+        return own_endpoint(self.llm) if self.llm is not None else self._look_for_model() or self._set_up()
+
+    def _look_for_model(self) -> Endpoint | None:
+        """In a thread, so that a question which waits for a busy server can be stopped."""
+        found, began, told = in_thread(partial(find_model, self.model), "model search"), time.monotonic(), False
+        while not wait([found], timeout=0.1).done:
+            self.context.raise_if_cancelled()
+            if not told and (told := time.monotonic() - began > _PROGRESS_EVERY_SECONDS):
+                self.context.emit(Notice(topic="waiting", text="The model server is busy: waiting for it."))
+        return found.result()
 
     def _say_loading(self) -> None:
         self.context.emit(ModelWorking(stage="loading"))

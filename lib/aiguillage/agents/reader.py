@@ -19,6 +19,7 @@ from aiguillage.errors import ToolError
 from aiguillage.language.numerals import json_number
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten
+from aiguillage.models.choice import YES_OR_NO
 from aiguillage.runs.context import Answer, RunContext
 from aiguillage.runs.events import ModelCalled, Passage
 from aiguillage.runs.run import Run
@@ -63,7 +64,7 @@ class Reader:
         transcript = self.transcript(name, question, passages, instructions)
         # Past this, a small model is going round in circles. A plan's instructions may ask for more.
         most = self.caller.answer_tokens if instructions else self.caller.answer_tokens * 3 // 5
-        call = self._send(transcript, name, probabilities=True, max_tokens=most)
+        call = self._send(transcript, name, max_tokens=most)
         *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
         if not before and not call.cut_short and _ASKED_LABEL.match(reply):  # it left the last label out
             *before, reply = _ASKED_LABEL.sub("", reply).splitlines(keepends=True) or [""]
@@ -72,15 +73,16 @@ class Reader:
             return replace(answer, stop="not_found")
         if call.cut_short and not before:  # it never came to its answer
             return replace(answer, text="")
-        return replace(answer, second_look=partial(self.second_look, question)) if call.first_token else answer
+        return replace(answer, second_look=partial(self.second_look, question))
 
     def second_look(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
         """Asked afresh, and on the supporting sentences alone: with its own reply in view, a model agrees with it."""
         extracts = passages_text([source.model_copy(update={"excerpt": _around_support(source)}) for source in sources])
         asked = self.wording.explained(question)
         prompt = self.wording.prompts.render("answer_check", passages=extracts, question=asked, answer=answer)
-        call = self._send(self.opening(prompt), "answer_check", probabilities=True, max_tokens=1)
-        return log_odds_of_yes(call.first_token or {call.reply: 1.0})
+        messages = self.opening(prompt).messages(self.caller.prompt_budget)
+        odds = self.caller.choose("answer_check", messages, YES_OR_NO, versions=self._versions("answer_check"))
+        return math.log(odds["Yes"] / odds["No"])
 
     def second_working(self, question: str, passages: Sequence[Passage], result: float) -> bool:
         """A model says Yes to any calculation that it is shown, but seldom makes the same mistake in other words."""
@@ -127,8 +129,11 @@ class Reader:
         return Transcript(self.caller.context, header, prompt, turns(prompts.get("reading_examples")))
 
     def _send(self, transcript: Transcript, name: str, **options: object) -> ModelCalled:
-        versions = self.wording.versions("reading_header", "reading_examples", name)
-        return self.caller.call(name, transcript.messages(self.caller.prompt_budget), versions=versions, **options)
+        messages = transcript.messages(self.caller.prompt_budget)
+        return self.caller.call(name, messages, versions=self._versions(name), **options)
+
+    def _versions(self, name: str) -> dict[str, str]:
+        return self.wording.versions("reading_header", "reading_examples", name)
 
     def _calculated(self, answer: Answer, question: str, passages: Sequence[Passage], context: RunContext) -> Answer:
         """The answer with the calculator's figures in place of the model's, and the calculation beneath."""
@@ -160,11 +165,3 @@ def _in_context(passage: Passage, sentence: str) -> str:
     earlier = [before[start:end] for start, end in split_sentences(before)]
     headers = [line for line in earlier if CELL_BREAK in line and CELL_BREAK in found]
     return "\n".join([*(headers[:1] or (earlier[-1:] if points_back(found) else [])), found])
-
-
-def log_odds_of_yes(first_token: dict[str, float]) -> float:
-    def chance(*words: str) -> float:
-        # A word that is not among the likeliest few still has a little.
-        return sum(odds for token, odds in first_token.items() if token.strip().lower() in words) or 1e-3
-
-    return math.log(chance("yes", "oui") / chance("no", "non"))

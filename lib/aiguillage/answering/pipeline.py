@@ -13,7 +13,7 @@ from aiguillage.answering.queries import queries_of
 from aiguillage.answering.read import read
 from aiguillage.answering.table_follow_up import amendment
 from aiguillage.answering.understand import Question, understand
-from aiguillage.answering.verify import verify
+from aiguillage.answering.verify import closest_passages, verify
 from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, shorten
@@ -22,6 +22,7 @@ from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strategy
 from aiguillage.runs.run import events_of
+from aiguillage.runs.waits import hearing_waits
 from aiguillage.system.redaction import redact
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.gate import call_tool
@@ -111,13 +112,13 @@ def execute_call(context: RunContext, tool: Tool, arguments: Mapping[str, Any]) 
 def _conclude(context: RunContext, work: Callable[[], Finished]) -> None:
     """Whatever happens, the run ends with a Finished that says why."""
     try:
-        with context.at_end:
+        with context.at_end, hearing_waits(context.emit):
             ending = work()
     except RunStopped as stopped:
         found = findings(context) if stopped.stop == "limit" else ""
         ending = Finished(stop=stopped.stop, answer=f"{stopped}\n\n{found}".strip())
     except AiguillageError as error:
-        ending = Finished(stop="error", answer=str(error))
+        ending = Finished(stop="error", answer=str(error), closest=closest_passages(context))
     except KeyboardInterrupt:
         context.emit(Finished(stop="cancelled", answer=context.say(fr="Interrompu.", en="Interrupted.")))
         raise

@@ -85,10 +85,14 @@ def _judged(context: RunContext, answer: Answer, found: Trace, caution: Caution,
     return Finished(
         stop="limit" if stopped else "not_found",
         answer="\n\n".join(filter(None, [said, answer.note if stopped else ""])),
-        closest=list({passage.text: passage for passage in passages}.values())[:_CLOSEST_SHOWN],
+        closest=closest_passages(context),
         unverified=found.unverified if doubt else [],
         confidence=sure,
     )
+
+
+def closest_passages(context: RunContext) -> list[Passage]:
+    return list({passage.text: passage for passage in passages_seen(context.events)}.values())[:_CLOSEST_SHOWN]
 
 
 def without_warnings(answer: str) -> str:

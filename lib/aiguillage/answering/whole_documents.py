@@ -163,7 +163,7 @@ def _work_through(
         done = say(
             fr=f"Parties rédigées : {len(worded)} sur {len(parts)}.", en=f"Parts worded: {len(worded)} of {len(parts)}."
         )
-        stop = cause.stop if isinstance(cause, RunStopped) else "answered" if is_diff else "limit"
+        stop = cause.stop if isinstance(cause, RunStopped) else "answered" if is_diff else "error"
         ending = Answer("", stop=stop, note=f"{cause} {done}")
     if dropped:
         left_out = say(

@@ -17,7 +17,7 @@ from aiguillage.tables.wording import meaning
 
 # Least likeness of two words where they stand. Within a language, things of one kind ("ventes", "achats") come as
 # close as synonyms do, so far more is asked. Both were chosen on benchmarks/teaching/pairs.yaml.
-SYNONYM, TRANSLATION = 0.8, 0.55
+SYNONYM, TRANSLATION = 0.8, 0.53
 # Taken alone, too, two synonyms have something in common.
 _RELATED = 0.1
 # Each word's state holds much of its sentence's, which would make all the words of two near questions alike.

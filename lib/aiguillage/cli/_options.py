@@ -2,9 +2,12 @@
 
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from aiguillage.lab.diagnosis import Finding
 
 theme_option = click.option("--theme", default="general", show_default=True, help="A theme's name or folder.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -27,3 +30,9 @@ def parse_arguments(text: str) -> dict[str, Any]:
     if not isinstance(arguments, dict):
         raise click.BadParameter("""Give the arguments as a JSON object, such as '{"amount": 100}'.""")
     return arguments
+
+
+def show_finding(finding: "Finding") -> None:
+    colour = {"ok": "green", "note": "yellow", "fault": "red"}[finding.state]
+    click.secho(f"{finding.state:<6}", fg=colour, nl=False)
+    click.echo(plain(f"{finding.part}: {finding.detail}"))

@@ -13,7 +13,7 @@ from aiguillage.system.files import decode_text
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
 @theme_option
-@click.option("--model", help="An Ollama model, or hf:OWNER/NAME.")
+@click.option("--model", help="hf:OWNER/NAME, a model's folder, or a name of Ollama's.")
 @click.option("--strategy", type=click.Choice(STRATEGIES), default="routed", show_default=True)
 @click.option("--conversation", help="Any id: questions that share it can follow on from each other.")
 @json_option

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from aiguillage.cli._options import aside
-from aiguillage.settings import PARALLEL, calls_at_once, home_dir
+from aiguillage.settings import PARALLEL, home_dir, number_setting
 
 if TYPE_CHECKING:
     from aiguillage.serve.desk import Desk
@@ -29,7 +29,7 @@ _THREAD_SWITCH_SECONDS = 0.0005
 @click.option("--tls-key", type=_FILE, help="Its private key.")
 @click.option("--behind-tls-proxy", is_flag=True, help="A proxy in front provides HTTPS.")
 @click.option("--oidc", type=_FILE, help="A Streamlit secrets.toml, whose [auth] section names the provider.")
-@click.option("--parallel", type=_COUNT, help=f"Model calls at once. Default: {PARALLEL}, or 1.")
+@click.option("--parallel", type=_COUNT, help=f"Model calls at once. Default: {PARALLEL}, or the engine's.")
 @click.option("--per-minute", type=_COUNT, default=120, show_default=True, help="Questions, for each account or key.")
 @click.option("--each-at-once", type=_COUNT, default=8, show_default=True, help="Questions under way, for each.")
 @click.option("--all-at-once", type=_COUNT, default=64, show_default=True, help="Questions under way, in all.")
@@ -71,7 +71,7 @@ def command(
             f"On '{host}' without TLS, passwords, keys and answers would cross the network in clear. "
             "Give --tls-cert and --tls-key, or --behind-tls-proxy if a proxy provides it."
         )
-    os.environ[PARALLEL] = str(parallel or calls_at_once())
+    os.environ[PARALLEL] = str(parallel or int(number_setting(PARALLEL, 0)) or "")
     accounts = Accounts(home_dir())
     granted = [theme for one in accounts.all().values() if not one.revoked for theme in one.themes.items()]
     given = [str(folder_of(key, home_dir()) or name) for key, name in granted]  # it may have moved since

@@ -20,6 +20,8 @@ from aiguillage.errors import AiguillageError, ModelError
 from aiguillage.language.text import shorten
 from aiguillage.models.embedder import DEFAULT_EMBEDDER, DEFAULT_SECOND_EMBEDDER, RETRY_SECONDS, load_embedder
 from aiguillage.models.reranker import Reranker, load_reranker
+from aiguillage.runs.events import Notice
+from aiguillage.runs.waits import tell
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.theme import Theme
 
@@ -125,8 +127,8 @@ class Indexer:
                 return
             if to_embed and to_embed <= EMBED_AT_ONCE:
                 with self._turn("embedding", PATIENCE_SECONDS) as mine:
-                    for _ in self._embed(index) if mine else ():
-                        pass
+                    for layer in self.embedders if mine else ():
+                        self._embed_all(index, layer, _tell_question)
             elif to_embed or self.watch.needs_scan_soon():
                 self._background = threading.Thread(target=self._work_in_background, daemon=True, name="indexing")
                 # A thread that is inside the encoder when Python exits takes the process down with it.
@@ -169,7 +171,9 @@ class Indexer:
                     if mine:
                         # Scanned again: whoever held the lock may have seen newer files.
                         again = self.watch.scan(patience)
-                        synchronise(index, found if again.unreachable.keys() - found.unreachable else again)
+                        synchronise(
+                            index, found if again.unreachable.keys() - found.unreachable else again, _tell_question
+                        )
                         current = True
         finally:
             if not current:
@@ -231,3 +235,11 @@ class Indexer:
             yield lock.is_locked
         finally:
             lock.release()
+
+
+def _tell_question(progress: Progress) -> None:
+    done, total = progress.done, progress.total
+    if progress.stage == "embedding":
+        tell(Notice(topic="waiting", text=f"Indexing new passages: {done} of {total}."))
+    else:
+        tell(Notice(topic="waiting", text=f"Reading new documents: {done} of {total}."))

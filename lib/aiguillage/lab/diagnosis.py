@@ -16,6 +16,8 @@ from aiguillage.errors import AiguillageError
 from aiguillage.lab.cases import theme_cases
 from aiguillage.learning.vocabulary import glossary_problems
 from aiguillage.models import ollama_server, provision
+from aiguillage.models.builtin import client
+from aiguillage.models.engines import engine_for, faster_engine_command, openai_url
 from aiguillage.models.ollama_install import installed_ollama
 from aiguillage.routing.check import check_plans
 from aiguillage.runs import phoenix
@@ -27,7 +29,7 @@ from aiguillage.theme.prompts import PROMPTS
 
 State = Literal["ok", "note", "fault"]
 _CORE_PACKAGES = ("streamlit", "llama-index-core", "llama-index-llms-ollama", "arize-phoenix")
-_GIGABYTES_FOR_A_MODEL = 12
+_GIGABYTES_FOR_A_MODEL = 13
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def diagnose(theme: str) -> Iterator[Finding]:
         "Packages": _packages,
         "Home": lambda: _folder(home_dir(), needed=1),
         "Cache": lambda: _folder(cache_dir(), needed=_GIGABYTES_FOR_A_MODEL),
-        "Model server": _server,
+        "Model server": lambda: _server(ChatEngine(theme).assistant.model),
         "Model": lambda: _model(ChatEngine(theme)),
         "Theme": lambda: _theme(ChatEngine(theme)),
         "Documents": lambda: _documents(ChatEngine(theme)),
@@ -88,10 +90,18 @@ def _folder(path: Path, needed: int) -> tuple[State, str]:
     return "ok", f"{path} ({free:.0f} GB free)"
 
 
-def _server() -> tuple[State, str]:
-    if provision.openai_url():
+def _server(wanted: str | None) -> tuple[State, str]:
+    if (engine := engine_for(wanted)) == "builtin":
+        running = client.process().running()
+        state = (
+            f"running in {running[0].memory_info().rss / 1e9:.1f} GB" if running else "which starts when it is needed"
+        )
+        return "ok", f"The built-in engine, {state}."
+    if engine == "openai":
         provision.find_model(None)
-        return "ok", f"OpenAI-compatible, at {provision.openai_url()}"
+        return "ok", f"OpenAI-compatible, at {openai_url()}"
+    if command := ollama_server.is_installed() and faster_engine_command(wanted):
+        return "note", f"Ollama. The built-in engine reads about three times as fast. To move to it, run `{command}`."
     if url := ollama_server.server_url() if ollama_server.configured_url() else ollama_server.running_url():
         return "ok", f"Ollama at {url}"
     if program := shutil.which("ollama") or installed_ollama(ollama_server.server_dir()):
@@ -108,6 +118,8 @@ def _model(engine: ChatEngine) -> tuple[State, str]:
             return "note", f"{endpoint.model} is a cloud model: whole prompts go to {endpoint.remote_host}."
         return "ok", f"{endpoint.model} ({', '.join(endpoint.capabilities)})"
     cure = f"Run `aiguillage model setup{f' {wanted}' if wanted else ''}`. Direct answers work meanwhile."
+    if engine_for(wanted) == "builtin":
+        return "note", f"{wanted or 'The default model'} is not fetched yet. {cure}"
     if ollama_server.running_url():
         return "fault", f"Ollama does not have {wanted or 'a chat model'}. {cure}"
     return "note", f"Not checked, since no server is running. {cure}"

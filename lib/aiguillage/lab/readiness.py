@@ -8,9 +8,11 @@ from typing import Literal
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.models import provision
-from aiguillage.models.setup import last_setup, start_setup
+from aiguillage.models.engines import faster_engine_command
+from aiguillage.models.setup import Setup, last_setup, start_setup
 from aiguillage.system.threads import in_thread
 
+_PAGE_PATIENCE_SECONDS = 3
 _Key = tuple[str, str | None, bool, bool]
 # Of the theme that was opened last, alone.
 _preparations: dict[_Key, Future[None]] = {}
@@ -22,6 +24,8 @@ class ModelState:
     text: str
     """The model's name, what is being done, or what is wrong and its cure."""
     fraction: float | None = None
+    faster: str = ""
+    """The command that would move the model to the built-in engine."""
 
 
 def prepare(engine: ChatEngine, *, head: bool = True) -> None:
@@ -41,11 +45,17 @@ def model_state(engine: ChatEngine) -> ModelState:
     if setup and not setup.done.is_set():
         return ModelState("preparing", setup.describe(), setup.fraction)
     try:
-        endpoint = provision.find_model(wanted)
+        return in_thread(lambda: _found_state(wanted, setup), "model search").result(_PAGE_PATIENCE_SECONDS)
+    except TimeoutError:
+        return ModelState("preparing", "The model server is busy: waiting for it.")
     except AiguillageError as error:
         return ModelState("missing", str(error))
-    if endpoint:
-        return ModelState("ready", f"{wanted or endpoint.model}{endpoint.remote_host and f' ({endpoint.remote_host})'}")
+
+
+def _found_state(wanted: str | None, setup: Setup | None) -> ModelState:
+    if endpoint := provision.find_model(wanted):
+        name = f"{wanted or endpoint.model}{endpoint.remote_host and f' ({endpoint.remote_host})'}"
+        return ModelState("ready", name, faster=faster_engine_command(wanted))
     return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
 
 

@@ -53,6 +53,13 @@ def score(case: Case, response: Response) -> Score:
     return Score(faults={name: fault for name, scorer in SCORERS.items() if (fault := scorer(case, response))})
 
 
+def verdict(case: Case, response: Response) -> str:
+    """Gives `right`, `abstained` or `wrong`. An abstention is right where the case expects one."""
+    if score(case, response).correct:
+        return "right"
+    return "abstained" if response.stop != "answered" or abstains(case.question, response) else "wrong"
+
+
 def abstains(question: str, response: Response) -> bool:
     """Asking back is abstaining too. A crash is not."""
     if response.stop in ("not_found", "needs_input"):

@@ -1,8 +1,8 @@
-"""LlamaIndex's two adapters, set up so that each honours our options and cuts nothing silently."""
+"""LlamaIndex's adapters, set up so that each honours our options and cuts nothing silently."""
 
 import json
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from importlib import import_module
 from typing import Any
 
@@ -12,7 +12,8 @@ from llama_index.core.base.llms.types import ChatMessage, TextBlock, ToolCallBlo
 from llama_index.core.llms import LLM
 
 from aiguillage.models.exchange import Request
-from aiguillage.models.ollama_loading import KEEP_ALIVE, TIMEOUT, WHOLE_PROMPT, load_model, runner_options
+from aiguillage.models.loading import load_model
+from aiguillage.models.ollama_loading import KEEP_ALIVE, TIMEOUT, WHOLE_PROMPT, runner_options
 from aiguillage.models.ollama_server import client_options
 from aiguillage.models.provision import Endpoint, openai_key
 from aiguillage.runs.events import Message
@@ -34,6 +35,11 @@ class _OllamaClient(ollama.AsyncClient):
 
 def build_llm(endpoint: Endpoint, request: Request, client: Any = None) -> LLM:
     most = request.max_tokens + request.thinking_tokens
+    if endpoint.server == "builtin":
+        from aiguillage.models.builtin.llm import BuiltinLLM
+
+        sizes = {"context_window": request.context_tokens, "max_tokens": most}
+        return BuiltinLLM(model=endpoint.model, temperature=request.temperature, **sizes)
     if endpoint.server == "openai":
         from llama_index.llms.openai_like import OpenAILike
 
@@ -45,18 +51,18 @@ def build_llm(endpoint: Endpoint, request: Request, client: Any = None) -> LLM:
             is_function_calling_model=True,
             context_window=request.context_tokens,
             max_tokens=most,
-            temperature=0,
+            temperature=request.temperature,
             max_retries=0,
             async_openai_client=client,
         )
     from llama_index.llms.ollama import Ollama
 
     # Ollama's default penalty on repeats makes a model miscopy the digits that it has just read.
-    options = {**runner_options(request), "num_predict": most, "repeat_penalty": 1.0}
+    options = {**runner_options(request), "num_predict": most, "repeat_penalty": 1.0, **_seeded(request)}
     return Ollama(
         model=endpoint.model,
         base_url=endpoint.url,
-        temperature=0,
+        temperature=request.temperature,
         context_window=request.context_tokens,
         additional_kwargs=options | ({"stop": request.server_stop} if request.server_stop else {}),
         keep_alive=KEEP_ALIVE,
@@ -72,13 +78,20 @@ async def load(endpoint: Endpoint, request: Request, on_load: Callable[[], None]
         import_module("llama_index.llms.openai_like")
         import_module("openai.resources.chat")
         return
-    import_module("llama_index.llms.ollama")
+    import_module("llama_index.llms.ollama" if endpoint.server == "ollama" else "aiguillage.models.builtin.llm")
     await load_model(endpoint, request, on_load)
 
 
 @asynccontextmanager
 async def open_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[AsyncIterator[Any]]:
     """A client for each call: one kept across event loops fails, and closing it is what stops the generation."""
+    messages = chat_messages(request.sent_messages(), endpoint)
+    if endpoint.server == "builtin":
+        async with aclosing(
+            await build_llm(endpoint, request).astream_chat(messages, **_builtin_options(request))
+        ) as it:
+            yield it
+        return
     extra: dict[str, Any] = {"tools": list(request.tools)} if request.tools else {}
     if request.probabilities and "logprobs" not in request.without:
         extra |= {"logprobs": True, "top_logprobs": _LIKELIEST}
@@ -92,17 +105,28 @@ async def open_stream(endpoint: Endpoint, request: Request) -> AsyncIterator[Asy
         think = {} if endpoint.think is None else {"think": endpoint.think or request.think}
         client.extra, options = extra | WHOLE_PROMPT | think, {"format": request.schema}
     try:
-        messages = chat_messages(request.sent_messages(), endpoint)
         yield await build_llm(endpoint, request, client).astream_chat(messages, **options)
     finally:
         await client.close()
 
 
 def openai_options(request: Request) -> dict[str, Any]:
-    options: dict[str, Any] = {"stream_options": {"include_usage": True}}
+    options: dict[str, Any] = {"stream_options": {"include_usage": True}, **_seeded(request)}
+    if request.samples > 1:
+        options["n"] = request.samples
     if request.schema:
         options["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
     return {name: option for name, option in options.items() if name not in request.without}
+
+
+def _builtin_options(request: Request) -> dict[str, Any]:
+    options = {name: getattr(request, name) for name in ("tools", "opening", "samples", "seed")}
+    likeliest = _LIKELIEST if request.probabilities and request.max_tokens == 1 else 0
+    return options | {"reply_schema": request.schema, "stop": request.server_stop, "likeliest": likeliest}
+
+
+def _seeded(request: Request) -> dict[str, int]:
+    return {"seed": request.seed} if request.temperature else {}
 
 
 def chat_messages(messages: Sequence[Message], endpoint: Endpoint) -> list[ChatMessage]:

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
@@ -14,11 +15,13 @@ from llama_index.core.base.llms.types import ThinkingBlock, ToolCallBlock
 from aiguillage.errors import ModelError, ModelUnavailable
 from aiguillage.language.text import estimate_tokens, shorten
 from aiguillage.models import adapters
+from aiguillage.models.busy import BUSY_STATUSES, pauses
 from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.habits import after_refusal, habits_of
 from aiguillage.models.own_llm import open_own_stream
 from aiguillage.models.provision import Endpoint
-from aiguillage.runs.events import RequestedCall
+from aiguillage.models.sampling import sample
+from aiguillage.runs.events import RequestedCall, Sample
 from aiguillage.system.redaction import redact
 from aiguillage.system.threads import run_to_end
 
@@ -33,7 +36,8 @@ def load(endpoint: Endpoint, request: Request, watch: Callable[[], None], on_loa
 
 def complete(endpoint: Endpoint, request: Request, reply: Completion, watch: Callable[[], None]) -> None:
     """Stream into `reply`. `watch` is called ten times a second, and stops the call by raising."""
-    _supervised(_ask(endpoint, request, reply), watch)
+    ask = partial(_ask, endpoint)
+    _supervised(sample(endpoint, request, reply, ask) if request.samples > 1 else ask(request, reply), watch)
 
 
 def _supervised(work: Coroutine[Any, Any, None], watch: Callable[[], None]) -> None:
@@ -54,47 +58,65 @@ def _supervised(work: Coroutine[Any, Any, None], watch: Callable[[], None]) -> N
 async def _ask(endpoint: Endpoint, request: Request, reply: Completion) -> None:
     began = time.perf_counter()
     try:
-        while plainer := await _read_or_refused(endpoint, request, reply, began):
-            request = plainer
+        request = await _read_once_taken(endpoint, request, reply)
         habits_of(endpoint.url, endpoint.model).refused |= request.without
+    except ModelUnavailable:
+        raise
     except Exception as error:  # any client library, each with its own family of errors
         raise _explain(endpoint, error) from error
     finally:
-        reply.prompt_seconds = reply.prompt_seconds or time.perf_counter() - began
+        reply.prompt_seconds = reply.prompt_seconds or max(0.0, time.perf_counter() - began - reply.waited)
     if reply.finish_reason is None:
         raise ModelError(f"The reply from {endpoint.url} was cut short. Check that the server is up, then ask again.")
     if reply.finish_reason in _BROKEN_OFF:
         reason, reply.finish_reason = reply.finish_reason, None
         raise ModelError(f"The reply from {endpoint.url} was cut short ({reason}). Check the server, then ask again.")
-    if endpoint.llm is not None or request.thinking_tokens:
+    if endpoint.llm is not None or request.thinking_tokens or endpoint.server == "builtin":
         reply.end_at(request.stop)
+    if request.opening:
+        reply.text = request.opened(reply.text)
+        reply.samples = [each.model_copy(update={"text": request.opened(each.text)}) for each in reply.samples]
+    if request.samples == 1:
+        reply.samples = []
     if reply.thought:  # the odds are those of its thinking
         reply.first_token = {}
     reply.prompt_tokens = reply.prompt_tokens or sum(estimate_tokens(message.content) for message in request.messages)
 
 
-async def _read_or_refused(endpoint: Endpoint, request: Request, reply: Completion, began: float) -> Request | None:
-    """The request to send in its place, if the server refuses a part that it can do without."""
-    try:
-        await _read(endpoint, request, reply, began)
-    except Exception as error:
-        status = getattr(error, "status_code", None) if endpoint.server == "openai" else None
-        if plainer := after_refusal(request, status, str(error)):
-            return plainer
-        raise
-    return None
+async def _read_once_taken(endpoint: Endpoint, request: Request, reply: Completion) -> Request:
+    """Waits for a busy server, and leaves out what it refuses and can do without. Gives the request that it took."""
+    waits = pauses()
+    while True:
+        try:
+            await _read(endpoint, request, reply, time.perf_counter())
+            return request
+        except Exception as error:
+            status = getattr(error, "status_code", None)
+            if status in BUSY_STATUSES and not reply.output_tokens and (pause := next(waits, None)):
+                await asyncio.sleep(pause)
+                reply.waited += pause
+            elif endpoint.server == "openai" and (plainer := after_refusal(request, status, str(error))):
+                request = plainer
+            else:
+                raise
 
 
 async def _read(endpoint: Endpoint, request: Request, reply: Completion, began: float) -> None:
     is_own = endpoint.llm is not None
-    note = {"ollama": _note_ollama, "openai": _note_openai, "other": _note_other}[endpoint.server]
+    note = {"builtin": _note_builtin, "ollama": _note_ollama, "openai": _note_openai, "other": _note_other}[
+        endpoint.server
+    ]
     async with (open_own_stream if is_own else adapters.open_stream)(endpoint, request) as stream:
         async for chunk in stream:
             blocks = chunk.message.blocks
             thinking = "".join(block.content or "" for block in blocks if isinstance(block, ThinkingBlock))
             is_token = bool(chunk.delta) or len(thinking) > len(reply.thinking)
             # The user's LLM was not told our limit.
-            if is_own and is_token and reply.output_tokens >= request.max_tokens + request.thinking_tokens:
+            if (
+                is_own
+                and is_token
+                and reply.output_tokens >= request.samples * (request.max_tokens + request.thinking_tokens)
+            ):
                 reply.finish_reason = "length"
                 return
             # Our own clock and count stand until the server gives its figures, which come last if at all.
@@ -107,6 +129,17 @@ async def _read(endpoint: Endpoint, request: Request, reply: Completion, began: 
     if endpoint.server == "other":
         reply.finish_reason = reply.finish_reason or "stop"
         reply.output_tokens = reply.output_tokens if reply.output_tokens > 1 else estimate_tokens(reply.text)
+
+
+def _note_builtin(chunk: Any, reply: Completion) -> None:
+    progress = chunk.raw
+    reply.prompt_tokens, reply.output_tokens = progress.prompt_tokens, sum(each.tokens for each in progress.outputs)
+    reply.prompt_seconds, reply.output_seconds = progress.reading_seconds, progress.writing_seconds
+    reply.first_token, reply.waited = progress.first_token, progress.waited
+    if progress.is_done:
+        reply.text, reply.finish_reason = chunk.message.content or "", progress.outputs[0].finish_reason or "stop"
+    if len(progress.outputs) > 1:
+        reply.samples = [Sample(text=each.text, cut_short=each.finish_reason == "length") for each in progress.outputs]
 
 
 def _note_ollama(chunk: Any, reply: Completion) -> None:
@@ -123,10 +156,17 @@ def _note_ollama(chunk: Any, reply: Completion) -> None:
 
 def _note_openai(chunk: Any, reply: Completion) -> None:
     raw = chunk.raw
-    if raw.choices and raw.choices[0].finish_reason:
-        reply.finish_reason = raw.choices[0].finish_reason
-    if raw.choices and raw.choices[0].logprobs:
-        _note_first_token(raw.choices[0].logprobs.content, reply)
+    # The adapter runs the choices of a batch together.
+    for choice in raw.choices or ():
+        index, said = choice.index or 0, choice.delta.content if choice.delta else ""
+        reply.samples += [Sample(text="")] * (index + 1 - len(reply.samples))
+        so_far = reply.samples[index]
+        is_cut = so_far.cut_short or choice.finish_reason not in (None, "", "stop", "tool_calls")
+        reply.samples[index] = Sample(text=so_far.text + (said or ""), cut_short=is_cut)
+        if index == 0:
+            reply.finish_reason = choice.finish_reason or reply.finish_reason
+            _note_first_token(choice.logprobs and choice.logprobs.content, reply)
+    reply.text = reply.samples[0].text if reply.samples else reply.text
     if raw.usage:
         reply.prompt_tokens, reply.output_tokens = raw.usage.prompt_tokens or 0, raw.usage.completion_tokens or 0
 

@@ -1,6 +1,5 @@
 """Turning texts into vectors: in process by default, or through any Ollama embedding model."""
 
-import json
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -11,9 +10,10 @@ import numpy as np
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
 from aiguillage.language.text import well_formed
-from aiguillage.models.embedder_conversion import converted_model
+from aiguillage.models.encoder import Encoder
+from aiguillage.models.encoder_conversion import converted_model
+from aiguillage.models.names import HUB_PREFIX
 
-HUB_PREFIX = "hf:"
 DEFAULT_EMBEDDER = f"{HUB_PREFIX}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Trained to find what answers a question, where the other tells what means the same.
 DEFAULT_SECOND_EMBEDDER = f"{HUB_PREFIX}ibm-granite/granite-embedding-278m-multilingual"
@@ -61,40 +61,22 @@ def load_once(name: str, kind: str, load: Callable[[str, Path], Any]) -> Any:
 
 
 class LocalEmbedder:
-    """A BERT or XLM-RoBERTa sentence encoder on CTranslate2, in 8-bit integers."""
+    """A BERT or XLM-RoBERTa sentence encoder."""
 
     def __init__(self, name: str, folder: Path) -> None:
-        import ctranslate2
-        from tokenizers import Tokenizer
-
-        self.name = name
-        try:
-            pooling = json.loads((folder / "pooling.json").read_bytes())
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._encoder = ctranslate2.Encoder(str(folder), device="cpu", compute_type="auto")
-        except Exception as error:  # tokenizers raises bare Exceptions
-            raise ModelError(f"The embedder in {folder} is damaged ({error}). Delete that folder.") from error
-        self._first_token_only = pooling["first_token_only"]
-        self._dimensions = pooling["dimensions"]
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(pooling["max_tokens"])
+        self.name, self._encoder = name, Encoder(folder)
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
-        tokens = [self._tokenizer.encode(_readable(text)).ids for text in texts]
-        vectors = np.zeros((len(texts), self._dimensions), dtype=np.float32)
-        # A batch costs as much as if each text were its longest, so like lengths go together.
-        by_length = sorted(range(len(texts)), key=lambda row: len(tokens[row]))
-        for start in range(0, len(texts), _BATCH):
-            rows = by_length[start : start + _BATCH]
-            states = np.asarray(self._encoder.forward_batch([tokens[row] for row in rows]).last_hidden_state)
-            for row, state in zip(rows, states, strict=True):
-                vectors[row] = state[0] if self._first_token_only else state[: len(tokens[row])].mean(axis=0)
+        settings, tokenizer = self._encoder.settings, self._encoder.tokenizer
+        vectors = np.zeros((len(texts), settings["dimensions"]), dtype=np.float32)
+        for row, states in self._encoder.states([tokenizer.encode(_readable(text)).ids for text in texts]):
+            vectors[row] = states[0] if settings["first_token_only"] else states.mean(axis=0)
         return unit_rows(vectors)
 
     def token_states(self, text: str) -> tuple[list[tuple[int, int]], np.ndarray]:
         """Where each token stands, and what it means there."""
-        tokens = self._tokenizer.encode(_readable(text))
-        return tokens.offsets, np.asarray(self._encoder.forward_batch([tokens.ids]).last_hidden_state)[0]
+        tokens = self._encoder.tokenizer.encode(_readable(text))
+        return tokens.offsets, next(self._encoder.states([tokens.ids]))[1]
 
 
 class OllamaEmbedder:

@@ -4,10 +4,12 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 from aiguillage.language.text import estimate_tokens
 from aiguillage.models.exchange import Completion, Request
 from aiguillage.models.provision import Endpoint
+from aiguillage.models.thinking import split_thinking
 
 THINKING_TOKENS = 2048
 # What an OpenAI-compatible server may not take, and the words by which its refusal names it.
@@ -17,6 +19,8 @@ _OPTIONAL = {
     "stream_options": r"stream_options",
     "logprobs": r"logprobs",
     "response_format": r"response_format|json_schema",
+    "n": r"(?<![\\\w])n\b(?!')|number of choices|one completion",
+    "seed": r"\bseed\b",
     "system": r"system role",
 }
 
@@ -27,10 +31,14 @@ class Habits:
     """Whether it thinks when told not to. None until a reply has shown it."""
     drops_schema: bool = False
     """Some Ollama versions apply a schema only once the thinking ends, and so never when it is off."""
+    gives_odds: bool = True
+    """Until a reply comes without the probabilities that were asked for."""
     refused: set[str] = field(default_factory=set)
 
     def fitted(self, endpoint: Endpoint, request: Request) -> Request:
-        request = replace(request, without=frozenset(self.refused))
+        # Only the built-in engine is sure to continue a reply that is begun for it.
+        lacking = () if endpoint.server == "builtin" else ("opening",)
+        request = replace(request, without=frozenset({*self.refused, *lacking}))
         if self.thinks or endpoint.always_thinks or (self.drops_schema and request.schema):
             return replace(_with_room(request), think=True) if request.max_tokens > 1 else request
         return request
@@ -46,7 +54,7 @@ class Habits:
         if "thinking" not in endpoint.capabilities:
             return None
         if request.schema:
-            self.drops_schema |= (dropped := not _keeps_to(request.schema, reply))
+            self.drops_schema |= (dropped := not keeps_to(request.schema, reply.text, reply.finish_reason == "length"))
             return self.fitted(endpoint, request) if dropped else None
         if reply.finish_reason == "length" and self.thinks is None and not request.thinking_tokens:
             return _with_room(request)  # all of it may be thinking, whose opening tag was in the prompt
@@ -73,10 +81,11 @@ def _with_room(request: Request) -> Request:
     return replace(request, thinking_tokens=max(1, min(THINKING_TOKENS, free)))
 
 
-def _keeps_to(schema: dict[str, object], reply: Completion) -> bool:
+def keeps_to(schema: dict[str, Any], reply: str, is_cut: bool = False) -> bool:
     from jsonschema import Draft202012Validator
 
+    said = split_thinking(reply)[1]
     try:
-        return Draft202012Validator(schema).is_valid(json.loads(reply.said, strict=False))
+        return Draft202012Validator(schema).is_valid(json.loads(said, strict=False))
     except ValueError:
-        return reply.finish_reason == "length" and reply.said.lstrip().startswith(("{", "["))
+        return is_cut and said.lstrip().startswith(("{", "["))

@@ -8,18 +8,17 @@ from pathlib import Path
 
 import psutil
 
-from aiguillage.models.ollama_server import end_processes
-from aiguillage.settings import number_setting
+from aiguillage.models.detached import Detached, end_processes, idle_seconds
 
 
 def keep(program: str, folder: Path) -> None:
-    idle_seconds = 60 * number_setting("AIGUILLAGE_IDLE_MINUTES", 30)
+    patience = idle_seconds()
     server = subprocess.Popen([program, "serve"])
     watched = psutil.Process(server.pid)
     last_busy, last_cpu = time.time(), 0.0
     while True:
         with suppress(subprocess.TimeoutExpired):
-            sys.exit(server.wait(timeout=min(10, idle_seconds / 2)))
+            sys.exit(server.wait(timeout=min(10, patience / 2)))
         with suppress(psutil.Error):
             family = [watched, *watched.children(recursive=True)]
             # A long import or reply is one request that marks no use, but it keeps the processor busy.
@@ -28,8 +27,8 @@ def keep(program: str, folder: Path) -> None:
                 last_busy = time.time()
             last_cpu = cpu
             with suppress(OSError):
-                last_busy = max(last_busy, (folder / "server.json").stat().st_mtime)
-            if time.time() - last_busy > idle_seconds:
+                last_busy = max(last_busy, Detached(folder).note.stat().st_mtime)
+            if time.time() - last_busy > patience:
                 return end_processes(family)
 
 

@@ -1,31 +1,29 @@
 """Finds an Ollama to talk to, or starts one that the app, the CLI and notebooks share."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-import psutil
 from filelock import FileLock
 
 from aiguillage.errors import ModelUnavailable
+from aiguillage.models.busy import PATIENT, once_free
+from aiguillage.models.detached import Detached
+from aiguillage.models.names import ollama_name
 from aiguillage.models.ollama_install import install_ollama, installed_ollama
-from aiguillage.settings import cache_dir, calls_at_once
+from aiguillage.models.queue import calls_at_once
+from aiguillage.settings import cache_dir
 from aiguillage.system.addresses import is_loopback
-from aiguillage.system.files import ensure_dir, storing, write_atomically
+from aiguillage.system.files import ensure_dir, storing
 from aiguillage.system.processes import free_port
 
 DEFAULT_PORT = 11434
-START_SECONDS = 90
+_PROMPT_CACHE_MEBIBYTES = 1024
 
 
 def server_dir() -> Path:
@@ -54,7 +52,7 @@ def client_options(url: str) -> dict[str, Any]:
 
 def answers(url: str) -> bool:
     try:
-        return _probe(url).get(f"{url}/api/version").is_success
+        return once_free(lambda: _probe(url).get(f"{url}/api/version")).is_success
     except httpx.HTTPError:
         return False
 
@@ -62,15 +60,15 @@ def answers(url: str) -> bool:
 def running_url() -> str | None:
     """The Ollama that answers now. It starts none."""
     configured = configured_url()
-    managed = managed_server()
-    candidates = [configured] if configured else [f"http://127.0.0.1:{DEFAULT_PORT}", managed and managed[1]]
+    ours = managed().running()
+    candidates = [configured] if configured else [f"http://127.0.0.1:{DEFAULT_PORT}", ours and ours[1]]
     return next((url for url in candidates if url and answers(url)), None)
 
 
 def server_url(report: Callable[[str], None] = lambda text: None) -> str:
     """An Ollama that answers, installed and started if need be."""
     if url := running_url():
-        mark_used()
+        managed().mark_used()
         return url
     if configured := configured_url():
         raise ModelUnavailable(
@@ -81,57 +79,45 @@ def server_url(report: Callable[[str], None] = lambda text: None) -> str:
         return running_url() or _start(report)
 
 
-def mark_used() -> None:
-    with suppress(OSError):
-        os.utime(server_dir() / "server.json")
-
-
-def managed_server() -> tuple[psutil.Process, str] | None:
-    """The keeper process that Aiguillage started and its Ollama's URL, if it is still alive."""
-    with suppress(OSError, ValueError, KeyError, psutil.Error):
-        state = json.loads((server_dir() / "server.json").read_text())
-        keeper = psutil.Process(state["pid"])
-        # The id may since have gone to another process.
-        if abs(keeper.create_time() - state["created"]) < 2 and keeper.status() != psutil.STATUS_ZOMBIE:
-            return keeper, state["url"]
-    return None
+def managed() -> Detached:
+    """The keeper of the Ollama that Aiguillage starts."""
+    return Detached(server_dir())
 
 
 def is_managed(url: str) -> bool:
-    return (managed := managed_server()) is not None and managed[1] == url
+    return (running := managed().running()) is not None and running[1] == url
 
 
 def is_installed() -> bool:
     return bool(shutil.which("ollama") or installed_ollama(server_dir()))
 
 
-def stop_server() -> bool:
-    """Stop the Ollama that Aiguillage started, never another. False if there is none."""
-    if not (managed := managed_server()):
-        return False
-    end_processes([*managed[0].children(recursive=True), managed[0]])
-    (server_dir() / "server.json").unlink(missing_ok=True)
-    return True
+def is_the_users_own() -> bool:
+    """Whether the user has an Ollama that Aiguillage did not install."""
+    return bool(configured_url() or shutil.which("ollama") or answers(f"http://127.0.0.1:{DEFAULT_PORT}"))
 
 
-def end_processes(processes: list[psutil.Process]) -> None:
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        for process in processes:
-            with suppress(psutil.Error):
-                end(process)
-        _, processes = psutil.wait_procs(processes, timeout=3)
+def store_has(model: str | None) -> bool:
+    """Whether the Ollama that Aiguillage installed holds this model, or any chat model. It starts nothing."""
+    manifests = Path(os.environ.get("OLLAMA_MODELS") or server_dir() / "models") / "manifests"
+    held = [path for path in manifests.rglob("*") if path.is_file()] if installed_ollama(server_dir()) else []
+    if model is None:  # an embedding model has no template
+        return any(b"ollama.image.template" in path.read_bytes() for path in held)
+    return any(f"{path.parent.name}:{path.name}" == ollama_name(model) for path in held)
 
 
 @cache
 def _probe(url: str) -> httpx.Client:
-    return httpx.Client(timeout=5, **client_options(url))
+    return httpx.Client(timeout=PATIENT, **client_options(url))
 
 
 def _start(report: Callable[[str], None]) -> str:
-    stop_server()  # one that lives but no longer answers
+    managed().stop()  # one that lives but no longer answers
     address = f"127.0.0.1:{free_port()}"
     # Two places in the cache: one for the head of table queries, one for the others.
     defaults = {"OLLAMA_KEEP_ALIVE": "30m", "OLLAMA_NUM_PARALLEL": str(max(2, calls_at_once()))}
+    # From Ollama 0.30 on, earlier prompts are also kept in memory: up to 8 GiB of them, unless told.
+    defaults["LLAMA_ARG_CACHE_RAM"] = str(_PROMPT_CACHE_MEBIBYTES)
     environment = {**defaults, **os.environ, "OLLAMA_HOST": address, "OLLAMA_NO_CLOUD": "1"}
     # The user's own Ollama keeps its usual models folder; ours lives wholly in the cache.
     if not (program := shutil.which("ollama")):
@@ -143,26 +129,10 @@ def _start(report: Callable[[str], None]) -> str:
         environment.setdefault("OLLAMA_FLASH_ATTENTION", "0")
         environment["HOME"] = str(server_dir())
     report("Starting Ollama")
-    log = server_dir() / "server.log"
-    with log.open("wb") as output:
-        keeper = subprocess.Popen(
-            [sys.executable, "-m", "aiguillage.models.ollama_keeper", program, str(server_dir())],
-            env=environment,
-            cwd=server_dir(),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            # Detached, so that it outlives this command and its Ctrl-C. Each system ignores the other's option.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    keeper = ["aiguillage.models.ollama_keeper", program, str(server_dir())]
+    if not managed().start(keeper, environment, url := f"http://{address}", answers):
+        log = managed().log
+        raise ModelUnavailable(
+            f"Ollama ({program}) did not start. Read {log}, or start one yourself and set OLLAMA_HOST."
         )
-    url = f"http://{address}"
-    state = {"pid": keeper.pid, "created": psutil.Process(keeper.pid).create_time(), "url": url}
-    write_atomically(server_dir() / "server.json", json.dumps(state))
-    deadline = time.monotonic() + START_SECONDS
-    while keeper.poll() is None and time.monotonic() < deadline:
-        if answers(url):
-            return url
-        time.sleep(0.1)
-    stop_server()
-    raise ModelUnavailable(f"Ollama ({program}) did not start. Read {log}, or start one yourself and set OLLAMA_HOST.")
+    return url

@@ -1,4 +1,4 @@
-"""A LlamaIndex LLM that the user brings, as an endpoint. Its own settings stand."""
+"""A LlamaIndex LLM that the user brings, as an endpoint. Its own settings stand, but for the temperature of samples."""
 
 import asyncio
 import threading
@@ -17,8 +17,10 @@ from pydantic import BaseModel
 from aiguillage.errors import ModelUnavailable
 from aiguillage.language.text import shorten
 from aiguillage.models.adapters import chat_messages, openai_options
+from aiguillage.models.builtin.llm import BuiltinLLM
 from aiguillage.models.exchange import Request
-from aiguillage.models.provision import Endpoint, remote_host_of
+from aiguillage.models.provision import Endpoint, builtin_endpoint, remote_host_of
+from aiguillage.models.setup import builtin_model_once_ready
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import redact, register_secret
 from aiguillage.system.threads import in_thread
@@ -26,6 +28,8 @@ from aiguillage.system.threads import in_thread
 
 def own_endpoint(llm: LLM) -> Endpoint:
     kind = type(llm).__name__
+    if isinstance(llm, BuiltinLLM) and (builtin := builtin_endpoint(builtin_model_once_ready(llm.model))):
+        return replace(builtin, context_tokens=builtin.context_within(llm.context_window))
     try:
         facts = llm.metadata
     except Exception as error:  # some adapters ask their server
@@ -85,7 +89,7 @@ async def open_own_stream(endpoint: Endpoint, request: Request) -> AsyncIterator
 
 
 def _chunks(endpoint: Endpoint, request: Request) -> Iterator[ChatResponse]:
-    llm, options = endpoint.llm, {}
+    llm, options = _for_sampling(endpoint, request) if request.temperature else endpoint.llm, {}
     if endpoint.server == "openai":
         options = openai_options(request)
     elif endpoint.server == "ollama":
@@ -106,6 +110,15 @@ def _chunks(endpoint: Endpoint, request: Request) -> Iterator[ChatResponse]:
     if first is not None:
         every = chain([first], chunks)
         yield from _to_its_finish(every) if endpoint.server == "openai" else every
+
+
+def _for_sampling(endpoint: Endpoint, request: Request) -> Any:
+    """Gives a copy at our temperature: at its own, which is often zero, samples would agree whatever the doubt."""
+    llm = endpoint.llm
+    changes: dict[str, Any] = {"temperature": request.temperature} if hasattr(llm, "temperature") else {}
+    if endpoint.server == "ollama":
+        changes["additional_kwargs"] = llm.additional_kwargs | changes | {"seed": request.seed}
+    return llm.model_copy(update=changes) if changes else llm
 
 
 def _to_its_finish(chunks: Iterator[Any]) -> Iterator[ChatResponse]:

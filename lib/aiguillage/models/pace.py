@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from aiguillage.errors import StorageError
 from aiguillage.models.exchange import Completion
-from aiguillage.models.prefixes import digest
+from aiguillage.models.names import digest
 from aiguillage.models.provision import Endpoint
 from aiguillage.settings import cache_dir
 from aiguillage.system.files import write_atomically

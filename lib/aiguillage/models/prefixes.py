@@ -1,6 +1,5 @@
 """Which prompts a server still has in its cache, so that it need not read their beginning again."""
 
-import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from aiguillage.errors import StorageError
 from aiguillage.language.text import estimate_tokens
 from aiguillage.models.exchange import Request
+from aiguillage.models.names import digest
 from aiguillage.models.provision import Endpoint
 from aiguillage.settings import cache_dir
 from aiguillage.system.files import write_atomically
@@ -47,10 +47,6 @@ class Prefixes:
     def _save(self, places: dict[str, list[str]]) -> None:
         with suppress(StorageError):
             write_atomically(cache_dir() / self._file, json.dumps(places))
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def _texts(request: Request) -> list[str]:

@@ -13,7 +13,12 @@ import ollama
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.models import ollama_server
-from aiguillage.models.hf_import import ollama_name
+from aiguillage.models.builtin import store
+from aiguillage.models.builtin.architectures import CACHE_TOKENS
+from aiguillage.models.busy import PATIENT, once_free
+from aiguillage.models.chat_template import read_settings
+from aiguillage.models.engines import engine_for, forced_engine, openai_url
+from aiguillage.models.names import BUILTIN_URL, folder_named, ollama_name
 from aiguillage.models.thinking import least_thinking
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import register_secret
@@ -26,7 +31,7 @@ OLLAMA_FAILURES = (ollama.ResponseError, httpx.HTTPError, ConnectionError)
 class Endpoint:
     """A model that is ready, and where."""
 
-    server: Literal["ollama", "openai", "other"]
+    server: Literal["builtin", "ollama", "openai", "other"]
     url: str
     model: str
     capabilities: tuple[str, ...] = ("completion", "tools")
@@ -40,7 +45,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        return is_loopback(self.url) and not self.remote_host
+        return self.server == "builtin" or (is_loopback(self.url) and not self.remote_host)
 
     @property
     def always_thinks(self) -> bool:
@@ -50,35 +55,36 @@ class Endpoint:
         return min(limit, self.context_tokens or limit)
 
 
-def openai_url() -> str:
-    return os.environ.get("AIGUILLAGE_OPENAI_URL", "").strip().rstrip("/")
-
-
 def openai_key() -> str:
     return register_secret(os.environ.get("AIGUILLAGE_OPENAI_KEY", "").strip())
 
 
 def installed_models() -> list[str]:
-    """The chat models of the server that answers now, cloud models aside. It starts and fetches nothing."""
+    """The chat models that are ready now, cloud models aside. It starts and fetches nothing."""
     with suppress(AiguillageError, *OLLAMA_FAILURES):
-        if openai_url():
+        if engine_for(None) == "openai":
             return _not_in_the_cloud(_openai_models(openai_url()))
-        if url := ollama_server.running_url():
-            return [model.model for model in _chat_models(url)]
+        names = [name for name in store.ready_models() if engine_for(name) == "builtin"]
+        url = None if forced_engine() == "builtin" else ollama_server.running_url()
+        return names + [model.model for model in (_chat_models(url) if url else ())]
     return []
 
 
 def find_model(wanted: str | None) -> Endpoint | None:
     """The model to use if it is ready now, else None. A cloud model is used only if it is named."""
-    if url := openai_url():
-        served = _openai_models(url)
+    if (engine := engine_for(wanted)) == "builtin":
+        return builtin_endpoint(wanted)
+    if engine == "openai":
+        served = _openai_models(url := openai_url())
         if not (name := wanted or next(iter(_not_in_the_cloud(served)), None)):
             raise ModelUnavailable(f"The server at {url} lists no model that it runs itself. Load one there.")
         return Endpoint("openai", url, name, remote_host=served.get(name) or served.get(ollama_name(name), ""))
+    if folder := folder_named(wanted):
+        raise ModelUnavailable(f"Ollama cannot run the folder {folder}. Unset AIGUILLAGE_ENGINE.")
     running = ollama_server.server_url() if ollama_server.configured_url() else ollama_server.running_url()
     if running is None:
         return None
-    ollama_server.mark_used()
+    ollama_server.managed().mark_used()
     try:
         if wanted:
             hosts = _ollama_models(running)
@@ -92,6 +98,13 @@ def find_model(wanted: str | None) -> Endpoint | None:
     )
 
 
+def builtin_endpoint(wanted: str | None) -> Endpoint | None:
+    if not (name := wanted or store.default_model()) or not store.is_ready(name):
+        return None
+    longest = read_settings(store.folder_of(name) / "config.json").get("max_position_embeddings", CACHE_TOKENS)
+    return Endpoint("builtin", BUILTIN_URL, name, context_tokens=min(longest, CACHE_TOKENS))
+
+
 def loaded_model(endpoint: Endpoint) -> dict[str, Any] | None:
     """What Ollama says of the model while it is in memory."""
     loaded = _api(endpoint.url, "ps").get("models") or ()
@@ -100,6 +113,8 @@ def loaded_model(endpoint: Endpoint) -> dict[str, Any] | None:
 
 def share_on_cards(endpoint: Endpoint) -> float | None:
     """From 0 to 1: how much of the model is in a graphics card. None if the server does not say."""
+    if endpoint.server == "builtin":
+        return 0
     with suppress(httpx.HTTPError):
         if endpoint.server == "ollama" and (model := loaded_model(endpoint)) and model.get("size"):
             return model.get("size_vram", 0) / model["size"]
@@ -133,12 +148,13 @@ def _not_in_the_cloud(hosts: dict[str, str]) -> list[str]:
 
 @cache
 def _http(url: str) -> httpx.Client:
-    return httpx.Client(timeout=httpx.Timeout(120, connect=5), **ollama_server.client_options(url))
+    return httpx.Client(timeout=PATIENT, **ollama_server.client_options(url))
 
 
 def _api(url: str, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
     """Ollama's Python client drops the fields that tell a cloud model, and how a model thinks."""
-    reply = _http(url).request("POST" if body else "GET", f"{url}/api/{path}", json=body).raise_for_status()
+    reply = once_free(lambda: _http(url).request("POST" if body else "GET", f"{url}/api/{path}", json=body))
+    reply.raise_for_status()
     with suppress(ValueError):
         if isinstance(fields := reply.json(), dict):
             return fields
@@ -172,7 +188,9 @@ def _describe(url: str, name: str, remote_host: str = "") -> Endpoint:
 def _openai_models(url: str) -> dict[str, str]:
     headers = {"Authorization": f"Bearer {openai_key()}"} if openai_key() else {}
     try:
-        reply = httpx.get(f"{url}/models", headers=headers, timeout=5, trust_env=not is_loopback(url))
+        reply = once_free(
+            lambda: httpx.get(f"{url}/models", headers=headers, timeout=PATIENT, trust_env=not is_loopback(url))
+        )
         listed = reply.raise_for_status().json()["data"] or ()
         hosts = {model["id"]: cloud_by_name(model["id"]) for model in listed}
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:

@@ -16,8 +16,9 @@ from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
+from aiguillage.models.names import BUILTIN_URL
 from aiguillage.runs.interruption import is_alive
-from aiguillage.settings import cache_dir, calls_at_once
+from aiguillage.settings import PARALLEL, cache_dir, number_setting
 from aiguillage.system.files import ensure_dir, storing
 
 _POLL_SECONDS, _POLL_SECONDS_FAR_BACK = 0.03, 0.25
@@ -25,6 +26,7 @@ _POLL_SECONDS, _POLL_SECONDS_FAR_BACK = 0.03, 0.25
 _KEPT_SECONDS = 1.0
 # A caller that has not looked for this long, such as a suspended command, no longer holds up those behind it.
 _SILENT_SECONDS = 15
+_BATCHED_CALLS = 4
 _TICKET, _WAITS = ".ticket", ".waits"
 
 
@@ -65,7 +67,7 @@ def model_turn(
     try:
         with ExitStack() as held:
             with storing(folder):
-                held.callback(_wait(folder, ticket, while_waiting, on_place).release)
+                held.callback(_wait(folder, ticket, calls_at_once(url), while_waiting, on_place).release)
             yield
             with storing(folder):
                 ticket.file(folder, _TICKET).touch()
@@ -76,6 +78,11 @@ def model_turn(
         _keep(url, run, folder, ticket)
     else:
         _leave(folder, ticket)
+
+
+def calls_at_once(url: str = "") -> int:
+    """How many calls a server is given at a time. The built-in engine writes several replies for the price of one."""
+    return max(1, int(number_setting(PARALLEL, _BATCHED_CALLS if url == BUILTIN_URL else 1)))
 
 
 class Taken(Exception):
@@ -115,9 +122,9 @@ def _join(folder: Path, urgent: bool, person: int) -> _Ticket:
 
 
 def _wait(
-    folder: Path, ticket: _Ticket, while_waiting: Callable[[], None], on_place: Callable[[int], None]
+    folder: Path, ticket: _Ticket, at_once: int, while_waiting: Callable[[], None], on_place: Callable[[int], None]
 ) -> FileLock:
-    turns = [FileLock(folder / f"{number}.turn") for number in range(calls_at_once())]
+    turns = [FileLock(folder / f"{number}.turn") for number in range(at_once)]
     told = 0
     try:
         while True:

@@ -134,6 +134,11 @@ class Message(Frozen):
     calls: list[RequestedCall] = []
 
 
+class Sample(Frozen):
+    text: str
+    cut_short: bool = False
+
+
 class Asker(Frozen):
     """Who asks through `aiguillage serve`."""
 
@@ -204,6 +209,8 @@ class ModelCalled(Timed):
     messages: list[Message]
     reply: str
     calls: list[RequestedCall] = []
+    samples: list[Sample] = []
+    """Every reply, when several were drawn. `reply` is the first; the counts and the seconds are those of all."""
     reply_schema: dict[str, Any] | None = None
     prompt_versions: dict[str, str] = {}
     cut_short: bool = False
@@ -292,9 +299,9 @@ class Finished(Timed):
     from_model_knowledge: bool = False
     queries: list[Query] = []
     closest: list[Passage] = []
-    """With `not_found`: the passages that came nearest."""
+    """With `not_found`, or when the model failed: the passages that came nearest."""
     confidence: float | None = None
-    """From 0 to 1, for an answer read from passages by a model whose server gives probabilities."""
+    """From 0 to 1, for an answer read from passages by a model."""
 
 
 Event = Annotated[

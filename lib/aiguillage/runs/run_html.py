@@ -68,7 +68,8 @@ def _step(event: Event) -> str:
         case ModelCalled():
             messages = [f"[{message.role}]\n{message.content}" for message in event.messages]
             title = f"{event.model}: {event.purpose} ({event.seconds:.1f} s)"
-            return _folded(title, _code([*messages, f"[reply]\n{event.reply}"]))
+            samples = [f"[sample {number}]\n{each.text}" for number, each in enumerate(event.samples, 1)]
+            return _folded(title, _code([*messages, *(samples or [f"[reply]\n{event.reply}"])]))
         case ToolFinished():
             return _folded(_call(event.tool, event.arguments), _code([event.error or as_json(event.result, indent=2)]))
         case ApprovalRequested():

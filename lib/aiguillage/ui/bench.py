@@ -1,6 +1,7 @@
 """What a page works on: the chosen theme and model, and the engines that every browser tab shares."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 import streamlit as st
@@ -9,6 +10,7 @@ from aiguillage.engine import ChatEngine
 from aiguillage.models import provision
 from aiguillage.runs.events import Strategy
 from aiguillage.runs.store import RunStore
+from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme
 
 
@@ -43,4 +45,6 @@ def installed_models() -> list[str]:
 
 @st.cache_data(ttl=20, show_spinner=False)
 def _installed_models(server: str | None) -> list[str]:
-    return provision.installed_models()
+    with suppress(TimeoutError):  # a page does not wait for a busy server
+        return in_thread(provision.installed_models, "model listing").result(timeout=5)
+    return []

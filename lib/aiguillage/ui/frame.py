@@ -135,6 +135,9 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
     with st.container(gap="xxsmall"):
         if model.state == "ready":
             st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(reword(model.text)))
+            if model.faster:
+                offer = t("The built-in engine reads about three times as fast. To move to it, run:")
+                st.caption(f":material/bolt: {offer} `{model.faster}`")
         else:
             waiting = t("Preparing the model")
             state = waiting if model.state == "preparing" else t("No model")

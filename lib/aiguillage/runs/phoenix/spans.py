@@ -127,12 +127,13 @@ def _finish(span: _Span, call: ToolFinished) -> None:
 
 
 def _llm(call: ModelCalled) -> dict[str, Any]:
-    reply = Message(role="assistant", content=call.reply, calls=call.calls)
+    replies = [Message(role="assistant", content=call.reply, calls=call.calls)]
+    replies += [Message(role="assistant", content=sample.text) for sample in call.samples[1:]]
     details = {"prompt_versions", "cut_short", "prompt_seconds", "output_seconds", "joules", "energy_source"}
     return {
         **_io(call.messages[-1].content if call.messages else None, call.reply),
         **dict(_messages("llm.input_messages", call.messages)),
-        **dict(_messages("llm.output_messages", [reply])),
+        **dict(_messages("llm.output_messages", replies)),
         "llm.model_name": call.model,
         "llm.invocation_parameters": {"format": call.reply_schema} if call.reply_schema else None,
         "llm.token_count.prompt": call.prompt_tokens,

@@ -168,7 +168,15 @@ def _model_call(call: ModelCalled) -> None:
     ]
     st.caption(escape(" · ".join(filter(None, facts))))
     show_messages(call.messages)
-    show_message(f"**{t('Reply')}**", call.reply, call.calls)
+    if not call.samples:
+        show_message(f"**{t('Reply')}**", call.reply, call.calls)
+    for number, sample in enumerate(call.samples, 1):
+        title = t("Sample {number} of {count}", number=number, count=len(call.samples))
+        show_message(f"**{title}**" + (f" · {t('cut short')}" if sample.cut_short else ""), sample.text)
+    if call.first_token:
+        st.caption(
+            escape(" · ".join(f"{token!r} {figure(round(100 * odds))} %" for token, odds in call.first_token.items()))
+        )
     if call.reply_schema:
         with st.expander(t("The schema that the reply had to follow"), type="compact"):
             code(as_json(call.reply_schema, 2), "json")

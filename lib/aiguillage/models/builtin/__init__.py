@@ -1,0 +1,1 @@
+"""The built-in engine: a chat model on OpenVINO GenAI, in one process that all of a user's programs share."""
