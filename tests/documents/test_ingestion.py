@@ -220,6 +220,15 @@ def test_an_index_of_the_old_readers_answers_while_it_is_refreshed(make_base, mo
     assert knowledge.search("portail")[0].text == "Le code du portail est 48^12."
 
 
+def test_an_index_of_format_4_reads_again_the_files_whose_reader_has_changed(make_base):
+    knowledge = make_base({"documents/a.EML": "Subject: Portail\n\nLe code est 4812.", "documents/b.txt": "Un lieu."})
+    knowledge.ingest()
+    with closing(sqlite3.connect(knowledge.searcher.indexer.path)) as connection:
+        connection.executescript("UPDATE passages SET text = replace(text, 'e', 'x'); PRAGMA user_version = 4")
+    assert knowledge.ingest().updated == ["a.EML"]
+    assert knowledge.search("portail")[0].text == "Le code est 4812."
+
+
 def test_an_index_with_one_set_of_vectors_keeps_them_and_reads_no_file_again(make_base):
     knowledge = make_base(NOTES, "aeiou")
     knowledge.ingest()

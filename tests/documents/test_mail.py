@@ -1,10 +1,18 @@
+import struct
+from datetime import datetime
 from email.message import EmailMessage
 
 import pytest
+from compressed_rtf import compress
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from documents.made import chunks, pdf, text_at, text_of
 
 from aiguillage import ChatEngine
 from aiguillage.documents.originals import find_original, original_content
+from aiguillage.documents.readers import attached_files
 from aiguillage.errors import DocumentError
 
 QUOTE = pdf(text_at(50, 700, "Le circulateur coûte 1 860 euros."))
@@ -102,3 +110,70 @@ def test_an_outlook_message(make_theme, tmp_path, body):
     )
     engine = ChatEngine(make_theme({"documents/a.msg": content, "theme.yaml": "retrieval: {embedder: none}"}))
     assert engine.search("circulateur")[0].source == "a.msg/devis.pdf"
+
+
+def test_an_outlook_message_names_its_sender_and_only_those_it_is_to(monkeypatch):
+    from msgforge import Message
+    from oxmsg import Message as Saved
+
+    people = {role: [(f"{name}@example.org", name)] for role, name in (("to", "Karim"), ("cc", "Ana"), ("bcc", "Eve"))}
+    monkeypatch.setattr(Saved, "sender", "=?utf-8?q?Zo=C3=A9?=\r\n <zoe@example.org>")  # msgforge writes no headers
+    text = text_of("a.msg", Message(subject="Devis", text_body="Prévu.", **people).as_bytes())
+    assert text.endswith("From: Zoé <zoe@example.org>\nTo: Karim\nCc: Ana\nPrévu.")
+
+
+def test_every_part_around_an_inline_attachment_is_read():
+    mixed = mail("<p>Avant le plan.</p>", subtype="html")
+    mixed.add_attachment(QUOTE, "application", "pdf", filename="plan.pdf", disposition="inline")
+    mixed.add_attachment("<p>Le code est 4812.</p>", subtype="html", disposition="inline")
+    versions = mail("Avant le plan.")
+    versions.make_alternative()
+    versions.attach(mixed)
+    for message in (mixed, versions):
+        assert text_of("a.eml", message.as_bytes()) == "Attachments: plan.pdf\nAvant le plan.\nLe code est 4812."
+
+
+def test_an_invitation_gives_its_time_and_place_once():
+    event = """BEGIN:VCALENDAR\nMETHOD:REQUEST\nBEGIN:VEVENT\nSUMMARY:Budget\nLOCATION:Salle Ver\n dun\\, 2e étage
+DTSTART;TZID=Romance Standard Time:20260312T140000\nDURATION:PT90M\nEND:VEVENT\nEND:VCALENDAR\n"""
+    message = mail("Merci de venir avec les devis.")
+    message.add_alternative(event, subtype="calendar")
+    message.add_attachment(event.encode(), "application", "ics", filename="invite.ics")
+    assert text_of("a.eml", message.as_bytes()).split("\n") == [
+        "Réunion : Budget",
+        "Date et heure : 12 mars 2026, 14:00 – 15:30 (Europe/Paris)",
+        "Lieu : Salle Verdun, 2e étage",
+        "Merci de venir avec les devis.",
+    ]
+
+
+def test_winmail_gives_its_text_and_its_attachments():
+    def attribute(level, tag, content):
+        return struct.pack("<BII", level, tag, len(content)) + content + struct.pack("<H", sum(content) % 65536)
+
+    rtf = compress(rb"{\rtf1\ansi Le code est 4812.}")
+    properties = struct.pack("<IHHII", 1, 0x0102, 0x1009, 1, len(rtf)) + rtf + bytes(-len(rtf) % 4)
+    attributes = [(1, 0x69003, properties), (2, 0x69002, bytes(14)), (2, 0x18010, b"devis \xe9t\xe9.pdf\0")]
+    packed = b"\x78\x9f\x3e\x22\1\0" + b"".join(attribute(*one) for one in [*attributes, (2, 0x6800F, QUOTE)])
+    message = mail("")
+    message.add_attachment(packed, "application", "ms-tnef", filename="winmail.dat")
+    for name, content in (("a.eml", message.as_bytes()), ("winmail.dat", packed)):
+        assert text_of(name, content) == "Attachments: devis été.pdf\nLe code est 4812."
+        assert attached_files(name, content) == {"devis été.pdf": QUOTE}
+
+
+def test_a_signed_message_is_read_and_an_encrypted_one_is_refused():
+    key, name = rsa.generate_private_key(65537, 2048), x509.Name.from_rfc4514_string("CN=Karim")
+    days = datetime(2026, 1, 1), datetime(2027, 1, 1)
+    certificate = x509.CertificateBuilder(name, name, key.public_key(), 1, *days).sign(key, hashes.SHA256())
+    content = mail("Le code est 4812.").as_bytes()
+    signer = pkcs7.PKCS7SignatureBuilder().set_data(content).add_signer(certificate, key, hashes.SHA256())
+    sealer = pkcs7.PKCS7EnvelopeBuilder().set_data(content).add_recipient(certificate)
+    signed, sealed = (
+        mail(wrapped, maintype="application", subtype="pkcs7-mime", filename="smime.p7m").as_bytes()
+        for wrapped in (signer.sign(Encoding.DER, []), sealer.encrypt(Encoding.DER, []))
+    )
+    beside = b"Subject: Code\n" + signer.sign(Encoding.SMIME, [pkcs7.PKCS7Options.DetachedSignature])
+    assert text_of("a.eml", signed) == text_of("a.eml", beside) == "Le code est 4812."
+    with pytest.raises(DocumentError, match="encrypted"):
+        text_of("a.eml", sealed)

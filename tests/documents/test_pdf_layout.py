@@ -105,3 +105,9 @@ def test_a_watermark_and_a_side_stamp_join_no_line():
     page = text_at(50, 700, "The deposit for a canoe is 250 euros.")
     page += "BT /F1 40 Tf .7 .7 -.7 .7 150 660 Tm (DRAFT 2) Tj /F1 10 Tf 0 1 -1 0 40 690 Tm (Copy 7) Tj ET"
     assert text_of("a.pdf", pdf(page)).split("\n") == ["The deposit for a canoe is 250 euros.", "DRAFT 2", "Copy 7"]
+
+
+def test_a_hyphen_at_the_end_of_a_line_stays_when_the_word_has_it_elsewhere():
+    lines = ["Les sous-traitants sont payés par le sous-", "traitant principal, après la livrai-", "son du chantier."]
+    page = "".join(text_at(50, 700 - 12 * at, line) for at, line in enumerate(lines))
+    assert "le sous-traitant principal, après la livraison du" in text_of("a.pdf", pdf(page))

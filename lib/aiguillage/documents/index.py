@@ -20,7 +20,9 @@ from aiguillage.language.text import Language, detect_language
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.system.private_home import keep_private
 
-FORMAT = 4
+FORMAT = 5
+# The files whose readers see more since format 5.
+_READ_ANEW = (".pdf", ".pptx", ".eml", ".msg", "winmail.dat", ".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 _FACTS = """CREATE TABLE facts (
     source TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     family TEXT, title TEXT, issued TEXT, valid_from TEXT, valid_until TEXT, subject TEXT, marks TEXT
@@ -128,15 +130,19 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
 def _upgrade(index: "Index", found: int) -> None:
     """No file is read now: each keeps its passages until the backlog has read it with today's readers."""
     with index.writing():
-        for statement in (_SINCE_FORMAT_3 if found < 3 else ()) + _SINCE_FORMAT_4:
+        for statement in (_SINCE_FORMAT_3 if found < 3 else ()) + (_SINCE_FORMAT_4 if found < 4 else ()):
             index.sql.execute(statement)
         if found == 1:
             index.sql.execute(_FACTS)
             index.sql.execute(_FACTS_BY_FAMILY)
-        for source in index.signatures():
+        for source in index.signatures() if found < 4 else ():
             index.store_facts(source, index.chunks(source))
         if found < 3:
             index.sql.execute("UPDATE files SET pending = 'old_reader'")
+        index.sql.executemany(
+            "UPDATE files SET pending = 'old_reader' WHERE pending = '' AND parent = '' AND source LIKE ?",
+            [(f"%{ending}",) for ending in _READ_ANEW],
+        )
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 

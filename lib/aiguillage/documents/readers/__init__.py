@@ -101,4 +101,5 @@ def _settled(block: Block, notes: set[str]) -> Block:
 
 
 def _ending(name: str) -> str:
-    return PurePath(name).suffix.lower() or ".txt"
+    path = PurePath(name.lower())
+    return ".eml" if path.name.endswith("winmail.dat") else path.suffix or ".txt"

@@ -9,8 +9,9 @@ from typing import Any
 import pptx
 from lxml import etree
 
-from aiguillage.documents.readers.archives import checked_archive, repacked
+from aiguillage.documents.readers.archives import checked_archive, parse_xml, repacked
 from aiguillage.documents.readers.blocks import Block, counter, list_item, running_notes, text_block
+from aiguillage.documents.readers.drawings import chart_blocks, diagram_blocks
 from aiguillage.documents.readers.grid import Cell, table_blocks
 from aiguillage.documents.readers.marks import STRUCK, lowered, raised
 
@@ -36,9 +37,17 @@ def read_pptx(data: bytes) -> Iterator[Block]:
         for shape in shapes.get("", ()):
             table = shape.find(".//{*}tbl")
             yield from _paragraphs(shape, page) if table is None else table_blocks(_rows(table), page)
+            yield from _drawings(shape, slide, page)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
             yield Block("note", _text(notes.element), page=page)
     yield from running_notes(running)
+
+
+def _drawings(shape: Any, slide: Any, page: int) -> Iterator[Block]:
+    for tag, attribute, read in (("{*}chart", "}id", chart_blocks), ("{*}relIds", "}dm", diagram_blocks)):
+        links = (value for one in shape.iter(tag) for name, value in one.items() if name.endswith(attribute))
+        for link in (slide.part.rels[link] for link in links if link in slide.part.rels):
+            yield from () if link.is_external else read(parse_xml(link.target_part.blob), page, _text)
 
 
 def _paragraphs(shape: Any, page: int) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """What is drawn on a page. Lengths are in points, from the top left corner once the text is upright."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from aiguillage.documents.readers.grid import Cell
 from aiguillage.documents.readers.marks import STRUCK, lowered, raised
 
 _MARKER = re.compile(r"[-*•◦▪●–☐☒]|\d{1,2}[.)]|\(?(?:[a-z]|[ivx]{1,4})\)|[IVX]{1,4}\.")
+_CUT = "\ufdd4"  # a non-character, where a line ended on a hyphen
+_COMPOUND, _CUT_WORD = (re.compile(rf"(?<![^\W_])([^\W_]+){mark}(?=([^\W_]+))") for mark in ("-", _CUT))
 CLAUSE_NUMBER = r"\d{1,2}(?:\.\d{1,2}){1,4}\.?"
 
 
@@ -149,4 +151,16 @@ def text_of(pieces: Iterable[Piece]) -> str:
 
 def mended(text: str) -> str:
     """With the words whole that a line's end had cut."""
-    return re.sub(r"(?<=\w-)\n(?=\w)", "", re.sub(r"(?<=[^\W\d_]{2})[-\xad]\n(?=[a-zà-ÿ]{2})", "", text))
+    text = re.sub(r"(?<=[^\W\d_]{2})([-\xad])\n(?=[a-zà-ÿ]{2})", lambda cut: _CUT * (cut[1] == "-"), text)
+    return re.sub(r"(?<=\w-)\n(?=\w)", "", text)
+
+
+def hyphenation(texts: Iterable[str]) -> Callable[[str], str]:
+    """Finishes what `mended` began: a hyphen at a line's end stays when the word has it elsewhere in these texts."""
+    # By the beginning of their second half, so that a plural counts.
+    compounds = {(left, right[:5]) for text in texts for left, right in _COMPOUND.findall(text.lower())}
+
+    def joined_up(cut: re.Match[str]) -> str:
+        return cut[1] + "-" * ((cut[1].lower(), cut[2].lower()[:5]) in compounds)
+
+    return lambda text: _CUT_WORD.sub(joined_up, text).replace(_CUT, "") if _CUT in text else text

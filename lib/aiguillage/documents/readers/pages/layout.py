@@ -10,7 +10,7 @@ from aiguillage.documents.readers.grid import Cell, header_depth, is_figure, pag
 from aiguillage.documents.readers.marks import note_mark, settled
 from aiguillage.documents.readers.pages.aligned_tables import with_aligned_tables
 from aiguillage.documents.readers.pages.columns import flows
-from aiguillage.documents.readers.pages.drawn import CLAUSE_NUMBER, Page, Piece, Table, mended
+from aiguillage.documents.readers.pages.drawn import CLAUSE_NUMBER, Page, Piece, Table, hyphenation, mended
 from aiguillage.documents.readers.pages.footnotes import take_footnotes
 from aiguillage.documents.readers.pages.ruled_tables import with_ruled_tables
 from aiguillage.documents.readers.pages.running import take_running_lines
@@ -57,10 +57,12 @@ def page_blocks(pages: Sequence[Page]) -> list[Block]:
     for page in running:
         notes_of_page = list(running_notes([" ".join(piece.text for piece in page.pieces)]))
         blocks += [replace(note, page=page.number, ocr=page.ocr) for note in notes_of_page]
-    return [
-        replace(block, text=settled(block.text, marks[block.page]), header=settled(block.header, marks[block.page]))
-        for block in blocks
-    ]
+    whole = hyphenation(text for block in blocks for text in (block.text, block.header))
+
+    def finished(text: str, block: Block) -> str:
+        return settled(whole(text), marks[block.page])
+
+    return [replace(block, text=finished(block.text, block), header=finished(block.header, block)) for block in blocks]
 
 
 def _continue_table(before: _Part, line: Piece, page: Page) -> bool:

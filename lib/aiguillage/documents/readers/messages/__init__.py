@@ -1,0 +1,1 @@
+"""The formats of an e-mail, each read into one `Mail`."""
