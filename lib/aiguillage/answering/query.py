@@ -49,9 +49,9 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
     try:
         statement, result = _queried(assistant, context, link) if link else (None, {})
     except _NoAnswer as why:
-        return Answer(str(why), "not_found")
+        return Answer(str(why), "not_found", note=_left_out(context, link))
     if not (link and statement):
-        return Answer(_not_in_the_tables(context), "not_found")
+        return Answer(_not_in_the_tables(context), "not_found", note=_left_out(context, link))
     if route.otherwise and len(result["rows"]) > _FEW_ROWS and asks_for_one(question):
         return Answer(_not_in_the_tables(context), "not_found")  # a list is no answer, and the documents may have it
     answer = _answer(result)
@@ -125,6 +125,11 @@ def _complement(context: RunContext, link: Link) -> bool:
     unread = {term for at in link.unread for term in terms_of(link.asking.words[at].plain, language)}
     texts = (f"{passage.heading} {passage.text}" for passage in passages[:_PASSAGES_BESIDE])
     return any(len(unread.intersection(terms_of(text, language))) > 1 and find_numbers(text) for text in texts)
+
+
+def _left_out(context: RunContext, link: Link | None) -> str:
+    """What was sought may be on a line that is not among the table's rows."""
+    return " ".join(map(catalogue(context.language).reword, link.view.table.remarks if link else ()))
 
 
 def _not_in_the_tables(context: RunContext) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from aiguillage.errors import TableError
-from aiguillage.tables.corrections import Role, header_words, row_words, whole_row
+from aiguillage.tables.corrections import Correction, Role, for_file, header_words, row_words, said_of, whole_row
 from aiguillage.tables.exports import RULES_FILE, parse_rules
 from aiguillage.tables.outline import Shown
 from aiguillage.tables.store import outline_stored
@@ -19,6 +19,21 @@ _LISTS: dict[Role, str] = {"data": "data", "total": "totals", "left_out": "left_
 def outline(table: Table) -> list[Shown]:
     """Of a table of several exports, the newest's."""
     return outline_stored(table.parts[-1])
+
+
+def corrected(theme: Theme, table: Table) -> list[Correction]:
+    """What the owner has said of it."""
+    lines = [shown.line for shown in outline(table)]
+    given = for_file(parse_rules(theme.read(RULES_FILE) or "").layouts, table.parts[-1].file)
+    return [one for one in given if not one.header or said_of(lines, [one]).roles]
+
+
+def forget(theme: Theme, table: Table) -> None:
+    """Go back to reading it unaided."""
+    text, own = theme.read(RULES_FILE), corrected(theme, table)
+    data, given = editable(text or "") or {}, parse_rules(text or "").layouts
+    data["layouts"] = [raw for raw, one in zip(data.get("layouts", ()), given, strict=True) if one not in own]
+    theme.save(RULES_FILE, as_yaml(data), note=f"layout of {table.name}", expected=text)
 
 
 def amend(theme: Theme, table: Table, roles: Mapping[int, Role], repeat_labels: bool | None = None) -> None:

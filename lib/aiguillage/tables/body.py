@@ -46,7 +46,8 @@ class Body:
     """How many columns were added on the left."""
     roles: dict[int, Role] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    balances: str = ""
+    """Says which were left out."""
     running: list[int] = field(default_factory=list)
     """The columns, as the file has them, that hold a running total."""
 
@@ -93,7 +94,7 @@ def plain_rows(grid: Grid, names: list[str], lines: list[Line], typed: set[int],
         body.doubts.append(Doubt(message, [line.number for line in others], others, is_on_labels=True))
     if left := [entry for entry, role in roles.items() if role == "balance" and entry not in balances.unsure]:
         stated = [_with_its_figure(entry, measures) for entry in (left if len(left) < 3 else [left[0], left[-1]])]
-        body.warnings.append(f"{grid.source}: balances are not movements, and were left out ({'; '.join(stated)}).")
+        body.balances = f"{grid.source}: balances are not movements, and were left out ({'; '.join(stated)})."
     body.running = [measures[at] for at in running_totals(rows)]
     return body
 

@@ -202,6 +202,7 @@ def _named(
             stored.size,
             (*stored.empty_columns,),
             f"{stored.title} {stored.sheet}".strip(),
+            stored.balances,
             (*stored.doubts,),
             stored.has_hidden_rows,
         )

@@ -23,6 +23,7 @@ class Layout:
     body: list[Line]
     warnings: list[str]
     title: str
+    balances: str
     roles: dict[int, Role]
     """By line. Those that it does not name are left out."""
     doubts: list[Doubt]
@@ -65,8 +66,9 @@ def find_layout(grid: Grid, corrections: Sequence[Correction] = (), *, french: b
         distinct_names([names[index] for index in used]),
         [units[index] for index in used],
         narrowed(body.rows),
-        [*header.warnings, *body.warnings, *_set_aside(faults)],
+        [*header.warnings, *_set_aside(faults)],
         title_of(lines[: header.start]),
+        body.balances,
         roles,
         [doubt._replace(instead=narrowed(doubt.instead)) for doubt in body.doubts],
         said,

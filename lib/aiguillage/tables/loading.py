@@ -1,6 +1,7 @@
 """From a file's bytes to its tables in a new DuckDB file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,8 +51,8 @@ def _tables(stage: Stage, data: bytes, source: str, corrections: Sequence[Correc
     for grid in (table for sheet in grids for table in tables_in(sheet, corrections)):
         try:
             if layout := find_layout(grid, corrections, french=french):
-                stored = stage.write(build_table(grid, layout, french=french), grid.sheet, layout.title)
-                loaded.tables.append(stored)
+                stored = stage.write(build_table(grid, layout, french=french))
+                loaded.tables.append(replace(stored, sheet=grid.sheet, title=layout.title, balances=layout.balances))
                 loaded.outlines[stored.stored_as] = outline_of(grid, layout)
         except TableError as error:
             loaded.problems.append(str(error))

@@ -16,6 +16,8 @@ class Shown(NamedTuple):
     role: Role
     is_unsure: bool
     cells: list[str]
+    may_repeat: bool = False
+    """An empty cell of it may stand for the label above."""
 
     @property
     def line(self) -> Line:
@@ -25,6 +27,7 @@ class Shown(NamedTuple):
 def outline_of(grid: Grid, layout: Layout) -> list[Shown]:
     doubts = [doubt for doubt in layout.doubts if not doubt.is_on_labels]
     unsure = {number for doubt in doubts for number in (*doubt.without, *(line.number for line in doubt.instead))}
+    repeating = {number for doubt in layout.doubts if doubt.is_on_labels for number in doubt.without}
     last = [line.number for line in layout.body[-5:]]
     room = dict.fromkeys(("data", "total", "other"), MOST_LINES)
     shown = []
@@ -33,5 +36,5 @@ def outline_of(grid: Grid, layout: Layout) -> list[Shown]:
         kind = role if role in room and number not in unsure and number not in last else "other"
         if room[kind] and any(cell != "" for cell in cells):
             room[kind] -= 1
-            shown.append(Shown(number, role, number in unsure, list(map(as_text, cells))))
+            shown.append(Shown(number, role, number in unsure, list(map(as_text, cells)), number in repeating))
     return shown

@@ -90,7 +90,7 @@ def compile_query(
 ) -> Compiled:
     if limit is not None and limit < 0:
         raise TableError("'limit' cannot be negative. For the last rows, order by '-column'.")
-    notes = list(table.warnings)
+    notes = table.remarks
     kept = where_sql(table, where, notes)
     shown = list(dict.fromkeys(table.column(name) for name in names_in(table, columns) if name != "*"))
     groups = [group_of(table, name) for name in names_in(table, group_by)]

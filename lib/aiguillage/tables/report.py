@@ -153,5 +153,5 @@ def _remarks(statement: Statement, outcome: Outcome, language: Language) -> list
         remarks.append(f"Seules {MOST_ROWS} lignes sont données." if french else f"Only {MOST_ROWS} rows are given.")
     fields = [*statement.fields, *([statement.dated_by] if statement.dated_by else [])]
     of_the_files = [field.column.note or field.column.doubt for field in fields]
-    of_the_files += [warning for each in statement.tables for warning in each.warnings]
+    of_the_files += [warning for each in statement.tables for warning in each.remarks]
     return list(dict.fromkeys([*remarks, *(catalogue(language).reword(remark) for remark in of_the_files if remark)]))

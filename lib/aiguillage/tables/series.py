@@ -36,7 +36,7 @@ def series_of(table: Table, column: Column) -> Series:
         labels = {position: str(table.rows[position].get(name) or position + 1) for position in positions}
     cells = (table.rows[position][column.name] for position in positions)
     values = [float((read_duration(cell) if column.is_duration else cell) or 0) for cell in cells]
-    notes = [*table.warnings, *(doubt for doubt, _ in table.other_readings)]
+    notes = [*table.remarks, *(doubt for doubt, _ in table.other_readings)]
     notes += [other.note for other in table.schema.values() if other.note]
     if visible := table.without_hidden_rows:
         notes.append(hidden_rows(table, int(visible.fetch(f"{len(table.rows)} - count(*)").rows[0][0] or 0)))

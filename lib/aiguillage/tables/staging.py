@@ -39,6 +39,7 @@ class Stored:
     warnings: list[str]
     sheet: str = ""
     title: str = ""
+    balances: str = ""
     doubts: Sequence[str] = ()
     has_hidden_rows: bool = False
 
@@ -63,7 +64,7 @@ class Stage:
     scratch: Path
     _written: int = 0
 
-    def write(self, sheet: "Sheet", name: str, title: str) -> Stored:
+    def write(self, sheet: "Sheet") -> Stored:
         columns = list(sheet.schema.values())
         types = {"row": "BIGINT", "line": "BIGINT", "flags": "INTEGER"}
         for index, column in enumerate(columns):
@@ -75,7 +76,7 @@ class Stage:
         )
         self.take_in("staged", types, rows)
         stored, is_hidden = self.finish(sheet.source, columns, sheet.warnings), any(it & HIDDEN for it in sheet.flags)
-        return replace(stored, sheet=name, title=title, doubts=sheet.doubts, has_hidden_rows=is_hidden)
+        return replace(stored, doubts=sheet.doubts, has_hidden_rows=is_hidden)
 
     def take_in(self, name: str, types: dict[str, str], rows: Iterable[Sequence[object]]) -> None:
         """Through a file, since inserting rows one by one is a hundred times slower."""

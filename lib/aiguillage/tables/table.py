@@ -73,6 +73,7 @@ class Part(NamedTuple):
     empty_columns: tuple[str, ...] = ()
     title: str = ""
     """What the sheet calls the table, and the sheet's own name."""
+    balances: str = ""
     doubts: tuple[str, ...] = ()
     has_hidden_rows: bool = False
     counted: str = COUNTED
@@ -96,6 +97,11 @@ class Table:
     @property
     def size(self) -> int:
         return sum(part.size for part in self.parts)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What every result must say: the faults of its files, and the balances that are not among its rows."""
+        return [*self.warnings, *(part.balances for part in self.parts if part.balances)]
 
     @cached_property
     def other_readings(self) -> list[tuple[str, "Table"]]:

@@ -7,6 +7,7 @@ from aiguillage.tables.exports import Family, Use, settle
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
 from aiguillage.ui.documents.files import confirm_removal
+from aiguillage.ui.documents.sheet_layout import sheet_layout
 from aiguillage.ui.language import counted, reword, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, empty_state, reported, row, table
@@ -28,13 +29,32 @@ def tables(bench: Bench) -> None:
         return
     for one in catalog.all():
         with st.expander(f"**{escape(one.name)}** · {counted(one.size, '{n} row', '{n} rows')}", len(stored) == 1):
-            table(one.select(one.schema.values(), most=_MOST_ROWS))
+            views = {"rows": t("Rows"), "layout": t("How the sheet was read")}
+            if (
+                one.turned
+                or _view(views, "layout" if one.other_readings else "rows", f"{theme.key}~{one.name}") == "rows"
+            ):
+                table(one.select(one.schema.values(), most=_MOST_ROWS))
+            else:
+                sheet_layout(theme, one)
     with row(vertical_alignment="bottom"):
         name = st.selectbox(t("File"), stored, key=f"table_file~{theme.key}")
         if confirm_removal(name):
             theme.remove(f"tables/{name}")
             forget_reports(bench)
             announce(t("{name} is removed.", name=name))
+
+
+def _view(views: dict[str, str], first: str, key: str) -> str | None:
+    return st.segmented_control(
+        t("Section"),
+        views,
+        default=first,
+        required=True,
+        format_func=views.__getitem__,
+        label_visibility="collapsed",
+        key=f"table_view~{key}",
+    )
 
 
 def _ask_how_they_combine(bench: Bench, family: Family) -> None:
