@@ -15,14 +15,14 @@ from aiguillage.tables.totals import find_totals
 
 _MOST_NAMED = 4
 _DOUBTS = {
-    ("adds_up", True): "{place}: {names} may be the sum of other rows, and was left out as a total.",
-    ("adds_up", False): "{place}: {names} may be the sum of other rows, and was kept as a row.",
+    ("adds_up", True): "{place}: {names} may be the sum of other rows. Left out as a total.",
+    ("adds_up", False): "{place}: {names} may be the sum of other rows. Counted all the same.",
     ("does_not", True): "{place}: {names} is not the sum of the rows above it, and was left out as a total.",
     ("does_not", False): "{place}: {names} is not the sum of the rows above it, and was kept as a row.",
     ("foot", True): "{place}: {names} stands under the table's total, and was left out.",
     ("foot", False): "{place}: {names} stands under the table's total, and was kept as a row.",
-    ("balance", True): "{place}: {names} may be a balance, and was left out of the movements.",
-    ("balance", False): "{place}: {names} may be a balance, and was kept as a movement.",
+    ("balance", True): "{place}: {names} may be a balance. Left out of the movements.",
+    ("balance", False): "{place}: {names} may be a balance. Counted as a movement.",
     ("heading", True): "{place}: {names} has no figure, and was read as the title of the rows under it.",
     ("repeat", True): "{place}: an empty cell under {names} was read as the label above it.",
     ("repeat", False): "{place}: an empty cell under {names} may stand for the label above it, and was left empty.",

@@ -42,8 +42,12 @@ def sheet_layout(theme: Theme, table: Table) -> None:
     with reported():
         with row(vertical_alignment="bottom"):
             unsure = [line.number for line in lines if line.is_unsure]
-            chosen = st.multiselect(t("Lines"), texts, unsure, format_func=texts.__getitem__, key=f"lines~{key}")
-            role = st.selectbox(t("Read them as"), _CHOICES, None, names.__getitem__, key=f"role~{key}", width=200)
+            chosen = st.multiselect(
+                t("Lines"), texts, unsure, format_func=texts.__getitem__, key=f"lines~{key}", placeholder=""
+            )
+            role = st.selectbox(
+                t("Read them as"), _CHOICES, None, names.__getitem__, key=f"role~{key}", width=200, placeholder=""
+            )
             is_saved = st.button(t("Save"), key=f"amend~{key}", type="primary", disabled=not (chosen and role))
         if is_saved and role:
             amend(theme, table, dict.fromkeys(chosen, role))
