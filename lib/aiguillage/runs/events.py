@@ -125,6 +125,31 @@ class Query(Frozen):
     matched: int | None = None
 
 
+class Input(Frozen):
+    """A figure of a calculation, and the sentence or the cell that it came from."""
+
+    figure: str
+    text: str
+    source: str = ""
+    """Empty if it came from the question."""
+    page: int | None = None
+
+
+class Choice(Frozen):
+    """One of the readings that the user may pick."""
+
+    label: str
+    """What sets it apart: its heading, document and sentence, or its calculation."""
+    answer: str
+    value: float | int | None = None
+    sources: list[Passage] = []
+    inputs: list[Input] = []
+
+    @property
+    def summary(self) -> str:
+        return self.answer.partition("\n")[0]
+
+
 Display = Annotated[Table | Chart, Field(discriminator="type")]
 
 
@@ -298,10 +323,13 @@ class Finished(Timed):
     unverified: list[str] = []
     from_model_knowledge: bool = False
     queries: list[Query] = []
+    inputs: list[Input] = []
+    choices: list[Choice] = []
+    """With `needs_input`: the readings to pick from."""
     closest: list[Passage] = []
     """With `not_found`, or when the model failed: the passages that came nearest."""
     confidence: float | None = None
-    """From 0 to 1, for an answer read from passages by a model."""
+    """From 0 to 1, for an answer read from passages: the share of the model's samples that state it."""
 
 
 Event = Annotated[

@@ -11,11 +11,13 @@ from aiguillage.runs.events import (
     ApprovalRequested,
     Asked,
     Asker,
+    Choice,
     Display,
     EnergySource,
     Event,
     Finished,
     Frozen,
+    Input,
     ModelCalled,
     Passage,
     Query,
@@ -75,6 +77,8 @@ class Run(Frozen):
     unverified: list[str] = []
     from_model_knowledge: bool = False
     queries: list[Query] = []
+    inputs: list[Input] = []
+    choices: list[Choice] = []
     closest: list[Passage] = []
     confidence: float | None = None
     pending: ApprovalRequested | None = None
