@@ -41,6 +41,16 @@ def write_sales(theme: Path, rows: int) -> None:
             print(f"{day};FA{row:07};{place};{chance.randint(1, 40)};{amount}", file=file)
 
 
+def write_subtotals(theme: Path, rows: int) -> Path:
+    chance, lines = random.Random(0), ["region,site,amount"]
+    for group in range(rows // 5):
+        amounts = [chance.randrange(1, 9999) for _ in range(4)]
+        lines += [f"R{group},S{group}x{site},{amount}" for site, amount in enumerate(amounts)] + [f",,{sum(amounts)}"]
+    (theme / "tables").mkdir(parents=True)
+    (theme / "tables/sales.csv").write_text("\n".join(lines), encoding="utf-8")
+    return theme
+
+
 def in_a_new_process(script: str, theme: Path) -> list[float]:
     return list(map(float, subprocess.check_output([sys.executable, "-c", script, theme], text=True).split()))
 
@@ -62,6 +72,8 @@ def main(rows: int, scratch: Path) -> None:
     theirs = min(in_a_new_process(THEIRS, large)[0] for _ in range(3))
     ours, peak = in_a_new_process(OURS, large)
     print(f"load: {ours:.1f} s, {ours / theirs:.1f} times read_csv's {theirs:.2f} s; at most {peak:.2f} GB")
+    few, many = (in_a_new_process(OURS, write_subtotals(scratch / str(n), n))[0] for n in (rows // 50, rows // 5))
+    print(f"ten times as many rows with subtotals: {many / few:.1f} times as long")
     engine = ChatEngine(large)
 
     def ask(question: str) -> None:

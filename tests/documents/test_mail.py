@@ -152,7 +152,8 @@ def test_winmail_gives_its_text_and_its_attachments():
         return struct.pack("<BII", level, tag, len(content)) + content + struct.pack("<H", sum(content) % 65536)
 
     rtf = compress(rb"{\rtf1\ansi Le code est 4812.}")
-    properties = struct.pack("<IHHII", 1, 0x0102, 0x1009, 1, len(rtf)) + rtf + bytes(-len(rtf) % 4)
+    named = struct.pack("<HH16xII", 0x000B, 0x8000, 1, 6) + "ab\0".encode("utf-16-le") + bytes(2 + 4)
+    properties = b"\2\0\0\0" + named + struct.pack("<HHII", 0x0102, 0x1009, 1, len(rtf)) + rtf + bytes(-len(rtf) % 4)
     attributes = [(1, 0x69003, properties), (2, 0x69002, bytes(14)), (2, 0x18010, b"devis \xe9t\xe9.pdf\0")]
     packed = b"\x78\x9f\x3e\x22\1\0" + b"".join(attribute(*one) for one in [*attributes, (2, 0x6800F, QUOTE)])
     message = mail("")

@@ -155,6 +155,11 @@ def test_periods_as_columns_are_asked_about_as_periods(engine_of, header):
     assert query(engine, aggregate="sum(Total)")["rows"] == [{"sum_Total": 2750}]
 
 
+def test_columns_that_name_a_measure_and_a_year_give_one_for_each_measure(engine_of):
+    engine = engine_of("Item,Sales 2024,Sales 2025,Costs 2024,Costs 2025 / Bikes,800,850,1,2 / Boats,90,70,3,4")
+    assert [engine.ask(f"total {measure} in 2025").value for measure in ("sales", "costs")] == [920, 6]
+
+
 def test_a_row_is_counted_once_however_many_periods_it_has(engine_of, model):
     model.says({"select": ["count(*)"]})
     assert engine_of("Item,2024,2025 / Rent,1,2 / Heating,5,4").ask("How many items are there?").value == 2
@@ -204,7 +209,7 @@ LENGTHS = [["a", timedelta(hours=7.5)], ["b", timedelta(hours=9.25)], ["c", time
     [xlsx([["Job", "Hours"], *LENGTHS], as_elapsed), "Job;Hours / a;7h30 / b;9 h 15 / c;26h / Total;42h45"],
     ids=["workbook", "text"],
 )
-def test_durations_are_added_up_and_compared(engine_of, content):
+def test_durations_are_added_up_and_compared(engine_of, model, content):
     engine = engine_of(content)
     assert query(engine, aggregate=["sum", "max"])["rows"] == [{"sum_Hours": "42:45", "max_Hours": "26:00"}]
     assert query(engine, where={"Hours": ">9:00"}, order_by="-Hours", columns="Job")["rows"] == [
@@ -213,6 +218,8 @@ def test_durations_are_added_up_and_compared(engine_of, content):
     ]
     run = engine.ask("What is the total hours?")
     assert (run.answer[:6], run.value) == ("42:45.", 42.75)
+    model.says({"select": ["count(*)"], "where": ["hours > 9.25"]})
+    assert engine.ask("How many jobs with hours over 9:15?").value == 1
 
 
 def test_times_of_day_and_dbase_names_are_as_shown():

@@ -99,6 +99,13 @@ def test_a_large_file_gives_the_rows_that_a_small_one_would(make_theme, monkeypa
     assert bool(taken[0]) == in_bulk
 
 
+def test_a_large_file_whose_first_subtotal_is_far_down_is_not_taken_for_plain_rows(make_theme, monkeypatch):
+    monkeypatch.setattr(bulk, "LARGE_BYTES", 0)
+    groups = ("".join(f"{zone};site {n};{n}\n" for n in range(500)) + f"{zone};;124750\n" for zone in ("Nord", "Sud"))
+    theme = load_theme(make_theme({"tables/t.csv": "zone;site;montant\n" + "".join(groups)}))
+    assert total(theme, "t") == {"rows": [{"sum_montant": 249500}]}
+
+
 def test_a_look_up_in_a_large_table_reads_only_the_rows_named(make_theme, monkeypatch):
     monkeypatch.setattr(rows, "_MOST_INDEXED", 10)
     lines = "".join(f"Article X{n};{n}\n" for n in range(6000))

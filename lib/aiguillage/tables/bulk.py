@@ -20,6 +20,7 @@ from aiguillage.tables.table import Column
 
 LARGE_BYTES = 500_000
 _HEAD_CHARACTERS = 60_000
+_HEAD_LINES = 400
 # By kind of column: the cells that have one reading only, and their value. Our reader sees all the others.
 _PLAIN = {
     "text": (r"NOT regexp_matches({0}, '^[-—–_#=''\s]|\s$|^[nN]/[aA]$|[\pM\pC\x{{a0}}\x{{202f}}]')", "{0}"),
@@ -44,7 +45,7 @@ def load_large(
     """None unless the file is a header and plain rows: totals, notes and ragged lines need the whole reader."""
     import duckdb
 
-    head = text[:_HEAD_CHARACTERS].rpartition("\n")[0]
+    head = "\n".join(text[:_HEAD_CHARACTERS].split("\n")[:-1][:_HEAD_LINES])
     while head.count('"') % 2:
         head = head.rpartition("\n")[0]
     try:
@@ -95,12 +96,19 @@ def _has_odd_rows(stage: Stage, cells: list[str], layout: Layout, kinds: Sequenc
     return bool(stage.connection.execute(f"FROM raw WHERE {odd} LIMIT 1").fetchall())
 
 
-def _has_a_grand_total(stage: Stage, columns: list[Column]) -> bool:
-    """Whether the first row or the last is the sum of the others, whatever it is called."""
-    figures = [f"v{index}" for index, column in enumerate(columns) if column.role == "measure"]
-    ends = "(SELECT * FROM staged WHERE row IN (1, (SELECT max(row) FROM staged)))"
-    tests = [f"({it} != 0 AND abs(2 * {it} - (SELECT sum({it}) FROM staged)) < 0.011)" for it in figures]
-    return bool(tests and stage.connection.execute(f"FROM {ends} WHERE {' OR '.join(tests)}").fetchall())
+def _has_a_long_total(stage: Stage, columns: list[Column]) -> bool:
+    """Whether a row adds up more rows than the head shows: all those before it, or those after the first."""
+    for it in (f"v{index}" for index, column in enumerate(columns) if column.role == "measure"):
+        is_large = f"SELECT max(abs({it})) >= abs(sum({it}) FILTER (row BETWEEN 2 AND 50)) / 2 FROM staged"
+        running = f"SELECT row, {it}, sum({it}) OVER (ORDER BY row ROWS UNBOUNDED PRECEDING) AS upto FROM staged"
+        first = f"(SELECT {it} FROM staged WHERE row = 1)"
+        holds = " OR ".join(f"({total} != 0 AND abs(upto - 2 * {total}) < 0.005)" for total in (it, first))
+        for query in (is_large, f"SELECT count(*) FROM ({running}) WHERE row > 50 AND ({holds})"):
+            if not stage.connection.execute(query).fetchall()[0][0]:
+                break
+        else:
+            return True
+    return False
 
 
 def _typed(stage: Stage, grid: Grid, layout: Layout, kinds: Sequence[str | None], french: bool) -> Stored | None:
@@ -130,13 +138,14 @@ def _typed(stage: Stage, grid: Grid, layout: Layout, kinds: Sequence[str | None]
         f"CREATE OR REPLACE TABLE staged AS SELECT raw.rowid + 1 AS row, raw.rowid + {first} AS line, 0 AS flags, "
         f"{', '.join(selected)} FROM raw {' '.join(joins)}; DROP TABLE raw"
     )
-    return None if _has_a_grand_total(stage, columns) else stage.finish(grid.source, columns, layout.warnings)
+    return None if _has_a_long_total(stage, columns) else stage.finish(grid.source, columns, layout.warnings)
 
 
 def _cells(stage: Stage, cell: str, kind: str | None, first_line: int) -> tuple[Tally, list[str]]:
     """The tally of a column, and its odd cells. The plain ones count under two of each decimal mark."""
     plain = _PLAIN[kind][0].format(cell) if kind else "false"
-    group = f"CASE WHEN {plain} THEN chr(1) || ({cell} LIKE '%,%')::INT || ({cell} LIKE '%.%')::INT ELSE {cell} END"
+    mark = f"WHEN {cell} LIKE '%,%' THEN chr(1) || ',' WHEN {cell} LIKE '%.%' THEN chr(1) || '.'"
+    group = f"CASE WHEN NOT ({plain}) THEN {cell} {mark if kind == 'number' else ''} ELSE chr(1) END"
     groups = stage.connection.execute(
         f"SELECT starts_with(kind, chr(1)), min({cell}), max({cell}), count(*), min(rowid) "
         f"FROM (SELECT {group} AS kind, {cell}, rowid FROM raw WHERE {cell} IS NOT NULL) GROUP BY kind"

@@ -12,9 +12,8 @@ from aiguillage.language.text import fold
 from aiguillage.tables.cells import QUARTER, YEAR, is_part_of_a_year
 from aiguillage.tables.database import LINE, ROW, literal, quoted
 from aiguillage.tables.dates import first_moment, read_date
-from aiguillage.tables.table import Column, Table, distinct_names
+from aiguillage.tables.table import BY_PERIOD, Column, Table, distinct_names
 
-SUFFIX = "_periods"
 _NAMES = {True: ("Période", "Montant", "Valeur"), False: ("Period", "Amount", "Value")}
 
 
@@ -53,7 +52,7 @@ def by_period(table: Table, *, french: bool) -> Table | None:
     order = f"row_number() OVER (ORDER BY {quoted('#above')}, {quoted('#across')}) AS {quoted(ROW)}"
     return replace(
         table,
-        name=table.name + SUFFIX,
+        name=table.name + BY_PERIOD,
         schema={column.name: column for column in (*labels, period, *figures)},
         parts=tuple(part._replace(size=part.size * len(periods)) for part in table.parts),
         turned=f"SELECT *, {order} FROM ({' UNION ALL '.join(selects)})",

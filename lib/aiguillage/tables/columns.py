@@ -160,8 +160,10 @@ def _holds_codes(name: str, numbers: dict[RawCell, Readings]) -> bool:
     # Codes are digits of one length, less the zero that a spreadsheet dropped. Prices have cents, or many lengths.
     lengths = {len(text.replace(" ", "")) for text in texts}
     are_alike = all(re.fullmatch(r"\d[\d ]*", text) for text in texts) and max(lengths) - min(lengths) < 2
-    are_round = len(name_words(name)) > 1 and not names_an_identifier(name) and all(it.endswith("0") for it in texts)
-    return names_a_code(name) and are_alike and min(lengths) > 3 and not are_round
+    # Words after "CP" may make it any column, so its figures must look more like postcodes than like prices.
+    is_vague = len(name_words(name)) > 1 and not names_an_identifier(name)
+    are_prices = is_vague and (max(lengths) < 5 or all(text.endswith("0") for text in texts))
+    return names_a_code(name) and are_alike and min(lengths) > 3 and not are_prices
 
 
 def _as_durations(grid: Grid, draft: _Draft) -> Typed:

@@ -2,6 +2,7 @@
 
 import re
 
+DURATION_IN_TEXT = re.compile(r"\b\d{1,6}(?::| ?h ?)[0-5]\d\b")
 _WITH_COLONS = re.compile(r"(-)?(\d{1,6}):([0-5]\d)(?::([0-5]\d))?")
 _WITH_LETTERS = re.compile(r"(?i)(-)?(?=\d)(?:(\d{1,6}) ?h ?)?(?:(\d{1,3}) ?(?:min|mn|(?<=\d)m)|(?<=[h ])([0-5]\d))?")
 

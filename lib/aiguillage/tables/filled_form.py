@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from aiguillage.language.text import fold
+from aiguillage.language.text import fold, word_set
 from aiguillage.tables.database import fetch
 from aiguillage.tables.form import NOTHING, Form, opposite
 from aiguillage.tables.joins import Field
@@ -13,6 +13,7 @@ from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import parse_statement
 from aiguillage.tables.wording import ASKING_WORDS, GROUPING, HOW_MUCH, MEANS, MOST_OF, SUMS
 
+_ANY_FIGURE = word_set("montant amount valeur value")
 _AGGREGATE = re.compile(r"(count|sum|avg|min|max)\((.*)\)")
 
 
@@ -111,7 +112,7 @@ def _of_a_period(link: Link) -> str | None:
     if not link.filters or form.applied != link.filters or not all(one.spelled for one in link.filters):
         return None
     read = link.asking.taken.union(*(one.at for one in link.filters))
-    if any(word.plain not in ASKING_WORDS for at, word in enumerate(link.asking.words) if at not in read):
+    if any(word.plain not in ASKING_WORDS | _ANY_FIGURE for at, word in enumerate(link.asking.words) if at not in read):
         return None
     tests = _conditions(form, ())
     return sql_of(form, {"select": [figures[0].name]}) if _is_one_row(link, tests) else None

@@ -13,6 +13,7 @@ from aiguillage.language.periods import BEFORE_A_PERIOD, Period, find_periods
 from aiguillage.language.text import Language, both_ends, fold
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import literal
+from aiguillage.tables.durations import DURATION_IN_TEXT, read_duration
 from aiguillage.tables.joins import Field, View
 from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
@@ -82,7 +83,10 @@ class Link:
     @cached_property
     def fields(self) -> dict[Field, dict[int, float]]:
         """By field, the words that name it."""
-        found = {field: self.mentions[field.table].columns[field.column.name] for field in self.view.fields.values()}
+        own = self.view.table
+        # A table by period refers to the one that it was made from, whose columns are its periods over again.
+        fields = (it for it in self.view.fields.values() if not any(own.is_turned(by.table) for by in it.joins))
+        found = {field: self.mentions[field.table].columns[field.column.name] for field in fields}
         return {field: _scaled(words, _JOINED ** len(field.joins)) for field, words in found.items()}
 
     @cached_property
@@ -95,7 +99,7 @@ class Link:
     def filters(self) -> list[Filter]:
         found = [
             self._filter(field, mention)
-            for field in self.view.fields.values()
+            for field in self.fields
             for mention in self.mentions[field.table].values
             if mention.column == field.column and not self._is_spoken_for(mention)
         ]
@@ -153,8 +157,10 @@ class Link:
         read |= {at for at, word in enumerate(words) if not word.plain.isalpha() and not word.plain[0].isdigit()}
         for at in read:
             text = text[: words[at].start] + " " * len(words[at].typed) + text[words[at].start + len(words[at].typed) :]
-        found = find_numbers(text, self.asking.language)
-        return list(dict.fromkeys(each.value for each in found if each.value != 1 or each.text.isdigit()))
+        lengths = DURATION_IN_TEXT.findall(text) if any(it.column.is_duration for it in self.fields) else []
+        found = find_numbers(DURATION_IN_TEXT.sub("", text) if lengths else text, self.asking.language)
+        figures = [each.value for each in found if each.value != 1 or each.text.isdigit()]
+        return list(dict.fromkeys([*figures, *(Decimal(repr(read_duration(it))) for it in lengths)]))
 
     @cached_property
     def strengths(self) -> dict[int, float]:

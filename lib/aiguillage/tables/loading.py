@@ -31,7 +31,7 @@ def load(draft: Path, data: bytes, source: str, corrections: Sequence[Correction
     """`draft` is in a folder that may be filled with other files."""
     try:
         with duckdb.connect(config={**OFFLINE, "temp_directory": str(draft.parent)}) as connection:
-            connection.execute(f"ATTACH {literal(draft)} AS stored (BLOCK_SIZE 16384)")
+            connection.execute(f"SET enable_progress_bar = false; ATTACH {literal(draft)} AS stored (BLOCK_SIZE 16384)")
             loaded = _tables(Stage(connection, draft.parent), data, source, corrections, french)
             connection.execute("DETACH stored")
     except duckdb.Error as error:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from aiguillage.language.text import fold
@@ -52,6 +53,7 @@ class Readings(NamedTuple):
         return self.with_comma if (self.mark or mark) == "," else self.with_point
 
 
+@lru_cache(maxsize=2**16)
 def read_number(cell: str | float) -> Readings | None:
     if not isinstance(cell, str):
         return Readings(tidy(cell), tidy(cell))
@@ -83,7 +85,7 @@ def tidy(value: float) -> Number:
 
 def is_blank(cell: str | float) -> bool:
     """Whether the cell stands for no value, whatever its column holds."""
-    return isinstance(cell, str) and len(cell) < 12 and bool(_NO_VALUE.fullmatch(fold(cell)))
+    return isinstance(cell, str) and len(cell) < 12 and not cell[:1].isdigit() and bool(_NO_VALUE.fullmatch(fold(cell)))
 
 
 def is_withheld(cell: str | float) -> bool:

@@ -82,7 +82,7 @@ def run_statement(statement: Statement, language: Language) -> Outcome:
     units = {label: unit for label, value in zip(labels, values, strict=False) if (unit := unit_of(value, shown))}
     matched, left_out = _counts(statement) if statement.is_plain else (None, {})
     sample = _sample(statement) if matched else []
-    durations = {label for label, value in zip(labels, values, strict=False) if _is_duration(value, shown)}
+    durations = {label for label, value in zip(labels, values, strict=False) if shown.is_duration(value)}
     return Outcome(sql, rows, units, labels[:asked], matched, sample, len(found) > MOST_ROWS, left_out, durations)
 
 
@@ -94,6 +94,7 @@ def kept_apart(statement: Statement) -> tuple[Statement, list[Mixed]]:
         query = total.find_ancestor(exp.Select)
         group = query.args.get("group") if query else None
         keys = group.expressions if group and query else []
+        keys = [it for it in query.selects if not it.find(exp.AggFunc)] if query and group and not keys else keys
         keys = [query.selects[int(key.name) - 1] if query and key.is_int else key for key in keys]
         heeded = [*summed, *(statement.field(column) for key in keys for column in key.find_all(exp.Column))]
         heeded += (
@@ -101,14 +102,17 @@ def kept_apart(statement: Statement) -> tuple[Statement, list[Mixed]]:
         )
         for figures in summed:
             found |= {by: mixed for by, mixed in _mixed(statement, figures, query) if by not in heeded}
-    is_simple = statement.is_plain and len(list(tree.find_all(exp.Select))) == 1
+    is_simple = statement.is_plain and len(list(tree.find_all(exp.Select, exp.Window))) == 1
     for by, mixed in found.items():
         if not is_simple:
             found[by] = mixed._replace(is_split=False)
         elif mixed.is_split and isinstance(tree, exp.Select):
-            is_grouped = bool(tree.args.get("group"))
-            tree.set("expressions", [*tree.selects, exp.column(by.name)][:: 1 if is_grouped else -1])
-            tree.group_by(by.name, copy=False)
+            group, label = tree.args.get("group"), exp.column(by.name)
+            tree.set(
+                "expressions", [*tree.selects, label] if group or tree.args.get("order") else [label, *tree.selects]
+            )
+            if not (group and group.args.get("all")):
+                tree.group_by(by.name, copy=False)
     return statement.on(tree), list(found.values())
 
 
@@ -127,13 +131,6 @@ def _mixed(statement: Statement, figures: Field, query: exp.Select | None) -> It
         return fetch(rows.tables, rows.sql()).rows
 
     return ((fields[one.divider.column], one) for one in mixed_in(figures.table, figures.column, summary))
-
-
-def _is_duration(value: exp.Expr, statement: Statement) -> bool:
-    """Hours times a rate are money."""
-    fields = [statement.field(column) for column in value.find_all(exp.Column)]
-    are_hours = all(field and field.column.is_duration for field in fields)
-    return bool(fields) and are_hours and not value.find(exp.Count, exp.Mul, exp.Div)
 
 
 def _is_name(value: exp.Expr, statement: Statement) -> bool:

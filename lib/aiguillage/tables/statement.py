@@ -13,6 +13,7 @@ from aiguillage.language.periods import Period
 from aiguillage.language.text import shorten
 from aiguillage.tables.catalog import Tables
 from aiguillage.tables.database import literal
+from aiguillage.tables.durations import read_duration
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, views_of
 from aiguillage.tables.table import Table
 
@@ -64,6 +65,12 @@ class Statement:
         if not isinstance(node, exp.Column):
             return None
         return next((view.fields[node.name] for view in self.views.values() if node.name in view.fields), None)
+
+    def is_duration(self, value: exp.Expr) -> bool:
+        """Hours times a rate are money."""
+        fields = [self.field(column) for column in value.find_all(exp.Column)]
+        are_hours = all(field and field.column.is_duration for field in fields)
+        return bool(fields) and are_hours and not value.find(exp.Count, exp.Mul, exp.Div, exp.Case)
 
     def on(self, tree: exp.Query) -> "Statement":
         return replace(self, tree=tree)
@@ -155,6 +162,9 @@ def parse_statement(text: str, view: View, views: Sequence[View], values: Mappin
         value = (values or {})[placeholder.name]
         placeholder.replace(sqlglot.parse_one(literal(value), read=DIALECT))
     _resolve_columns(statement)
+    for given in [it for it in tree.find_all(exp.Literal) if it.is_string and isinstance(it.parent, exp.Predicate)]:
+        if given.parent and statement.is_duration(given.parent) and (hours := read_duration(given.name)) is not None:
+            given.replace(exp.Literal.number(hours))
     return statement
 
 

@@ -11,6 +11,8 @@ from aiguillage.tables.entries import Entry
 
 Figures = tuple[float, ...]
 _DEEPEST = 4
+# After so many rows in no group, a table is not one of groups.
+_PATIENCE = 100
 
 
 class Sum(NamedTuple):
@@ -115,13 +117,13 @@ class _Outline:
 
     def tiling(self) -> Tiling:
         tiling, at = Tiling({}, []), 0
-        while at < len(self.rows):
+        while at < len(self.rows) and len(tiling.loose) < _PATIENCE + len(tiling.sums) // 2:
             groups = (self._group(at, depth, len(self.rows)) for depth in range(_DEEPEST, 0, -1))
             end, sums = next(filter(None, groups), (at + 1, {}))
             tiling.sums.update(sums)
             tiling.loose.extend([] if sums else [self.rows[at]])
             at = end
-        return tiling
+        return tiling._replace(loose=[*tiling.loose, *self.rows[at:]])
 
     def _group(self, at: int, depth: int, limit: int) -> tuple[int, dict[Entry, Sum]] | None:
         entry = self.rows[at]

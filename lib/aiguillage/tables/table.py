@@ -19,6 +19,7 @@ Row = dict[str, Cell]
 LONG_NAME = 40
 FEW_VALUES = 5000
 """Up to so many distinct values of a column are kept in memory."""
+BY_PERIOD = "_periods"
 GROUP_NAMES = {True: "Groupe", False: "Group"}
 """In French or not: the column that is added for labels that stand above their rows."""
 HIDDEN, UNCOUNTED, FIRST_DOUBT = 1, 2, 4
@@ -165,6 +166,10 @@ class Table:
             cells = ((typed or value, int(rows or 0)) for value, typed, rows in found)
             self._values[column.name] = {cell: rows for cell, rows in cells if cell is not None}
         return self._values[column.name]
+
+    def is_turned(self, other: "Table") -> bool:
+        """Whether it is the other one by period."""
+        return bool(self.turned) and self.name == other.name + BY_PERIOD
 
     def has_few_values(self, column: Column) -> bool:
         return self.size <= FEW_VALUES or self.variety[column.name] <= FEW_VALUES

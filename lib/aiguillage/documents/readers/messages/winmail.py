@@ -1,6 +1,9 @@
-"""winmail.dat, in which Outlook packs a message's text and attachments."""
+"""winmail.dat, in which Outlook packs a message's text and attachments. The format is Microsoft's MS-OXTNEF."""
 
-from datetime import UTC
+import io
+import struct
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from aiguillage.documents.readers.messages.invitations import END, PLACE, START
@@ -8,33 +11,73 @@ from aiguillage.documents.readers.messages.parts import Body, Mail, Meeting, one
 from aiguillage.system.files import decode_text
 
 WINMAIL = b"\x78\x9f\x3e\x22"
-_LONG_NAME = 0x3707
+# The file's own attributes.
+_SUBJECT, _BODY, _FILE_DATA, _FILE_NAME, _NEW_FILE = 0x8004, 0x800C, 0x800F, 0x8010, 0x9002
+_PROPERTY_LISTS = (0x9003, 0x9005)
+# Outlook's properties, in those lists.
+_TEXT, _RTF, _HTML, _OBJECT, _LONG_NAME = 0x1000, 0x1009, 0x1013, 0x3701, 0x3707
+_EMBEDDED, _BYTES_OF_TEXT, _UNICODE, _TIME, _BINARY, _SEVERAL = 0x0D, 0x1E, 0x1F, 0x40, 0x102, 0x1000
+_WIDER = {0x05: 8, 0x06: 8, 0x07: 8, 0x14: 8, _TIME: 8, 0x48: 16}
 
 
 def parse_winmail(data: bytes) -> Mail:
-    from tnefparse import TNEF
+    from compressed_rtf import decompress
 
-    packed = TNEF(data, do_checksum=False)
-    plain, html = _text(packed.body), _text(packed.htmlbody)
+    message, *files = _items(data)
+    plain, html = _text(message.get(_TEXT) or message.get(_BODY)), _text(message.get(_HTML))
     bodies = one_version([Body("plain", plain)] if plain else [], [Body("html", html)] if html else [])
-    if not bodies and packed.has_body():
-        bodies = [Body("rtf", packed.rtfbody.decode("latin-1"))]
-    named = {one.guid_prop: one.data for one in packed.mapiprops if one.guid_prop in (PLACE, START, END)}
-    start, end = (named[key].replace(tzinfo=UTC) if key in named else None for key in (START, END))
-    return Mail(
-        next((_text(one.data) for one in packed.msgprops if one.name == TNEF.ATTSUBJECT), ""),
-        bodies=bodies,
-        meetings=[Meeting("", start, end, _text(named.get(PLACE)))] if start else [],
-        attachments=[(_name(one), one.data) for one in packed.attachments],
-    )
+    if not bodies and _RTF in message:
+        bodies = [Body("rtf", decompress(message[_RTF]).decode("latin-1"))]
+    meetings = [Meeting("", message[START], message.get(END), _text(message.get(PLACE)))] if START in message else []
+    return Mail(_text(message.get(_SUBJECT)), bodies=bodies, meetings=meetings, attachments=list(map(_file, files)))
 
 
-def _name(attachment: Any) -> str:
-    if attachment.data.startswith(WINMAIL):
-        return "message.eml"
-    long_names = (one.data for one in attachment.mapi_attrs if one.name == _LONG_NAME)
-    # Its `name` takes every name for UTF-8.
-    return _text(next(long_names, attachment._name)) or "attachment.bin"
+def _file(said: dict[int, Any]) -> tuple[str, bytes]:
+    name, content = _text(said.get(_LONG_NAME) or said.get(_FILE_NAME)), said.get(_OBJECT) or said.get(_FILE_DATA, b"")
+    return f"{name or 'message'}.eml" if content.startswith(WINMAIL) else name or "attachment.bin", content
+
+
+def _items(data: bytes) -> list[dict[int, Any]]:
+    """The message, then each attachment: their attributes and properties, by number."""
+    stream, items = io.BytesIO(data[6:]), [dict[int, Any]()]
+    while len(heading := stream.read(9)) == 9:
+        level, number, _, length = struct.unpack("<BHHI", heading)
+        content = stream.read(length + 2)[:length]  # a checksum follows
+        items += [{}] if number == _NEW_FILE else []
+        item = items[0 if level == 1 else -1]
+        item.update(_properties(io.BytesIO(content)) if number in _PROPERTY_LISTS else {number: content})
+    return items
+
+
+def _properties(stream: io.BytesIO) -> Iterator[tuple[int, Any]]:
+    def number() -> int:
+        return struct.unpack("<I", stream.read(4))[0]
+
+    def padded(length: int) -> bytes:
+        return stream.read(length + -length % 4)[:length]
+
+    for _ in range(number()):
+        tag, kind = divmod(number(), 0x10000)
+        if tag >= 0x8000:  # it is known by its set, and then by a number or a name
+            stream.read(16)
+            is_named, tag = number(), number()
+            if is_named:
+                padded(tag)
+                tag = 0
+        is_sized = (kind & ~_SEVERAL) in (_EMBEDDED, _BYTES_OF_TEXT, _UNICODE, _BINARY)
+        for _ in range(number() if is_sized or kind & _SEVERAL else 1):
+            if not (value := padded(number() if is_sized else _WIDER.get(kind & ~_SEVERAL, 4))) and not is_sized:
+                raise EOFError
+            if tag in (_TEXT, _RTF, _HTML, _OBJECT, _LONG_NAME, PLACE) and is_sized:
+                yield (
+                    tag,
+                    value.decode("utf-16-le", "replace") if kind == _UNICODE else value[16 * (kind == _EMBEDDED) :],
+                )
+            elif tag in (START, END) and kind == _TIME:
+                yield (
+                    tag,
+                    datetime(1601, 1, 1, tzinfo=UTC) + timedelta(seconds=int.from_bytes(value, "little") // 10**7),
+                )
 
 
 def _text(value: str | bytes | None) -> str:
