@@ -260,3 +260,21 @@ def test_a_query_corrected_on_a_follow_up_keeps_its_period_and_a_withdrawn_one_t
     plan = engine.approve(first.id).plan.name
     withdraw(engine.theme, SPENT)
     assert plan not in engine.plans.parsed and engine.theme.bin.entries()[0].file == f"plans/{plan}.yaml"
+
+
+def test_a_looser_wording_goes_to_the_model_and_another_thing_does_not(engine, model):
+    model.says("NOT FOUND")
+    question = "un locataire des Tilleuls demande s'il a le droit de faire des travaux bruyants le samedi"
+    engine.approve(engine.ask(question).id, "Oui, de 9 h à 12 h.")
+    loose = engine.detect_tool_and_plan("Les travaux bruyants sont-ils autorisés le samedi aux Tilleuls ?")
+    assert (loose.stage, loose.kind) == ("approved", "tool")
+    assert not is_approved(engine, "Les barbecues sont-ils autorisés le samedi aux Tilleuls ?")
+
+
+def test_a_query_serves_a_shorter_wording_that_names_all_its_conditions(engine, model):
+    model.says({"select": ["sum(qte)"]})
+    run = engine.ask("ma collègue demande combien on a dépensé chez Halbrook")
+    engine.approve(run.id, query="SELECT sum(montant) FROM factures WHERE fournisseur = 'Halbrook'")
+    assert engine.ask("combien on a dépensé chez Halbrook ?").value == 300
+    engine.approve(run.id, query="SELECT sum(montant) FROM factures WHERE fournisseur = 'Halbrook' AND qte > 1")
+    assert "approved_for" not in engine.detect_tool_and_plan("combien on a dépensé chez Halbrook ?").slots

@@ -1,6 +1,5 @@
 """An approved answer or query, for a question that asks the same. Only a doubt costs a model call, of one word."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -14,7 +13,7 @@ from aiguillage.answering.table_choice import to_statement, to_tables
 from aiguillage.answering.understand import Question
 from aiguillage.errors import ModelError, TableError
 from aiguillage.language.numerals import find_numbers
-from aiguillage.language.text import detect_language, language_of, shorten
+from aiguillage.language.text import language_of, shorten
 from aiguillage.plans.model import QUERY
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import Answer, RunContext
@@ -26,6 +25,7 @@ from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from aiguillage.answering.same_question import Leeway, Likeness
+    from aiguillage.models.embedder import Embedder
 
 STAGE = "approved"
 
@@ -118,8 +118,9 @@ class Approvals:
             return "same"
         if isinstance(entry, ApprovedAnswer):
             return likeness(old, new, self._leeway(entry), table_embedder)
-        is_worded_alike = likeness(old, new, _query_leeway(entry), table_embedder) == "same"
-        return "same" if is_worded_alike and self._names_the_same_cells(entry, question) else "other"
+        from aiguillage.answering.same_query import asks_for
+
+        return "same" if asks_for(self.toolbox, entry, old, new) else "other"
 
     def _follows_its_period(self, entry: ApprovedAnswer | ApprovedQuery) -> bool:
         from aiguillage.answering.saved_queries import saved_statement
@@ -129,28 +130,28 @@ class Approvals:
                 return saved_statement(self.toolbox, entry.select, entry.question, entry.table).period is not None
         return isinstance(entry, ApprovedQuery) and not entry.select
 
-    def _names_the_same_cells(self, entry: ApprovedQuery, question: Question) -> bool:
-        links = [
-            gather_tables(self.toolbox, text, detect_language(text, question.language))
-            for text in (entry.question, question.text)
-        ]
-        if not (links[0] and links[1] and links[0].view == links[1].view):
-            return False
-        old, new = ({(one.field, one.values): one.required for one in link.filters} for link in links if link)
-        return all(cell in old and cell in new for cell, required in (*old.items(), *new.items()) if required)
+    def _second_embedder(self) -> "Embedder | None":
+        """The score was fitted on the default one, and no theme fetches it for this alone."""
+        from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
+
+        chosen = self.toolbox.config.retrieval
+        with suppress(ModelError):
+            return None if chosen.embedder or chosen.second_embedder else load_embedder(DEFAULT_SECOND_EMBEDDER)
+        return None
 
     def _leeway(self, entry: ApprovedAnswer) -> "Leeway":
         from aiguillage.answering.same_question import Leeway
 
         found = self.context.evidence.passages if self.context.evidence else []
         # It may say less than the approved question only if it leads to the same passage by itself.
-        led_to = [passage for passage in found[:2] for ground in entry.passages if ground.text == passage.text]
+        led_to = [passage for passage in found[:3] for ground in entry.passages if ground.text == passage.text]
         telling = " ".join([*(ground.support for ground in entry.passages), *(one.place for one in led_to)])
         return Leeway(
             said=" ".join([self._glossary.explained(entry.answer), *_on_it_alone(entry)]),
             is_a_figure=any(map(str.isdigit, entry.answer)),
             telling=telling if led_to else None,
             others=" ".join(passage.text for passage in found),
+            second=self._second_embedder,
         )
 
     def _route(self, entry: ApprovedAnswer | ApprovedQuery, question: Question) -> Route | None:
@@ -184,14 +185,6 @@ class Approvals:
 
 def _naming(entry: ApprovedAnswer | ApprovedQuery) -> dict[str, str]:
     return {"approved_for": entry.question} | ({"read_as": entry.read_as} if entry.read_as else {})
-
-
-def _query_leeway(entry: ApprovedQuery) -> "Leeway":
-    from aiguillage.answering.same_question import Leeway
-    from aiguillage.tables.wording import SUMS
-
-    totals = SUMS if re.search(r"(?i)\b(sum|count)\(", entry.select) else ()
-    return Leeway(said=" ".join([entry.select, *totals]), is_a_figure=True, optional=" ".join(totals))
 
 
 def _on_it_alone(entry: ApprovedAnswer) -> list[str]:

@@ -91,7 +91,10 @@ def _unseen_source(theme: Theme, entry: ApprovedAnswer, library: str) -> str | N
 def _on_the_subject(theme: Theme, entry: ApprovedAnswer) -> Iterator[tuple[bool, Passage]]:
     for words in _searches(entry):
         found = knowledge_base(theme).retrieve(words)
-        yield from ((bool(one.amends) or one.score >= found[0].score - _FAR_BEHIND, one) for one in found)
+        # Its own passage matches its own sentence word for word, so that score is no yardstick for the others.
+        rivals = [one.score for one in found if all(one.text != ground.text for ground in entry.passages)]
+        least = min(found[0].score - _FAR_BEHIND, max(0, max(rivals, default=0) - _FAR_BEHIND)) if found else 0
+        yield from ((bool(one.amends) or one.score >= least, one) for one in found)
 
 
 def _searches(entry: ApprovedAnswer) -> list[str]:

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from typing import Literal
 
+from aiguillage.answering.rewording import odds_of_a_rewording, signals
 from aiguillage.answering.word_pairs import Word, Words, are_spelt_alike, counterpart, replaces, weight
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.periods import Period, find_periods
@@ -29,6 +30,8 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 Likeness = Literal["same", "perhaps", "other"]
 # The weight of a word that changes nothing, and of one that the model may judge. Chosen on teaching/pairs.yaml.
 _IDLE, _SLIGHT = 0.02, 0.1
+# The least log of odds at which the model is asked. A translation scores lower, since all its words differ.
+_LOOSE, _DOUBTFUL, _TRANSLATED = 0.5, -0.1, -1.0
 _LONGEST = 400
 _QUANTITIES = frozenset({"amount", "duration"})
 
@@ -46,6 +49,12 @@ class Leeway:
     """What the answer rests on, if the question leads there too. It may then differ by words that change nothing."""
     others: str = ""
     """What else the documents say on the subject. A word that is nearer to one of theirs means that one."""
+    second: Callable[[], Embedder | None] = lambda: None
+    """The embedder that weighs a looser wording, if there is one."""
+    may_say_less: bool = False
+    """The new question is known to hold all that the approved query needs."""
+    counts_a_measure: bool = False
+    """ "How many hours" then asks for their total."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +89,7 @@ class Asked:
     def form(self) -> Form:
         sentence = Sentence(_CODE.sub(" ", self._undated))
         start, end = sentence.starts[-1], sentence.ends[-1]
-        return read_form(sentence.typed(start, end) if start < end else sentence.text)
+        return read_form(sentence.typed(start, end) if start < end else sentence.text, self.language)
 
     @cached_property
     def words(self) -> Words:
@@ -99,9 +108,7 @@ asked = lru_cache(maxsize=4096)(Asked)
 
 def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embedder | None]) -> Likeness:
     """But for their periods, which the caller compares."""
-    if len(new.text) > _LONGEST or not (old.words and new.words):
-        return "other"
-    if old.figures != new.figures or old.form.turns != new.form.turns or not _want_the_same(old, new, leeway):
+    if not have_one_form(old, new, leeway):
         return "other"
     texts = (leeway.said, leeway.telling or "", leeway.others)
     said, telling, others = (_subject(text, detect_language(text, old.language)) for text in texts)
@@ -121,7 +128,7 @@ def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embe
     if _swaps(old, new, pairs) or any(word.is_name or word.weekday for word in (*dropped, *strange)):
         return "other"
     if leeway.telling is None or (strange and not encoder):
-        return "other" if strange or dropped else "same"
+        return "other" if strange or (dropped and not leeway.may_say_less) else "same"
     # A thing is written alike in the question and in its answer, where a verb is inflected.
     loses_a_thing = not {singular(it.typed) for it in dropped}.isdisjoint(
         singular(it.typed) for it in (*said, *telling)
@@ -131,11 +138,29 @@ def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embe
     heaviest = max((weight(word, encoder) for word in strange if encoder), default=0.0)
     # A small model cannot be left to judge a word put in another's place: to it, bins are as good as bikes.
     same_slot = {old.leads.get(word.plain) for word in dropped} & {new.leads.get(word.plain) for word in strange}
-    usurps = same_slot - {"", None} or (encoder and any(replaces(word, dropped, encoder) for word in strange))
-    if usurps or heaviest > _SLIGHT or (loses_a_thing and (told_apart or not is_renamed)) or len(strange) > len(pairs):
+    if same_slot - {"", None} or (loses_a_thing and (strange or not is_renamed)):
         return "other"
-    in_doubt = loses_a_thing or told_apart or 2 * len(dropped) > len(old.words) + len(added)
-    return "perhaps" if in_doubt or heaviest > _IDLE else "same"
+    is_loose = heaviest > _SLIGHT or len(strange) > len(pairs)
+    is_loose = is_loose or any(replaces(word, dropped, encoder) for word in strange if encoder)
+    in_doubt = loses_a_thing or told_apart or 2 * len(dropped) > len(old.words) + len(added) or heaviest > _IDLE
+    if not (is_loose or in_doubt):
+        return "same"
+    if not ((is_loose or dropped) and encoder and (second := leeway.second())):
+        return "other" if is_loose else "perhaps"
+    least = _LOOSE if is_loose else _DOUBTFUL if old.language == new.language else _TRANSLATED
+    return "perhaps" if odds_of_a_rewording(differences(old, new, encoder, second)) >= least else "other"
+
+
+def have_one_form(old: Asked, new: Asked, leeway: Leeway) -> bool:
+    if len(new.text) > _LONGEST or not (old.words and new.words):
+        return False
+    return old.figures == new.figures and old.form.turns == new.form.turns and _want_the_same(old, new, leeway)
+
+
+def differences(old: Asked, new: Asked, first: Embedder, second: Embedder) -> dict[str, float]:
+    dropped = [word for word in old.words if not _is_in(word, new.words)]
+    added = [word for word in new.words if not _is_in(word, old.words)]
+    return signals(old.text, new.text, dropped, added, first, second)
 
 
 def _is_in(word: Word, words: Words) -> bool:
@@ -148,7 +173,8 @@ def _want_the_same(old: Asked, new: Asked, leeway: Leeway) -> bool:
         return old.form.is_closed == new.form.is_closed or bool(old.form.kinds)
     vague, precise = sorted((old.form, new.form), key=lambda form: len(form.kinds))
     is_vague = vague.kinds < precise.kinds and (bool(vague.kinds) or not vague.is_closed)
-    return is_vague and leeway.is_a_figure and precise.kinds - vague.kinds <= _QUANTITIES
+    quantities = _QUANTITIES | ({"count"} if leeway.counts_a_measure else set())
+    return is_vague and leeway.is_a_figure and precise.kinds - vague.kinds <= quantities
 
 
 def _swaps(old: Asked, new: Asked, pairs: list[tuple[Word, Word]]) -> bool:

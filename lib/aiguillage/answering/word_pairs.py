@@ -93,9 +93,13 @@ def weight(word: Word, embedder: LocalEmbedder) -> float:
     found = _place(word)
     if not found or re.search(r"(?i)\bp[ae]r $", word.sentence[: found.start()]):  # "per month" moves it little
         return 1.0
-    without = word.sentence[: found.start()] + word.sentence[found.end() :].lstrip()
-    whole, less = embedder.embed([word.sentence, without])
+    whole, less = embedder.embed([word.sentence, without(word)])
     return 1 - float(whole @ less)
+
+
+def without(word: Word) -> str:
+    found = _place(word)
+    return word.sentence[: found.start()] + word.sentence[found.end() :].lstrip() if found else word.sentence
 
 
 def _place(word: Word) -> re.Match[str] | None:

@@ -6,7 +6,7 @@ An embedder is nearly blind to these: "before" and "after", or "who" and "when",
 import re
 from dataclasses import dataclass
 
-from aiguillage.language.text import fold_in_place
+from aiguillage.language.text import Language, fold_in_place
 
 _WHICH = r"(?:quel(?:le)?s?|what|which)(?: (?:est|sont|is|are|'s))?(?: (?:l[ea]|the))? "
 # The first that fits a stretch of the question takes it.
@@ -43,9 +43,7 @@ _TURNS = {
 _ANYWHERE = {"time": re.compile(r"\b(?:quand|when)\b"), "person": re.compile(r"\bqui\b")}
 _OPEN = re.compile(r"\b(?:what|which|quel(?:le)?s?|quoi|(?<!ce )que?)\b")
 _SET_ASIDE = re.compile(r"[,(] ?(?:et |and )?(?:pas|non|not) (?:(?:l[ea]s?|une?|the|an?) )?(\w+)")
-_VERB = re.compile(
-    r"\b(?:is|are|was|were|do|does|did|can|must|should|has|have|est|sont|peut|peuvent|faut|doit|on|ils?)\b"
-)
+_VERB = re.compile(r"\b(?:is|are|was|were|do|does|did|can|must|should|has|have|est|sont|peut|peuvent|faut|doit|ils?)\b")
 _FORM = re.compile(
     "|".join(
         rf"(?P<{group}_{name}>\b(?:{words})(?:\b|(?<=')))"
@@ -66,7 +64,7 @@ class Form:
     """It asks for a yes or a no."""
 
 
-def read_form(question: str) -> Form:
+def read_form(question: str, language: Language) -> Form:
     plain = fold_in_place(question)
     names, rest = [], question
     for found in _FORM.finditer(plain):
@@ -77,5 +75,6 @@ def read_form(question: str) -> Form:
     kinds = frozenset(name for group, name in names if group == "kind" and name)
     if not (kinds or _OPEN.search(plain)):
         kinds = frozenset(name for name, word in _ANYWHERE.items() if word.search(plain))
-    is_closed = not (kinds or _OPEN.search(plain)) and bool(_VERB.search(plain))
+    has_a_verb = bool(_VERB.search(plain) or (language == "fr" and re.search(r"\bon\b", plain)))
+    is_closed = not (kinds or _OPEN.search(plain)) and has_a_verb
     return Form(kinds, frozenset(name for group, name in names if group == "turn"), rest, is_closed)
