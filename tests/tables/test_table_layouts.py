@@ -74,6 +74,7 @@ def test_the_true_rows_are_added_up_with_no_doubt(content):
         (PIVOT, 1000, 2000),
         ("Site,Amount / Alder,100 / Birch,200 / Cedar,300", 600, 300),
         ("Site,Amount / Alder,100 / Birch,250 / Cedar,450 / Gesamt,800", 800, 1600),
+        ("Site,Amount / Alder,100 / Birch,250 /  / Budget,500", 850, 350),
         ("R,S,Amount / N,a,100 / N,b,200 / ,,300 / S,c,250 / S,d,450 / ,,690", 1000, 1690),
     ],
 )
@@ -121,6 +122,7 @@ def test_a_formula_tells_a_total_even_with_no_saved_value():
     [
         ("S,V,,T,W / a,100,,x,5 / b,200,,y,6 / c,300,,Total,11 / d,400,,,", [1000, 11]),
         ("S,V,,, / a,100,,, / b,200,,T,W / c,300,,x,5 / d,400,,y,6", [1000, 11]),
+        ("S,V / a,1 / b,2 /  / Costs / S,V / x,5 / y,6", [3, 11]),
         ("S;V / a;1 / b;2 /  / T;Q;W / x;1;5", [3, 5]),
         ("Income / S,V / a,1 / b,2 / Total,3 / Costs / S,V / x,5 / y,6", [3, 11]),
         ("S,V / a,1 / b,2 / Amounts before tax. /  / T,2025,2026 / x,5,7", [3, 7]),

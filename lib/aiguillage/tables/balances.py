@@ -49,7 +49,7 @@ def find_balances(entries: Sequence[Entry]) -> Balances:
             if last.dating == "day" and len(movements) > 1:
                 return Balances([], [first, last])
     alone = [it for it in (first, last) if fold(it.name) in ("solde", "balance", "report") and it.dating]
-    return Balances(worded, alone)
+    return Balances(worded, [last] if worded == [last] else alone)  # a last payment may be called so too
 
 
 def running_totals(entries: Sequence[Entry]) -> list[int]:
@@ -78,7 +78,7 @@ def _words(entry: Entry) -> set[str]:
 
 
 def _stands_out(entry: Entry, movements: list[Entry]) -> bool:
-    return bool(BALANCE_WORD.search(entry.name)) or len(entry.labels) < len(movements[0].labels)
+    return bool(BALANCE_WORD.search(entry.name)) or any(len(entry.labels) < len(it.labels) for it in movements[:1])
 
 
 def _signings(rows: list[Entry]) -> Iterator[tuple[Callable[[Entry], float], bool]]:

@@ -21,6 +21,7 @@ _DOUBTS = {
     ("does_not", False): "{place}: {names} is not the sum of the rows above it, and was kept as a row.",
     ("foot", True): "{place}: {names} stands under the table's total, and was left out.",
     ("foot", False): "{place}: {names} stands under the table's total, and was kept as a row.",
+    ("apart", False): "{place}: {names} stands apart from the table, and was kept as a row.",
     ("balance", True): "{place}: {names} may be a balance. Left out of the movements.",
     ("balance", False): "{place}: {names} may be a balance. Counted as a movement.",
     ("heading", True): "{place}: {names} has no figure, and was read as the title of the rows under it.",

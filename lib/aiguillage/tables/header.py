@@ -71,10 +71,16 @@ def find_header(source: str, lines: list[Line], said: Said) -> Header:
 
 
 def title_of(lines: list[Line]) -> str:
-    """Of the lines above a header, the nearest that reads as a name."""
-    texts = (as_text(filled(line)[0]) for line in reversed(lines) if len(filled(line)) == 1)
-    names = (text for text in texts if not FOOTNOTE.match(fold(text)) and not _UNIT_LABEL.fullmatch(fold(text)))
-    return next((name.strip(" :") for name in names if len(name.split()) <= _MOST_TITLE_WORDS and name[-1] != "."), "")
+    """Of the nearest lines above a header that read as names, the shortest."""
+    names: list[str] = []
+    for line, below in zip(lines[::-1], [None, *lines[::-1]], strict=False):
+        if names and below and line.number + 1 < below.number:
+            break
+        text = as_text(filled(line)[0])
+        is_remark = FOOTNOTE.match(fold(text)) or _UNIT_LABEL.fullmatch(fold(text)) or text.endswith(".")
+        if len(filled(line)) == 1 and not is_remark and len(text.split()) <= _MOST_TITLE_WORDS:
+            names.append(text.strip(" :"))
+    return min(names, key=lambda name: len(name.split()), default="")
 
 
 def count_titles(lines: list[Line]) -> int:

@@ -115,7 +115,7 @@ def _title_start(lines: list[Line], end: int, header: int) -> int:
 def _differ(title: str, other: str) -> bool:
     """A header that comes again under the same title, or none, is a new page of one table."""
     one, two = (re.sub(r"\bpage\b.*|\W*\b(?:suite|cont\w*)\W*$", "", fold(text)).strip() for text in (title, other))
-    return bool(one and two) and one != two
+    return bool(two) and one != two
 
 
 def _names_columns(line: Line) -> bool:

@@ -19,7 +19,7 @@ _BEYOND_CHANCE = 14
 class Totals:
     found: dict[Entry, Sum | None] = field(default_factory=dict)
     """None for one that is no sum of rows: a mean, a difference, a figure that was not brought up to date."""
-    unsure: dict[Entry, Literal["adds_up", "does_not", "foot"]] = field(default_factory=dict)
+    unsure: dict[Entry, Literal["adds_up", "does_not", "foot", "apart"]] = field(default_factory=dict)
     """Whether or not they are among `found`."""
 
 
@@ -144,9 +144,14 @@ def _add_unmarked(
         loose += 2 * (len(best.sums) - len(real))
     surprise, is_labelled = sum(one.surprise for one in real), any(entry.labels for entry in free)
     if len(real) > 1:
-        are_totals = loose < 2 or (loose <= len(real) and surprise > 3 + 2 * loose)
+        are_totals = (loose < 2 and surprise > 0) or (loose <= len(real) and surprise > 3 + 2 * loose)
     else:
-        are_totals = not loose and is_labelled and (real[0].terms > 2 or real[0].columns > 1 or len(groups) > 1)
+        is_described = any(len(entry.labels) > 1 for entry in groups) and surprise < 5
+        are_totals = (
+            not loose
+            and is_labelled
+            and ((real[0].terms > 2 and not is_described) or real[0].columns > 1 or len(groups) > 1)
+        )
     if are_totals:
         totals.found |= groups
     elif loose > len(real) + 1 or surprise < loose or not (is_labelled or real[0].terms > 2):
@@ -274,6 +279,9 @@ def _judge_the_rest(totals: Totals, rows: Sequence[Entry], forms: dict[Entry, _F
                 totals.found[entry] = None
         largest = 0.0 if entry in totals.found else max(largest, size)
     _judge_the_foot(totals, rows)
+    gaps = [at for at, entry in enumerate(rows) if entry.follows_a_gap]
+    if len(gaps) == 1 and 1 < gaps[0] >= len(rows) - 2 and rows[-1] not in totals.found and not rows[-1].dating:
+        totals.unsure = {it: "apart" for it in rows[gaps[0] :] if it not in totals.found} | totals.unsure
 
 
 def _judge_the_foot(totals: Totals, rows: Sequence[Entry]) -> None:
@@ -284,6 +292,8 @@ def _judge_the_foot(totals: Totals, rows: Sequence[Entry]) -> None:
         if not one or one.terms < 2 or max(it.covers[0] for it in (one, *later)) > rows[0].at:
             continue
         above = [entry for entry in rows[:at] if entry not in totals.found]
+        if not above:
+            return
         columns = zip(*(entry.figures for entry in above), strict=True)
         statistics = [(min(it), max(it), fmean(it), median(it), len(it)) for it in columns]
         for entry in (entry for entry in rows[at + 1 :] if entry not in totals.found):
