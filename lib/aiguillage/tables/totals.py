@@ -281,7 +281,9 @@ def _judge_the_rest(totals: Totals, rows: Sequence[Entry], forms: dict[Entry, _F
     _judge_the_foot(totals, rows)
     gaps = [at for at, entry in enumerate(rows) if entry.follows_a_gap]
     if len(gaps) == 1 and 1 < gaps[0] >= len(rows) - 2 and rows[-1] not in totals.found and not rows[-1].dating:
-        totals.unsure = {it: "apart" for it in rows[gaps[0] :] if it not in totals.found} | totals.unsure
+        above, *apart = rows[gaps[0] - 1 :]
+        if apart[0].line.number - above.line.number < 4:  # with a title and a header between, it is a new page
+            totals.unsure = {entry: "apart" for entry in apart if entry not in totals.found} | totals.unsure
 
 
 def _judge_the_foot(totals: Totals, rows: Sequence[Entry]) -> None:

@@ -1,5 +1,6 @@
 """A meeting's time and place, which an invitation gives apart from its text."""
 
+import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
@@ -20,7 +21,7 @@ def meetings_in(text: str) -> list[Meeting]:
 
     meetings = []
     with suppress(ValueError):  # the message is still worth reading
-        calendar = Calendar.from_ical(text)
+        calendar = Calendar.from_ical(re.sub(r"(?m)[ \t]+$(?!\n[ \t])", "", text))  # spaces added on the way
         for event in calendar.walk("VEVENT"):
             start, end, length = (getattr(event.get(name), "dt", None) for name in ("DTSTART", "DTEND", "DURATION"))
             meetings.append(
