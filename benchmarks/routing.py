@@ -15,6 +15,7 @@ import yaml
 from corpora import build_theme, read_jsonl, read_questions
 
 from aiguillage.agents.assistant import Assistant
+from aiguillage.answering.pipeline import routed
 from aiguillage.language.text import detect_language
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
@@ -44,7 +45,7 @@ def router_for(folder: Path) -> Router:
 
 
 def route(router: Router, question: str) -> Route:
-    return router.route(RunContext(question, detect_language(question)))
+    return routed(router, RunContext(question, detect_language(question)))
 
 
 def by_intent(path: Path) -> Sentences:

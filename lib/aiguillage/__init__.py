@@ -1,11 +1,9 @@
 """Aiguillage: a local assistant that sends each question down the cheapest track that can answer it."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from aiguillage.errors import AiguillageError, ToolError
-from aiguillage.system.old_paths import OldPaths
 
 if TYPE_CHECKING:
     from aiguillage.documents.query_engine import HybridRetriever, query_engine_tool
@@ -116,7 +114,6 @@ __all__ = [
     "tune_prompt",
     "withdraw",
 ]
-sys.meta_path.insert(0, OldPaths())
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 import pytest
 
+from aiguillage.answering.pipeline import routed
 from aiguillage.language.text import detect_language
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Asked, Finished, Route, Routed
@@ -9,7 +10,7 @@ from aiguillage.runs.run import Run
 def after(engine, *questions):
     """The last question's route, once the others have really been asked. With no model, documents answer alone."""
     history = [engine.ask(question, conversation="c") for question in questions[:-1]]
-    return engine.router.route(RunContext(questions[-1], detect_language(questions[-1], "fr"), history))
+    return routed(engine.router, RunContext(questions[-1], detect_language(questions[-1], "fr"), history))
 
 
 def test_a_calculation_goes_on(shop):
@@ -138,8 +139,8 @@ def test_the_query_does_not_grow_with_the_conversation(shop):
 )
 def test_a_reply_to_a_question_asked_back(shop, reply, stage):
     asked = Asked(run_id="1", question="Book me a slot", theme="mine", conversation="c", language="en")
-    routed = Routed(route=Route(kind="react", plan="fallback", stage="fallback", reason="No plan fits."))
-    waiting = Run.from_events([asked, routed, Finished(stop="needs_input", answer="On which day?")])
-    route = shop.router.route(RunContext(reply, "en", [waiting]))
+    to_agent = Routed(route=Route(kind="react", plan="fallback", stage="fallback", reason="No plan fits."))
+    waiting = Run.from_events([asked, to_agent, Finished(stop="needs_input", answer="On which day?")])
+    route = routed(shop.router, RunContext(reply, "en", [waiting]))
     assert route.stage == stage
     assert stage == "spoken" or (route.kind, route.query) == ("react", f"Book me a slot {reply}")

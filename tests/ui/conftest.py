@@ -8,7 +8,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from aiguillage import ChatEngine, readiness
+from aiguillage import ChatEngine
+from aiguillage.lab import readiness
 from aiguillage.settings import bundled_dir
 from aiguillage.theme import create_theme
 

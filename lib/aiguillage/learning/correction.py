@@ -7,6 +7,7 @@ from typing import Any
 from ruamel.yaml import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from aiguillage.answering.pipeline import routed
 from aiguillage.errors import PlanError
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language, detect_language, shorten
@@ -60,7 +61,7 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
         if other is not right and other.name not in library.problems and any(map(is_it, other.examples)):
             _edit(library, other, lambda data: _remove_examples(data, "examples", is_it), note)
     updated = Router(router.theme, PlanLibrary(router.theme, router.toolbox), router.toolbox, router.assistant)
-    return Correction(plan_name, updated.route(RunContext(example, language, live=False)))
+    return Correction(plan_name, routed(updated, RunContext(example, language, live=False)))
 
 
 def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note: str) -> None:

@@ -30,12 +30,6 @@ class Router:
         self.assistant = assistant
         self.reader = Reader(library)
 
-    def route(self, context: RunContext) -> Route:
-        """The route that a question would take. It runs no tool."""
-        from aiguillage.answering.pipeline import routed
-
-        return routed(self, context)
-
     def read_whole(self, context: RunContext) -> Route | None:
         """With the glossary's terms replaced, and then as typed, since a pattern may spell a term itself."""
         previous, language = self.last_exchange(context), context.language

@@ -64,8 +64,8 @@ def sign_in(
     _with_oauth(theme, name, config, lambda auth: authorize(auth, open_url))
 
 
-def sign_out(theme: Theme, name: str, config: McpConfig | None = None) -> None:
-    _with_oauth(theme, name, config, lambda auth: auth.delete_tokens())
+def sign_out(theme: Theme, name: str) -> None:
+    _with_oauth(theme, name, None, lambda auth: auth.delete_tokens())
 
 
 def _with_oauth(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from aiguillage.answering.pipeline import routed
 from aiguillage.language.text import detect_language
 from aiguillage.learning.rehearsal import can_be_rehearsed, rehearse
 from aiguillage.routing.check import check_plans
@@ -21,7 +22,7 @@ def try_sentence(bench: Bench, name: str, text: str, example: str) -> None:
     sentence = st.text_input(label, placeholder=example, key=f"sentence~{bench.theme.key}/{name}").strip()
     if sentence:
         context = RunContext(sentence, detect_language(sentence, bench.theme.config.language), live=False)
-        route = _router_with(bench, name, text).route(context)
+        route = routed(_router_with(bench, name, text), context)
         if route.plan == name:
             verdict = f":green[:material/check_circle: {t('This plan takes it.')}]"
         else:
