@@ -77,7 +77,7 @@ def exchange(bench: Bench, run: Run) -> None:
     show_question(run.question)
     with st.chat_message("assistant", avatar=":material/alt_route:"), st.container(gap="xsmall"), reported():
         show_edits(run)
-        show_run(bench, run)
+        show_run(bench, run, may_pick=True)
         if run.pending:
             ask_for_approval(bench, run, run.pending)
         elif run.stop:

@@ -119,6 +119,8 @@ def prompt_panel(bench: Bench, name: str) -> None:
 
 purpose = t("The words that the model is given. A save applies at once.")
 with open_page("prompts", purpose) as bench:
+    for unread in bench.engine.prompts.unread_files():
+        st.warning(escape(reword(unread)), icon=":material/comments_disabled:")
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
         name = prompt_list()

@@ -175,16 +175,24 @@ class ChatEngine:
         arguments: Mapping[str, Any] | None = None,
         reason: str = "",
         *,
+        choice: int | None = None,
         on_event: Listener | None = None,
         wait: bool = True,
         by: str = "",
     ) -> Run:
-        """Decide on the call that a run waits for: approve it, with other `arguments` if wanted, or refuse it."""
+        """Decide on the call that a run waits for: approve it, with other `arguments` if wanted, or refuse it.
+
+        With `choice`, take one of its `choices` instead, counted from 0. That makes no model call.
+        """
         run = self.get_run(run_id)
-        if run.pending is None:
-            raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
         if run.theme != self.theme.key:
             raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
+        if choice is not None:
+            return self._pick(run, choice, by, on_event)
+        if run.choices:
+            raise AiguillageError(f"Run {run_id} waits for a choice. Give choice=, from 0.")
+        if run.pending is None:
+            raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
         # It goes on with the plans and prompts that it began with, whatever has been published or edited since.
         parts = self._assembly.on(at_snapshot(self.theme, run.asked.publication)).current()
         chosen, call_id = run.pending.arguments, run.pending.call_id
@@ -202,7 +210,7 @@ class ChatEngine:
 
     def replay(self, run_id: str, *, wait: bool = True) -> Run:
         """Ask a saved question again, as a trial, with today's prompts and plans."""
-        run = self.get_run(run_id)
+        run = self.store.in_full(self.get_run(run_id))
         trial = replace(self._context_of(run), live=False, recorded=run.of_type(ToolFinished))
         context = self._open(trial, replay_conversation(run), history=run.asked.history)
         if wait:
@@ -282,7 +290,7 @@ class ChatEngine:
         """Vouch for a run's answer or its query, or give the right `answer`, its `source`, or the right `query`."""
         from aiguillage.learning.approval import approve
 
-        return approve(self.get_run(run_id), self.router, answer=answer, source=source, query=query)
+        return approve(self.store.in_full(self.get_run(run_id)), self.router, answer=answer, source=source, query=query)
 
     def define(
         self, term: str, meaning: str = "", *, table: str = "", column: str = "", where: "Where | None" = None
@@ -344,6 +352,14 @@ class ChatEngine:
 
         context.sink, context.is_cancelled = record, lambda: self.store.cancel_requested(run_id)
         return context
+
+    def _pick(self, offer: Run, choice: int, by: str, on_event: Listener | None) -> Run:
+        run = self.store.pick(offer.id, choice, by)
+        phoenix.notify(self.store)
+        if on_event:
+            for event in run.events[len(offer.events) :]:
+                on_event(event)
+        return run
 
     def _finish(self, context: RunContext, parts: Parts | None = None) -> Run:
         try:

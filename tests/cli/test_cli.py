@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from choices import QUESTION, offer_choices
 from click.testing import CliRunner
 
 from aiguillage.cli import main
@@ -107,3 +108,29 @@ def test_a_windows_console_loses_no_figure_and_no_json():
     answer, steps = printed("TVA à 5,5 % sur 1 250,50 €")
     assert "1 250,50 €" in answer.replace("\xa0", " ") and steps.startswith("-> direct")
     assert "1\u202f250,50" in json.loads(printed("--json", "TVA à 5,5 % sur 1 250,50 €")[0])["answer"]
+
+
+def test_a_choice_is_taken_at_the_prompt_or_by_resume(monkeypatch):
+    offer_choices(monkeypatch)
+    offer = run("ask", QUESTION).stdout
+    assert "2. It costs 1440 €." in offer
+    resume = ["resume", offer.partition("aiguillage resume ")[2].split()[0], "--choice"]
+    assert "from 1 to 2" in run(*resume, 3).stderr and run(*resume, 1, "--approve").exit_code == 2
+    answer = run(*resume, 1).stdout
+    assert (
+        answer.startswith("It costs 2196 €.") and "122 € · « Oak is laid for 122 € a m². » · rates_[2026].md" in answer
+    )
+
+    monkeypatch.setattr("aiguillage.cli._terminal.Terminal._can_ask", True)
+    assert "18 × 80 = 1440" in CliRunner().invoke(main, ["ask", QUESTION], input="7\n2\n").stdout
+    left = CliRunner().invoke(main, ["ask", QUESTION], input="\n").stdout
+    assert left.count("Which one applies?") == 1 and "--choice NUMBER" in left
+
+
+def test_theme_check_names_the_prompts_that_have_no_effect(make_theme):
+    files = {f"prompts/{name}": "Go on." for name in ("next_step.md", "next_stp.txt", "gone.txt")}
+    checked = run("theme", "check", make_theme(files))
+    assert checked.exit_code == 1 and checked.stdout.splitlines() == [
+        "prompts/gone.txt has no effect: no prompt has that name, or it is no longer sent. Delete the file.",
+        "prompts/next_stp.txt has no effect: the prompt next_step is read from prompts/next_step.md. Move it there.",
+    ]

@@ -5,6 +5,7 @@ import sys
 
 import httpx2
 import pytest
+from choices import QUESTION, offer_choices
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from served import WARRANTY, calls_made, held
@@ -125,3 +126,15 @@ def test_the_command_speaks_over_stdio(shop):
 
     result = talk(Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))), work)
     assert result.structured_content["value"] == 1517
+
+
+def test_a_number_takes_a_choice_in_the_conversation_that_the_reply_names(served, monkeypatch):
+    offer_choices(monkeypatch)
+
+    async def work(client):
+        offer = await client.call_tool("ask", {"question": QUESTION, "theme": "shop"})
+        conversation = offer.structured_content["conversation"]
+        assert conversation in offer.content[0].text and len(offer.structured_content["choices"]) == 2
+        return await client.call_tool("ask", {"question": "2", "conversation": conversation, "theme": "shop"})
+
+    assert talk(over_http(served), work).structured_content["value"] == 1440

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pytest
+from choices import PINE, QUESTION, offer_choices
 from openai.types.chat import ChatCompletion
 from scripted_model import Reply
 from served import SHOP, WARRANTY, calls_made, held, new_theme, serving
@@ -209,3 +210,21 @@ def test_too_many_questions_a_minute_are_refused_for_that_key_alone(shop, accoun
             ask(one, "1 + 3")
         assert 0 < int(refused.value.response.headers["retry-after"]) <= 60
         assert ask(two, "1 + 4").aiguillage["value"] == 5
+
+
+def test_a_number_takes_a_choice_from_the_clients_own_history(served, accounts, shop, monkeypatch):
+    offer_choices(monkeypatch)
+
+    def send(key, *texts):
+        messages = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(texts)]
+        reply = served.openai(key).chat.completions.create(model="shop", messages=messages)
+        return reply.choices[0].message.content, reply.aiguillage
+
+    key = accounts.add_key("portal", [shop])
+    offer, facts = send(key, QUESTION)
+    assert r"Pine \<b>\*" in offer and offer.endswith("Reply with its number.")
+    assert [(one["value"], one["sources"][0]["source"]) for one in facts["choices"]][1] == (1440, "pine.md")
+    text, facts = send(key, QUESTION, offer, "2")
+    assert (facts["stop"], facts["value"], facts["inputs"]) == ("answered", 1440, PINE.model_dump()["inputs"])
+    assert "- **18 m²** · from the question" in text and served.runs()[0].picked.by == "portal"
+    assert send(key, QUESTION, offer, "1")[1]["value"] == 2196  # the message was edited

@@ -15,6 +15,8 @@ from aiguillage.runs.store import RunStore
 History = Sequence[Mapping[str, Any] | Sequence[str] | Run | Turn]
 _TURN_CHARACTERS = 4000
 _CANDIDATES = 20
+# What the API adds to an answer to keep it from being read as Markdown, and the line endings of a client.
+_ESCAPES = str.maketrans("", "", "\\\u2060\r")
 
 
 def turns_of(history: History) -> list[Turn]:
@@ -51,7 +53,8 @@ def recalled(turns: Sequence[Turn], router: Router, store: RunStore, person: str
 
 def _is_told_in(turn: Turn, run: Run) -> bool:
     """Sources and warnings may follow the answer, on lines of their own."""
-    return _cut(run.question) == turn.question and f"{turn.answer}\n".startswith(f"{_cut(run.answer)}\n")
+    told, answer = (f"{text.translate(_ESCAPES)}\n" for text in (turn.answer, _cut(run.answer)))
+    return _cut(run.question) == turn.question and told.startswith(answer)
 
 
 def _as_told(turn: Turn, earlier: Sequence[Run], router: Router) -> Run:

@@ -9,6 +9,7 @@ from aiguillage.agents.observations import findings
 from aiguillage.answering.approved import approvals_of, is_approved, is_confirmed
 from aiguillage.answering.assembly import Parts
 from aiguillage.answering.gather import gather, gather_tables
+from aiguillage.answering.picking import route_of_pick, take_pick
 from aiguillage.answering.queries import queries_of
 from aiguillage.answering.read import read
 from aiguillage.answering.table_follow_up import amendment
@@ -83,6 +84,8 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
 
 
 def choose_route(parts: Parts, context: RunContext, strategy: Strategy, *, to_answer: bool = False) -> Route:
+    if pick := route_of_pick(context):
+        return pick
     if strategy == "routed":
         return routed(parts.router, context, to_answer=to_answer)
     # Left to choose, a small model skips the search and invents.
@@ -95,7 +98,7 @@ def choose_route(parts: Parts, context: RunContext, strategy: Strategy, *, to_an
 
 
 def execute(current_parts: Callable[[], Parts], context: RunContext, strategy: Strategy) -> None:
-    _conclude(context, lambda: answer(current_parts(), context, strategy))
+    _conclude(context, lambda: take_pick(context) or answer(current_parts(), context, strategy))
 
 
 def execute_call(context: RunContext, tool: Tool, arguments: Mapping[str, Any]) -> None:

@@ -40,15 +40,29 @@ class Terminal:
             aside(f"· {event.tool}({shorten(json.dumps(event.arguments, ensure_ascii=False), 160)}) = {outcome}")
 
     def conclude(self, run: Run) -> None:
-        """Ask for each approval if someone is there, then print the result. An error exits with 1."""
-        while run.pending and not self.as_json and sys.stdin.isatty():
+        """Ask for each approval and for a choice if someone is there, then print the result. An error exits with 1."""
+        while run.pending and self._can_ask:
             run = self._decide(run)
+        if run.choices and self._can_ask:
+            run = self._choose(run)
         if self.as_json:
             echo_json(run.model_dump_json(indent=2))
         else:
-            self._print(run)
+            if not (run.choices and self._can_ask):  # they were shown at the prompt
+                click.echo(plain(run.answer))
+            self._print_details(run)
         if run.stop == "error":
             sys.exit(1)
+
+    @property
+    def _can_ask(self) -> bool:
+        return not self.as_json and sys.stdin.isatty()
+
+    def _choose(self, run: Run) -> Run:
+        click.echo(plain(run.answer))
+        numbers = click.Choice([*map(str, range(1, len(run.choices) + 1)), "none"])
+        number = click.prompt("Your choice", type=numbers, default="none")
+        return run if number == "none" else self.engine.resume(run.id, choice=int(number) - 1)
 
     def _decide(self, run: Run) -> Run:
         click.echo(plain(run.answer))
@@ -59,8 +73,9 @@ class Terminal:
         reason = click.prompt("Reason", default="") if choice == "refuse" else ""
         return self.engine.resume(run.id, choice != "refuse", arguments, reason, on_event=self.show_event)
 
-    def _print(self, run: Run) -> None:
-        click.echo(plain(run.answer))
+    def _print_details(self, run: Run) -> None:
+        for given in run.inputs:
+            click.echo(plain(f"  {given.figure} · {given.origin()}"))
         for table in (display for display in run.displays if isinstance(display, Table) and display.rows):
             for cells in (list(table.rows[0]), *(list(row.values()) for row in table.rows)):
                 click.echo(plain(" | ".join("" if cell is None else str(cell) for cell in cells)))
@@ -78,10 +93,11 @@ class Terminal:
             click.secho(plain(f"Unverified: {'; '.join(run.unverified)}"), fg="yellow")
         if run.from_model_knowledge:
             click.secho("From the model's own knowledge: no document or tool supports it.", fg="yellow")
+        resume = f"aiguillage resume {run.id} --theme '{self.engine.theme.folder}'"
         if run.pending:
-            click.echo(
-                f"Decide with: aiguillage resume {run.id} --theme '{self.engine.theme.folder}' --approve (or --refuse)"
-            )
+            click.echo(f"Decide with: {resume} --approve (or --refuse)")
+        if run.choices:
+            click.echo(f"Take one with: {resume} --choice NUMBER")
         cost = run.cost
         aside(
             f"{run.route.kind} · {run.stop} · {cost.model_calls} model call{'' if cost.model_calls == 1 else 's'} · "

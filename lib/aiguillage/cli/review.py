@@ -39,6 +39,6 @@ def command(theme: str, most: int, dismissed: tuple[str, ...], back: tuple[str, 
 
 
 def _stage(engine: ChatEngine, item: ReviewItem) -> str | None:
-    if item.reason in ("withheld", "needs_approval"):
+    if item.reason in ("withheld", "needs_approval", "picked"):
         return None
     return find_failure(engine, item.run_id, item.correction).stage

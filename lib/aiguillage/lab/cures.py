@@ -141,7 +141,7 @@ def _answered_too(engine: ChatEngine, run_id: str, entry: ApprovedAnswer | Appro
     """The runs of its group whose question now gets what was approved. Another correction is still to be read."""
     items = next((group.items for group in review_queue(engine.theme) if run_id in group.run_ids), [])
     said = entry.answer if isinstance(entry, ApprovedAnswer) else ""
-    waiting = [item for item in items if item.reason != "needs_approval" and _agrees(item.correction, said)]
+    waiting = [item for item in items if item.reason != "needs_approval" and _agrees(item.proposed, said)]
     questions = list(dict.fromkeys(item.question for item in waiting))[:_MOST_WORDINGS]
     routes = {text: engine.detect_tool_and_plan(text) for text in questions}
     cured = {text for text, route in routes.items() if _gives(route, entry) and route.kind == "direct"}

@@ -63,6 +63,7 @@ def theme_problems(engine: ChatEngine) -> list[str]:
     problems += [
         f"theme.yaml dates or archives '{name}', which is not in documents/. Check its name." for name in unknown
     ]
+    problems += engine.prompts.unread_files()
     readers: list[Callable[[], object]] = [partial(read, engine.theme) for read in (theme_cases, approved_in)]
     readers.append(lambda: problems.extend(glossary_problems(engine.theme)))
     readers += [partial(engine.prompts.get, name) for name in PROMPTS]

@@ -37,6 +37,7 @@ def case_from_run(run: Run, store: RunStore, *, correction: str = "", category: 
 
 
 def asked_in(run: Run, store: RunStore) -> dict[str, Any]:
+    run = store.in_full(run)
     # On the other tracks, a question that was routed without its history stands alone.
     leans_on_history = run.route.kind == "react" or run.route.query or run.route.stage == FOLLOW_UP
     earlier = store.recent(run.theme, run.conversation, _EARLIER_TURNS, before=run.started) if leans_on_history else []

@@ -20,7 +20,7 @@ from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import QUERY, Plan
 from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
 from aiguillage.routing.router import Router
-from aiguillage.runs.events import Passage, ToolFinished, ToolStarted
+from aiguillage.runs.events import Finished, Passage, ToolFinished, ToolStarted
 from aiguillage.runs.run import Run
 from aiguillage.tables import Tables
 from aiguillage.tables.results import run_statement
@@ -145,7 +145,7 @@ def remove_entry(theme: Theme, question: str) -> None:
 def is_from_tables(run: Run, theme: Theme) -> bool:
     """An approved answer still comes from where the one that it replaced did."""
     given = (entry for entry in approved_in(theme).answers if entry.question == run.route.slots.get("approved_for"))
-    return bool(run.queries) or any(entry.from_tables for entry in given)
+    return any(ending.queries for ending in run.of_type(Finished)) or any(entry.from_tables for entry in given)
 
 
 def question_of(run: Run) -> str:
@@ -155,7 +155,7 @@ def question_of(run: Run) -> str:
 def select_of(run: Run, toolbox: Toolbox) -> str:
     """The query that gave the run's answer, if its question is enough to run it again."""
     calls = [call for call in run.of_type(ToolFinished) if call.result is not None]
-    if not calls or calls[-1].tool != TABLE_QUERY:
+    if run.picked or not calls or calls[-1].tool != TABLE_QUERY:
         return ""
     with suppress(TableError):
         ran = statement_of(Tables(toolbox.theme), **calls[-1].arguments)

@@ -89,6 +89,10 @@ def _draft(run: Run, name: str, keys: dict[str, Any], model_calls: int) -> Draft
 def _check_learnable(run: Run) -> None:
     if run.stop != "answered":
         raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
+    if run.picked:
+        raise CannotLearn(
+            "its answer was picked among several, and its steps are those of them all. Approve the answer."
+        )
     if run.route.kind == "direct":
         raise CannotLearn(f"the plan {run.route.plan or QUERY} already answers it with no model call.")
     if not any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished)):

@@ -16,7 +16,7 @@ from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import APPROVED_FILE, approved_in
 
-Reason = Literal["needs_approval", "withheld", "thumbs_down", "not_found", "doubtful"]
+Reason = Literal["needs_approval", "withheld", "thumbs_down", "picked", "not_found", "doubtful"]
 MOST_RUNS = 1000
 
 _WAITING = """
@@ -26,6 +26,7 @@ WITH judged AS (
             SELECT 'needs_approval' FROM visitors WHERE (theme, conversation) = (runs.theme, runs.conversation)
         )
         WHEN rating = 0 THEN 'thumbs_down'
+        WHEN number IN (SELECT run FROM picks) THEN 'picked'
         WHEN rating = 1 THEN NULL
         WHEN stop = 'not_found' THEN 'not_found'
         WHEN stop = 'answered' AND model_calls AND (
@@ -37,6 +38,7 @@ WITH judged AS (
     FROM runs WHERE theme = :theme AND live AND (number IN dismissed) = :dismissed
 )
 SELECT id, started, reason, question, answer, correction,
+    coalesce((SELECT label FROM picks WHERE run = judged.number), '') AS label,
     (SELECT body FROM events WHERE run = judged.number ORDER BY number LIMIT 1) AS asked,
     (SELECT body FROM events WHERE run = judged.number ORDER BY number LIMIT 1 OFFSET 1) AS routed
 FROM judged JOIN texts ON run = number WHERE reason NOT NULL ORDER BY number DESC LIMIT :most
@@ -56,9 +58,14 @@ class ReviewItem:
     person: str
     """Empty for the owner."""
     why: str = ""
-    """Why it is withheld."""
+    """Why it is withheld, or what set apart the choice that was picked."""
     is_query: bool = False
     read_as: str = ""
+
+    @property
+    def proposed(self) -> str:
+        """The answer that someone holds to be right, if any."""
+        return self.answer if self.reason == "picked" else self.correction
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ class ReviewGroup:
 
 
 def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
-    """Thumbs down, not-founds and doubtful answers, most frequent first, after waiting calls and withheld answers.
+    """Thumbs down, picks, not-founds and doubts, most frequent first, after waiting calls and withheld answers.
 
     With `dismissed`, those that were taken out of it instead, the latest first.
     """
@@ -101,7 +108,7 @@ def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
         person = asked.asker.name if isinstance(asked, Asked) and asked.asker else ""
         in_full, reading = (routed.route.query, reading_of(routed.route)) if isinstance(routed, Routed) else (None, "")
         said = ((in_full or row["question"])[:300], row["answer"], row["correction"])
-        items.append(ReviewItem(row["id"], row["started"], row["reason"], *said, person, read_as=reading))
+        items.append(ReviewItem(row["id"], row["started"], row["reason"], *said, person, row["label"], read_as=reading))
     groups = _grouped(items)
     if dismissed:
         return groups

@@ -56,7 +56,7 @@ def change_to_bare_value(reader: Reader, previous: Run, sentence: Sentence, lang
 
 def complete_look_up(reader: Reader, previous: Run, sentence: Sentence, language: Language) -> Route | None:
     """The reply to "Did you mean Aubrac or Armorique?": the earlier question, with the row that was chosen."""
-    if previous.stop != "needs_input" or previous.route.plan != TABLE_LOOKUP or not sentence.words:
+    if not _lacked_a_detail(previous) or previous.route.plan != TABLE_LOOKUP or not sentence.words:
         return None
     offered = [name.strip() for name in re.findall(r'[«"]([^»"]+)[»"]', previous.answer)]
     said = set(sentence.core) - _NEUTRAL - _YES
@@ -99,7 +99,12 @@ def read_alone(
 def is_reply(previous: Run, sentence: Sentence) -> bool:
     """Whether a message answers the question that the last run asked back, rather than asking a new one."""
     asks = len(sentence.core) > 2 and (QUESTION_WORDS.intersection(sentence.core[:3]) or "?" in sentence.text)
-    return previous.stop == "needs_input" and not asks
+    return _lacked_a_detail(previous) and not asks
+
+
+def _lacked_a_detail(run: Run) -> bool:
+    """Choices are taken by their number alone, so no other message is a reply to them."""
+    return run.stop == "needs_input" and not run.choices
 
 
 def _needs_earlier_value(sentence: Sentence, lean: Leaning) -> bool:

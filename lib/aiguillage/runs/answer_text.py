@@ -26,6 +26,7 @@ def answer_markdown(run: Run) -> str:
     data = [
         [call.result for call in calls],
         [passage.text for passage in run.sources],
+        [[choice.summary, choice.label] for choice in run.choices],
         [query.rows for query in run.queries],
         [shown.model_dump() for shown in run.displays],
         [run.route.slots, run.question],

@@ -134,6 +134,12 @@ class Input(Frozen):
     """Empty if it came from the question."""
     page: int | None = None
 
+    def origin(self, of_the_question: str = "from the question") -> str:
+        """Where it came from, in one line."""
+        quoted = f"« {' '.join(self.text.split())} »" if self.text else ""
+        parts = [quoted, self.source, f"p. {self.page}" if self.page else ""]
+        return " · ".join(filter(None, parts)) if self.source else of_the_question
+
 
 class Choice(Frozen):
     """One of the readings that the user may pick."""
@@ -304,13 +310,26 @@ class ApprovalDecided(Timed):
     """The account that decided. Empty for the owner."""
 
 
+class Picked(Timed):
+    """A person took one of a run's choices. The Finished that gives it follows at once."""
+
+    type: Literal["picked"] = "picked"
+    run_id: str
+    """The run that offered it: this one, or the one before when the pick came as a message."""
+    choice: int
+    """Its place among the choices, from 0."""
+    label: str
+    by: str = ""
+    """The account that picked. Empty for the owner."""
+
+
 class AnswerDelta(Timed):
     type: Literal["answer_delta"] = "answer_delta"
     text: str
 
 
 class Finished(Timed):
-    """Ends a run. After `needs_approval`, an ApprovalDecided reopens it."""
+    """Ends a run. After `needs_approval`, an ApprovalDecided reopens it; after choices, a Picked."""
 
     type: Literal["finished"] = "finished"
     stop: Stop
@@ -343,6 +362,7 @@ Event = Annotated[
     | ToolFinished
     | ApprovalRequested
     | ApprovalDecided
+    | Picked
     | AnswerDelta
     | Finished,
     Field(discriminator="type"),

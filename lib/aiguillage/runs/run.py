@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
+from aiguillage.errors import AiguillageError
 from aiguillage.language.text import Language
 from aiguillage.runs.events import (
     AnswerDelta,
@@ -20,6 +21,7 @@ from aiguillage.runs.events import (
     Input,
     ModelCalled,
     Passage,
+    Picked,
     Query,
     Route,
     Routed,
@@ -115,6 +117,31 @@ class Run(Frozen):
     @property
     def asked(self) -> Asked:
         return events_of(self.events[:1], Asked)[0]
+
+    @property
+    def picked(self) -> Picked | None:
+        """The pick that gave its answer, if one did."""
+        return next(iter(self.of_type(Picked)), None)
+
+    @property
+    def lead_in(self) -> str:
+        """With choices: the answer without their numbered list, for a page that draws them as buttons."""
+        return self.answer.partition("\n\n")[0]
+
+    def picking(self, choice: int, by: str = "") -> tuple[Picked, Finished]:
+        """The two events that take one of its choices."""
+        if self.picked:
+            raise AiguillageError("A choice has already been taken for this question. Ask it again to take another.")
+        if not self.choices:
+            raise AiguillageError(f"Run {self.id} offers no choice ({self.stop or 'under way'}).")
+        if type(choice) is not int or not 0 <= choice < len(self.choices):
+            last = len(self.choices) - 1
+            raise AiguillageError(f"Run {self.id} has no choice {choice!r}. Give a whole number from 0 to {last}.")
+        one = self.choices[choice]
+        return (
+            Picked(run_id=self.id, choice=choice, label=one.label, by=by),
+            Finished(stop="answered", answer=one.answer, value=one.value, sources=one.sources, inputs=one.inputs),
+        )
 
     def of_type(self, kind: type[EventType]) -> list[EventType]:
         return events_of(self.events, kind)

@@ -13,6 +13,7 @@ from aiguillage.runs.events import (
     ModelCalled,
     Notice,
     Passage,
+    Picked,
     Routed,
     Table,
     Thought,
@@ -36,6 +37,8 @@ def run_as_html(run: "Run") -> str:
     parts = [
         _text(run.question, "font-weight:600"),
         _text(run.answer, "margin:.6em 0"),
+        _text(f"Take one with engine.resume('{run.id}', choice=…): 0 is the first." if run.choices else "", _FAINT),
+        *(_text(f"{given.figure} · {given.origin()}", _FAINT) for given in run.inputs),
         *(_table(shown) if isinstance(shown, Table) else chart_html(shown) for shown in run.displays),
         _text(unverified, "color:#c2410c"),
         _text("From the model's own knowledge." if run.from_model_knowledge else "", _FAINT),
@@ -76,6 +79,8 @@ def _step(event: Event) -> str:
             return _text(f"Approval asked for {_call(event.tool, event.arguments)}")
         case ApprovalDecided():
             return _text(f"{'Approved' if event.approved else 'Refused'}. {event.reason}")
+        case Picked():
+            return _text(f"Choice taken: {event.label}")
     return ""
 
 

@@ -7,6 +7,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from aiguillage.errors import AiguillageError
@@ -21,6 +22,7 @@ from aiguillage.runs.events import (
     Event,
     Finished,
     ModelCalled,
+    Picked,
     Routed,
     ToolFinished,
     ToolStarted,
@@ -113,15 +115,26 @@ class RunStore:
     def reopen(self, run_id: str, decision: ApprovalDecided) -> None:
         """Take over a run that waits for this decision. Of several callers, exactly one succeeds."""
         with self.database.writing() as connection:
-            row = connection.execute("SELECT number FROM runs WHERE id = ?", (run_id,)).fetchone()
-            if row is None:
-                raise UnknownRun(run_id)
-            pending = Run.from_events(_events(connection, row["number"])).pending
+            pending = _run(connection, run_id).pending
             if pending is None or pending.call_id != decision.call_id:
                 raise AiguillageError(
                     f"Run {run_id} is not waiting for this approval: it may have been decided elsewhere. Reload it."
                 )
             _record(connection, run_id, decision)
+
+    def pick(self, run_id: str, choice: int, by: str = "") -> Run:
+        """Answer a run with one of its choices. Of several callers, exactly one succeeds."""
+        with self.database.writing() as connection:
+            for event in _run(connection, run_id).picking(choice, by):
+                _record(connection, run_id, event)
+            return _run(connection, run_id)
+
+    def in_full(self, run: Run) -> Run:
+        """For a message that only picked a choice: the run that offered it, ended by that pick. Any other as it is."""
+        if run.picked is None or run.picked.run_id == run.id:
+            return run
+        offered = takewhile(lambda event: not isinstance(event, Picked), self.get(run.picked.run_id).events)
+        return Run.from_events([*offered, run.picked, run.events[-1]])
 
     def rate(self, run_id: str, good: bool | None, correction: str = "") -> None:
         """Thumbs up or down, with what the answer should have been. None withdraws the rating."""
@@ -165,6 +178,13 @@ class RunStore:
                     _record(connection, row["id"], event)
 
 
+def _run(connection: sqlite3.Connection, run_id: str) -> Run:
+    row = connection.execute("SELECT number FROM runs WHERE id = ?", (run_id,)).fetchone()
+    if row is None:
+        raise UnknownRun(run_id)
+    return Run.from_events(_events(connection, row["number"]))
+
+
 def _events(connection: sqlite3.Connection, number: int) -> list[Event]:
     return [decode(body) for (body,) in connection.execute(_EVENTS, (number,))]
 
@@ -197,6 +217,8 @@ def _record(connection: sqlite3.Connection, run_id: str, event: Event) -> None:
             connection.execute("INSERT INTO tool_calls VALUES (?, ?, ?, ?, ?, ?)", call)
         case ApprovalDecided():
             changes |= {"stop": None, "cancel": 0, "process": os.getpid()}
+        case Picked():
+            connection.execute("INSERT INTO picks VALUES (?, ?)", (run["number"], clean(event.label)))
         case Finished():
             changes["stop"] = event.stop
             answer = clean(event.answer)
@@ -205,7 +227,7 @@ def _record(connection: sqlite3.Connection, run_id: str, event: Event) -> None:
                 (shorten(answer, PREVIEW_CHARACTERS), fold(answer[:SEARCHED_CHARACTERS]), run["number"]),
             )
             outbox.add(connection, "run", run_id)
-            if run["rating"] is not None:  # rated while it waited for approval, on a trace that is now replaced
+            if run["rating"] is not None:  # rated while it waited for a person, on a trace that is now replaced
                 outbox.add(connection, "rating", run_id)
     assignments = ", ".join(f"{column} = ?" for column in changes)
     connection.execute(f"UPDATE runs SET {assignments} WHERE number = ?", (*changes.values(), run["number"]))

@@ -50,7 +50,8 @@ class _Offer:
 _OFFERS = {
     "ask": _Offer(
         "Ask a private assistant, in French or English. It answers from its documents, tables and tools, with its "
-        "sources, or says that it found nothing. Pass on its warnings. It may take a minute.",
+        "sources, or says that it found nothing. Pass on its warnings. It may take a minute. If it offers "
+        "numbered choices, let your user pick, then ask the number alone in the same conversation.",
         {"question": _TEXT, "conversation": {**_TEXT, "description": "Any id, to ask follow-ups."}},
     ),
     "search": _Offer(
@@ -119,10 +120,13 @@ def _server(desk: Desk, visitor_of: Callable[[Any], Visitor]) -> Server[Any]:
 
     async def call_tool(context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            job = _start(desk, visitor_of(context.request), call.name, dict(call.arguments or {}))
+            arguments = {key: value for key, value in (call.arguments or {}).items() if value is not None}
+            if call.name == "ask":  # named, so that a choice can be taken even if no follow-up was foreseen
+                arguments.setdefault("conversation", uuid.uuid4().hex)
+            job = _start(desk, visitor_of(context.request), call.name, dict(arguments))
             under_way[job] = call_named(context, context.request_id)
             job.outcome.add_done_callback(lambda _: under_way.pop(job))
-            return _result(call.name, desk.as_told(await _followed(job, context)))
+            return _result(call.name, desk.as_told(await _followed(job, context)), arguments.get("conversation", ""))
         except Exception as error:
             return types.CallToolResult(content=[types.TextContent(text=str(as_refusal(error)))], is_error=True)
 
@@ -177,7 +181,6 @@ def _schema(offer: _Offer, visitor: Visitor) -> dict[str, Any]:
 def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -> Job:
     if name not in _OFFERS:
         raise AiguillageError(f"No tool is named '{name}'. {did_you_mean(name, _OFFERS)}")
-    arguments = {key: value for key, value in arguments.items() if value is not None}
     for fault in jsonschema.Draft202012Validator(_schema(_OFFERS[name], visitor)).iter_errors(arguments):
         where = ".".join(map(str, [name, *fault.path]))
         cause = shorten(fault.message, 300)
@@ -185,7 +188,7 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
     theme: Theme = visitor.theme(arguments.pop("theme", None) or next(iter(visitor.themes)))
     asker = visitor.asker("mcp")
     if name == "ask":
-        named = json.dumps([visitor.name, arguments.get("conversation") or uuid.uuid4().hex])
+        named = json.dumps([visitor.name, arguments["conversation"]])
         return desk.ask(theme, asker, arguments["question"], f"mcp-{hashlib.sha256(named.encode()).hexdigest()[:32]}")
 
     def work(engine: ChatEngine, hear: Listener) -> Run:
@@ -225,11 +228,12 @@ async def _followed(job: Job, context: ServerRequestContext[Any]) -> Run:
         job.cancel()
 
 
-def _result(name: str, run: Run) -> types.CallToolResult:
+def _result(name: str, run: Run, conversation: str) -> types.CallToolResult:
     failed = run.stop in ("error", "cancelled")
     data: dict[str, Any] | None
     if name == "ask":
-        text, data = reply_of(run).text, facts_of(run)
+        text, data = reply_of(run).text, facts_of(run) | {"conversation": conversation}
+        text += f"\n\nconversation: {conversation}" if run.choices else ""
     else:
         text, data = run.answer if failed else as_json(run.data), run.data
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data, is_error=failed)

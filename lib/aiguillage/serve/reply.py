@@ -8,7 +8,7 @@ from typing import Any, Literal
 from aiguillage.language.text import as_json, shorten
 from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.conversations import citation, literal
-from aiguillage.runs.events import Notice, Passage, Table
+from aiguillage.runs.events import Choice, Input, Notice, Passage, Table
 from aiguillage.runs.run import Run
 from aiguillage.system.catalogues import catalogue
 
@@ -64,6 +64,10 @@ def reply_of(run: Run) -> Reply:
         reply.text += f"\n\n{_markdown_table(table.rows[:MOST_ROWS])}"
         if len(table.rows) > MOST_ROWS:
             reply.text += "\n\n" + t("The first {count} rows", count=MOST_ROWS)
+    if run.choices:
+        reply.text += f"\n\n{t('Reply with its number.')}"
+    if run.inputs:
+        reply.text += "\n\n" + "\n".join(f"- {_input_line(given, t)}" for given in run.inputs)
     for kind, warning in warnings_of(run, t):
         reply.add(kind, warning, f"⚠ {literal(warning)}")
     if run.pending:
@@ -87,6 +91,8 @@ def facts_of(run: Run) -> dict[str, Any]:
         "value": run.value,
         "data": run.data,
         "sources": list(map(passage_facts, run.sources)),
+        "inputs": [given.model_dump() for given in run.inputs],
+        "choices": list(map(_choice_facts, run.choices)),
         "closest": list(map(passage_facts, run.closest)),
         "tables": sorted({file for query in run.queries for file in query.files}),
         "unverified": run.unverified,
@@ -97,6 +103,14 @@ def facts_of(run: Run) -> dict[str, Any]:
 
 def passage_facts(passage: Passage) -> dict[str, Any]:
     return passage.model_dump(include={"source", "heading", "page", "date", "url", "text", "support", "score"})
+
+
+def _choice_facts(choice: Choice) -> dict[str, Any]:
+    return choice.model_dump() | {"sources": list(map(passage_facts, choice.sources))}
+
+
+def _input_line(given: Input, t: Callable[..., str]) -> str:
+    return f"**{_one_line(given.figure)}** · {_one_line(given.origin(t('from the question')), 2000)}"
 
 
 def cell_text(value: Any) -> str:

@@ -1,9 +1,11 @@
 """The prompts that the product sends: their placeholders, their current text, and saving a new version."""
 
+import difflib
 import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from aiguillage.errors import PromptError, did_you_mean
 from aiguillage.runs.events import Message
@@ -44,6 +46,8 @@ PROMPTS = {
     "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
 }
 _MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "table_examples")
+_OTHER_ENDINGS = (".md", "")
+_MISSPELT = 0.85
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)
 
 
@@ -93,11 +97,24 @@ class Prompts:
     def file(self, name: str) -> str:
         """The file that holds a prompt: .txt, unless the theme's author chose .md or no ending."""
         standard = prompt_file(name)
-        others = (standard.removesuffix(".txt") + ending for ending in (".md", ""))
+        others = (standard.removesuffix(".txt") + ending for ending in _OTHER_ENDINGS)
         return next((other for other in others if self.theme.find(other)), standard)
 
     def all(self) -> dict[str, str]:
         return {name: self.overrides.get(name, self.theme.read(self.file(name)) or "") for name in PROMPTS}
+
+    def unread_files(self) -> list[str]:
+        """A warning for each file of prompts/ that is named after no prompt."""
+        unread, read = [], {f"prompts/{name}{ending}" for name in PROMPTS for ending in (".txt", *_OTHER_ENDINGS)}
+        for file in (f"prompts/{name}" for name in self.theme.files("prompts")):
+            if file not in read:
+                near = difflib.get_close_matches(PurePosixPath(file).stem.lower(), PROMPTS, 1, _MISSPELT)
+                unread.append(
+                    f"{file} has no effect: the prompt {near[0]} is read from {self.file(near[0])}. Move it there."
+                    if near
+                    else f"{file} has no effect: no prompt has that name, or it is no longer sent. Delete the file."
+                )
+        return unread
 
     def render(self, name: str, **values: str) -> str:
         return fill(self.get(name), **values).strip()

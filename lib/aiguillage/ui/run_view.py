@@ -10,6 +10,7 @@ from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
+from aiguillage.ui.choices import offer_choices, show_inputs
 from aiguillage.ui.language import counted, duration, energy, model_calls, reword, stop_names, t, track_names
 from aiguillage.ui.queries import show_query
 from aiguillage.ui.safe_text import answer_html, escape, passage_html
@@ -21,12 +22,12 @@ POLL_SECONDS = 0.4
 _TRACK_COLOURS = {"direct": "green", "tool": "blue", "react": "violet"}
 
 
-def show_run(bench: Bench, run: Run, place: str = "") -> None:
+def show_run(bench: Bench, run: Run, place: str = "", *, may_pick: bool = False) -> None:
     """`place` tells two drawings of one run apart. A run under way keeps itself up to date."""
     if run.stop is None:
         _follow(bench, run.id, place)
     else:
-        _draw(bench, run, f"{place}{run.id}")
+        _draw(bench, run, f"{place}{run.id}", may_pick)
 
 
 def side_by_side(bench: Bench, runs: dict[str, str], place: str) -> None:
@@ -77,7 +78,7 @@ def _follow(bench: Bench, run_id: str, place: str) -> None:
     _draw(bench, run, f"{place}{run.id}")
 
 
-def _draw(bench: Bench, run: Run, key: str) -> None:
+def _draw(bench: Bench, run: Run, key: str, may_pick: bool = False) -> None:
     with st.container(gap="xsmall"):
         if run.stop is None:
             _under_way(bench, run, key)
@@ -85,8 +86,13 @@ def _draw(bench: Bench, run: Run, key: str) -> None:
         _read_as(run)
         if run.stop == "error":
             st.error(escape(reword(run.answer)), icon=":material/error:")
+        elif run.choices and may_pick:
+            offer_choices(bench, run)
+        elif run.choices:
+            st.text(run.answer)
         else:
             st.html(answer_html(reword(run.answer) if run.stop == "cancelled" else run.answer, run.unverified))
+        show_inputs(run)
         _displays(run, key)
         _doubts(run)
         theme = bench.theme if run.theme == bench.theme.key else None

@@ -10,6 +10,7 @@ from aiguillage.runs.events import (
     ModelCalled,
     ModelWorking,
     Notice,
+    Picked,
     Route,
     Routed,
     Thought,
@@ -86,6 +87,8 @@ def _describe(event: Event) -> tuple[str, str] | None:
             return t("Approval asked"), f"{event.tool}({_arguments(event.arguments)})"
         case ApprovalDecided():
             return t("Approved") if event.approved else t("Refused"), " · ".join(filter(None, [event.by, event.reason]))
+        case Picked():
+            return t("Choice taken"), " · ".join(filter(None, [event.by, event.label]))
     return None
 
 

@@ -1,6 +1,7 @@
 """Two accounts in the chat of `aiguillage serve`, one of them on a phone."""
 
 import pytest
+from choices import PINE, QUESTION, offer_choices
 from playwright.sync_api import expect
 from scripted_model import MODEL, ScriptedModel
 from served import PASSWORD, PAYROLL, SHOP, WARRANTY, calls_made, held, new_theme, serving
@@ -112,3 +113,17 @@ def test_two_colleagues_share_the_model_and_nothing_else(office, model):
     served.desk.accounts.set_revoked("bob", True)
     bob.goto("/chat/shop")
     expect(bob.get_by_label("Mot de passe")).to_be_visible()
+
+
+def test_one_click_takes_a_choice(office, monkeypatch):
+    served, shop, _, bob = office
+    offer_choices(monkeypatch)
+    answer = ask(bob, QUESTION)
+    expect(answer.locator(".choices button")).to_have_count(2)
+    address = f"/runs/{answer.get_attribute('data-run')}/pick"
+    assert served.http("ann").post(address, data={"choice": 0}).status_code == 404
+    assert served.http("bob").post(address, data={"choice": 2}).status_code == 400
+    answer.get_by_role("button", name=PINE.label).click()
+    expect(answer.locator(".inputs dd")).to_have_text(["donné dans la question", PINE.inputs[1].origin()])
+    assert "1440" in served.http("bob").post(address, data={"choice": 0}).text
+    assert [(group.lead.reason, group.people) for group in review_queue(shop)] == [("picked", ["bob"])]

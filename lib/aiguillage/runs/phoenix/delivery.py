@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from aiguillage.runs import outbox
-from aiguillage.runs.events import ApprovalDecided
+from aiguillage.runs.events import Finished
 from aiguillage.runs.outbox import Entry
 from aiguillage.runs.phoenix.address import project, trace_id
 from aiguillage.runs.phoenix.client import Client, PhoenixError
@@ -39,7 +39,7 @@ def _delete(store: RunStore, client: Client) -> int:
 def _send(store: RunStore, client: Client) -> int:
     entries = outbox.unsent(store.database, "run", _BATCH)
     for entry, run in _with_runs(store, entries):
-        if run.of_type(ApprovalDecided):  # Phoenix may hold it as it was while it waited
+        if len(run.of_type(Finished)) > 1:  # Phoenix may hold it as it was while it waited
             _delete_trace(client, run.id)
         with _ignoring(400, 413, 422):  # a run that is refused must not hold up the others
             client.call("POST", "/v1/traces", as_otlp(run))

@@ -1,4 +1,4 @@
-"""One answer of the chat: following it, stopping it, rating it, approving its call, opening its sources."""
+"""One answer of the chat: following, stopping and rating it; its call to approve, its choices, its sources."""
 
 import mimetypes
 from urllib.parse import quote
@@ -65,6 +65,17 @@ async def decide(request: Request) -> Response:
     return _back(request, theme, run)
 
 
+async def pick(request: Request) -> Response:
+    desk, (visitor, theme, run) = desk_of(request), await run_in_threadpool(_own, request)
+    choice = str((await request.form(max_files=0)).get("choice"))
+    # A second click, or one on a page left open, shows the answer that was taken first.
+    if not run.picked:
+        if choice not in map(str, range(len(run.choices))):
+            raise Refused("This answer has no such choice. Reload the page.", status=400, code="no_such_choice")
+        await run_in_threadpool(lambda: desk.engine(theme).resume(run.id, choice=int(choice), by=visitor.name))
+    return _back(request, theme, run)
+
+
 def source(request: Request) -> Response:
     """Only a file that an answer cited. A program's readers follow its links under their own accounts."""
     visitor = key_holder(request) if "authorization" in request.headers else present(request)
@@ -87,6 +98,7 @@ ROUTES = [
     Route("/runs/{run}/stop", stop, methods=["POST"]),
     Route("/runs/{run}/rate", rate, methods=["POST"]),
     Route("/runs/{run}/decide", decide, methods=["POST"]),
+    Route("/runs/{run}/pick", pick, methods=["POST"]),
     Route("/runs/{run}/sources/{index:int}", source),
 ]
 

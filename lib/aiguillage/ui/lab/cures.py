@@ -47,11 +47,12 @@ def offer_cures(bench: Bench, item: ReviewItem) -> None:
     answer = st.text_input(t("The right answer"), item.correction, key=f"right_{key}~{item.correction}").strip()
     failure = _failure(bench, run, answer)
     is_live = _says_it_is_live(bench, run, place)
-    if not is_live:
+    has_failed = not is_live and (answer or item.reason != "picked")
+    if has_failed:
         with place:
             _explain(failure, is_sure=bool(answer))
-    is_astray = failure.stage == "wrong_track" and not is_approved(run.route)
-    is_doubtful = item.reason == "doubtful" and not is_live
+    is_astray = failure.stage == "wrong_track" and not is_approved(run.route) and not run.picked
+    may_be_right = item.reason in ("doubtful", "picked") and not is_live
     to_tables, to_documents = (is_astray and bool(it) for it in (failure.table, not answer))
     with row(gap="xsmall"):
         if failure.stage == "wrong_query":
@@ -61,10 +62,10 @@ def offer_cures(bench: Bench, item: ReviewItem) -> None:
             label = label if to_tables or to_documents else t("Approve the right answer")
             if st.button(label, f"cure_{key}", type="secondary" if failure.stage == "wrong_query" else "primary"):
                 _apply(bench, lambda: cure(bench.engine, key, answer))
-        elif is_doubtful and st.button(t("Approve this answer"), f"cure_{key}", type="primary"):
+        elif may_be_right and st.button(t("Approve this answer"), f"cure_{key}", type="primary"):
             _apply(bench, lambda: cure(bench.engine, key, ""))
         _term_form(bench, run, failure, answer)
-        if failure.stage == "no_passage" and not is_live:
+        if failure.stage == "no_passage" and has_failed:
             link("documents", t("Add a document"))
 
 

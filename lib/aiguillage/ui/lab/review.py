@@ -67,7 +67,7 @@ def _group(bench: Bench, group: ReviewGroup) -> None:
     if latest.reason != "needs_approval":
         offer_cures(bench, latest)
     if others:
-        differs = any(item.correction not in ("", latest.correction) for item in others)
+        differs = any(item.proposed not in ("", latest.proposed) for item in others)
         with st.expander(t("The others like it"), group.has_call or differs, type="compact"):
             for item in paged(others, _ITEMS_A_PAGE, f"alike_{latest.run_id}"):
                 st.markdown(f"**{escape(item.question)}**")
@@ -79,6 +79,7 @@ def _group(bench: Bench, group: ReviewGroup) -> None:
 def _item(bench: Bench, item: ReviewItem) -> None:
     badges = {
         "thumbs_down": f":red-badge[{t('Thumbs down')}]",
+        "picked": f":blue-badge[{t('Picked among choices')}]",
         "not_found": f":orange-badge[{t('Not found')}]",
         "doubtful": f":yellow-badge[{t('Doubtful')}]",
         "needs_approval": f":violet-badge[{t('Needs approval')}]",
@@ -95,6 +96,8 @@ def _item(bench: Bench, item: ReviewItem) -> None:
                 opened[item.run_id] = None if opened.get(item.run_id) == "case" else "case"
         if item.reason != "needs_approval":
             st.text(item.answer)
+        if item.reason == "picked":
+            st.caption(escape(item.why))
         with reported():
             if item.reason == "needs_approval" and (run := bench.store.get(item.run_id)).pending:
                 ask_for_approval(bench, run, run.pending)
