@@ -283,7 +283,7 @@ def _judge_the_rest(totals: Totals, rows: Sequence[Entry], forms: dict[Entry, _F
     if len(gaps) == 1 and 1 < gaps[0] >= len(rows) - 2 and rows[-1] not in totals.found and not rows[-1].dating:
         above, *apart = rows[gaps[0] - 1 :]
         if apart[0].line.number - above.line.number < 4:  # with a title and a header between, it is a new page
-            totals.unsure = {entry: "apart" for entry in apart if entry not in totals.found} | totals.unsure
+            totals.unsure |= {it: "apart" for it in apart if it not in totals.found and it not in totals.unsure}
 
 
 def _judge_the_foot(totals: Totals, rows: Sequence[Entry]) -> None:
