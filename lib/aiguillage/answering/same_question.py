@@ -31,7 +31,7 @@ Likeness = Literal["same", "perhaps", "other"]
 # The weight of a word that changes nothing, and of one that the model may judge. Chosen on teaching/pairs.yaml.
 _IDLE, _SLIGHT = 0.02, 0.1
 # The least log of odds at which the model is asked. A translation scores lower, since all its words differ.
-_LOOSE, _DOUBTFUL, _TRANSLATED = 0.5, -0.1, -1.0
+_LOOSE, _DOUBTFUL, _TRANSLATED = 0.5, -0.1, -1.5
 _LONGEST = 400
 _QUANTITIES = frozenset({"amount", "duration"})
 
