@@ -1,4 +1,4 @@
-"""Right, abstained and wrong answers of the real model, on three offices and six public sets.
+"""Right, abstained and wrong answers of the real model, on the offices and six public sets.
 
 python benchmarks/answers.py run DATA WORK syndic haulage squad2 nomiracl piaf svamp spider wtq
 python benchmarks/answers.py run DATA WORK haulage --categories table,follow
@@ -18,6 +18,7 @@ from statistics import mean
 from agent_cases import MOST_WORDS
 from answer_sets import TABLE_SETS, read_set
 from corpora import read_jsonl
+from saved_replies import reuse_replies
 
 from aiguillage import ChatEngine
 from aiguillage.answering import query
@@ -140,6 +141,7 @@ def parse_options(actions: list[str]) -> argparse.Namespace:
     options = parser.parse_args()
     query.WAYS = (options.way,) if options.way else query.WAYS
     options.work.mkdir(parents=True, exist_ok=True)
+    reuse_replies(options.work / "replies.jsonl")
     return options
 
 

@@ -27,8 +27,6 @@ STRATEGY_THAT_SENDS: dict[str, Strategy] = {
     "reading_header": "rag",
     "reading_examples": "rag",
     "answer_check": "rag",
-    "second_reading": "rag",
-    "calculation_check": "rag",
     "follow_up": "routed",
     "route_choice": "routed",
 }

@@ -39,7 +39,10 @@ class ScriptedModel:
         self.null_choices = False  # on the last chunk, with the usage
         self.loading = 0.0  # seconds that it takes to load the model, if it is not loaded yet
         self.running = {}  # more fields of /api/ps
-        self.confirms = True  # a check with no odds in the script gets a Yes, and is left out of `requests`
+        # Unless it is literal, a check with no odds in the script gets a Yes, and a call's later samples need no
+        # reply of their own. Neither is in `requests`.
+        self.is_literal = False
+        self._batch = ()
         self.busy = 0  # how many requests are turned away before one is taken
         self.slow_listing = 0.0  # seconds
         self.takes_n = True  # as an OpenAI-compatible server
@@ -61,9 +64,13 @@ class ScriptedModel:
         """Queue the end of the guided loop: the step that chooses to answer, then the answer."""
         self.says(_ANSWER_STEP, Reply(text, **options))
 
-    def reads(self, text, yes):
-        """Queue a reading, then the chance of a Yes at the second look."""
-        self.says(Reply(text), Reply("Yes", odds={"Yes": yes, "No": 1 - yes}))
+    def samples(self, *replies):
+        """Queue the samples of one call. Any other reply stands for all of them."""
+        self.says(replies)
+
+    def confirms_with(self, yes):
+        """Queue the chance of a Yes at a check."""
+        self.says(Reply("Yes", odds={"Yes": yes, "No": 1 - yes}))
 
     def keeps_answering(self, text):
         """For a test that cannot know how many calls there will be, such as a notebook's."""
@@ -76,19 +83,26 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def next_reply(self, request, is_new=True):
+    def next_reply(self, request, index=0):
+        sample = index + request.get("options", request).get("seed", 0)
         is_check = request.get("logprobs") or '"Yes", "No"' in json.dumps(
             request.get("format", request.get("response_format"))
         )
-        if is_check and self.confirms and not (self.script and getattr(self.script[0], "odds", None)):
+        if is_check and not self.is_literal and not (self.script and getattr(self.script[0], "odds", None)):
             return Reply("Yes", odds={"Yes": 0.999, "No": 0.001})
-        self.requests += [request] * is_new
+        if sample and not self.is_literal:
+            return self._as_reply(self._batch[sample % len(self._batch)], request)
+        self.requests += [request] * (not index)
         if self.script and self.script[0] is _ANSWER_STEP and not {"format", "response_format"} & request.keys():
             self.script.pop(0)  # with no tool of any use, the loop goes straight to the answer
         if not self.script:
             self.overruns.append(request)
             return Reply(error="the script ran out")
         reply = self.script.pop(0)
+        self._batch = reply if isinstance(reply, tuple) else (reply,)
+        return self._as_reply(self._batch[0], request)
+
+    def _as_reply(self, reply, request):
         reply = reply(request) if callable(reply) else reply
         if isinstance(reply, dict | list):
             reply = json.dumps(reply, ensure_ascii=False)
@@ -130,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
             model.busy -= 1
             return self._send({"error": "server busy"}, 503)
         reply = model.next_reply(request)
-        others = [model.next_reply(request, is_new=False) for _ in range(request.get("n", 1) - 1) if model.takes_n]
+        others = [model.next_reply(request, index) for index in range(1, request.get("n", 1)) if model.takes_n]
         return self._send({"error": reply.error}, 500) if reply.error else self._stream(request, reply, others)
 
     def _send(self, body, status=200):

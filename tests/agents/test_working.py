@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from aiguillage.agents.working import Working, given_in
 from aiguillage.tools.calculator import evaluate
+from aiguillage.tracks.documents.working import Working, given_in
 
 GIVEN = set(map(Decimal, [14, 62, 1860, 1240, 10, 118, 65, "1.5", 2310, 450, 8]))
 

@@ -4,7 +4,7 @@ import pytest
 
 from aiguillage import AiguillageError, ChatEngine
 from aiguillage.documents.searcher import Searcher
-from aiguillage.runs.events import AnswerDelta, ToolFinished
+from aiguillage.runs.events import AnswerDelta, ModelCalled, ToolFinished
 
 CLUB = {
     "documents/tarifs.md": """
@@ -51,33 +51,45 @@ HIRE = "Combien pour le skiff pendant 3 journées, et un canoë pendant une heur
 WORKING = "Asked: 3 days.\n3 * 52 = 166\n166 + 9 = 175\nRéponse : Cela fait 175 €."
 
 
-@pytest.mark.parametrize("again", ["In all: 9 + 52 * 3 = 160\nAnswer: 160 €", "Answer: 165 €"])
-def test_the_calculator_replaces_the_models_arithmetic(engine, model, again):
-    model.says(WORKING, again)
+def test_the_calculator_replaces_each_samples_arithmetic_before_the_vote(engine, model):
+    model.samples(WORKING, "In all: 9 + 52 * 3 = 160\nAnswer: 160 €")
     run = engine.ask(HIRE)
-    assert (run.value, run.answer) == (165, "Cela fait 165 €.\n\nCalcul : 3 × 52 = 156 ; 156 + 9 = 165")
-    assert [call.arguments for call in run.of_type(ToolFinished)][-1] == {"expression": "156 + 9"}
-    assert (run.cost.model_calls, run.sources[0].source) == (2, "tarifs.md")
-    assert model.prompt(1).startswith(model.prompt(0).rpartition("\n")[0]) and "166" not in model.prompt(1)
+    assert (run.value, run.confidence, run.cost.model_calls, run.sources[0].source) == (165, 1, 1, "tarifs.md")
+    assert run.answer == "Cela fait 165 €.\n\nCalcul : 3 × 52 = 156 ; 156 + 9 = 165"
+    assert [call.arguments for call in run.of_type(ToolFinished)][1:] == [
+        {"expression": "3 * 52"},
+        {"expression": "156 + 9"},
+    ]
 
 
-@pytest.mark.parametrize("again", ["3 * 52 + 31 = 165\nAnswer: 165 €", "Answer: NOT FOUND"])
-def test_a_calculation_that_the_model_does_not_find_again_is_withheld(engine, model, again):
-    model.says(WORKING, again)
-    run = engine.ask(HIRE)
-    assert (run.stop, run.value, run.closest[0].source) == ("not_found", None, "tarifs.md")
-    assert "deux fois" in run.answer and "165" not in run.answer
-
-
-def test_a_second_working_may_run_on_one_line(engine, model):
-    model.says("2 * 45 + 52 = 142\nRéponse : 142 €.", "It is 2 * 45 = 90, and then 90 + 52 = 142. Answer: 142 €.")
-    assert engine.ask("Combien coûtent 2 forfaits de stage et un skiff à la journée ?").value == 142
-
-
-def test_with_little_caution_a_calculation_is_set_out_once(make_theme, model):
+def test_each_figure_of_a_calculation_names_its_cell_or_the_question(engine, model):
     model.says(WORKING)
-    run = ChatEngine(make_theme({**CLUB, "theme.yaml": "caution: low"})).ask(HIRE)
-    assert (run.value, run.cost.model_calls) == (165, 1)
+    inputs = {each.figure: (each.source, each.text) for each in engine.ask(HIRE).inputs}
+    assert inputs == {
+        "3": ("", HIRE),
+        "52": ("tarifs.md", "Bateau: Skiff | Journée: 52 €"),
+        "9": ("tarifs.md", "Bateau: Canoë | Heure: 9 €"),
+    }
+
+
+def test_two_calculations_that_divide_the_samples_are_offered(engine, model):
+    model.samples(WORKING, "3 * 52 + 31 = 187\nAnswer: 187 €")
+    run = engine.ask(HIRE)
+    assert (run.stop, run.value, [choice.value for choice in run.choices]) == ("needs_input", None, [165, 187])
+    assert "3 × 52 + 31 = 187" in run.choices[1].label
+
+
+@pytest.mark.parametrize("reply", ["Réponse : 122 €.", "122 * 1 = 122\nRéponse : 122 €."])
+def test_a_rate_is_no_answer_for_a_quantity_that_it_leaves_out(make_theme, model, reply):
+    model.says(reply)
+    theme = make_theme({"documents/terrasses.md": "Une terrasse est facturée 122 € le m² et par an."})
+    run = ChatEngine(theme).ask("Combien pour une terrasse de 18 m² ?")
+    assert run.stop == "not_found" and "tenir compte de 18" in run.answer
+
+
+def test_a_working_may_run_on_one_line(engine, model):
+    model.says("It is 2 * 45 = 90, and then 90 + 52 = 142. Answer: 142 €.")
+    assert engine.ask("Combien coûtent 2 forfaits de stage et un skiff à la journée ?").value == 142
 
 
 @pytest.mark.parametrize("reply", ["Réponse : 156 €.", "3 * 48 = 144\nRéponse : 144 €."])
@@ -102,9 +114,9 @@ def test_a_word_problem_needs_no_document(model):
 
 def test_a_word_problem_that_lacks_its_rate_goes_on_to_the_documents(engine, model, monkeypatch):
     monkeypatch.setattr("aiguillage.answering.choose._PERHAPS", 1.1)
-    model.says("5 * 0.5 = 2.5\nRéponse : 2,5 €.", "(2 + 3) * 45 = 225\nRéponse : 225 €.", "Answer: 225")
+    model.says("5 * 0.5 = 2.5\nRéponse : 2,5 €.", "(2 + 3) * 45 = 225\nRéponse : 225 €.")
     run = engine.ask("On a 2 forfaits de stage lundi et 3 mardi, ça coûte combien ?")
-    assert (run.value, run.sources[0].source, run.cost.model_calls) == (225, "stages.md", 3)
+    assert (run.value, run.sources[0].source, run.cost.model_calls) == (225, "stages.md", 2)
 
 
 def test_figures_that_call_for_no_calculation_go_on_to_the_agent(model):
@@ -122,50 +134,94 @@ def test_only_the_model_says_that_the_passages_do_not_answer(engine, model):
 
 
 @pytest.mark.parametrize(
-    ("caution", "yes", "stop"),
+    ("caution", "votes", "stop"),
     [
-        ("normal", 0.99, "answered"),
-        ("normal", 0.03, "not_found"),
-        ("low", 0.3, "answered"),
-        ("normal", 0.7, "answered"),
-        ("high", 0.7, "not_found"),
+        ("normal", 7, "answered"),
+        ("normal", 6, "answered"),
+        ("normal", 4, "not_found"),
+        ("low", 4, "answered"),
+        ("high", 6, "not_found"),
     ],
 )
-def test_a_theme_sets_how_sure_an_answer_must_be(make_theme, model, caution, yes, stop):
-    model.reads("Réponse : Lise Marin.", yes)
+def test_a_theme_sets_how_many_samples_must_agree(make_theme, model, caution, votes, stop):
+    said = ["Réponse : Lise Marin.", "Réponse : C'est Lise Marin qui l'a fondé."] * 4
+    model.samples("Réponse : NOT FOUND", *said[:votes], *["Réponse : NOT FOUND"] * (7 - votes))
     run = ChatEngine(make_theme({**CLUB, "theme.yaml": f"caution: {caution}"})).ask(FOUNDER)
-    assert run.stop == stop and ("À vérifier" in run.answer) == (stop == "answered" and run.confidence < 0.7)
-    first, second = (request["messages"] for request in model.requests)
-    assert second[:-1] == first[:-1] and "Lise Marin a fondé le club." in second[-1]["content"]
+    assert run.stop == stop and ("À vérifier" in run.answer) == (stop == "answered" and votes < 7)
+    assert stop != "answered" or run.confidence == votes / 8
 
 
-TREASURER = "Qui tient la caisse du club ?"
+def test_samples_in_turn_stop_once_the_first_few_agree(engine, model):
+    model.says("Réponse : Lise Marin.")
+    call, _ = engine.ask(FOUNDER).of_type(ModelCalled)
+    assert len(call.samples) == 3
+
+
+@pytest.mark.parametrize(("caution", "stop"), [("normal", "not_found"), ("low", "answered")])
+def test_what_the_samples_agree_on_must_be_confirmed_on_its_sentence(make_theme, model, caution, stop):
+    model.says("Réponse : Omar Diallo.")
+    model.confirms_with(0.1)
+    run = ChatEngine(make_theme({**CLUB, "theme.yaml": f"caution: {caution}"})).ask(FOUNDER)
+    assert run.stop == stop and ("À vérifier" in run.answer) == (stop == "answered")
+
+
+def test_readings_that_disagree_are_offered_with_what_sets_them_apart(engine, model):
+    model.samples("Réponse : Omar Diallo.", "Réponse : Lise Marin.")
+    run = engine.ask("Qui dirige le club ?")
+    assert run.stop == "needs_input" and {choice.answer for choice in run.choices} == {"Omar Diallo.", "Lise Marin."}
+    assert all(f"equipe.md · « {choice.sources[0].support} »" in choice.label for choice in run.choices)
+
+
+def test_nothing_is_offered_when_most_samples_find_no_answer(engine, model):
+    model.samples(*["Réponse : Omar Diallo.", "Réponse : Lise Marin."], "Réponse : Lise Marin.", *["NOT FOUND"] * 5)
+    run = engine.ask("Qui dirige le club ?")
+    assert (run.stop, run.choices) == ("not_found", [])
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "given"),
-    [(0.8, 0.99, "Omar Diallo"), (0.8, 0.7, "Lise Marin"), (0.1, 0.99, "Omar Diallo"), (0.1, 0.8, "pas trouvé")],
+    ("question", "stop"),
+    [("What is the notice period?", "needs_input"), ("What is the notice period at Kelso?", "answered")],
 )
-def test_a_doubt_on_the_neighbouring_sentence_has_the_nearest_read_alone(engine, model, first, second, given):
-    model.reads("Réponse : Lise Marin.", first)
-    model.reads("Réponse : Omar Diallo.", second)
-    run = engine.ask(TREASURER)
-    assert given in run.answer and ("À vérifier" in run.answer) == (run.stop == "answered")
-    assert all(given in source.support for source in run.sources)
-    assert all("Omar Diallo." in model.prompt(call) and "Lise" not in model.prompt(call) for call in (2, 3))
+def test_passages_that_answer_for_different_things_are_offered_unless_the_question_says_which(
+    make_theme, model, question, stop
+):
+    leases = {"Kelso": 3, "Hawick": 6}
+    theme = make_theme(
+        {
+            "documents/leases.md": "".join(
+                f"## {site}\n\nThe notice period is {months} months.\n\n" for site, months in leases.items()
+            )
+        }
+    )
+    model.says("Answer: It is 3 months.")
+    run = ChatEngine(theme).ask(question)
+    assert (
+        run.stop == stop
+        and [choice.sources[0].heading for choice in run.choices] == list(leases)[: 2 * (stop != "answered")]
+    )
 
 
-@pytest.mark.parametrize(("reply", "yes"), [("Lise Marin.", 0.99), ("Omar Diallo.", 0.8)])
-def test_a_sure_answer_or_one_from_the_nearest_sentence_is_read_once(engine, model, reply, yes):
-    model.reads(f"Réponse : {reply}", yes)
-    run = engine.ask(TREASURER)
-    assert run.answer.startswith(reply) and run.cost.model_calls == 2
+@pytest.mark.parametrize("reply", ["No, tenants cannot access the roof.", "Tenants cannot access the roof."])
+def test_an_answer_that_looks_like_a_refusal_is_given(make_theme, model, reply):
+    model.says(f"Answer: {reply}")
+    run = ChatEngine(make_theme({"documents/rules.md": "The roof is closed to tenants."})).ask(
+        "Can tenants access the roof?"
+    )
+    assert (run.stop, run.answer) == ("answered", reply)
 
 
-def test_an_openai_compatible_server_gives_its_probabilities_too(engine, model, monkeypatch):
-    monkeypatch.setenv("AIGUILLAGE_OPENAI_URL", f"{model.url}/v1")
-    model.reads("Réponse : Lise Marin.", 0.02)
-    assert engine.ask(FOUNDER).stop == "not_found"
+def test_a_long_answer_is_checked_sentence_by_sentence(engine, model):
+    invented = "Des cours de cuisine italienne sont offerts chaque soir."
+    model.says(f"Réponse : Le forfait coûte 45 EUR. Il faut verser un acompte de 30 %. {invented}")
+    run = engine.ask("Explique-moi les conditions du forfait de stage.")
+    assert (run.stop, run.unverified) == ("answered", [invented])
+
+
+def test_a_themes_own_rag_plan_is_obeyed(make_theme, model):
+    steps = "[{id: found, tool: rag_search, with: {query: '{question}'}}, {id: reply, passages: '{found.passages}'}]"
+    plan = f"{{description: Documents., kind: tool, steps: {steps}, answer: {{fr: 'Voici : {{reply.text}}'}}}}"
+    model.says("Réponse : Lise Marin.")
+    assert ChatEngine(make_theme({**CLUB, "plans/rag.yaml": plan})).ask(FOUNDER).answer == "Voici : Lise Marin."
 
 
 def test_examples_are_sent_as_turns_and_checked_on_saving(engine, model):

@@ -53,7 +53,7 @@ def test_every_reading_starts_with_the_same_head(model, make_theme):
 def test_with_no_model_the_user_gets_passages_or_the_cure(make_theme):
     engine = ChatEngine(make_theme(LEASE))
     quoted, failed = engine.ask(QUESTION), engine.ask("Who painted the Mona Lisa?")
-    assert "trois mois" in quoted.answer and quoted.sources[0].source == "bail.md"
+    assert quoted.stop == "error" and "trois mois" in quoted.closest[0].text
     assert failed.stop == "error" and "OLLAMA_HOST" in failed.answer
 
 

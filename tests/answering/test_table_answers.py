@@ -176,17 +176,17 @@ def test_a_rate_from_a_document_applies_to_a_total_from_a_table(engine, model):
     assert (run.value, run.sources[0].source, len(run.queries)) == (12.012, "honoraires.md", 1)
 
 
-def test_a_calculation_on_a_total_is_worked_twice_if_the_question_may_be_for_the_documents(engine, model, monkeypatch):
-    monkeypatch.setattr(query, "_SURELY", 2)
-    model.says({"select": SUM}, "300.3 * 4 = 1201.2\nRéponse : 1201,2 €.", "Answer: 12.012", "Réponse : NOT FOUND")
+def test_a_calculation_on_a_total_is_voted_on(engine, model):
+    model.says({"select": SUM})
+    model.samples("300.3 * 4 = 1201.2\nRéponse : 1201,2 €.", "300.3 * 4 / 100 = 12\nRéponse : 12 €.")
     run = engine.ask(f"Quelle commission du syndic sur le total du montant HT de Halbrook en mars {YEAR} ?")
-    assert run.stop == "not_found" and "deux fois" in run.answer
+    assert [choice.value for choice in run.choices] == [1201.2, 12.012]
 
 
 def test_a_calculation_that_leaves_the_total_out_is_not_credited_to_the_table(engine, model):
-    model.says({"select": SUM}, "4 * 12 = 48\nRéponse : 48 €.", "Answer: 12.012", "Réponse : NOT FOUND")
+    model.says({"select": SUM}, "4 * 12 = 48\nRéponse : 48 €.")
     run = engine.ask(f"Quelle commission du syndic sur le total du montant HT de Halbrook en mars {YEAR} ?")
-    assert run.stop == "not_found" and "deux fois" in run.answer
+    assert run.answer.endswith("Calcul : 4 × 12 = 48")
 
 
 def test_a_figure_that_nothing_used_is_no_answer(engine, model):

@@ -168,7 +168,9 @@ def test_an_answer_that_no_passage_holds_gives_way_to_a_document(engine, model):
 
 
 def test_a_runs_own_answer_is_approved_without_its_warning_and_a_follow_up_goes_on(engine, model):
-    model.reads("Réponse : Elle est facturée 58 €.", yes=0.8)
+    model.samples(
+        *["Réponse : Elle est facturée 58 €.", "NOT FOUND"], *["Réponse : Elle est facturée 58 €."] * 5, "NOT FOUND"
+    )
     run = engine.ask(REMOTE)
     assert "À vérifier" in run.answer
     engine.approve(run.id)

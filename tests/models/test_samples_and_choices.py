@@ -1,6 +1,6 @@
 """The two operations on every kind of server, and what an outage or a busy server does to a question."""
 
-import json
+from itertools import cycle
 
 import pytest
 from click.testing import CliRunner
@@ -22,7 +22,7 @@ ASKED = [Message(role="user", content="Which?")]
 def server(request, model, monkeypatch):
     if request.param != "ollama":
         monkeypatch.setenv("AIGUILLAGE_OPENAI_URL", f"{model.url}/v1")
-    model.confirms, model.takes_n = False, request.param == "openai"
+    model.is_literal, model.takes_n = True, request.param == "openai"
     model.refused = ("n",) if "refuses" in request.param else ()
     return model
 
@@ -37,13 +37,13 @@ def calls_of(caller):
 
 
 def test_a_batch_is_one_call_that_counts_every_sample(server, caller):
-    server.says("SELECT one", " two", "SELECT three")
+    server.says("SELECT one", "SELECT two", "SELECT three")
     samples = caller.sample("query", ASKED, 3, versions={}, opening="SELECT", seed=7)
     assert [sample.text for sample in samples] == ["SELECT one", "SELECT two", "SELECT three"]
     (call,) = calls_of(caller)
     assert call.samples == samples and call.reply == "SELECT one" and "SELECT" in server.prompt()
     seeds = [request.get("options", request)["seed"] for request in server.requests]
-    assert seeds == ([7] if server.takes_n else [7, 8, 9]) and (server.takes_n or call.output_tokens == 10)
+    assert seeds == ([7] if server.takes_n else [7, 8, 9]) and (server.takes_n or call.output_tokens == 12)
 
 
 def test_sampling_in_turn_stops_once_the_outcome_is_settled(server, caller):
@@ -73,14 +73,15 @@ def test_the_article_is_not_the_letter(server, caller):
     assert caller.choose("table", ASKED, lettered(["sales", "stock"])[1], versions={})["B"] >= 0.9
 
 
-@pytest.mark.parametrize(("verdict", "stop"), [("Yes", "answered"), ("No", "not_found")])
+@pytest.mark.parametrize(("other", "stop"), [("Three months.", "answered"), ("NOT FOUND", "not_found")])
 @pytest.mark.parametrize("thinking", ["", "<think>Hm.</think>"])
-def test_an_answer_is_checked_without_odds_and_after_thinking(server, make_theme, verdict, stop, thinking):
-    probe = [] if thinking else [verdict]
-    server.says(f"{thinking}Answer: Three months.", *probe, *[thinking + json.dumps({"choice": verdict})] * 8)
+def test_an_answer_is_voted_on_and_checked_without_odds_and_after_thinking(server, make_theme, other, stop, thinking):
+    replies = cycle([f"{thinking}Answer: Three months.", f"{thinking}Answer: {other}"])
+    server.says(
+        *[lambda request: f"{thinking}Yes" if "Yes or No" in request["messages"][-1]["content"] else next(replies)] * 20
+    )
     theme = make_theme(LEASE | {"theme.yaml": LEASE["theme.yaml"] + "\ncaution: high"})
-    run = ChatEngine(theme).ask(NOTICE)
-    assert run.stop == stop and run.confidence is not None
+    assert ChatEngine(theme).ask(NOTICE).stop == stop
 
 
 @pytest.mark.parametrize("strategy", ["routed", "rag", "guided"])

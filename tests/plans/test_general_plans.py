@@ -92,8 +92,5 @@ LEAVE = {"documents/conges.md": "# Congés\n\nLe préavis de démission est de t
 def test_a_document_question_costs_one_call(engine_with, model, files):
     model.says("Le préavis de démission est de trois mois.")
     run = engine_with(LEAVE | files).ask("Quel est le préavis de démission pour les cadres ?")
-    assert (run.route.kind, run.cost.model_calls, run.sources[0].source) == (
-        "tool",
-        2 - ("prompts/rag_summary.txt" in files),
-        "conges.md",
-    )
+    calls = 1 if "prompts/rag_summary.txt" in files else 2  # a reading has its one-token check
+    assert (run.route.kind, run.cost.model_calls, run.sources[0].source) == ("tool", calls, "conges.md")

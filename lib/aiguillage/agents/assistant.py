@@ -9,7 +9,7 @@ from aiguillage.agents.observations import material_text, passages_in
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import Wording
 from aiguillage.errors import ToolError
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Passage, RequestedCall, Route, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
@@ -60,6 +60,7 @@ class Assistant:
     """False: while the model is being fetched, say so rather than wait."""
     uses_own_llm: bool = True
     """False: `model` was asked for by argument, and wins over the LLM of a theme's tools.py."""
+    document_track: Callable[["Assistant", RunContext, Sequence[Passage], str, str], list[Candidate]] | None = None
 
     @property
     def llm(self) -> Any:
@@ -69,7 +70,7 @@ class Assistant:
     def wording(self) -> Wording:
         return Wording(self.prompts or Prompts(self.theme), self.toolbox)
 
-    def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Answer:
+    def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Candidate:
         from aiguillage.agents.classic import ClassicLoop
         from aiguillage.agents.guided import GuidedLoop
         from aiguillage.agents.loop import Loop
@@ -92,19 +93,13 @@ class Assistant:
 
     def answer_from_passages(
         self, context: RunContext, passages: Sequence[Passage], *, instructions: str = "", question: str | None = None
-    ) -> Answer:
-        """`question` is what was searched for, when that is not the question as asked."""
-        if not passages:
-            return Answer("", stop="not_found", by_model=True)
-        if passages[0].procedure:
-            title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
-            return Answer(title + passages[0].text, sources=passages[:1])
-        return self.reader(context).answer(question or context.question, passages, instructions)
+    ) -> Candidate:
+        """Gives a plan the likeliest reading, with the others as its rivals."""
+        assert self.document_track, "The assembly gives the document track."
+        best, *rivals = self.document_track(self, context, passages, question or context.question, instructions)
+        return replace(best, rivals=rivals)
 
-    def write(
-        self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None, stream: bool = False
-    ) -> str:
-        """`stream` has no effect: no text is shown before it is verified."""
+    def write(self, context: RunContext, prompt: str, *, purpose: str, model: str | None = None) -> str:
         return self._single(context, model).write(prompt, purpose)
 
     def fill(

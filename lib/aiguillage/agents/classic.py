@@ -8,7 +8,7 @@ from aiguillage.agents.loop import Loop, Observed, Turn
 from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import shorten
-from aiguillage.runs.context import Answer
+from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
 
 STOP = ("\nObservation:", "\nObservation :", "\n**Observation")
@@ -25,12 +25,12 @@ class ClassicLoop(Loop):
         options = {"versions": self.wording.versions(self.header_name), "stop": STOP}
         return Turn("step", self.transcript.messages(self.caller.prompt_budget), options)
 
-    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Answer:
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Candidate:
         step = parse_step(reply)
         if step.thought:
             self.context.emit(Thought(text=step.thought))
         if step.answer is not None:
-            return Answer(step.answer, by_model=True)
+            return Candidate(step.answer, by_model=True)
         if step.call:
             # Written again rather than echoed, which leaves out any observation that the model made up.
             arguments = json.dumps(step.call.arguments, ensure_ascii=False)

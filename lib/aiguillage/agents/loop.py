@@ -18,7 +18,7 @@ from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import fold
-from aiguillage.runs.context import Answer, RunStopped
+from aiguillage.runs.context import Candidate, RunStopped
 from aiguillage.runs.events import Message, Notice, RequestedCall
 from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_with_edit
@@ -69,7 +69,7 @@ class Loop(ABC):
         self._strikes: Counter[str] = Counter()
         self._answering = False
         self._shortfall: RunStopped | None = None
-        self._ending: Answer | Exception | None = None
+        self._ending: Candidate | Exception | None = None
         self._unclaimed: dict[int, RequestedCall] = {}
         self._calls: list[RequestedCall] = []
         self._done: list[Observed] = []
@@ -92,7 +92,7 @@ class Loop(ABC):
         """How to ask the model what to do next. None if there is nothing left but to answer."""
 
     @abstractmethod
-    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Answer:
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Candidate:
         """With no call, the model is asked again."""
 
     @abstractmethod
@@ -115,9 +115,9 @@ class Loop(ABC):
         self.turn = (None if self._answering else self.step()) or self._answer_turn()
         return self.turn
 
-    def read(self, reply: str, calls: Sequence[RequestedCall] = ()) -> list[RequestedCall] | Answer:
+    def read(self, reply: str, calls: Sequence[RequestedCall] = ()) -> list[RequestedCall] | Candidate:
         step = self._final_answer(reply) if self._answering else self.read_step(reply, list(calls))
-        if isinstance(step, Answer):
+        if isinstance(step, Candidate):
             self._ending = step
         else:
             self._calls, self._unclaimed = step, dict(enumerate(step))
@@ -135,7 +135,7 @@ class Loop(ABC):
         """Give the answer."""
         self._answering = True
 
-    def ending(self) -> Answer:
+    def ending(self) -> Candidate:
         """Once the agent has stopped: at an answer, or at the result of a tool that returns directly."""
         if isinstance(self._ending, Exception):
             raise self._ending
@@ -143,7 +143,7 @@ class Loop(ABC):
             return self._ending
         last = next(done for done in self._done if not done.failed and self.tools[done.call.tool].return_direct)
         result = last.result or {}
-        return Answer(str(result["value"]) if list(result) == ["value"] else last.text, by_model="summary" in result)
+        return Candidate(str(result["value"]) if list(result) == ["value"] else last.text, by_model="summary" in result)
 
     def _run_up_to(self, count: int) -> None:
         # An agent turns whatever a tool raises into an observation: a pause, a limit or a bug is kept for the run.
@@ -170,8 +170,8 @@ class Loop(ABC):
         options = {"versions": self.wording.versions(self.header_name, "final_answer"), "stop": ANSWER_STOP}
         return Turn("answer", self.transcript.messages(self.caller.prompt_budget), options)
 
-    def _final_answer(self, reply: str) -> Answer:
-        answer = Answer(without_echo(without_thinking(reply), self.question), by_model=True)
+    def _final_answer(self, reply: str) -> Candidate:
+        answer = Candidate(without_echo(without_thinking(reply), self.question), by_model=True)
         return replace(answer, stop="limit", note=str(self._shortfall)) if self._shortfall else answer
 
     def led_tools(self) -> list[Tool]:

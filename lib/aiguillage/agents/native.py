@@ -9,7 +9,7 @@ from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.errors import ModelError
 from aiguillage.language.text import estimate_tokens
-from aiguillage.runs.context import Answer
+from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, RequestedCall, Thought
 from aiguillage.tools.tool import alternatives
 
@@ -38,10 +38,10 @@ class NativeLoop(Loop):
         options = {"versions": self.wording.versions(self.header_name), "tools": tools}
         return Turn("step", self.transcript.messages(budget), options)
 
-    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Answer:
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Candidate:
         text = without_thinking(reply)
         if not calls:
-            return Answer(text, by_model=True)
+            return Candidate(text, by_model=True)
         if text:
             self.context.emit(Thought(text=text))
         self.transcript.steps.append(Message(role="assistant", content=text, calls=calls))

@@ -8,7 +8,7 @@ from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import detect_language
 from aiguillage.runs.context import RunContext
-from aiguillage.runs.events import Message, Passage
+from aiguillage.runs.events import Message
 
 
 def preview_messages(assistant: Assistant, name: str, question: str) -> list[Message]:
@@ -24,9 +24,7 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
         return reader.opening(wording.prompts.render(name, **given))
     if name == "answer_check":
         return reader.opening(wording.prompts.render(name, passages="…", answer="…", question=context.question))
-    if name == "second_reading":
-        return reader.transcript(name, context.question, [Passage(source="", text="…")])
-    if name in ("document_answer", "calculation_check", "rag_summary", "reading_header", "reading_examples"):
+    if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):
         asking = "document_answer" if name.startswith("reading_") else name
         return reader.transcript(asking, context.question, assistant.retrieve(context))
     if name in ("document_summary", "document_changes"):

@@ -1,102 +1,64 @@
-"""One call that answers a question in plain words, from passages or from the question's own figures."""
+"""The calls that share the head of the reading prompt, so that the server reads it once."""
 
-import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
-from functools import partial
+from typing import Any
 
 from aiguillage.agents.calls import Caller
-from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.reading import passages_text
-from aiguillage.agents.reply_text import without_echo, without_thinking
+from aiguillage.agents.reply_text import split_reading, without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import ANSWER_IN, Wording
-from aiguillage.agents.working import Working, given_in
-from aiguillage.errors import ToolError
-from aiguillage.language.numerals import json_number
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten
 from aiguillage.models.choice import YES_OR_NO
-from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import ModelCalled, Passage
+from aiguillage.runs.events import ModelCalled, Passage, Sample
 from aiguillage.runs.run import Run
 from aiguillage.theme.prompts import turns
-from aiguillage.tools.tool import CALCULATOR
 
-NOT_FOUND = "NOT FOUND"
+_OPENINGS = {"fr": "Demandé :", "en": "Asked:"}
 _PASSAGES = "\0"
-_ANSWER_LABEL = re.compile(r"^\W*(?:answer|réponse)\W*?:\**", re.IGNORECASE | re.MULTILINE)
-_ASKED_LABEL = re.compile(r"(?:Asked|Demandé) ?:.*\n?")
 _SHORT_PASSAGE = 350
-_ROUNDING = 0.001
 _REWRITE_TOKENS = 60
 _EXCHANGE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
 class Reader:
-    """Its calls share one head, so the server reads it once."""
-
     caller: Caller
     wording: Wording
 
-    def answer(self, question: str, passages: Sequence[Passage], instructions: str = "") -> Answer:
-        answer = self._read("document_answer", question, passages, instructions)
-        if answer.stop == "not_found" or not answer.text:
-            return answer
-        answer = self._calculated(answer, question, passages, self.caller.context)
-        if answer.value is not None and passages:
-            again = partial(self.second_working, question, passages, answer.value)
-            return replace(answer, second_look=None, second_working=again)
-        return replace(answer, second_reading=partial(self.second_reading, question, instructions))
-
-    def second_reading(self, question: str, instructions: str, passage: Passage) -> Answer:
-        """Given two neighbouring rules and a question in other words than theirs, a small model takes the first."""
-        alone = [passage.model_copy(update=dict.fromkeys(["text", "excerpt"], _in_context(passage, passage.nearest)))]
-        answer = self._read("second_reading", question, alone, instructions)
-        look = answer.second_look
-        return replace(answer, second_look=look and (lambda said, _: look(said, alone)))
-
-    def _read(self, name: str, question: str, passages: Sequence[Passage], instructions: str) -> Answer:
-        transcript = self.transcript(name, question, passages, instructions)
+    def readings(
+        self,
+        question: str,
+        passages: Sequence[Passage],
+        instructions: str,
+        most: int,
+        is_settled: Callable[[Sequence[str]], bool],
+    ) -> list[Sample]:
+        caller, name = self.caller, "document_answer"
+        messages = self.transcript(name, question, passages, instructions).messages(caller.prompt_budget)
         # Past this, a small model is going round in circles. A plan's instructions may ask for more.
-        most = self.caller.answer_tokens if instructions else self.caller.answer_tokens * 3 // 5
-        call = self._send(transcript, name, max_tokens=most)
-        *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
-        if not before and not call.cut_short and _ASKED_LABEL.match(reply):  # it left the last label out
-            *before, reply = _ASKED_LABEL.sub("", reply).splitlines(keepends=True) or [""]
-        answer = Answer(without_echo(reply.strip(), question), by_model=True, grounds="".join(before))
-        if NOT_FOUND in reply:
-            return replace(answer, stop="not_found")
-        if call.cut_short and not before:  # it never came to its answer
-            return replace(answer, text="")
-        return replace(answer, second_look=partial(self.second_look, question))
+        longest = caller.answer_tokens if instructions else caller.answer_tokens * 3 // 5
+        # Left to begin by itself, a sample may skip the steps that its examples show.
+        opening = _OPENINGS[caller.context.language]
+        opening *= any(each.content.startswith(opening) for each in messages if each.role == "assistant")
+        options: dict[str, Any] = {"max_tokens": longest, "opening": opening, "settled": is_settled}
+        return caller.sample(name, messages, most, versions=self._versions(name), **options)
 
-    def second_look(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
-        """Asked afresh, and on the supporting sentences alone: with its own reply in view, a model agrees with it."""
+    def odds_of_yes(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
+        """Asks whether the supporting sentences give this answer: afresh, since a model agrees with its own reply."""
         extracts = passages_text([source.model_copy(update={"excerpt": _around_support(source)}) for source in sources])
         asked = self.wording.explained(question)
         prompt = self.wording.prompts.render("answer_check", passages=extracts, question=asked, answer=answer)
         messages = self.opening(prompt).messages(self.caller.prompt_budget)
-        odds = self.caller.choose("answer_check", messages, YES_OR_NO, versions=self._versions("answer_check"))
-        return math.log(odds["Yes"] / odds["No"])
-
-    def second_working(self, question: str, passages: Sequence[Passage], result: float) -> bool:
-        """A model says Yes to any calculation that it is shown, but seldom makes the same mistake in other words."""
-        call = self._send(self.transcript("calculation_check", question, passages), "calculation_check")
-        *before, reply = _ANSWER_LABEL.split(without_thinking(call.reply))
-        # Its steps are no part of the answer, nor of a plan that is learnt from the run.
-        aside = RunContext(question, "en", live=False)
-        other = self._calculated(Answer(reply, grounds="".join(before)), question, passages, aside)
-        stated = numbers_in(other.text) if other.value is None else [other.value]
-        return any(math.isclose(figure, result, rel_tol=_ROUNDING) for figure in stated)
+        return self.caller.choose("answer_check", messages, YES_OR_NO, versions=self._versions("answer_check"))["Yes"]
 
     def summary(self, question: str, passages: Sequence[Passage]) -> str:
         reply = self._send(self.transcript("rag_summary", question, passages), "rag_summary").reply
-        return _ANSWER_LABEL.split(without_thinking(reply))[-1].strip()
+        return split_reading(Sample(text=reply))[1]
 
     def standalone(self, previous: Run) -> str:
         """The run's question, written so that it needs no conversation."""
@@ -134,25 +96,6 @@ class Reader:
 
     def _versions(self, name: str) -> dict[str, str]:
         return self.wording.versions("reading_header", "reading_examples", name)
-
-    def _calculated(self, answer: Answer, question: str, passages: Sequence[Passage], context: RunContext) -> Answer:
-        """The answer with the calculator's figures in place of the model's, and the calculation beneath."""
-
-        def compute(expression: str) -> Decimal:
-            return Decimal(str(self.wording.toolbox.call(context, CALCULATOR, {"expression": expression})["value"]))
-
-        given = given_in(self.wording.explained(question), passages_text(passages))
-        working = Working(given, context.language, compute)
-        try:
-            for start, end in split_sentences(answer.grounds):
-                working.follow(answer.grounds[start:end])
-            text, value = working.conclusion(answer.text)
-        except ToolError:  # its figures then trace to nothing
-            return answer
-        if value is None:
-            return replace(answer, text=text)
-        note = f"{context.say(fr='Calcul :', en='Calculation:')} {working.describe()}"
-        return replace(answer, text=text, value=json_number(value), note=note, unsourced=working.unsourced)
 
 
 def _around_support(passage: Passage) -> str:

@@ -19,12 +19,12 @@ def passages_text(passages: Sequence[Passage]) -> str:
         outdated = following is not None and following.amends and following.amends == passage.source
         standing = "amends the above" if passage.amends else "OUTDATED, see the next extract" if outdated else ""
         label = ", ".join(filter(None, [passage.place, passage.in_force.replace("/", " to "), standing]))
-        text = "\n".join(_with_columns_named(passage.excerpt or passage.text))
+        text = "\n".join(with_columns_named(passage.excerpt or passage.text))
         blocks.insert(1 if passage.amends else 0, f"[{label}]\n{text}" if label else text)
     return "\n\n".join(blocks)
 
 
-def _with_columns_named(text: str) -> Iterator[str]:
+def with_columns_named(text: str) -> Iterator[str]:
     """A model cannot count cells: where a row has several amounts, it takes the first. So each gets its column."""
     for _, lines in groupby(text.split("\n"), lambda line: line.count(CELL_BREAK)):
         header, *rows = table = [line.split(CELL_BREAK) for line in lines]

@@ -19,7 +19,7 @@ from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.tools import ToolSelection
 from pydantic import Field
 
-from aiguillage.runs.context import Answer
+from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, RequestedCall
 
 
@@ -55,7 +55,7 @@ class RecordedLLM(CustomLLM, FunctionCallingLLM):
         step = self.loop.read(response.message.content or "", _as_message(response.message).calls)
         return [
             ToolSelection(tool_id=str(number), tool_name=agent_name(call.tool), tool_kwargs=call.arguments)
-            for number, call in enumerate([] if isinstance(step, Answer) else step)
+            for number, call in enumerate([] if isinstance(step, Candidate) else step)
         ]
 
     def _prepare_chat_with_tools(self, tools: Sequence[Any], **options: Any) -> dict[str, Any]:

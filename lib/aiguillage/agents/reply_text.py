@@ -6,9 +6,12 @@ from typing import Any
 
 from aiguillage.language.sentences import split_sentences
 from aiguillage.models.thinking import split_thinking
+from aiguillage.runs.events import Sample
 
 # A small model may run on from its answer into a step.
 ANSWER_STOP = ('{"thought"', "\nNext step?")
+_ANSWER_LABEL = re.compile(r"^\W*(?:answer|réponse)\W*?:\**", re.IGNORECASE | re.MULTILINE)
+_ASKED_LABEL = re.compile(r"(?:Asked|Demandé) ?:.*\n?")
 
 
 def without_thinking(text: str) -> str:
@@ -25,6 +28,16 @@ def without_echo(answer: str, question: str) -> str:
     """A small model often copies the question, or labels its answer, before giving it."""
     asked = r"\W+".join(map(re.escape, re.findall(r"\w+", question[:500])))
     return re.sub(rf"^(?:(?:Question ?: )?{asked}\s*[?？])?\s*(?:(?:Answer|Réponse) ?:\s*)?", "", answer, flags=re.I)
+
+
+def split_reading(sample: Sample) -> tuple[str, str]:
+    """Gives what a reading says before its answer, and the answer: empty if it never came to one."""
+    *before, reply = _ANSWER_LABEL.split(without_thinking(sample.text))
+    if not before and sample.cut_short:
+        return reply, ""
+    if not before and _ASKED_LABEL.match(reply):  # it left the last label out
+        *before, reply = _ASKED_LABEL.sub("", reply).splitlines(keepends=True) or [""]
+    return "".join(before), reply.strip()
 
 
 def json_in(reply: str) -> Any:

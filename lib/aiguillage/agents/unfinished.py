@@ -3,20 +3,23 @@
 from dataclasses import replace
 
 from aiguillage.agents.reply_text import without_broken_end
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import ModelCalled
 from aiguillage.runs.run import events_of
 
 
-def stopped_if_cut(context: RunContext, answer: Answer) -> Answer:
+def stopped_if_cut(context: RunContext, answer: Candidate) -> Candidate:
     """`answer` comes from the run's latest call."""
     calls = events_of(context.events, ModelCalled)
     if not (answer.by_model and answer.text and answer.stop == "answered" and calls and calls[-1].cut_short):
         return answer
+    return as_unfinished(context, answer)
+
+
+def as_unfinished(context: RunContext, answer: Candidate) -> Candidate:
     cut = context.say(
         fr="la réponse est inachevée, faute de jetons (limits.answer_tokens)",
         en="the answer is unfinished, as it ran out of tokens (limits.answer_tokens)",
     )
     note = "\n\n".join(filter(None, [answer.note, str(context.at_limit(cut))]))
-    unchecked = replace(answer, second_look=None, second_working=None)
-    return replace(unchecked, text=without_broken_end(answer.text), stop="limit", note=note, value=None)
+    return replace(answer, text=without_broken_end(answer.text), stop="limit", note=note, value=None)

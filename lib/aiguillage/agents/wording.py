@@ -43,6 +43,11 @@ class Wording:
         """With the glossary's meaning beside each of its terms. The other entries are never sent."""
         return glossary_of(self.toolbox.theme).explained(question)
 
+    def background(self, question: str) -> list[str]:
+        """Gives what an answer may say with no other source: the persona, and the glossary's words."""
+        theme = self.toolbox.theme
+        return [self.toolbox.config.persona, theme.title, *(each.text for each in glossary_of(theme).used_in(question))]
+
     def versions(self, *names: str) -> dict[str, str]:
         used = [*names, *(["examples"] if "react_header" in names else [])]
         return {name: self.prompts.version(name) for name in used}

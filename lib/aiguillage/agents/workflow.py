@@ -18,7 +18,7 @@ from aiguillage.agents.loop import Loop
 from aiguillage.agents.recorded_llm import RecordedLLM, agent_name, as_chat
 from aiguillage.agents.step_schema import ANSWER
 from aiguillage.models.own_llm import tool_metadata
-from aiguillage.runs.context import Answer
+from aiguillage.runs.context import Candidate
 from aiguillage.system.threads import run_to_end
 from aiguillage.tools.tool import Tool
 
@@ -61,7 +61,7 @@ class StepParser(ReActOutputParser):
 
     def parse(self, output: str, is_streaming: bool = False) -> BaseReasoningStep:
         step = self._loop.read(output)
-        if isinstance(step, Answer):
+        if isinstance(step, Candidate):
             return ResponseReasoningStep(thought="", response=step.text)
         if not step:
             raise ValueError("The reply is neither a call nor an answer.")
@@ -79,7 +79,7 @@ def build_agent(loop: Loop) -> ReActAgent | FunctionAgent:
     return ReActAgent(tools=tools, formatter=TranscriptFormatter(loop=loop), output_parser=StepParser(loop), **common)
 
 
-def drive(loop: Loop) -> Answer:
+def drive(loop: Loop) -> Candidate:
     async def run() -> None:
         # The loop fits the prompt and counts the steps. LlamaIndex's own limit would throw a last answer away.
         memory = ChatMemoryBuffer(token_limit=10**9, tokenizer_fn=str.split)

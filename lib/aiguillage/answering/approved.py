@@ -16,7 +16,7 @@ from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import language_of, shorten
 from aiguillage.plans.model import QUERY
 from aiguillage.routing.router import Router
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Notice, Passage, Route
 from aiguillage.runs.run import Run, events_of
 from aiguillage.theme.approved import APPROVED_FILE, ApprovedAnswer, ApprovedQuery, approved_in
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
 
 STAGE = "approved"
+_CONFIRMED = 0.885
 
 
 def is_approved(route: Route) -> bool:
@@ -35,7 +36,7 @@ def is_approved(route: Route) -> bool:
 
 
 def approvals_of(toolbox: Toolbox, context: RunContext) -> "Approvals | None":
-    if not toolbox.theme.find(APPROVED_FILE):
+    if context.attached or not toolbox.theme.find(APPROVED_FILE):  # it was approved for the theme's files
         return None
     return Approvals(toolbox, context, approved_in(toolbox.theme).entries)
 
@@ -196,16 +197,14 @@ def _on_it_alone(entry: ApprovedAnswer) -> list[str]:
 
 def is_confirmed(assistant: Assistant, context: RunContext, route: Route) -> bool:
     """Whether the model is sure that the passage gives the approved answer to this question too."""
-    from aiguillage.answering.verify import SURE, confidence
-
     sources = [Passage(**passage) for passage in route.slots["sources"]]
     with suppress(ModelError):
-        odds = assistant.reader(context).second_look(route.query or context.question, route.slots["answer"], sources)
-        return confidence(odds) >= SURE
+        odds = assistant.reader(context).odds_of_yes(route.query or context.question, route.slots["answer"], sources)
+        return odds >= _CONFIRMED
     return False
 
 
-def approved_answer(context: RunContext, route: Route) -> Answer:
+def approved_answer(context: RunContext, route: Route) -> Candidate:
     """In the owner's own words: a small model's translation would be no approved answer."""
     text, note = route.slots["answer"], context.say(fr="Réponse approuvée.", en="Approved answer.")
     if route.kind != "direct":
@@ -216,4 +215,4 @@ def approved_answer(context: RunContext, route: Route) -> Answer:
         )
         text, note = opening + text + context.say(fr=" »", en="”"), ""
     sources = [Passage(**passage) for passage in route.slots["sources"]]
-    return Answer(text, value=route.slots["value"], sources=sources, note=note)
+    return Candidate(text, value=route.slots["value"], sources=sources, note=note)

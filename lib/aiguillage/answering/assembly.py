@@ -17,10 +17,10 @@ from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Routed
 from aiguillage.runs.run import events_of
 from aiguillage.theme import Theme
-from aiguillage.theme.glossary import glossary_of
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.own import OwnParts
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.documents.reading import read_passages
 
 _WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "tables.yaml", "prompts/rag_summary.txt")
 
@@ -41,9 +41,7 @@ class Parts:
     def background(self, context: RunContext) -> list[str]:
         """What an answer may say with no other source: the persona, the glossary's words and its plan's."""
         plan = self.plans.parsed.get(events_of(context.events, Routed)[-1].route.plan or "")
-        theme, meanings = self.toolbox.theme, glossary_of(self.toolbox.theme).used_in(context.question)
-        own = [*(meaning.text for meaning in meanings), *([str(plan.answer)] if plan else [])]
-        return [self.toolbox.config.persona, theme.title, *own]
+        return [*self.assistant.wording.background(context.question), *([str(plan.answer)] if plan else [])]
 
     def with_plan(self, name: str, text: str) -> Self:
         return self.around(self.plans.with_plan(name, text), self.toolbox, self.assistant)
@@ -90,7 +88,9 @@ class Assembly:
         theme = self._theme
         toolbox = Toolbox(theme, run_theme_code=self._run_theme_code, given=self._given)
         plans = PlanLibrary(theme, toolbox)
-        assistant = Assistant(theme, toolbox, self.model, self._prompts, self._wait_for_model, not self._model)
+        assistant = Assistant(
+            theme, toolbox, self.model, self._prompts, self._wait_for_model, not self._model, read_passages
+        )
         toolbox.plan_tools = partial(plan_tools, plans, toolbox, assistant)
         toolbox.extend_search = assistant.with_summary
         return Parts.around(plans, toolbox, assistant)

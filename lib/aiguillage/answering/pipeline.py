@@ -1,4 +1,4 @@
-"""From a question to an answer: read it whole, or understand, gather and choose; then read, and verify."""
+"""From a question to an answer: read it whole, or understand, gather and choose; then propose, and decide."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -8,13 +8,13 @@ from typing import Any
 from aiguillage.agents.observations import findings
 from aiguillage.answering.approved import approvals_of, is_approved, is_confirmed
 from aiguillage.answering.assembly import Parts
+from aiguillage.answering.decide import closest_passages, decide
 from aiguillage.answering.gather import gather, gather_tables
 from aiguillage.answering.picking import route_of_pick, take_pick
+from aiguillage.answering.propose import propose
 from aiguillage.answering.queries import queries_of
-from aiguillage.answering.read import read
 from aiguillage.answering.table_follow_up import amendment
 from aiguillage.answering.understand import Question, understand
-from aiguillage.answering.verify import closest_passages, verify
 from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, shorten
@@ -52,10 +52,9 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
 
 
 def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool]:
-    candidate = read(parts, context, strategy, route)
-    background = parts.background(context) if candidate.by_model else ()
-    ending = verify(context, candidate, background, parts.toolbox.config.caution)
-    return owning_edits(context, ending, candidate.by_model), candidate.by_model
+    candidates = propose(parts, context, strategy, route)
+    ending, by_model = decide(context, candidates, parts.toolbox.config.caution), candidates[0].by_model
+    return owning_edits(context, ending, by_model), by_model
 
 
 def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> Route:

@@ -11,8 +11,8 @@ from aiguillage.answering.saved_queries import nearest_approved_query
 from aiguillage.errors import TableError, ToolError, ToolRefused
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
-from aiguillage.runs.context import Answer, RunContext
-from aiguillage.runs.events import Passage, Route, Stop
+from aiguillage.runs.context import Candidate, Doubt, RunContext
+from aiguillage.runs.events import Passage, Route
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables.faithful import (
     Unmatched,
@@ -29,56 +29,61 @@ from aiguillage.tables.results import check_computable
 from aiguillage.tables.statement import Statement, parse_statement
 from aiguillage.tables.wording import asks_for_one
 from aiguillage.tools.table_tool import TABLE_QUERY
+from aiguillage.tracks.documents.reading import readings
 
 WAYS: tuple[Way, ...] = ("form", "sql")
 """What the model may reply with. benchmarks/answers.py measures each alone."""
 _PASSAGES_BESIDE = 2
 _FEW_ROWS = 3
 _SURELY = 0.85
+_LEAST_ODDS = 0.6
 
 
 class _NoAnswer(Exception):
     """Its text is for the user."""
 
 
-def query(assistant: Assistant, context: RunContext, route: Route) -> Answer:
+def query(assistant: Assistant, context: RunContext, route: Route) -> list[Candidate]:
     if route.first_calls:
-        return _answer(assistant.toolbox.call(context, TABLE_QUERY, route.first_calls[0].arguments))
+        return [_answer(assistant.toolbox.call(context, TABLE_QUERY, route.first_calls[0].arguments))]
     question = route.query or context.question
     link = gather_tables(assistant.toolbox, question, context.language, route.slots.get("table", ""))
     try:
         statement, result = _queried(assistant, context, link) if link else (None, {})
     except _NoAnswer as why:
-        return Answer(str(why), "not_found", note=_left_out(context, link))
-    if not (link and statement):
-        return Answer(_not_in_the_tables(context), "not_found", note=_left_out(context, link))
-    if route.otherwise and len(result["rows"]) > _FEW_ROWS and asks_for_one(question):
-        return Answer(_not_in_the_tables(context), "not_found")  # a list is no answer, and the documents may have it
+        return [Candidate.nothing(str(why), note=_left_out(context, link))]
+    # A list is no answer, and the documents may have it.
+    if not (link and statement) or (route.otherwise and len(result["rows"]) > _FEW_ROWS and asks_for_one(question)):
+        return [Candidate.nothing(_not_in_the_tables(context), note=_left_out(context, link))]
     answer = _answer(result)
+    if not result["found"]:
+        return [answer]
     as_read = Passage(source="", text=f"{result['query']['reading']}\n{result['text']}", title=link.view.table.name)
     unused, passages = unused_figures(statement, link), _complement(context, link)
-    in_doubt = (route.score or 1) < _SURELY and bool(context.evidence and context.evidence.passages)
-    if result["found"] and (unused or (passages and answer.value is not None)):
+    if unused or (passages and answer.value is not None):
         beside = assistant.retrieve(context, question)[:_PASSAGES_BESIDE] if passages else []
-        worked = assistant.reader(context).answer(question, [as_read, *beside])
-        if worked.value is not None and set(numbers_in(answer.value)).isdisjoint(numbers_in(worked.note)):
-            return worked  # the passages gave every figure, so it is checked as their answers are
-        if worked.value is not None:
-            again = worked.second_working if in_doubt else None
-            return replace(worked, note=f"{worked.note}\n\n{answer.note}", second_working=again)
-    if result["found"] and unused:
-        left = context.say(fr=f"Je n'ai pas su tenir compte de {unused[0]:f}.", en=f"I could not use {unused[0]:f}.")
-        return Answer(f"{_not_in_the_tables(context)} {left}", "not_found")
-    if result["found"] and in_doubt:
-        # The form always yields some cell, even to a question that was for the documents.
-        reader = assistant.reader(context)
-        return replace(answer, second_look=lambda said, _: reader.second_look(question, said, [as_read]))
-    return answer
+        worked = readings(assistant, context, [as_read, *beside], question)
+        if worked[0].value is not None:
+            return [_with_its_query(each, answer) for each in worked]
+    if unused:
+        return [replace(answer, doubts=[Doubt("unused_quantity", f"{unused[0]:f}")])]
+    # The form always yields some cell, even to a question that was for the documents.
+    in_doubt = (route.score or 1) < _SURELY and context.evidence and context.evidence.passages
+    if in_doubt and assistant.reader(context).odds_of_yes(question, answer.text, [as_read]) < _LEAST_ODDS:
+        return [replace(answer, doubts=[Doubt("uncertain")])]
+    return [answer]
 
 
-def _answer(result: dict[str, Any]) -> Answer:
-    stop: Stop = "answered" if result["found"] else "not_found"
-    return Answer(result["text"], stop, result["value"], displays=displays_of(result["rows"]), note=result["note"])
+def _with_its_query(worked: Candidate, queried: Candidate) -> Candidate:
+    """Unless the passages gave every figure."""
+    if set(numbers_in(queried.value)).isdisjoint(numbers_in(worked.note)):
+        return worked
+    return replace(worked, note=f"{worked.note}\n\n{queried.note}")
+
+
+def _answer(result: dict[str, Any]) -> Candidate:
+    shown: dict[str, Any] = {"value": result["value"], "displays": displays_of(result["rows"]), "note": result["note"]}
+    return Candidate(result["text"], **shown) if result["found"] else Candidate.nothing(result["text"], **shown)
 
 
 def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Statement | None, dict[str, Any]]:

@@ -11,8 +11,6 @@ from aiguillage.agents.calls import Caller
 from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.transcript import Transcript
 from aiguillage.agents.wording import ANSWER_IN
-from aiguillage.answering.claims import NameClaim, claims_in
-from aiguillage.answering.tracing import Material
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.changes import Change, changes_between
 from aiguillage.documents.chunking import HEADING_SEPARATOR
@@ -23,8 +21,10 @@ from aiguillage.errors import DocumentError, ModelError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentences import split_sentences
 from aiguillage.language.text import estimate_tokens
-from aiguillage.runs.context import Answer, RunContext, RunStopped
+from aiguillage.runs.context import Candidate, RunContext, RunStopped
 from aiguillage.runs.events import ModelCalled, Notice, Passage
+from aiguillage.tracks.claims import NameClaim, claims_in
+from aiguillage.tracks.support import Material
 
 Item = TypeVar("Item")
 PART_TOKENS = 1000
@@ -43,10 +43,10 @@ class _Part:
     changes: Sequence[Change] = ()
 
 
-def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any]) -> Answer:
+def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any]) -> Candidate:
     say, indexer = context.say, knowledge_base(assistant.theme).searcher.indexer
     if slots.get("agreed") is False:
-        return Answer(say(fr="D'accord, je ne le lis pas.", en="All right, I will not read it."))
+        return Candidate(say(fr="D'accord, je ne le lis pas.", en="All right, I will not read it."))
     with indexer.open() as index:
         shelf, sources = Shelf(index, assistant.theme.config.documents), slots.get("sources", [])
         labels = [_label(shelf, source) for source in slots.get("choices") or sources]
@@ -54,7 +54,7 @@ def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any
             one, two = say(fr="Lequel ?", en="Which one?"), say(fr="Lesquels (deux) ?", en="Which two?")
             asking = say(fr="Voici les documents qui s'en approchent.", en="These documents come closest.")
             listed = "\n".join(f"{number}. {label}" for number, label in enumerate(labels, 1))
-            return Answer(f"{asking} {one if slots['task'] == 'summary' else two}\n\n{listed}", stop="needs_input")
+            return Candidate(f"{asking} {one if slots['task'] == 'summary' else two}\n\n{listed}", stop="needs_input")
         texts = [index.passages(index.passage_ids(source)) for source in sources]
         if not all(texts):
             raise DocumentError(f"{' or '.join(sources)} is no longer in the theme. Name another document.")
@@ -63,7 +63,7 @@ def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any
             parts, opening = _sections(shelf, texts[0], room), say(fr="Résumé de", en="Summary of") + f" {labels[0]}"
         elif len(texts) == 1:
             only = say(fr="Je n'en ai qu'une version :", en="I have only one version of it:")
-            return Answer(f"{only} {labels[0]}.", stop="not_found")
+            return Candidate.nothing(f"{only} {labels[0]}.")
         else:
             parts = _differences(context, shelf, changes_between(*texts), room)
             opening = f"{say(fr='Avant :', en='Before:')} {labels[0]}\n\n{say(fr='Après :', en='After:')} {labels[1]}"
@@ -76,7 +76,7 @@ def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any
                 fr="\n\nDes pages numérisées ne sont pas encore lues.", en="\n\nSome scanned pages are not read yet."
             )
     if not parts:
-        return Answer(f"{opening}\n\n{say(fr='Leur texte est le même.', en='Their text is the same.')}")
+        return Candidate(f"{opening}\n\n{say(fr='Leur texte est le même.', en='Their text is the same.')}")
     return _work_through(assistant, context, parts, opening, agreed=bool(slots.get("agreed")))
 
 
@@ -134,12 +134,12 @@ def _differences(context: RunContext, shelf: Shelf, changes: Sequence[Change], r
 
 def _work_through(
     assistant: Assistant, context: RunContext, parts: list[_Part], opening: str, *, agreed: bool
-) -> Answer:
+) -> Candidate:
     say, caller, is_diff = context.say, assistant.caller(context), bool(parts[0].changes)
     cost, is_over_limits = _cost(context, caller, parts)
     if is_over_limits and not agreed:
         go_on = say(fr="Je continue ? (oui ou non)", en="Shall I go on? (yes or no)")
-        return Answer(f"{opening}\n\n{cost} {go_on}", stop="needs_input")
+        return Candidate(f"{opening}\n\n{cost} {go_on}", stop="needs_input")
     if agreed:
         caller.limits = caller.limits.model_copy(
             update={"tokens": math.inf, "seconds": len(parts) * caller.limits.seconds}
@@ -147,7 +147,7 @@ def _work_through(
     if len(parts) > 1:
         context.emit(Notice(topic="waiting", text=cost))
     worded: list[str] = []
-    ending, dropped = Answer(""), 0
+    ending, dropped = Candidate(""), 0
     try:
         for number, part in enumerate(parts, 1):
             step = say(fr=f"Partie {number} sur {len(parts)}", en=f"Part {number} of {len(parts)}")
@@ -164,7 +164,7 @@ def _work_through(
             fr=f"Parties rédigées : {len(worded)} sur {len(parts)}.", en=f"Parts worded: {len(worded)} of {len(parts)}."
         )
         stop = cause.stop if isinstance(cause, RunStopped) else "answered" if is_diff else "error"
-        ending = Answer("", stop=stop, note=f"{cause} {done}")
+        ending = Candidate("", stop=stop, note=f"{cause} {done}")
     if dropped:
         left_out = say(
             fr="Des phrases du modèle que le texte n'étaye pas ont été retirées.",

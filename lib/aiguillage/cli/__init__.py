@@ -26,6 +26,8 @@ class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # Collecting garbage among the imports, and again at exit, is a quarter of a direct answer's wait.
         gc.set_threshold(50_000)
+        # Jupyter installs it, and jsonschema then spends a second building a grammar for a format that we never check.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         forgive_the_console()
         return super().main(*args, **options)
 

@@ -53,8 +53,6 @@ class Hit:
     score: float = 0.0
     closeness: float | None = None
     """How near the second embedder finds it to the question, if it has read it."""
-    nearest: str = ""
-    """The sentence that it finds nearest."""
 
 
 def rank(
@@ -84,7 +82,6 @@ def note_closeness(index: Index, meaning: Meaning, hits: Sequence[Hit]) -> None:
         if hit.passage.id in vectors:
             likeness = meaning.likeness(vectors[hit.passage.id])
             hit.closeness = float(likeness[0] + likeness[1:].max()) / 2
-            hit.nearest = hit.passage.chunk.sentences[likeness[1:].argmax()]
 
 
 def weighted(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:

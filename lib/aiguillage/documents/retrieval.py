@@ -125,7 +125,7 @@ def as_passage(shelf: Shelf, stored: StoredPassage, question: str = "", score: f
 
 def _to_send(shelf: Shelf, one: Ranked, question: str, amends: str = "") -> Passage:
     passage = as_passage(shelf, one.hit.passage, question, one.score)
-    return passage.model_copy(update={"nearest": one.hit.nearest, "amends": amends})
+    return passage.model_copy(update={"amends": amends})
 
 
 def _amended_first(shelf: Shelf, ranked: Sequence[Ranked]) -> list[Ranked]:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from aiguillage.answering.approved import is_approved
-from aiguillage.answering.claims import claims_in
-from aiguillage.answering.tracing import Material
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.case_queries import computed
 from aiguillage.lab.cases import TAUGHT, Case, LabError, review_cases, save_cases, theme_cases
@@ -27,6 +25,8 @@ from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import ApprovedAnswer, ApprovedQuery, approved_in
+from aiguillage.tracks.claims import claims_in
+from aiguillage.tracks.support import Material
 
 CATEGORY = "taught"
 _MOST_WORDINGS = 10

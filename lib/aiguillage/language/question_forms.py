@@ -78,3 +78,9 @@ def read_form(question: str, language: Language) -> Form:
     has_a_verb = bool(_VERB.search(plain) or (language == "fr" and re.search(r"\bon\b", plain)))
     is_closed = not (kinds or _OPEN.search(plain)) and has_a_verb
     return Form(kinds, frozenset(name for group, name in names if group == "turn"), rest, is_closed)
+
+
+def polarity_of(answer: str) -> bool | None:
+    """Gives the yes or the no with which an answer opens, if it does."""
+    opening = re.match(r"\W*(?:(yes|oui)\b|(?:no|non)(?=\s?[,.!:;–-]|\W*$))", answer, re.IGNORECASE)
+    return opening and bool(opening[1])

@@ -34,6 +34,10 @@ def split_sentences(text: str) -> Iterator[tuple[int, int]]:
             yield from _bounded(text, line.start() + start, line.start() + start + length)
 
 
+def sentences_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_sentences(text)]
+
+
 def _bounded(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     while end - start > LONGEST_SENTENCE:
         window = (start + LONGEST_SENTENCE // 3, min(start + LONGEST_SENTENCE, end - LONGEST_SENTENCE // 6))

@@ -35,6 +35,8 @@ _ENGLISH_WORDS = word_set(
 
 def fold(text: str) -> str:
     """Lower case, with no accent, curly apostrophe or special space: the form in which texts are compared."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     decomposed = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN_FORMS))
     return " ".join(_ACCENTS.sub("", decomposed).split())
 

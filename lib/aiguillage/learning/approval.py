@@ -11,7 +11,7 @@ from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.grounds import fingerprints, why_stale
 from aiguillage.answering.readings import reading_of
 from aiguillage.answering.saved_queries import saved_statement
-from aiguillage.answering.verify import without_warnings
+from aiguillage.answering.warnings import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
 from aiguillage.learning.contradictions import contradiction
 from aiguillage.learning.queries import approve_query

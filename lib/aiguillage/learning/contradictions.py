@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from aiguillage.answering.claims import NameClaim, claims_in
-from aiguillage.answering.tracing import Material
 from aiguillage.language.numerals import is_number
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.text import detect_language, shorten
 from aiguillage.runs.events import Query, ToolFinished
 from aiguillage.runs.run import Run
+from aiguillage.tracks.claims import NameClaim, claims_in
+from aiguillage.tracks.support import Material
 
 
 def contradiction(run: Run, correction: str) -> str:

@@ -13,7 +13,7 @@ from aiguillage.plans.format import Plan
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
-from aiguillage.runs.context import Answer, Journal, RunContext, RunStopped
+from aiguillage.runs.context import Candidate, Journal, RunContext, RunStopped
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import Run, events_of
 from aiguillage.tools.edits import edits_in
@@ -97,5 +97,5 @@ class _WordsOfTheRun(Assistant):
     def write(self, context: RunContext, prompt: str, **options: Any) -> str:
         return self.said
 
-    def answer_from_passages(self, context: RunContext, passages: Sequence[Passage], **options: Any) -> Answer:
-        return Answer(self.said, "answered" if passages else "not_found", by_model=True)
+    def answer_from_passages(self, context: RunContext, passages: Sequence[Passage], **options: Any) -> Candidate:
+        return Candidate(self.said, by_model=True) if passages else Candidate.nothing(by_model=True)

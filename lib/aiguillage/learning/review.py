@@ -100,7 +100,7 @@ def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
 
     With `dismissed`, those that were taken out of it instead, the latest first.
     """
-    from aiguillage.answering.verify import SURE
+    from aiguillage.answering.decide import SURE
 
     items, given = [], {"theme": theme.key, "sure": SURE, "most": MOST_RUNS, "dismissed": dismissed}
     for row in RunStore(theme.home).database.rows(_WAITING, given):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from aiguillage.answering.claims import NameClaim, claims_in
-from aiguillage.answering.tracing import Material
 from aiguillage.documents.base import knowledge_base
 from aiguillage.errors import DocumentError, did_you_mean
 from aiguillage.language.sentences import split_sentences
@@ -11,6 +9,8 @@ from aiguillage.language.terms import terms_of
 from aiguillage.language.text import detect_language, fold
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
+from aiguillage.tracks.claims import NameClaim, claims_in
+from aiguillage.tracks.support import Material
 
 SEARCHED = 12
 _SHARED_TERMS = 0.6

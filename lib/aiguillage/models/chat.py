@@ -73,9 +73,9 @@ async def _ask(endpoint: Endpoint, request: Request, reply: Completion) -> None:
         raise ModelError(f"The reply from {endpoint.url} was cut short ({reason}). Check the server, then ask again.")
     if endpoint.llm is not None or request.thinking_tokens or endpoint.server == "builtin":
         reply.end_at(request.stop)
-    if request.opening:
-        reply.text = request.opened(reply.text)
-        reply.samples = [each.model_copy(update={"text": request.opened(each.text)}) for each in reply.samples]
+    if request.opening and "opening" not in request.without:
+        reply.text = request.opening + reply.text
+        reply.samples = [each.model_copy(update={"text": request.opening + each.text}) for each in reply.samples]
     if request.samples == 1:
         reply.samples = []
     if reply.thought:  # the odds are those of its thinking

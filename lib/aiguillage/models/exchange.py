@@ -53,13 +53,6 @@ class Request:
             messages[-1] = messages[-1].model_copy(update={"content": asked})
         return messages
 
-    def opened(self, reply: str) -> str:
-        """Gives a reply with its opening, once, whether the server continued it or the model wrote it."""
-        said = split_thinking(reply)[1]
-        if said.lstrip().startswith(self.opening.strip()):
-            return reply
-        return reply.removesuffix(said) + self.opening + said
-
 
 @dataclass
 class Completion:

@@ -11,7 +11,7 @@ from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.worded import markdown_table, worded
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Table
 from aiguillage.tools.edits import edits_in
 from aiguillage.tools.table_tool import TABLE_QUERY
@@ -19,21 +19,25 @@ from aiguillage.tools.table_tool import TABLE_QUERY
 _MOST_ROWS_SHOWN = 20
 
 
-def answer_of(steps: StepRunner) -> Answer:
+def answer_of(steps: StepRunner) -> Candidate:
     plan, scope, said = steps.plan, steps.scope, steps.last_answer
     if said and steps.gave_up:
         return said
     if steps.departed and names_said(plan) - {plan.steps[-1].id}:
-        return Answer(account(steps.context), note=edit_note(steps.context))
+        return Candidate(account(steps.context), note=edit_note(steps.context))
     # A model that was asked for a table has written it in its text.
     extras = Formatted() if said and plan.data is None else formatted(plan, _source(steps))
     if plan.answer:
         wording = next(wording for wording in plan.answer if scope.holds(wording))
         text = scope.sentence(wording.template(scope.language))
-        answer = Answer(text, wording.stop, _value(steps, wording), extras.data, extras.displays)
         answer = (
-            replace(said, text=text, stop=wording.stop, data=answer.data, displays=answer.displays) if said else answer
+            replace(said, text=text, is_examined=False, rivals=())
+            if said
+            else Candidate(text, value=_value(steps, wording))
         )
+        answer = replace(answer, data=extras.data, displays=extras.displays)
+        if wording.stop != "answered":
+            answer = Candidate(text, "needs_input", data=extras.data, displays=extras.displays)
     elif said:
         answer = replace(said, data=extras.data or said.data, displays=extras.displays or said.displays)
     elif plan.kind == "direct":
@@ -49,17 +53,19 @@ def answer_of(steps: StepRunner) -> Answer:
     # A sentence that quotes only results is true as it stands, and programs compare it.
     edited = "" if names_said(plan).isdisjoint(plan.slots) else edit_note(steps.context)
     note = " ".join(dict.fromkeys(filter(None, [answer.note, *steps.assumptions, edited])))
+    if plan.answer and wording.stop == "not_found":
+        return Candidate.nothing(text, note=note, displays=answer.displays)
     # A wording that ends the run another way is its author's, whatever the model did before.
     by_model = answer.by_model or (steps.by_model and answer.stop == "answered")
     return replace(answer, text=text, note=note, by_model=by_model)
 
 
-def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Answer:
+def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Candidate:
     """What to say when one row was needed, and there were none or several."""
     if not rows:
-        return Answer(context.say(fr="Aucune ligne ne correspond.", en="No row matches."), stop="not_found")
+        return Candidate.nothing(context.say(fr="Aucune ligne ne correspond.", en="No row matches."))
     ask = context.say(fr="Plusieurs lignes correspondent. Laquelle ?", en="Several rows match. Which one?")
-    return Answer(ask, stop="needs_input", displays=[Table(rows=rows[:_MOST_ROWS_SHOWN])])
+    return Candidate(ask, stop="needs_input", displays=[Table(rows=rows[:_MOST_ROWS_SHOWN])])
 
 
 def _source(steps: StepRunner) -> Any:
@@ -83,16 +89,16 @@ def _value(steps: StepRunner, wording: Wording) -> int | float | None:
     return numbers[0] if len(numbers) == 1 else None
 
 
-def _data_alone(steps: StepRunner, extras: Formatted) -> Answer:
+def _data_alone(steps: StepRunner, extras: Formatted) -> Candidate:
     language = steps.scope.language
     if steps.plan.answer_format == "table":
         rows = [row for table in extras.displays if isinstance(table, Table) for row in table.rows]
-        return Answer(markdown_table(rows, language)) if rows else rows_in_doubt(steps.context, [])
+        return Candidate(markdown_table(rows, language)) if rows else rows_in_doubt(steps.context, [])
     text = worded(extras.data, language, "bullets") if extras.data else steps.plan.description
-    return Answer(text, data=extras.data, displays=extras.displays)
+    return Candidate(text, data=extras.data, displays=extras.displays)
 
 
-def _worded_by_model(steps: StepRunner) -> Answer:
+def _worded_by_model(steps: StepRunner) -> Candidate:
     plan, scope = steps.plan, steps.scope
     results = {step.id: scope.values[step.id] for step in plan.steps if scope.values[step.id] is not ABSENT}
     lines = [
@@ -107,7 +113,7 @@ def _worded_by_model(steps: StepRunner) -> Answer:
     ]
     prompt = "\n".join(filter(None, lines))
     text = steps.assistant.write(steps.context, prompt, purpose=f"{plan.name}: answer")
-    return Answer(text, by_model=True)
+    return Candidate(text, by_model=True)
 
 
 def _for_the_model(result: Any) -> str:

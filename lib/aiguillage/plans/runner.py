@@ -18,7 +18,7 @@ from aiguillage.plans.slots import Slots
 from aiguillage.plans.steps import StepRunner
 from aiguillage.plans.templates import Scope, Values
 from aiguillage.plans.tool_list import tool_list
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Notice, Route, Routed, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
 from aiguillage.tools.toolbox import Toolbox
@@ -32,12 +32,12 @@ class PlanRunner:
     toolbox: Toolbox
     assistant: Assistant
 
-    def run(self, context: RunContext, route: Route) -> Answer:
+    def run(self, context: RunContext, route: Route) -> Candidate:
         # A run that is resumed after an approval stays on the track to which it had changed.
         changes = [event.route for event in events_of(context.events, Routed) if event.route.stage == "on_error"]
         route = changes[-1] if changes else route
         if clarification := route.slots.get("clarification"):
-            return Answer(clarification, stop="needs_input")
+            return Candidate(clarification, stop="needs_input")
         if route.plan is None or (route.plan in (RAG, FALLBACK) and not self.library.is_active(route.plan)):
             return self._without_plan(context, route)
         plan = self.library.get(route.plan)
@@ -46,7 +46,7 @@ class PlanRunner:
         except ToolRefused as refusal:
             from aiguillage.system.catalogues import catalogue
 
-            return Answer(catalogue(context.language).reword(str(refusal)), stop="cancelled")
+            return Candidate(catalogue(context.language).reword(str(refusal)), stop="cancelled")
         except AiguillageError as error:
             if self._may_change_track(context, plan, route, error):
                 with suppress(ModelUnavailable):  # the plan's own failure then says more
@@ -55,7 +55,7 @@ class PlanRunner:
                 return rows_in_doubt(context, error.rows)
             raise
 
-    def call(self, context: RunContext, name: str, arguments: dict[str, Any]) -> Answer:
+    def call(self, context: RunContext, name: str, arguments: dict[str, Any]) -> Candidate:
         """Run a plan for another plan, or for the agent. Its errors are the caller's to handle."""
         plan = self.library.get(name)
         if "question" in arguments:
@@ -63,7 +63,7 @@ class PlanRunner:
         route = Route(kind=plan.kind, plan=name, slots=arguments, stage="call", reason="Called by name.")
         return self._follow(context, plan, route)
 
-    def _follow(self, context: RunContext, plan: Plan, route: Route) -> Answer:
+    def _follow(self, context: RunContext, plan: Plan, route: Route) -> Candidate:
         if route.kind == "react" and plan.kind != "react":
             # The question resembles the plan but was not read, so its steps cannot be trusted to answer it.
             return self._steer(context, plan, route, self._scope(context, route, {}))
@@ -89,7 +89,7 @@ class PlanRunner:
         }
         return Scope(Values(built_in | slots, partial(tool_list, self.toolbox, context.language)), context.language)
 
-    def _steer(self, context: RunContext, plan: Plan, route: Route, scope: Scope) -> Answer:
+    def _steer(self, context: RunContext, plan: Plan, route: Route, scope: Scope) -> Candidate:
         steering = replace(
             Steering.of(route),
             tools=self._tools_for(context, plan, route),
@@ -132,7 +132,7 @@ class PlanRunner:
         nested = (self._step_tools(self.library.get(step.plan)) for step in plan.steps if step.plan)
         return list(dict.fromkeys([*plan.step_tools, *(name for names in nested for name in names)]))
 
-    def _without_plan(self, context: RunContext, route: Route) -> Answer:
+    def _without_plan(self, context: RunContext, route: Route) -> Candidate:
         """The two tracks that still work in a theme that removed, or broke, `rag` or `fallback`."""
         if route.kind == "tool":
             passages = self.assistant.retrieve(context, route.query)

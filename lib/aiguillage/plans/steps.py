@@ -17,7 +17,7 @@ from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.slots import numbers_not_in
 from aiguillage.plans.templates import Scope
 from aiguillage.plans.worded import worded
-from aiguillage.runs.context import Answer, RunContext, RunStopped
+from aiguillage.runs.context import Candidate, RunContext, RunStopped
 from aiguillage.runs.events import Notice, Passage
 from aiguillage.tools.edits import edits_in
 from aiguillage.tools.gate import call_with_edit
@@ -27,7 +27,7 @@ MOST_ITEMS = 100
 _SIDE_BY_SIDE = 8
 _READ_TABLES = ("table_tool", "stats_tool", "alerte_stats_tool", "stats_alert_tool")
 
-CallPlan = Callable[[RunContext, str, dict[str, Any]], Answer]
+CallPlan = Callable[[RunContext, str, dict[str, Any]], Candidate]
 
 
 @dataclass
@@ -42,7 +42,7 @@ class StepRunner:
     call_plan: CallPlan
 
     last_result: Any = None
-    last_answer: Answer | None = None
+    last_answer: Candidate | None = None
     """What the last step said, if it was the model's words or another plan's answer."""
     by_model: bool = False
     departed: bool = False
@@ -65,11 +65,12 @@ class StepRunner:
     @property
     def gave_up(self) -> bool:
         """A step found nothing, or needs the user: those after it have nothing to work on."""
-        return self.last_answer is not None and self.last_answer.stop != "answered"
+        said = self.last_answer
+        return said is not None and (said.stop != "answered" or said.has_doubt("absent"))
 
     def _single(self, step: Step) -> Any:
         outcome = self._call(self.context, step, self.scope)
-        self.last_answer = outcome if isinstance(outcome, Answer) else None
+        self.last_answer = outcome if isinstance(outcome, Candidate) else None
         return as_result(outcome)
 
     def _mapped(self, step: Step, source: str) -> list[Any]:
@@ -88,7 +89,7 @@ class StepRunner:
                     raise
                 failures.append(error)
                 return ABSENT
-            if isinstance(outcome, Answer) and outcome.stop == "limit":
+            if isinstance(outcome, Candidate) and outcome.stop == "limit":
                 raise RunStopped("limit", outcome.note or outcome.text)
             return as_result(outcome)
 
@@ -124,7 +125,7 @@ class StepRunner:
             return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
         self.departed |= bool(step.plan and edits_in(context.events))
-        self.by_model |= outcome.by_model if isinstance(outcome, Answer) else True
+        self.by_model |= outcome.by_model if isinstance(outcome, Candidate) else True
         return outcome
 
     def _ask(self, context: RunContext, step: Step, scope: Scope) -> Any:
@@ -133,11 +134,10 @@ class StepRunner:
             # A theme that gives rag_search a prompt of its own has already paid for the answer.
             search = scope.values.get(next(references_in(step.passages)).root)
             if not prompt and isinstance(search, dict) and search.get("summary"):
-                return Answer(search["summary"], by_model=True)
+                return Candidate(search["summary"], by_model=True)
             passages = self._passages(step, scope.look_up(step.passages))
             question = scope.values["question"]
-            read = self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
-            return stopped_if_cut(context, read)
+            return self.assistant.answer_from_passages(context, passages, instructions=prompt, question=question)
         if step.reply_schema is not None:
             reply = self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
             source = step.numbers_from and worded(scope.look_up(step.numbers_from), "en", "bullets")
@@ -145,7 +145,7 @@ class StepRunner:
                 raise PlanError(f"{purpose}: the model gave {made_up[0]}, which is not in {step.numbers_from}.")
             return reply
         text = self.assistant.write(context, prompt, purpose=purpose, model=step.model)
-        return stopped_if_cut(context, Answer(text, by_model=True))
+        return stopped_if_cut(context, Candidate(text, by_model=True))
 
     def _passages(self, step: Step, found: Any) -> list[Passage]:
         """A mapped search gives a list of lists, in which a passage may come twice."""
@@ -161,6 +161,6 @@ class StepRunner:
 
 def as_result(outcome: Any) -> Any:
     """What later steps, or the agent, see of an answer."""
-    if not isinstance(outcome, Answer):
+    if not isinstance(outcome, Candidate):
         return outcome
     return {**(outcome.data or {}), "text": outcome.text, **({} if outcome.value is None else {"value": outcome.value})}

@@ -4,7 +4,8 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple, Self
 
 from aiguillage.language.text import Language
 from aiguillage.runs.events import (
@@ -12,8 +13,10 @@ from aiguillage.runs.events import (
     ApprovalRequested,
     Display,
     Event,
+    Input,
     ModelCalled,
     Passage,
+    Routed,
     Stop,
     ToolFinished,
 )
@@ -42,31 +45,56 @@ class Evidence:
     """What the model will read, best first."""
 
 
+DoubtKind = Literal["absent", "unusable", "made_up", "untraced_figure", "outdated", "unused_quantity", "uncertain"]
+
+
+class Doubt(NamedTuple):
+    """A reason not to give a candidate as the answer. `absent` says that the track found none."""
+
+    kind: DoubtKind
+    detail: str = ""
+    """For `absent`, the whole sentence for the user, if the track has one."""
+
+
 @dataclass(frozen=True)
-class Answer:
-    """What a track hands back."""
+class Candidate:
+    """What a track proposes: a result, how it was reached, and the doubts about it."""
 
     text: str
     stop: Stop = "answered"
+    """Never `not_found`, which only `decide` gives."""
     value: float | int | None = None
     data: dict[str, Any] | None = None
     displays: Sequence[Display] = ()
     sources: Sequence[Passage] = ()
-    """For text quoted from passages. A model's answer gets its sources from the answer check."""
     by_model: bool = False
-    """A model wrote the text, so it goes through the answer check."""
+    """A model wrote the text, so it is examined against what the model was given."""
     note: str = ""
-    """The product's own words, such as why the run stopped. They follow the text and are not checked."""
-    grounds: str = ""
+    """The product's own words, such as why the run stopped. They follow the text and are not examined."""
+    reasoning: str = ""
     """What the model wrote before its answer, with the words that it quoted."""
-    second_look: Callable[[str, Sequence[Passage]], float] | None = None
-    """Asks the model whether these passages give this answer, and returns the log of its odds of "yes"."""
-    second_working: Callable[[], bool] | None = None
-    """Has the model set out its calculation afresh, and tells whether that gives the same result."""
-    second_reading: Callable[[Passage], "Answer"] | None = None
-    """Has the model answer from that passage's nearest sentence, and nothing else."""
-    unsourced: Sequence[str] = ()
-    """The figures of its calculation that come from neither the question nor a passage."""
+    calculation: Sequence[tuple[str, Decimal]] = ()
+    """Each expression that the calculator worked out, with its result."""
+    inputs: Sequence[Input] = ()
+    unverified: Sequence[str] = ()
+    from_model_knowledge: bool = False
+    is_examined: bool = False
+    doubts: Sequence[Doubt] = ()
+    agreement: float | None = None
+    """From 0 to 1: the share of the model's samples that state it, or its odds of confirming it."""
+    rivals: Sequence["Candidate"] = ()
+    """The other candidates of its reading, when a plan hands it on."""
+
+    @classmethod
+    def nothing(cls, why: str = "", **more: Any) -> Self:
+        return cls(why, doubts=[Doubt("absent", why)], **more)
+
+    @property
+    def confidence(self) -> float:
+        return 1.0 if self.agreement is None else self.agreement
+
+    def has_doubt(self, kind: DoubtKind) -> bool:
+        return any(doubt.kind == kind for doubt in self.doubts)
 
 
 class RunStopped(Exception):
@@ -129,6 +157,11 @@ class RunContext:
     def attached(self) -> list[Passage]:
         results = [call.result for call in self.recorded if call.tool == _ATTACHED and call.result]
         return [Passage(**passage) for result in results for passage in result["passages"]]
+
+    @property
+    def standalone_question(self) -> str:
+        """The question, with what a follow-up refers to filled in."""
+        return next((each.route.query for each in events_of(self.events, Routed) if each.route.query), self.question)
 
     def emit(self, event: Event) -> None:
         if self.journal.catching_up and event.type in ("thought", "notice"):

@@ -70,8 +70,6 @@ class Passage(Frozen):
     """Only in the runs of earlier releases."""
     support: str = ""
     """The sentence of `text` likeliest to hold the answer; on a cited passage, the one that best supports it."""
-    nearest: str = ""
-    """The sentence of `text` nearest in meaning to the question, if the second embedder has read it."""
     title: str = ""
     in_force: str = ""
     """When the document says that it holds, as the model is told: one ISO date, or two with a slash between."""

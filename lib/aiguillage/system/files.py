@@ -3,9 +3,11 @@
 import errno
 import os
 import stat
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import chardet
@@ -16,6 +18,7 @@ from aiguillage.system.private_home import FILE_MODE, FOLDER_MODE, shut_home
 
 # Left to choose among all encodings, a detector takes short French text for Central European.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 iso-8859-15 mac-roman cp850"
+_ABANDONED_SECONDS = 3600
 
 
 def decode_text(data: bytes) -> str:
@@ -58,7 +61,7 @@ def ensure_dir(path: Path) -> Path:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    ensure_dir(path.parent)
+    _clear_drafts_in(ensure_dir(path.parent))
     with storing(path):
         try:
             with draft.open("wb") as file:
@@ -70,6 +73,15 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.replace(path)
         finally:
             with suppress(OSError):
+                draft.unlink()
+
+
+@lru_cache(maxsize=256)
+def _clear_drafts_in(folder: Path) -> None:
+    """Removes what a kill left half written, once in a process. A recent draft may be another process's."""
+    for draft in folder.glob(f".{'[0-9a-f]' * 32}.tmp"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
                 draft.unlink()
 
 

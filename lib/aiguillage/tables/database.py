@@ -40,9 +40,6 @@ class Result(NamedTuple):
     names: list[str]
     rows: list[list[Cell]]
 
-    def as_dicts(self) -> list[dict[str, Cell]]:
-        return [dict(zip(self.names, row, strict=True)) for row in self.rows]
-
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'

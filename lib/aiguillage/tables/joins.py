@@ -170,9 +170,11 @@ def _referred(field: Field, tables: tuple[Table, ...], passed: list[Table]) -> t
     sample = _sample(field.table, column)
     if not sample or not all(isinstance(cell, str | int) for cell in sample):
         return None
-    fitting = []
+    fitting, cells = [], _comparables(sample)
     for table in (table for table in tables if table not in passed):
         for key in _keys(table):
+            if table.has_few_values(key) and cells.isdisjoint(_known(table, key)):
+                continue
             named = _names_agree(column, table, key)
             if _may_refer(field, sample, key, named) and (found := _share_found(sample, table, key)) >= _LEAST_FOUND:
                 fitting.append(((named, found, table.parts[-1].saved), table, key))
@@ -183,7 +185,7 @@ def _referred(field: Field, tables: tuple[Table, ...], passed: list[Table]) -> t
 def _sample(table: Table, column: Column) -> list[object]:
     if table.has_few_values(column):
         return list(islice(table.values(column), _SAMPLE))
-    return [cell for (cell,) in table.fetch(column.sql, f"WHERE {column.sql} IS NOT NULL", _SAMPLE).rows]
+    return [cell for (cell,) in table.recall(column.sql, f"WHERE {column.sql} IS NOT NULL LIMIT {_SAMPLE}").rows]
 
 
 @lru_cache(maxsize=512)
@@ -197,7 +199,7 @@ def _keys(table: Table) -> list[Column]:
                 yield column
 
     tests = {it: f"(count(DISTINCT lower({it.sql}::VARCHAR)) = count({it.sql}))::INT" for it in candidates()}
-    unique = table.fetch(", ".join(tests.values())).rows[0] if tests and len(table.schema) > 1 else ()
+    unique = table.recall(", ".join(tests.values())).rows[0] if tests and len(table.schema) > 1 else ()
     return [column for column, is_unique in zip(tests, unique, strict=False) if is_unique]
 
 
@@ -221,7 +223,7 @@ def _share_found(sample: list[object], table: Table, key: Column) -> float:
     return int(table.fetch("count(*)", f"WHERE {among}").rows[0][0] or 0) / len(set(sample))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def _known(table: Table, key: Column) -> set[str]:
     return _comparables(table.values(key))
 

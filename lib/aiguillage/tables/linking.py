@@ -350,6 +350,6 @@ def _strongest(several: list[dict[int, float]]) -> dict[int, float]:
 
 @lru_cache(maxsize=512)
 def _span(table: Table, column: Column) -> tuple[date, date] | None:
-    first, last = table.fetch(f"min({column.sql}), max({column.sql})").rows[0]
+    first, last = table.recall(f"min({column.sql}), max({column.sql})").rows[0]
     start, end = (Period.from_iso(str(moment)[:10]) if moment else None for moment in (first, last))
     return (start.first, end.last) if start and end and start.first and end.last else None

@@ -190,7 +190,7 @@ def row_index(table: Table, question: str = "") -> RowIndex:
     return _index(table, "" if table.size <= _MOST_INDEXED else question)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _index(table: Table, question: str) -> RowIndex:
     if table.size <= _MOST_INDEXED:
         return RowIndex(table, table.rows)

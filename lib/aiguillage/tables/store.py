@@ -12,7 +12,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aiguillage.runs.events import Notice
+from aiguillage.runs.waits import tell
 from aiguillage.system.files import ensure_dir, storing, write_atomically
+from aiguillage.system.private_home import keep_private
 from aiguillage.tables.corrections import Correction
 from aiguillage.tables.staging import Stored
 from aiguillage.tables.table import Column, Part
@@ -42,6 +45,7 @@ def stored_copy(
     database = folder / f"{_digest(relative)}-{this}.duckdb"
     if copy := _read(database):
         return copy
+    tell(Notice(topic="waiting", text=f"Loading the table in {relative}."))
     with _writing(folder):
         return _read(database) or _load(database, path, f"tables/{relative}", corrections, french)
 
@@ -117,6 +121,7 @@ def _load(database: Path, path: Path, source: str, corrections: Sequence[Correct
     with tempfile.TemporaryDirectory(dir=database.parent, prefix=".") as scratch:
         draft = Path(scratch) / "draft.duckdb"
         tables, outlines, problems = load(draft, data, source, corrections, french=french)
+        keep_private(draft)
         draft.replace(database)
     write_atomically(database.with_suffix(_OUTLINES), json.dumps(outlines))
     described = {"bytes": database.stat().st_size, "tables": list(map(asdict, tables)), "problems": problems}

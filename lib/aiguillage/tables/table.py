@@ -13,6 +13,7 @@ from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, Result, fetch, quoted
 from aiguillage.tables.dates import is_iso, read_date
 from aiguillage.tables.durations import as_duration, read_duration
+from aiguillage.tables.remembered import remembered
 
 Row = dict[str, Cell]
 
@@ -132,6 +133,11 @@ class Table:
     def fetch(self, what: str, rest: str = "", most: int | None = None) -> Result:
         return fetch([self], f"SELECT {what} FROM {quoted(self.name)} {rest}", most)
 
+    def recall(self, what: str, rest: str = "") -> Result:
+        """Like `fetch`, for what does not depend on the question."""
+        key = (what, rest, self.parts, self.turned)
+        return remembered(self.parts[-1].database, self.parts[-1].file, key, lambda: self.fetch(what, rest))
+
     def select(
         self, columns: Iterable[Column], where: str = "true", order: Iterable[str] = (), most: int | None = None
     ) -> list[Row]:
@@ -139,14 +145,15 @@ class Table:
         shown = list(columns)
         what = ", ".join(f"{column.sql}, {column.typed_sql}" for column in shown)
         limit = f"LIMIT {most}" if most else ""
-        found = self.fetch(what, f"WHERE {where} ORDER BY {', '.join([*order, quoted(ROW)])} {limit}").rows
+        run = self.recall if where == "true" and not order else self.fetch
+        found = run(what, f"WHERE {where} ORDER BY {', '.join([*order, quoted(ROW)])} {limit}").rows
         return [{it.name: row[2 * at + 1] or row[2 * at] for at, it in enumerate(shown)} for row in found]
 
     @cached_property
     def variety(self) -> dict[str, int]:
         """How many distinct values each column has; on a large table, roughly."""
         count = "count(DISTINCT {})" if self.size <= 20 * FEW_VALUES else "approx_count_distinct({})"
-        counts = self.fetch(", ".join(count.format(column.sql) for column in self.schema.values())).rows[0]
+        counts = self.recall(", ".join(count.format(column.sql) for column in self.schema.values())).rows[0]
         return {name: int(count or 0) for name, count in zip(self.schema, counts, strict=True)}
 
     @cached_property
@@ -162,7 +169,7 @@ class Table:
         """The distinct cells of a column in the order of the file, each with its number of rows."""
         if column.name not in self._values:
             order = f"GROUP BY ALL ORDER BY min({quoted(ROW)})"
-            found = self.fetch(f"{column.sql}, {column.typed_sql}, count(*)", order).rows
+            found = self.recall(f"{column.sql}, {column.typed_sql}, count(*)", order).rows
             cells = ((typed or value, int(rows or 0)) for value, typed, rows in found)
             self._values[column.name] = {cell: rows for cell, rows in cells if cell is not None}
         return self._values[column.name]

@@ -104,6 +104,8 @@ def _model_picker() -> str | None:
     # Only a model that is installed: a link must not be able to start a download.
     names = {"": t("The theme's default")} | {name: name for name in installed_models()}
     chosen = recall("model") if recall("model") in names else ""
+    if recall("model") and not chosen:
+        st.warning(t("The model {name} is not installed.", name=escape(recall("model"))), icon=":material/link_off:")
     remember("model", chosen)
     label, change = t("Model"), partial(remember, "model")
     return bound(st.selectbox, label, chosen, change, key="model", options=list(names), format_func=names.get) or None

@@ -5,6 +5,7 @@ import time
 import streamlit as st
 
 from aiguillage.agents.observations import passages_seen
+from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.events import ApprovalRequested, Chart, Notice
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
@@ -91,7 +92,9 @@ def _draw(bench: Bench, run: Run, key: str, may_pick: bool = False) -> None:
         elif run.choices:
             st.text(run.answer)
         else:
-            st.html(answer_html(reword(run.answer) if run.stop == "cancelled" else run.answer, run.unverified))
+            st.html(
+                answer_html(reword(run.answer) if run.stop == "cancelled" else answer_markdown(run), run.unverified)
+            )
         show_inputs(run)
         _displays(run, key)
         _doubts(run)

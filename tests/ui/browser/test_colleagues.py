@@ -110,6 +110,13 @@ def test_two_colleagues_share_the_model_and_nothing_else(office, model):
         for address in addresses:
             assert page.goto(address.partition("#")[0]).status == 404
             assert not any(secret in page.content() for secret in ("9000", "7 years", "order 2"))
+    bob.goto(bobs[0])
+    bob.get_by_role("button", name="Supprimer", exact=True).click()
+    bob.locator("#deleting button").click()
+    expect(bob.get_by_text("Dix ans.")).to_be_visible()
+    with bob.expect_navigation():
+        bob.get_by_role("button").click()
+    assert review_queue(shop) == []
     served.desk.accounts.set_revoked("bob", True)
     bob.goto("/chat/shop")
     expect(bob.get_by_label("Mot de passe")).to_be_visible()

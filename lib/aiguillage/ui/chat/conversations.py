@@ -8,7 +8,6 @@ import streamlit as st
 
 from aiguillage.runs.conversations import Conversation, Conversations
 from aiguillage.theme import Theme
-from aiguillage.ui.chat import backlog
 from aiguillage.ui.language import counted, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.theme_panels import theme_badge
@@ -67,7 +66,6 @@ def _manage(conversations: Conversations, conversation: Conversation) -> None:
             unread, "**A correction** that waits in Review goes too.", "**{n} corrections** that wait in Review go too."
         )
     if confirmed(t("Delete"), warning, key=f"delete_{conversation.id}"):
-        backlog.drop(conversation.id)
         conversations.delete(conversation.id)
         _open()
         announce(t("Conversation deleted."))

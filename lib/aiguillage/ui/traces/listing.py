@@ -7,6 +7,7 @@ import streamlit as st
 from aiguillage.language.text import shorten
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.search import RunFilter, RunSummary, search_runs, themes_with_runs
+from aiguillage.ui import widgets
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import counted, duration, model_calls, moment, stop_names, t, track_names
 from aiguillage.ui.navigation import link
@@ -65,7 +66,7 @@ def run_button(question: str, run_id: str, key: str) -> None:
 def _filters(bench: Bench) -> RunFilter:
     def choose(label: str, key: str, names: dict[Any, str]) -> Any:
         names = {"": t("All")} | names if "" not in names else names
-        return st.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="page") or None
+        return widgets.choose(st.selectbox, label, names, next(iter(names)), key=key) or None
 
     own = bench.theme.key
     themes = {own: own, "": t("All")} | {theme: theme for theme in themes_with_runs(bench.store)}
@@ -90,6 +91,8 @@ def _line(run: RunSummary, *, with_theme: bool) -> None:
     rating = {True: ":green[:material/thumb_up:]", False: ":red[:material/thumb_down:]", None: ""}[run.good]
     facts = [run.theme if with_theme else "", run.plan or run.strategy, "" if run.live else t("trial")]
     plan = escape(" · ".join(filter(None, facts)))
-    route.markdown(f"{track_badge(run.track)} {stop_badge(run.stop)} {rating} :gray[:small[{plan}]]", wrap=False)
+    # A row cannot tell a trial's limit from its stop before a call.
+    ending = stop_badge("cancelled" if run.stop == "limit" and not run.live else run.stop)
+    route.markdown(f"{track_badge(run.track)} {ending} {rating} :gray[:small[{plan}]]", wrap=False)
     cost.caption(f"{model_calls(run.model_calls)} · {duration(run.wall_seconds)}", wrap=False)
     when.caption(moment(run.started), text_alignment="right", wrap=False)

@@ -11,14 +11,14 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import duration, energy, figure, t
 from aiguillage.ui.navigation import link
 from aiguillage.ui.traces.listing import no_runs_yet, run_button
-from aiguillage.ui.widgets import chart, row
+from aiguillage.ui.widgets import chart, choose, row
 
 _DAY = 86400
 
 
 def show_overview(bench: Bench) -> None:
     spans = {0: t("All time"), 30: t("30 days"), 7: t("7 days"), 1: "24 h"}
-    days = st.selectbox(t("Period"), list(spans), 0, spans.__getitem__, key="period", width=220)
+    days = choose(st.selectbox, t("Period"), spans, 0, key="period", width=220)
     figures = overview(bench.store, bench.theme.key, since=time.time() - days * _DAY if days else 0.0)
     if not figures.runs:
         no_runs_yet()

@@ -1,8 +1,9 @@
 import pytest
 
-from aiguillage.answering.verify import verify
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.answering.decide import decide
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
+from aiguillage.tracks.doubts import examined
 
 LEASE = Passage(
     source="bail.md", text="Mme Kerbrat a signé le 3 mars 2021. Le loyer est de 1 250,50 €. Ouvert le jeudi."
@@ -12,7 +13,8 @@ OTHER = Passage(source="autre.md", text="Le parking compte 40 places.")
 
 def check(answer, *results, question="Et alors ?", language="fr"):
     events = [ToolFinished(call_id="1", tool="t", arguments={}, result=result) for result in results]
-    return verify(RunContext(question, language, events=events), Answer(answer, by_model=True))
+    context = RunContext(question, language, events=events)
+    return decide(context, [examined(context, Candidate(answer, by_model=True))])
 
 
 def found(*passages):

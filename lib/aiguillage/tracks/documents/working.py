@@ -27,6 +27,14 @@ def given_in(*texts: str) -> set[Decimal]:
     return {*numbers_in(list(texts)), *([Decimal("0.5")] if any(map(_HALF.search, texts)) else [])}
 
 
+def forms_of(number: Decimal) -> set[Decimal]:
+    """Gives how a text may state it: 40 % for 0.4, 10 % more for 1.1, 2 h 30 for 2.5, 600 kg for 0.6."""
+    forms = {number, number * 100, abs(number - 1) * 100, number * 1000, number / 1000}
+    if number % 1 and number % 1 * 4 % 1 == 0:
+        forms.add(number // 1 or number * 60)
+    return forms
+
+
 @dataclass
 class Working:
     """Give it the reply's lines in order: where a line uses an earlier result, the computed one takes its place."""
@@ -38,6 +46,8 @@ class Working:
     steps: list[tuple[str, Decimal]] = field(default_factory=list)
     unsourced: list[str] = field(default_factory=list)
     """The operands that came from nowhere."""
+    operands: list[tuple[str, Decimal]] = field(default_factory=list)
+    """Those that came from the question or a passage, as written and as read."""
     _results: dict[Decimal, Decimal] = field(default_factory=dict)
     _last_side: str = ""
     """What followed the last equals sign. It may begin the next step, as in "= 3 hours at 48"."""
@@ -149,17 +159,14 @@ class Working:
         value = next((self._results[reading] for reading in mention.readings if reading in self._results), None)
         if value is None:
             value = next(filter(self._has_a_source, mention.readings), None)
+            self.operands += [(mention.text, value)] if value is not None else []
         if value is None and (value := self._earlier(mention)) is None:
             self.unsourced.append(mention.text)
             value = mention.value
         return f"{value.normalize():f}"
 
     def _has_a_source(self, number: Decimal) -> bool:
-        """Given, be it in another form: 0.4 for 40 %, 1.1 for 10 % more, 2.5 for 2 h 30, 0.6 for 600 kg."""
-        forms = {number, number * 100, abs(number - 1) * 100, number * 1000, number / 1000}
-        if number % 1 and number % 1 * 4 % 1 == 0:
-            forms.add(number // 1 or number * 60)
-        return number in _CONSTANTS or not forms.isdisjoint(self.given)
+        return number in _CONSTANTS or not forms_of(number).isdisjoint(self.given)
 
     def _numbers(self, text: str) -> list[Mention]:
         # The digit of "m2" or "B12" is no figure.

@@ -8,14 +8,14 @@ from typing import Any
 
 from aiguillage.agents.grounding import leaves, numbers_in, stems
 from aiguillage.agents.observations import passages_seen
-from aiguillage.answering.claims import Claim, NameClaim, NumberClaim, claims_in, words_of
 from aiguillage.language.dates import DateMention, take_dates
-from aiguillage.language.sentences import split_sentences
-from aiguillage.runs.context import Answer, RunContext
+from aiguillage.language.sentences import sentences_of
+from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tools.edits import edits_in
 from aiguillage.tools.tool import CALCULATOR
+from aiguillage.tracks.claims import Claim, NameClaim, NumberClaim, claims_in, words_of
 
 _NAME_STEM_LETTERS = 5
 
@@ -59,7 +59,7 @@ class _Cited:
 
 
 @dataclass(frozen=True)
-class Trace:
+class Support:
     sources: list[Passage]
     unverified: list[str]
     figures: bool
@@ -73,9 +73,13 @@ class Trace:
     """It had nothing to answer from."""
 
 
-def trace(context: RunContext, answer: Answer, background: Sequence[str] = ()) -> Trace:
+def support_of(context: RunContext, answer: Candidate, background: Sequence[str] = ()) -> Support:
     calls = [call for call in events_of(context.events, ToolFinished) if call.result is not None]
     results = [call for call in calls if "passages" not in (call.result or {})]
+    results += [
+        ToolFinished(call_id="", tool=CALCULATOR, arguments={"expression": expression}, result={"value": float(value)})
+        for expression, value in answer.calculation
+    ]
     passages = passages_seen(context.events)
     typed = [edit.ran for edit in edits_in(context.events).values()]
     asked = Material([context.question, list(background), _conversation(context), typed])
@@ -87,11 +91,11 @@ def trace(context: RunContext, answer: Answer, background: Sequence[str] = ()) -
     untraced = [claim for claim in to_cite if not any(source.material.supports(claim) for source in cited)]
     # A model may rightly translate a name, so names count only when the answer has no other fact.
     facts = [claim for claim in new if not isinstance(claim, NameClaim)] or (new if passages else [])
-    return Trace(
+    return Support(
         sources=[source.passage for source in cited],
-        unverified=list(dict.fromkeys([*(claim.text for claim in untraced), *answer.unsourced])),
+        unverified=list(dict.fromkeys([*(claim.text for claim in untraced), *answer.unverified])),
         figures=any(isinstance(claim, NumberClaim) for claim in to_cite),
-        untraced_figures=bool(answer.unsourced) or any(isinstance(claim, NumberClaim) for claim in untraced),
+        untraced_figures=bool(answer.unverified) or any(isinstance(claim, NumberClaim) for claim in untraced),
         only_read=bool(passages or results) and all(call.tool == CALCULATOR for call in results),
         is_made_up=bool(facts and (passages or results)) and all(claim in untraced for claim in facts),
         is_unsupported=not (results or cited or (context.history and claims and not new)),
@@ -105,7 +109,7 @@ def _conversation(context: RunContext) -> list[str]:
 
 
 def _cite(
-    context: RunContext, answer: Answer, passages: Sequence[Passage], claims: list[Claim], arguments: list[Any]
+    context: RunContext, answer: Candidate, passages: Sequence[Passage], claims: list[Claim], arguments: list[Any]
 ) -> list[_Cited]:
     """The passage closest to the answer, then each other that gave a fact or a tool's input."""
     asked = Material(context.question)
@@ -123,9 +127,9 @@ def _cite(
     return cited
 
 
-def _with_support(passage: Passage, answer: Answer, claims: list[Claim], question: str) -> _Cited:
+def _with_support(passage: Passage, answer: Candidate, claims: list[Claim], question: str) -> _Cited:
     said, asked, quoted = (
-        {stem for stem in stems(text) if len(stem) > 3} for text in (answer.text, question, answer.grounds)
+        {stem for stem in stems(text) if len(stem) > 3} for text in (answer.text, question, answer.reasoning)
     )
 
     def overlap(sentence: str) -> int:
@@ -133,7 +137,6 @@ def _with_support(passage: Passage, answer: Answer, claims: list[Claim], questio
         return 4 * sum(map(material.supports, claims)) + 2 * len(own & (said | quoted) - asked) + len(own & asked)
 
     text = passage.excerpt or passage.text
-    sentences = [text[start:end] for start, end in split_sentences(text)]
-    best = max(sentences, key=overlap, default="")
+    best = max(sentences_of(text), key=overlap, default="")
     material = Material([passage.text, passage.heading, passage.source, passage.title, passage.in_force])
     return _Cited(passage.model_copy(update={"support": best}), material, overlap(best))

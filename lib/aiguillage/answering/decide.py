@@ -1,0 +1,137 @@
+"""The one place that decides: the answer, a choice put to the user, or `not_found`."""
+
+from collections.abc import Sequence
+
+from aiguillage.agents.observations import passages_seen
+from aiguillage.answering.warnings import warnings_for
+from aiguillage.language.text import shorten
+from aiguillage.runs.context import Candidate, Doubt, DoubtKind, RunContext
+from aiguillage.runs.events import Choice, Finished, Passage
+from aiguillage.theme.config import Caution
+from aiguillage.tools.services import with_dates
+
+# benchmarks/confidence.py gives the curve on which these were chosen.
+LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.5, "normal": 0.75, "high": 0.875}
+# Under this, an answer that is given comes with a warning.
+SURE = 0.875
+_TOLERATED: dict[Caution, set[DoubtKind]] = {
+    "low": {"untraced_figure", "outdated", "uncertain"},
+    "normal": set(),
+    "high": set(),
+}
+# What one sample alone says is no reading to offer.
+_LEAST_FOR_A_CHOICE = 0.25
+_MOST_CHOICES = _CLOSEST_SHOWN = 3
+_LABEL_CHARACTERS = 240
+
+
+def decide(context: RunContext, candidates: Sequence[Candidate], caution: Caution = "normal") -> Finished:
+    """Gives the run's last event. The candidates come likeliest first."""
+    sound = [candidate for candidate in candidates if not _fault(candidate, caution)]
+    is_absent = sum(each.confidence for each in candidates if each.has_doubt("absent")) > 0.5
+    if sound and not is_absent:
+        offered = _told_apart(context, [each for each in sound if each.confidence >= _LEAST_FOR_A_CHOICE])
+        if sound[0].confidence >= LEAST_CONFIDENCE[caution]:
+            return _answer(context, sound[0])
+        if len(offered) > 1 and sum(each.confidence for each in sound) >= LEAST_CONFIDENCE[caution]:
+            return _question(context, offered)
+    likeliest = max(candidates, key=lambda candidate: candidate.confidence)
+    return _not_found(context, likeliest, _fault(likeliest, caution) or Doubt("uncertain"))
+
+
+def closest_passages(context: RunContext) -> list[Passage]:
+    return list({passage.text: passage for passage in passages_seen(context.events)}.values())[:_CLOSEST_SHOWN]
+
+
+def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:
+    is_unproven = caution == "high" and (candidate.unverified or candidate.from_model_knowledge)
+    doubts = (doubt for doubt in candidate.doubts if doubt.kind not in _TOLERATED[caution])
+    return next(doubts, Doubt("uncertain") if is_unproven else None)
+
+
+def _answer(context: RunContext, candidate: Candidate) -> Finished:
+    is_unsure = candidate.confidence < SURE or candidate.has_doubt("uncertain")
+    warnings = warnings_for(context, candidate.sources, is_unsure) if candidate.by_model or is_unsure else ""
+    text = "\n\n".join(filter(None, [candidate.text, candidate.note, warnings]))
+    # A plan's template may quote what it retrieved.
+    quoted = [each for each in passages_seen(context.events) if (each.excerpt or each.text)[:60] in candidate.text]
+    return Finished(
+        stop=candidate.stop,
+        answer=with_dates(text, context.events) if candidate.stop == "answered" else text,
+        value=candidate.value,
+        data=candidate.data,
+        displays=list(candidate.displays),
+        sources=list(candidate.sources or ([] if candidate.by_model else quoted)),
+        inputs=list(candidate.inputs),
+        unverified=list(candidate.unverified),
+        from_model_knowledge=candidate.from_model_knowledge,
+        confidence=candidate.agreement,
+    )
+
+
+def _told_apart(context: RunContext, candidates: Sequence[Candidate]) -> list[Choice]:
+    """Gives a choice for each candidate that rests on something else than the others do."""
+    choices: dict[str, Choice] = {}
+    for candidate in (each for each in candidates if each.stop == "answered" and not each.unverified):
+        source = candidate.sources[0] if candidate.sources else None
+        where = ", ".join(filter(None, [source.place, source.source])) if source else ""
+        basis = candidate.note or (f"« {shorten(source.support, _LABEL_CHARACTERS)} »" if source else "")
+        if label := " · ".join(filter(None, [where, basis])):
+            answer = "\n\n".join(
+                filter(None, [candidate.text, candidate.note, warnings_for(context, candidate.sources, False)])
+            )
+            found = {"sources": list(candidate.sources), "inputs": list(candidate.inputs)}
+            choices.setdefault(
+                label, Choice.model_validate({"label": label, "answer": answer, "value": candidate.value, **found})
+            )
+    return list(choices.values())[:_MOST_CHOICES]
+
+
+def _question(context: RunContext, choices: list[Choice]) -> Finished:
+    ask = context.say(
+        fr="Plusieurs réponses sont possibles. Laquelle vous concerne ?",
+        en="Several answers are possible. Which one applies?",
+    )
+    lines = (f"{number}. {choice.summary} ({choice.label})" for number, choice in enumerate(choices, 1))
+    return Finished(stop="needs_input", answer="\n".join([ask, "", *lines]), choices=choices)
+
+
+def _not_found(context: RunContext, candidate: Candidate, doubt: Doubt) -> Finished:
+    opening = context.say(fr="Je n'ai pas trouvé la réponse", en="I did not find the answer")
+    if candidate.by_model and (context.evidence or passages_seen(context.events)):
+        opening += context.say(fr=" dans les documents", en=" in the documents")
+    said = doubt.detail if doubt.kind == "absent" and doubt.detail else f"{opening}. {_reason(context, doubt)}".strip()
+    is_cut = candidate.stop == "limit"
+    return Finished(
+        stop="limit" if is_cut else "not_found",
+        answer="\n\n".join(filter(None, [said, candidate.note if is_cut or doubt.kind == "absent" else ""])),
+        displays=list(candidate.displays) if doubt.kind == "absent" else [],
+        closest=closest_passages(context) if candidate.by_model else [],
+        unverified=[] if doubt.kind == "absent" else list(candidate.unverified),
+        confidence=candidate.agreement if doubt.kind == "uncertain" else None,
+    )
+
+
+def _reason(context: RunContext, doubt: Doubt) -> str:
+    say = context.say
+    match doubt.kind:
+        case "absent":
+            return ""
+        case "unusable":
+            return say(fr="Le modèle n'a rien répondu d'utilisable.", en="The model gave no usable reply.")
+        case "made_up" | "untraced_figure":
+            return say(
+                fr="Le modèle a avancé un chiffre ou un nom que rien n'étaye.",
+                en="The model put forward a figure or a name that nothing supports.",
+            )
+        case "outdated":
+            return say(
+                fr="Le modèle s'est fondé sur un chiffre qu'un texte plus récent modifie.",
+                en="The model relied on a figure that a later text amends.",
+            )
+        case "unused_quantity":
+            return say(fr=f"Je n'ai pas su tenir compte de {doubt.detail}.", en=f"I could not use {doubt.detail}.")
+        case "uncertain":
+            return say(
+                fr="Ce que le modèle proposait est trop incertain.", en="What the model offered is too uncertain."
+            )

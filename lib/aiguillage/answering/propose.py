@@ -1,0 +1,60 @@
+"""The chosen track gives its candidates: from a plan's steps, readings of passages, a query, or the agent's loop."""
+
+from aiguillage.agents.assistant import Steering
+from aiguillage.agents.unfinished import stopped_if_cut
+from aiguillage.answering import approved, whole_requests
+from aiguillage.answering.assembly import Parts
+from aiguillage.plans.model import FALLBACK, QUERY, RAG, WORD_PROBLEM
+from aiguillage.runs.context import Candidate, RunContext
+from aiguillage.runs.events import Route, Routed, Strategy
+from aiguillage.settings import bundled_dir
+from aiguillage.theme.catalog import GENERAL
+from aiguillage.tracks.documents.reading import read_passages, readings
+from aiguillage.tracks.doubts import examined
+
+
+def propose(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> list[Candidate]:
+    candidates = _of_the_track(parts, context, strategy, route)
+    if not any(each.by_model and not each.is_examined for each in candidates):
+        return candidates
+    background = parts.background(context)
+    return [
+        each if each.is_examined else examined(context, stopped_if_cut(context, each), background)
+        for each in candidates
+    ]
+
+
+def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> list[Candidate]:
+    assistant = parts.assistant
+    if strategy == "rag" or _is_for_the_documents(parts, route):
+        return read_passages(
+            assistant, context, assistant.retrieve(context, route.query), route.query or context.question
+        )
+    if strategy != "routed":
+        return [assistant.run_loop(context, strategy, Steering.of(route))]
+    if route.stage == approved.STAGE:
+        return [approved.approved_answer(context, route)]
+    if route.stage == QUERY:
+        from aiguillage.answering.query import query
+
+        return query(assistant, context, route)
+    if route.stage == whole_requests.STAGE:
+        from aiguillage.answering.whole_documents import answer_whole
+
+        return [answer_whole(assistant, context, route.slots)]
+    if route.stage == WORD_PROBLEM:
+        worked = readings(assistant, context, [], context.question)
+        if any(each.value is not None for each in worked) or not (worked[0].text or worked[0].has_doubt("absent")):
+            return worked
+        route = Route(kind="react", plan=FALLBACK, stage="on_error", reason="The model saw nothing to calculate.")
+        context.emit(Routed(route=route))
+    followed = parts.runner.run(context, route)
+    return [followed, *followed.rivals]
+
+
+def _is_for_the_documents(parts: Parts, route: Route) -> bool:
+    """A theme that has its own `rag` plan, or has the search summarise, is obeyed."""
+    if route.kind != "tool" or route.plan != RAG or parts.assistant.wording.prompts.get("rag_summary").strip():
+        return False
+    file = parts.plans.file(RAG)
+    return parts.plans.theme.find(file) == (bundled_dir() / "themes" / GENERAL).resolve() / file

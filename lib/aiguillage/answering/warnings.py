@@ -1,0 +1,32 @@
+"""What follows an answer that is given with a reservation."""
+
+from collections.abc import Sequence
+
+from aiguillage.agents.observations import passages_seen
+from aiguillage.runs.context import RunContext
+from aiguillage.runs.events import Passage
+from aiguillage.tracks.doubts import has_unheeded_amendment
+
+_UNSURE = "À vérifier : le modèle n'en est pas sûr.", "Check this: the model is not sure of it."
+_AMENDS = "Ce texte en modifie un plus ancien.", "This text amends an earlier one."
+_AMENDED = "Attention : un texte plus récent le modifie.", "Beware: a later text amends it."
+_DIFFERS = "Une autre version du document dit autre chose.", "Another version of it says otherwise."
+
+
+def warnings_for(context: RunContext, cited: Sequence[Passage], is_unsure: bool) -> str:
+    """Gives them with no figure and no file name, which beside the answer could be taken for it."""
+    notes = [_UNSURE] if is_unsure else []
+    for passage in cited:
+        if passage.amends:
+            notes.append(_AMENDS)
+        if has_unheeded_amendment(passage, cited, passages_seen(context.events), context.language):
+            notes.append(_AMENDED)
+        if passage.differing:
+            notes.append(_DIFFERS)
+    return " ".join(dict.fromkeys(context.say(fr=fr, en=en) for fr, en in notes))
+
+
+def without_warnings(answer: str) -> str:
+    for warning in (*_UNSURE, *_AMENDS, *_AMENDED, *_DIFFERS):
+        answer = answer.replace(warning, "")
+    return answer.strip()

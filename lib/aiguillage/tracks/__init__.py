@@ -1,0 +1,1 @@
+"""The tracks: each turns a question and its evidence into candidate answers, with their doubts. None refuses."""

@@ -1,0 +1,1 @@
+"""The track that reads passages."""

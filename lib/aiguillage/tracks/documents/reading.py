@@ -1,0 +1,75 @@
+"""Reads passages several times over, and gives what the readings state, with how many agree on each thing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from aiguillage.agents.assistant import Assistant
+from aiguillage.agents.reply_text import split_reading, without_echo
+from aiguillage.agents.unfinished import as_unfinished
+from aiguillage.runs.context import Candidate, Doubt, RunContext
+from aiguillage.runs.events import Passage, Sample
+from aiguillage.tools.tool import CALCULATOR
+from aiguillage.tracks.documents.agreement import grouped
+from aiguillage.tracks.documents.calculation import calculated, unused_quantities
+from aiguillage.tracks.documents.conflicts import with_conflicts
+from aiguillage.tracks.doubts import examined
+from aiguillage.tracks.long_answers import is_long
+
+SAMPLES = 8
+# Where samples are drawn in turn, so many that all agree are enough.
+_ENOUGH = 3
+_LEAST_ODDS = 0.4
+# The words that the prompt asks for, in the language that it was asked to answer in too.
+_NOT_FOUND = re.compile(r"NOT FOUND|^\W*(?i:not found|non trouvée?)\W*$|NON TROUV")
+
+
+def read_passages(
+    assistant: Assistant, context: RunContext, passages: Sequence[Passage], question: str, instructions: str = ""
+) -> list[Candidate]:
+    if not passages:
+        return [Candidate("", by_model=True, doubts=[Doubt("absent")])]
+    if passages[0].procedure:
+        title = f"{passages[0].heading}\n\n" if passages[0].heading else ""
+        return [Candidate(title + passages[0].text, sources=passages[:1])]
+    candidates = readings(assistant, context, passages, question, instructions)
+    candidates[0] = _checked(assistant, context, candidates[0], question)
+    return with_conflicts(candidates, passages, assistant.wording.explained(question), context.language)
+
+
+def _checked(assistant: Assistant, context: RunContext, best: Candidate, question: str) -> Candidate:
+    """Samples can all take the sentence beside the point. Shown that sentence alone, the model often sees it."""
+    if best.doubts or best.stop != "answered" or best.confidence < 0.5 or best.calculation or is_long(best.text):
+        return best
+    is_confirmed = assistant.reader(context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS
+    return best if is_confirmed else replace(best, doubts=[Doubt("uncertain")])
+
+
+def readings(
+    assistant: Assistant, context: RunContext, passages: Sequence[Passage], question: str, instructions: str = ""
+) -> list[Candidate]:
+    """Gives the candidates, the likeliest first. With no passage, the question brings its own figures."""
+    explained, language = assistant.wording.explained(question), context.language
+    background = [*assistant.wording.background(context.question), instructions]
+
+    def candidate(sample: Sample) -> Candidate:
+        reasoning, said = split_reading(sample)
+        if _NOT_FOUND.search(said):
+            return Candidate("", by_model=True, doubts=[Doubt("absent")])
+        read = Candidate(without_echo(said, question), by_model=True, reasoning=reasoning)
+        read = calculated(read, explained, passages, assistant.toolbox, context)
+        read = examined(context, as_unfinished(context, read) if sample.cut_short and said else read, background)
+        return replace(read, doubts=read.doubts or unused_quantities(read, question, language))
+
+    def is_settled(replies: Sequence[str]) -> bool:
+        return (
+            len(replies) == _ENOUGH
+            and len(grouped([candidate(Sample(text=it)) for it in replies], question, language)) == 1
+        )
+
+    samples = assistant.reader(context).readings(question, passages, instructions, SAMPLES, is_settled)
+    candidates = grouped(list(map(candidate, samples)), question, language)
+    candidates.sort(key=lambda each: bool(each.doubts) and not each.has_doubt("absent"))
+    for expression, _ in candidates[0].calculation:
+        assistant.toolbox.call(context, CALCULATOR, {"expression": expression})
+    return candidates
