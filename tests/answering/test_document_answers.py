@@ -72,6 +72,14 @@ def test_each_figure_of_a_calculation_names_its_cell_or_the_question(engine, mod
     }
 
 
+def test_a_calculation_needs_only_a_clear_lead(engine, model):
+    model.samples(
+        *(each for wrong in ("+ 31", "+ 14", "- 9", "- 31") for each in (WORKING, f"3 * 52 {wrong} = 1\nAnswer: 1 €"))
+    )
+    run = engine.ask(HIRE)
+    assert (run.value, run.confidence) == (165, 0.5) and "À vérifier" in run.answer
+
+
 def test_two_calculations_that_divide_the_samples_are_offered(engine, model):
     model.samples(WORKING, "3 * 52 + 31 = 187\nAnswer: 187 €")
     run = engine.ask(HIRE)

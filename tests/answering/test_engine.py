@@ -35,10 +35,10 @@ def test_the_stream_is_the_saved_run():
 
 
 @pytest.mark.parametrize("strategy", ["routed", "rag"])
-def test_a_document_question_takes_one_call_and_cites_its_source(model, make_theme, strategy):
+def test_a_document_question_takes_one_reading_and_its_check_and_cites_its_source(model, make_theme, strategy):
     model.says("Il est de trois mois.")
     run = ChatEngine(make_theme(LEASE), strategy=strategy).ask(QUESTION)
-    assert (run.route.kind, run.cost.model_calls, run.unverified) == ("tool", 1, [])
+    assert (run.route.kind, run.cost.model_calls, run.unverified) == ("tool", 2, [])
     assert [source.source for source in run.sources] == ["bail.md"]
 
 

@@ -62,7 +62,7 @@ def test_a_theme_answers_from_a_collection_on_a_server(stop_postgres, model, mak
     engine = ChatEngine(theme)
     model.says("Answer: La caution est de 120 euros.")
     run = engine.ask("Quelle est la caution pour un kayak ?")
-    assert (run.route.kind, run.stop, run.cost.model_calls) == ("tool", "answered", 1)
+    assert (run.route.kind, run.stop, run.cost.model_calls) == ("tool", "answered", 2)
     assert [(source.source, source.support) for source in run.sources] == [("hire.md", HIRE.split("\n")[0])]
     assert engine.detect_tool_and_plan("Who painted the Mona Lisa?").kind == "react"
 

@@ -76,6 +76,7 @@ def test_samples_are_drawn_in_turn_and_again_from_the_same_seed(make_theme):
     context = RunContext("")
     caller = ChatEngine(make_theme(SHORT)).assistant.caller(context)
     asked = [Message(role="user", content="Invent a name for a cat.")]
+    caller.call("read", asked, versions={}, max_tokens=2)  # a prompt read afresh gives slightly other odds
     first, second = (caller.sample("names", asked, 3, versions={}, max_tokens=6, temperature=1.5) for _ in range(2))
     assert first == second and len({sample.text for sample in first}) > 1
     assert sum(caller.choose("pick", asked, YES_OR_NO, versions={}).values()) == pytest.approx(1)

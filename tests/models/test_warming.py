@@ -1,6 +1,14 @@
+import pytest
+
 from aiguillage import ChatEngine
 
 LEASE = {"theme.yaml": "retrieval: {embedder: none}", "documents/lease.md": "The notice period is three months."}
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path):
+    """The shared one may remember the heads of another test's server on the same port."""
+    monkeypatch.setenv("AIGUILLAGE_CACHE", str(tmp_path / "cache"))
 
 
 def test_a_head_is_read_in_steps_and_only_once(make_theme, model):

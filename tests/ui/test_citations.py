@@ -6,7 +6,7 @@ from aiguillage.runs.events import Notice
 def test_a_pdf_citation_shows_its_page_until_the_file_changes(visit, shop, engine, model):
     path = shop.add_file("documents/gate.pdf", pdf(text_at(50, 700, "The code of the gate is 4471.")))
     model.says("4471.")
-    page = visit("chat", theme="shop").ask("What is the code of the gate?").until("gate is 4471")
+    page = visit("chat", theme="shop").ask("What is the code of the gate?").until("2 model calls")
     assert (len(page.app.get("image")), "has changed" in page.text) == (2, False)  # with the logo
     path.write_bytes(pdf(text_at(50, 700, "The code of the gate is 9000.")))
     assert ("has changed since" in page.run().text, len(page.app.get("image"))) == (True, 1)

@@ -21,6 +21,7 @@ _TOLERATED: dict[Caution, set[DoubtKind]] = {
 }
 # What one sample alone says is no reading to offer.
 _LEAST_FOR_A_CHOICE = 0.25
+_CLEAR_LEAD = 0.25
 _MOST_CHOICES = _CLOSEST_SHOWN = 3
 _LABEL_CHARACTERS = 240
 
@@ -31,7 +32,7 @@ def decide(context: RunContext, candidates: Sequence[Candidate], caution: Cautio
     is_absent = sum(each.confidence for each in candidates if each.has_doubt("absent")) > 0.5
     if sound and not is_absent:
         offered = _told_apart(context, [each for each in sound if each.confidence >= _LEAST_FOR_A_CHOICE])
-        if sound[0].confidence >= LEAST_CONFIDENCE[caution]:
+        if sound[0].confidence >= LEAST_CONFIDENCE[caution] or (caution != "high" and _leads(sound[0], candidates)):
             return _answer(context, sound[0])
         if len(offered) > 1 and sum(each.confidence for each in sound) >= LEAST_CONFIDENCE[caution]:
             return _question(context, offered)
@@ -41,6 +42,13 @@ def decide(context: RunContext, candidates: Sequence[Candidate], caution: Cautio
 
 def closest_passages(context: RunContext) -> list[Passage]:
     return list({passage.text: passage for passage in passages_seen(context.events)}.values())[:_CLOSEST_SHOWN]
+
+
+def _leads(best: Candidate, candidates: Sequence[Candidate]) -> bool:
+    """Samples that go astray in a calculation scatter, so that half of them on one result says more than it would."""
+    rivals = (each for each in candidates if each is not best and (not each.doubts or each.has_doubt("absent")))
+    lead = best.confidence - max((each.confidence for each in rivals), default=0)
+    return bool(best.calculation) and best.confidence >= 0.5 and lead >= _CLEAR_LEAD
 
 
 def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:

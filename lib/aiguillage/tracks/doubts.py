@@ -9,7 +9,7 @@ from aiguillage.errors import ModelError
 from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.question_forms import polarity_of, read_form
-from aiguillage.language.terms import subject_words, terms_of, words_of
+from aiguillage.language.terms import is_stop_word, subject_words, terms_of, words_of
 from aiguillage.language.text import Language
 from aiguillage.language.words import QUESTION_WORDS
 from aiguillage.runs.context import Candidate, Doubt, RunContext
@@ -91,7 +91,8 @@ def _adds_nothing(text: str, question: str, language: Language) -> bool:
     if polarity_of(text) is not None or not (is_open or text.rstrip().endswith("?")):
         return False
     asked = set(terms_of(question, language))
-    added = [word for word in subject_words(text) if not asked.issuperset(terms_of(word, language))]
+    words = (word for word in subject_words(text) if not any(is_stop_word(word, each) for each in ("fr", "en")))
+    added = [word for word in words if not asked.issuperset(terms_of(word, language))]
     if not added:
         # To "is it the red or the blue?", a part of the question is an answer.
         return asked == set(terms_of(text, language)) or not {"or", "ou"}.intersection(words_of(question)[1:])
