@@ -218,7 +218,9 @@ class Caller:
         """The seconds that the run has left."""
         self.context.raise_if_cancelled()
         calls = events_of(self.context.events, ModelCalled)
-        if sum(call.prompt_tokens + call.output_tokens for call in calls) >= self.limits.tokens:
+        # Samples drawn in turn each count the prompt again, though the server has it cached.
+        read = sum(min(call.prompt_tokens, self.limits.context_tokens) for call in calls)
+        if read + sum(call.output_tokens for call in calls) >= self.limits.tokens:
             most = self.limits.tokens
             reason = self.context.say(fr=f"limite de {most} jetons atteinte", en=f"the limit of {most} tokens was hit")
             raise self.context.at_limit(f"{reason} (limits.tokens)")
