@@ -121,6 +121,8 @@ class Query(Frozen):
     rows: list[dict[str, Any]] = []
     """The first of the rows that the result rests on."""
     matched: int | None = None
+    arguments: dict[str, Any] = {}
+    """Those of table_query that run it again."""
 
 
 class Input(Frozen):

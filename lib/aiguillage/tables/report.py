@@ -35,6 +35,7 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
     """`text` is the answer and `note` says what it rests on. `found` is false when no row matches."""
     is_one_sum = not statement.tree.args.get("group") and not statement.tree.find(exp.Avg, exp.Median, exp.Mul)
     check_computable(statement)
+    arguments = statement.arguments()
     statement, mixed = kept_apart(statement)
     outcome, french = run_statement(statement, language), language == "fr"
     rows = [row for row in outcome.rows if any(cell is not None for cell in row.values())]
@@ -67,7 +68,14 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
         "note": " ".join(notes),
         "value": asked[0] if found and len(rows) == len(asked) == 1 else None,
         "rows": [_with_durations(row, outcome) for row in rows] if found else [],
-        "query": Query(reading=reading, sql=outcome.sql, files=dates, rows=outcome.sample, matched=outcome.matched),
+        "query": Query(
+            reading=reading,
+            sql=outcome.sql,
+            files=dates,
+            rows=outcome.sample,
+            matched=outcome.matched,
+            arguments=arguments,
+        ),
     }
 
 
