@@ -12,10 +12,11 @@ from aiguillage.language.text import fold
 from aiguillage.tables.by_period import by_period
 from aiguillage.tables.corrections import Correction, for_file
 from aiguillage.tables.exports import RULES_FILE, Family, Rules, as_one, families, parse_rules
+from aiguillage.tables.notes.applying import key_for, with_notes
 from aiguillage.tables.series import Series, series_of
 from aiguillage.tables.staging import Stored
 from aiguillage.tables.store import stored_copy, tidy_up
-from aiguillage.tables.table import Column, Part, Table, distinct_names, matching_names
+from aiguillage.tables.table import BY_PERIOD, Column, Part, Table, distinct_names, matching_names
 from aiguillage.theme import Theme
 
 
@@ -35,6 +36,12 @@ class _Catalog:
     families: list[Family]
     problems: dict[str, list[str]]
     """By file."""
+    members: dict[str, list[Table]]
+    """By table that is made of exports: those exports."""
+    note_keys: dict[str, str]
+    """By table: the name that its notes are under."""
+    stale: dict[str, list[str]]
+    """By table: what its notes say that no longer applies."""
 
 
 class Tables:
@@ -225,18 +232,31 @@ def _assembled(files: tuple[tuple[str, _File], ...], rules_text: str, french: bo
     aliases = {name: also for _, file in files for name, also in file.aliases.items()}
     problems = {relative: file.problems for relative, file in files}
     rules, problems[RULES_FILE] = _rules(rules_text)
-    unsettled = families(list(tables.values()), rules)
-    for family in unsettled:
-        family.tables[:] = [replace(table, warnings=[*table.warnings, family.warning]) for table in family.tables]
-        tables |= {table.name: table for table in family.tables}
+    alike, unsettled, members = families(list(tables.values()), rules), [], {}
+
+    def combine(whole: Table, exports: list[Table]) -> bool:
+        if matching_names(whole.name, tables.keys() - {table.name for table in exports}):
+            return False
+        # A plan that names one of the files follows the table.
+        also = [other for table in exports for other in (tables.pop(table.name).name, *aliases.pop(table.name))]
+        tables[whole.name], aliases[whole.name], members[whole.name] = whole, also, exports
+        return True
+
     for name, rule in rules.exports.items():
-        members = [table for table in tables.values() if rule.covers(table) and rule.use != "separate"]
-        if members and matching_names(name, tables.keys() - {table.name for table in members}):
+        covered = [table for table in tables.values() if rule.covers(table) and rule.use != "separate"]
+        if covered and not combine(as_one(name, covered, rule.use), covered):
             problems[RULES_FILE] = [f"{RULES_FILE}: another table is already named '{name}'. Choose another name."]
-        elif members:
-            # A plan that names one of the files follows the table.
-            also = [other for table in members for other in (tables.pop(table.name).name, *aliases.pop(table.name))]
-            tables[name], aliases[name] = as_one(name, members, rule.use), also
+    for family in alike:
+        if not ((ledger := family.as_ledger()) and combine(ledger, family.tables)):
+            unsettled.append(family)
+            tables |= {it.name: replace(it, warnings=[*it.warnings, family.warning]) for it in family.tables}
     turned = [one for table in tables.values() if (one := by_period(table, french=french))]
     tables |= {table.name: table for table in turned if not matching_names(table.name, tables)}
-    return _Catalog(tables, aliases, unsettled, problems)
+    keys, stale = {}, {}
+    for name, table in list(tables.items()):
+        laid_out = name.removesuffix(BY_PERIOD) if table.turned else name
+        if key := key_for([name, laid_out, *aliases.get(laid_out, [])], rules.tables):
+            keys[name] = key
+            tables[name], stale[name] = with_notes(table, rules.tables[key])
+    unsettled = [Family([tables[table.name] for table in family.tables]) for family in unsettled]
+    return _Catalog(tables, aliases, unsettled, problems, members, keys, stale)

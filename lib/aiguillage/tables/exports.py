@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from pydantic import Field
@@ -14,7 +14,8 @@ from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.dates import periods_in
 from aiguillage.language.text import fold
 from aiguillage.tables.corrections import Correction
-from aiguillage.tables.table import GROUP_NAMES, Table
+from aiguillage.tables.notes.format import Notes
+from aiguillage.tables.table import GROUP_NAMES, Column, Table, undated
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict
 
@@ -44,6 +45,7 @@ class Rules(Strict):
     format: int = 1
     exports: dict[str, Rule] = {}
     layouts: tuple[Correction, ...] = ()
+    tables: dict[str, Notes] = {}
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,31 @@ class Family:
     @property
     def name(self) -> str:
         """What their names share, less any date."""
+        if self._is_one_name:
+            return undated(self.tables[-1].name) or "export"
         letters = takewhile(lambda same: len(set(same)) == 1, zip(*(it.name for it in self.tables), strict=False))
         shared = "".join(same[0] for same in letters)
         return re.sub(r"[\W\d_]+(?:(?:au|du|at|to)[\W\d_]*)?$", "", shared) or self.tables[-1].name
+
+    @property
+    def _is_one_name(self) -> bool:
+        return len({fold(undated(table.name)) for table in self.tables}) == 1
+
+    def as_ledger(self) -> Table | None:
+        """One table, if its files are plainly successive periods of one ledger, and not states of one list."""
+        if not self._is_one_name or len({table.parts[0].file for table in self.tables}) < len(self.tables):
+            return None
+        dated = (column for column in self.tables[-1].schema.values() if column.kind == "date")
+        if not (spans := next(filter(None, (_successive(self.tables, column) for column in dated)), None)):
+            return None
+        whole = as_one(self.name, self.tables, "all")
+        if any(it.doubt != self.tables[-1].schema[it.name].doubt for it in whole.schema.values()):
+            return None
+        if any(_is_shared_key(column, whole, self.tables) for column in whole.schema.values()):
+            return None
+        periods = ", ".join(f"{first} – {last}" for first, last in spans)
+        said = f"The files of '{self.name}' are added up, as their dates follow one another: {periods}."
+        return replace(whole, combined_unasked=said)
 
     @property
     def warning(self) -> str:
@@ -133,9 +157,32 @@ def as_one(name: str, members: Sequence[Table], use: Use) -> Table:
     return whole
 
 
+def _successive(tables: Sequence[Table], column: Column) -> list[tuple[str, str]] | None:
+    """The first and last day of each table, if each has several and no two overlap."""
+    spans = []
+    for table in tables:
+        if (own := table.column(column.name)).kind != "date" or own.doubt:
+            return None
+        first, last = table.recall(f"min({own.sql}), max({own.sql})").rows[0]
+        spans.append((str(first)[:10], str(last)[:10]))
+    days = [day for span in sorted(spans) for day in span]
+    return sorted(spans) if all(day < following for day, following in pairwise(days)) else None
+
+
+def _is_shared_key(column: Column, whole: Table, tables: Sequence[Table]) -> bool:
+    """Whether it tells the rows of each file apart, and names the same thing in two of them."""
+    if column.kind != "text" and column.role != "identifier":
+        return False
+    if any(table.variety[table.column(column.name).name] < table.size * 0.7 for table in tables):  # a rough count
+        return False
+    counts = f"count({column.sql}) - count(DISTINCT {column.sql})"
+    *within, across = (table.recall(counts).rows[0][0] for table in (*tables, whole))
+    return bool(across) and not any(within)
+
+
 def _distinct_rows(table: Table) -> int:
     cells = ", ".join(column.sql for column in table.schema.values())
-    return int(table.fetch(f"count(DISTINCT hash({cells}))").rows[0][0] or 0)
+    return int(table.recall(f"count(DISTINCT hash({cells}))").rows[0][0] or 0)
 
 
 def _age(table: Table) -> tuple[str, str, float]:

@@ -105,7 +105,7 @@ def _read(database: Path) -> Copy | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         described = json.loads(database.with_suffix(".json").read_bytes())
         tables = [
-            Stored(**table | {"columns": [Column(**column) for column in table["columns"]]})
+            Stored(**table | {"columns": [Column(**column | {"codes": ()}) for column in table["columns"]]})
             for table in described["tables"]
         ]
         if database.stat().st_size == described["bytes"]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from aiguillage.errors import TableError, did_you_mean
+from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, Result, fetch, quoted
 from aiguillage.tables.dates import is_iso, read_date
@@ -27,6 +28,8 @@ HIDDEN, UNCOUNTED, FIRST_DOUBT = 1, 2, 4
 """A stored row's flags. Each doubt has a bit, on the rows that it counts or leaves out otherwise than the table."""
 COUNTED = f"{quoted(FLAGS)} & {UNCOUNTED} = 0"
 _UNIT = re.compile(r"uom|unite?s?(?:_(?:of|de)_\w+)?")
+_MONTH = rf"(?<![^\W\d_])(?:{'|'.join(MONTHS)}|[qt](?=[1-4]))(?![^\W\d_])"
+_DATE_IN_NAME = re.compile(rf"(?i)(?:[\W_]*(?:(?<=[\W_])(?:au|du|at|to)[\W_]+)?(?:\d+|{_MONTH}))+[\W_]*")
 _ANY_VALUE = {"valeur", "valeurs", "value", "values"}
 
 
@@ -46,6 +49,10 @@ class Column:
     """Some cells show otherwise than their value: "sur devis" among numbers, a month among dates."""
     is_duration: bool = False
     """Its numbers are hours."""
+    meaning: str = ""
+    """In the owner's words."""
+    codes: tuple[tuple[str, str], ...] = ()
+    """Cells, each with what the owner says it stands for."""
 
     @property
     def sql(self) -> str:
@@ -94,6 +101,18 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     turned: str = ""
     """Of a table by period: the query that gives its rows from those of `laid_out`, which has a column a period."""
+    combined_unasked: str = ""
+    """Why its files are read as one, when nobody said so."""
+    about: str = ""
+    """In the owner's words: what it lists, and what one row is."""
+    usually: dict[str, tuple[Cell, ...]] = field(default_factory=dict)
+    """By column: the cells that count, unless the question says otherwise."""
+    named_measures: dict[str, str] = field(default_factory=dict)
+    """By name: an SQL expression on its view."""
+    year_starts: int = 4
+    """The month in which a financial year begins."""
+    shown: dict[str, bool] = field(default_factory=dict)
+    """By column: true if the owner described it, false if they hid it."""
     _values: dict[str, dict[Cell, int]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -103,7 +122,27 @@ class Table:
     @property
     def remarks(self) -> list[str]:
         """What every result must say: the faults of its files, and the balances that are not among its rows."""
-        return [*self.warnings, *(part.balances for part in self.parts if part.balances)]
+        return [*self.warnings, *filter(None, [self.combined_unasked, *(part.balances for part in self.parts)])]
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The columns that the model is not shown. Queries still reach them."""
+        return frozenset(name for name in self.schema if not self.shown.get(name, name not in self.needless))
+
+    @cached_property
+    def needless(self) -> frozenset[str]:
+        """The columns that are empty, constant, or the same as an earlier one. A constant amount still adds up."""
+        tests = []
+        for column in self.schema.values():
+            cell = f"hash({column.sql}, {column.typed_sql})"
+            idle = f"count({column.sql}) + count({column.typed_sql}) = 0"
+            amount = f"max(abs({column.sql})) > 0" if column.role == "measure" and not column.doubt else "false"
+            idle += f" OR (count(*) > 1 AND min({cell}) = max({cell}) AND NOT coalesce({amount}, false))"
+            tests.append(f"if({idle}, NULL, sum(hash(hash({cell}, {quoted(ROW)}))))")
+        prints = self.recall(", ".join(tests)).rows[0] if self.size else []
+        repeated = (it is None or (self.size > 1 and it in prints[:at]) for at, it in enumerate(prints))
+        needless = frozenset(compress(self.schema, repeated))
+        return needless if len(needless) < len(self.schema) else frozenset()
 
     @cached_property
     def other_readings(self) -> list[tuple[str, "Table"]]:
@@ -254,6 +293,12 @@ def is_value(column: Column, cell: Cell) -> bool:
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a name: "Prix HT (€)", "prix_ht" and "prixHT" all give prix, ht."""
     return tuple(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-zé]{2})(?=[A-Z])", " ", name))))
+
+
+@lru_cache(maxsize=4096)
+def undated(name: str) -> str:
+    """A file's name less what changes from one export to the next: "ventes_mars_2026 (2)" gives "ventes"."""
+    return _DATE_IN_NAME.sub("_", name).strip("_")
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -1,0 +1,35 @@
+"""The notes as they are written."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from aiguillage.theme.strict_yaml import Strict
+
+
+def _listed(given: Any) -> Any:
+    values = given if isinstance(given, list | tuple) else [given]
+    return [str(value) if isinstance(value, bool) else value for value in values]
+
+
+def _spelt_out(given: Any) -> Any:
+    return given if isinstance(given, dict | ColumnNote) else {"means": given or ""}
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class ColumnNote(Strict):
+    means: str = ""
+    unit: str = ""
+    codes: dict[str, str] = {}
+    """By cell: what it stands for."""
+
+
+class Notes(Strict):
+    about: str = ""
+    columns: dict[str, Annotated[ColumnNote, BeforeValidator(_spelt_out)]] = {}
+    hidden: Texts = ()
+    usually: dict[str, Texts] = {}
+    measures: dict[str, str] = {}
+    year_starts: int = Field(4, ge=1, le=12)
