@@ -11,7 +11,7 @@ from aiguillage.theme.yaml_editing import as_yaml
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import counted, reword, t
+from aiguillage.ui.language import counted, t, translate
 from aiguillage.ui.plans import outline
 from aiguillage.ui.plans.diagram import flowchart
 from aiguillage.ui.plans.form import plan_form
@@ -133,7 +133,7 @@ def inspect(bench: Bench, name: str, draft: editor.Draft) -> None:
         return
     with st.container():
         if name in library.inactive and not draft.changed:
-            st.info(escape(reword(library.inactive[name])), icon=":material/toggle_off:")
+            st.info(escape(translate(library.inactive[name])), icon=":material/toggle_off:")
     text, conflicts = with_patterns(library, name, draft.text), st.container()
     with st.container(border=True), reported():
         try_sentence(bench, name, text, next(iter([*plan.tests.match, *plan.examples]), ""))

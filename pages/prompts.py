@@ -13,7 +13,7 @@ from aiguillage.theme.prompts import PROMPTS, Prompts, check_prompt, version_of
 from aiguillage.ui import editor
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import figure, reword, t
+from aiguillage.ui.language import figure, t, translate
 from aiguillage.ui.messages import show_messages
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
@@ -33,7 +33,7 @@ STRATEGY_THAT_SENDS: dict[str, Strategy] = {
 
 
 def prompt_list() -> str:
-    purposes = {name: reword(spec.purpose) for name, spec in PROMPTS.items()}
+    purposes = {name: translate(spec.purpose) for name, spec in PROMPTS.items()}
     return pick("prompt", t("Prompt"), {name: escape(purpose) for name, purpose in purposes.items()})
 
 
@@ -118,7 +118,7 @@ def prompt_panel(bench: Bench, name: str) -> None:
 purpose = t("The words that the model is given. A save applies at once.")
 with open_page("prompts", purpose) as bench:
     for unread in bench.engine.prompts.unread_files():
-        st.warning(escape(reword(unread)), icon=":material/comments_disabled:")
+        st.warning(escape(translate(unread)), icon=":material/comments_disabled:")
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
         name = prompt_list()

@@ -6,7 +6,7 @@ from aiguillage.runs.overview import tool_usage
 from aiguillage.ui import theme_panels
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
-from aiguillage.ui.language import reword, t
+from aiguillage.ui.language import t, translate
 from aiguillage.ui.removed_files import removed_files
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.tools import connections, detail
@@ -19,7 +19,7 @@ def tool_list(bench: Bench) -> None:
         tools = {tool.name: tool for tool in sorted(toolbox.all(), key=lambda tool: tool.origin == "web")}
     with st.container():
         for problem in toolbox.problems():
-            st.warning(escape(reword(problem)), icon=":material/warning:")
+            st.warning(escape(translate(problem)), icon=":material/warning:")
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
         name = pick("tool", t("Tool"), {key: detail.summary(tools[key], usage.get(key)) for key in tools})

@@ -12,64 +12,59 @@ from aiguillage.system.catalogues import LIBRARY, catalogue
 
 ROOT = bundled_dir()
 PACKAGE = ROOT / "lib" / "aiguillage"
-_AN_ERROR = re.compile(r"(?<!Attribute)(Error|Refused|Unavailable|Conflict|CannotLearn|Notice)$|^error$")
+_AN_ERROR = re.compile(
+    r"(?<!Attribute)(Error|Refused|Unavailable|Conflict|CannotLearn|Damaged|MissingValue)$|^error$",
+)
 
 
 def of_the_pages():
     """The English of each t(…) and counted(…), with its plural."""
-    for file in [ROOT / "app.py", *sorted((ROOT / "pages").glob("*.py")), *sorted(PACKAGE.rglob("*.py"))]:
-        for call, name in _calls(file):
-            texts = tuple(argument.value for argument in call.args if isinstance(argument, ast.Constant))
-            if texts and name in ("t", "counted"):
-                yield texts
+    for _, call, name in _calls():
+        texts = tuple(argument.value for argument in call.args if isinstance(argument, ast.Constant))
+        if texts and name in ("t", "counted"):
+            yield texts
     for file in sorted(PACKAGE.rglob("*.html")):
         yield from ((text,) for text in re.findall(r'\bt\("([^"]+)"', file.read_text("utf-8")))
 
 
 def of_the_library():
-    """The text of each error, notice and reason, with a placeholder for each value. The command line is in English."""
-    for file in sorted(PACKAGE.rglob("*.py")):
-        for call, name in _calls(file) if file.parent.name != "cli" else ():
-            given = [
-                word.value for word in call.keywords if word.arg == "reason" or (name, word.arg) == ("Notice", "text")
-            ]
-            for text in map(template, given + (call.args if _AN_ERROR.search(name) else [])):
-                if len(re.findall(r"[a-z]{2,}", re.sub(r"\{\w+\}", "", text))) > 1:
-                    yield (text,)
+    """The id of each message that has words of its own."""
+    for _, text in _messages():
+        if isinstance(text, ast.Constant) and re.search(r"[A-Za-z]{2}", re.sub(r"\{\w+\}", "", text.value)):
+            yield (text.value,)
 
 
-def template(node):
-    if isinstance(node, ast.Constant) and isinstance(node.value, str):
-        return node.value
-    names, text = {}, ""
-    for part in node.values if isinstance(node, ast.JoinedStr) else ():
-        if isinstance(part, ast.Constant):
-            text += part.value
-        else:
-            source = ast.unparse(part)
-            words = re.findall(r"[A-Za-z]\w*", re.sub(r"\(.*|\[.*", "", ast.unparse(part.value)))
-            name = [*["value"], *words][-1].lower()
-            text += "{" + names.setdefault(source, f"{name}{len(names)}" if name in names.values() else name) + "}"
-    return text
-
-
-def untranslated(language, context):
-    """Placeholders count by their place, not by their name."""
-
-    def shape(text):
-        return re.sub(r"\{\w+\}", "{}", text) if context else text
-
-    known = {shape(english) for its_context, english in catalogue(language).forms if its_context == context}
+def without_an_id():
+    """Where an error, a notice or a reason is an f-string, which no catalogue can translate."""
     return [
-        forms
-        for forms in dict.fromkeys(of_the_library() if context else of_the_pages())
-        if shape(forms[0]) not in known
+        f"{file.relative_to(ROOT)}:{text.lineno}"
+        for file, text in _messages()
+        if isinstance(text, ast.JoinedStr)
+        and any(re.search(r"[a-z]{2} [a-z]{2}", part.value) for part in text.values if isinstance(part, ast.Constant))
     ]
 
 
-def _calls(file):
-    calls = (node for node in ast.walk(ast.parse(file.read_bytes())) if isinstance(node, ast.Call))
-    return [(call, call.func.id) for call in calls if isinstance(call.func, ast.Name)]
+def untranslated(language, context):
+    known = catalogue(language).forms
+    found = dict.fromkeys(of_the_library() if context else of_the_pages())
+    return [forms for forms in found if (context, forms[0]) not in known]
+
+
+def _messages():
+    """Each expression that is given as a message. The command line is in English."""
+    for file, call, name in _calls():
+        given = [word.value for word in call.keywords if word.arg == "reason" or (name, word.arg) == ("Notice", "text")]
+        if name in ("msg", "say") or (isinstance(call.func, ast.Name) and _AN_ERROR.search(name)):
+            given += call.args[:1]
+        if file.parent.name != "cli":
+            yield from ((file, text) for text in given)
+
+
+def _calls():
+    for file in [ROOT / "app.py", *sorted((ROOT / "pages").glob("*.py")), *sorted(PACKAGE.rglob("*.py"))]:
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Call):
+                yield file, node, getattr(node.func, "id", None) or getattr(node.func, "attr", "")
 
 
 if __name__ == "__main__":

@@ -86,7 +86,11 @@ class ChatEngine:
         given = OwnParts.checked(llm, tools, retriever)
         given = replace(given, tools=acting(given.tools, acts))
         if strategy not in STRATEGIES:
-            raise AiguillageError(f"No strategy is named '{strategy}'. {did_you_mean(str(strategy), STRATEGIES)}")
+            raise AiguillageError(
+                "No strategy is named '{strategy}'. {hint}",
+                strategy=strategy,
+                hint=did_you_mean(str(strategy), STRATEGIES),
+            )
         for name, text in (prompts or {}).items():
             check_prompt(name, text)
         self.theme = theme if isinstance(theme, Theme) else load_theme(theme)
@@ -186,13 +190,19 @@ class ChatEngine:
         """
         run = self.get_run(run_id)
         if run.theme != self.theme.key:
-            raise AiguillageError(f"Run {run_id} belongs to the theme '{run.theme}'. Resume it from that theme.")
+            raise AiguillageError(
+                "Run {run_id} belongs to the theme '{theme}'. Resume it from that theme.",
+                run_id=run_id,
+                theme=run.theme,
+            )
         if choice is not None:
             return self._pick(run, choice, by, on_event)
         if run.choices:
-            raise AiguillageError(f"Run {run_id} waits for a choice. Give choice=, from 0.")
+            raise AiguillageError("Run {id} waits for a choice. Give choice=, from 0.", id=run_id)
         if run.pending is None:
-            raise AiguillageError(f"Run {run_id} is not waiting for approval ({run.stop or 'under way'}).")
+            raise AiguillageError(
+                "Run {run_id} is not waiting for approval ({way}).", run_id=run_id, way=run.stop or "under way"
+            )
         # It goes on with the plans and prompts that it began with, whatever has been published or edited since.
         parts = self._assembly.on(at_snapshot(self.theme, run.asked.publication)).current()
         chosen, call_id = run.pending.arguments, run.pending.call_id
@@ -275,7 +285,11 @@ class ChatEngine:
         texts = {name: getattr(prompt, "template", prompt) for name, prompt in prompts.items()}
         for name, text in texts.items():
             if not isinstance(text, str):
-                raise PromptError(f"The prompt '{name}' must be text or a PromptTemplate, not {type(text).__name__}.")
+                raise PromptError(
+                    "The prompt '{name}' must be text or a PromptTemplate, not {kind}.",
+                    name=name,
+                    kind=type(text).__name__,
+                )
             check_prompt(name, text)
         for name, text in texts.items():
             self.prompts.save(name, text, note=note)
@@ -381,7 +395,9 @@ def _acceptable(question: str) -> str:
         raise AiguillageError("The question is empty. Type some text.")
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise AiguillageError(
-            f"The question has {len(question):,} characters; the limit is {MAX_QUESTION_CHARACTERS:,}. "
-            "Put long text in the theme's documents, and ask about it."
+            "The question has {count} characters; the limit is {max_question_characters}. Put long text in the theme's "
+            "documents, and ask about it.",
+            count=f"{len(question):,}",
+            max_question_characters=f"{MAX_QUESTION_CHARACTERS:,}",
         )
     return well_formed(question).strip()

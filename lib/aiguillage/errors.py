@@ -3,9 +3,14 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from aiguillage.messages import msg
+
 
 class AiguillageError(Exception):
-    """Base of every error that a person can act on."""
+    """Base of every error that a person can act on. It is raised as `msg` is called: a template, then its values."""
+
+    def __init__(self, message: object = "", /, **values: object) -> None:
+        super().__init__(msg(str(message), **values) if values else message)
 
 
 class ThemeError(AiguillageError):
@@ -56,13 +61,18 @@ def did_you_mean(name: str, choices: Iterable[str], most: int = 12) -> str:
     """The sentence that follows "unknown name": the nearest valid name, then the others."""
     known = sorted(choices)
     if not known:
-        return "There is none to choose from."
+        return msg("There is none to choose from.")
     by_lower = {choice.lower(): choice for choice in known}
     nearest = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.5)
-    listing = f"Valid choices: {', '.join(known[:most])}{', …' if len(known) > most else '.'}"
-    return f"Did you mean '{by_lower[nearest[0]]}'? {listing}" if nearest else listing
+    listing = msg("Valid choices: {choices}", choices=", ".join(known[:most]) + (", …" if len(known) > most else "."))
+    return msg("Did you mean '{name}'?", name=by_lower[nearest[0]]) + " " + listing if nearest else listing
 
 
 def refuse_newer(what: object, found: int, known: int, error: type[AiguillageError] = StorageError) -> None:
     if found > known:
-        raise error(f"{what} has format {found}; this version reads up to {known}. Upgrade Aiguillage.")
+        raise error(
+            "{what} has format {found}; this version reads up to {known}. Upgrade Aiguillage.",
+            what=what,
+            found=found,
+            known=known,
+        )

@@ -44,5 +44,10 @@ def number_setting(variable: str, default: float) -> float:
     except ValueError:
         number = 0
     if not 0 < number < float("inf"):
-        raise AiguillageError(f"{variable} is '{value}'. Set it to a positive number, such as {default or 2:g}.")
+        raise AiguillageError(
+            "{variable} is '{value}'. Set it to a positive number, such as {example}.",
+            variable=variable,
+            value=value,
+            example=f"{default or 2:g}",
+        )
     return number

@@ -1,9 +1,15 @@
+import json
+import pickle
 import re
 
 import pytest
-from sentences import untranslated
+from sentences import untranslated, without_an_id
 
-from aiguillage.system import catalogues
+from aiguillage.errors import PlanError, ToolError
+from aiguillage.messages import from_saved, msg, to_saved
+from aiguillage.runs.encoding import decode, encode
+from aiguillage.runs.events import Notice, Route, Routed, ToolFinished
+from aiguillage.system import catalogues, redaction
 from aiguillage.system.catalogues import Catalogue
 
 POLISH = """
@@ -49,9 +55,47 @@ def test_plurals_follow_the_language(polish):
     assert [Catalogue("en").counted(n, "file", "files") for n in (0, 1)] == ["files", "file"]
 
 
-def test_a_library_message_is_reworded_with_those_it_quotes_and_never_the_users_words(polish):
-    said = polish.reword("a.yaml: The step 'Stop' failed: Unknown tool 'x'. Not in the catalogue.")
-    assert said == "a.yaml: Krok „Stop” nie powiódł się: Nieznane narzędzie „x”. Not in the catalogue."
+def failure():
+    unknown = ToolError("Unknown tool '{name}'.", name="Unknown tool 'x'.")
+    return PlanError("The step '{step}' failed: {error}", step="{error}", error=unknown)
+
+
+IN_POLISH = "Krok „{error}” nie powiódł się: Nieznane narzędzie „Unknown tool 'x'.”."
+
+
+def test_an_error_is_translated_with_those_it_quotes_and_never_the_users_words(polish):
+    assert str(failure()) == "The step '{error}' failed: Unknown tool 'Unknown tool 'x'.'."
+    assert polish.translate("a.yaml: " + str(failure()) + " Not listed.") == f"a.yaml: {IN_POLISH} Not listed."
+
+
+@pytest.mark.parametrize(
+    "carried",
+    [
+        lambda error: pickle.loads(pickle.dumps(error)),
+        lambda error: from_saved(to_saved(str(error))),
+        lambda error: decode(encode(Notice(topic="problem", text=str(error)))).text,
+        lambda error: decode(encode(Routed(route=Route(kind="react", reason=str(error))))).route.reason,
+        lambda error: decode(
+            encode(ToolFinished(call_id="1", tool="t", arguments={}, result={"notes": [str(error)]}))
+        ).result["notes"][0],
+    ],
+)
+def test_a_message_keeps_its_id_when_it_is_saved(polish, carried):
+    assert polish.translate(str(carried(failure()))) == IN_POLISH
+
+
+def test_a_saved_event_holds_the_english_text_and_an_earlier_one_shows_as_it_is(polish):
+    saved = json.loads(encode(Notice(topic="problem", text=str(failure()))))
+    earlier = decode(json.dumps({key: saved[key] for key in ("type", "at", "topic", "text")}))
+    assert polish.translate(earlier.text) == str(failure())
+
+
+@pytest.mark.parametrize(("secret", "shown"), [("hunter2", "Nieznane narzędzie „[secret]”."), ("l 'hunter2", None)])
+def test_a_secret_is_masked_in_the_values_too(polish, monkeypatch, secret, shown):
+    monkeypatch.setattr(redaction, "_secrets", frozenset({secret}))
+    saved = encode(Notice(topic="problem", text=msg("Unknown tool '{name}'.", name="hunter2")))
+    assert "hunter2" not in saved
+    assert polish.translate(decode(saved).text) == (shown or "Unknown too[secret]'.")
 
 
 @pytest.mark.parametrize("language", catalogues.languages())
@@ -70,3 +114,4 @@ def test_the_pages_are_whole_in_french():
 
 def test_each_error_of_the_library_is_in_french():
     assert untranslated("fr", catalogues.LIBRARY) == []
+    assert without_an_id() == []

@@ -2,8 +2,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from sentences import of_the_library
 
-import aiguillage
 from aiguillage import ChatEngine
 from aiguillage.errors import ToolError
 from aiguillage.theme import list_themes
@@ -216,9 +216,7 @@ def test_no_text_blanks_the_form_or_drops_its_draft(visit, shop, text):
 
 
 def test_the_forms_words_replace_messages_that_the_library_still_has():
-    package = Path(aiguillage.__file__).parent
-    source = "".join(file.read_text("utf-8") for part in ("plans", "theme") for file in (package / part).glob("*.py"))
-    assert [part for part in rewordings() if part not in source] == []
+    assert set(rewordings()) <= {its_id for (its_id,) in of_the_library()}
 
 
 def test_the_results_on_offer_are_those_that_the_tools_give(engine):

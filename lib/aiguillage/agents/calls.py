@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from aiguillage.errors import ModelError, ModelUnavailable
+from aiguillage.messages import msg
 from aiguillage.models.chat import complete, load
 from aiguillage.models.choice import Labels, choose
 from aiguillage.models.energy import EnergyMeter
@@ -29,7 +30,7 @@ from aiguillage.system.redaction import redact
 from aiguillage.system.threads import in_thread
 from aiguillage.theme.config import Limits
 
-SERVER_FAILED = "The model server gave no reply."
+SERVER_FAILED = msg("The model server gave no reply.")
 # Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
 _BRIEF_WAIT_SECONDS = 8
 _PROGRESS_EVERY_SECONDS = 5
@@ -183,7 +184,7 @@ class Caller:
         while not wait([found], timeout=0.1).done:
             self.context.raise_if_cancelled()
             if not told and (told := time.monotonic() - began > _PROGRESS_EVERY_SECONDS):
-                self.context.emit(Notice(topic="waiting", text="The model server is busy: waiting for it."))
+                self.context.emit(Notice(topic="waiting", text=msg("The model server is busy: waiting for it.")))
         return found.result()
 
     def _say_loading(self) -> None:
@@ -192,15 +193,18 @@ class Caller:
     def _say_if_remote(self) -> None:
         model, host = self.endpoint.model, self.endpoint.remote_host
         if host and not any(notice.topic == "remote" for notice in events_of(self.context.events, Notice)):
-            self.context.emit(Notice(topic="remote", text=f"{model} is a cloud model: whole prompts go to {host}."))
+            self.context.emit(
+                Notice(
+                    topic="remote",
+                    text=msg("{model} is a cloud model: whole prompts go to {host}.", model=model, host=host),
+                )
+            )
 
     def _lost_in_thought(self) -> RunStopped:
         return self.context.at_limit(
             self.context.say(
-                fr="le modèle a réfléchi jusqu'à épuiser ses jetons. Augmentez limits.answer_tokens et "
-                "limits.context_tokens dans theme.yaml, ou choisissez un modèle qui peut ne pas réfléchir",
-                en="the model thought until it ran out of tokens. Raise limits.answer_tokens and "
-                "limits.context_tokens in theme.yaml, or choose a model whose thinking can be switched off",
+                "the model thought until it ran out of tokens. Raise limits.answer_tokens and limits.context_tokens in "
+                "theme.yaml, or choose a model whose thinking can be switched off"
             )
         )
 
@@ -222,7 +226,7 @@ class Caller:
         read = sum(min(call.prompt_tokens, self.limits.context_tokens) for call in calls)
         if read + sum(call.output_tokens for call in calls) >= self.limits.tokens:
             most = self.limits.tokens
-            reason = self.context.say(fr=f"limite de {most} jetons atteinte", en=f"the limit of {most} tokens was hit")
+            reason = self.context.say("the limit of {most} tokens was hit", most=most)
             raise self.context.at_limit(f"{reason} (limits.tokens)")
         in_tools = sum(call.seconds for call in events_of(self.context.events, ToolFinished) if call.counted)
         seconds_left = self.limits.seconds - in_tools - sum(call.seconds for call in calls)
@@ -232,7 +236,7 @@ class Caller:
 
     def _out_of_time(self) -> RunStopped:
         most = f"{self.limits.seconds:g} s"
-        reason = self.context.say(fr=f"limite de temps de {most} atteinte", en=f"the time limit of {most} was hit")
+        reason = self.context.say("the time limit of {most} was hit", most=most)
         return self.context.at_limit(f"{reason} (limits.seconds)")
 
     def _turn(self, url: str) -> AbstractContextManager[None]:
@@ -245,10 +249,7 @@ class Caller:
         return model_turn(url, urgent=context.live, while_waiting=watch, person=person, run=run_id, on_place=self._tell)
 
     def _tell(self, place: int) -> None:
-        text = self.context.say(
-            fr=f"Le modèle est occupé : en attente, en position {place}.",
-            en=f"The model is busy: waiting for it, number {place} in line.",
-        )
+        text = self.context.say("The model is busy: waiting for it, number {place} in line.", place=place)
         self.context.emit(Notice(topic="waiting", text=text, place=place))
 
     def _set_up(self) -> Endpoint:
@@ -259,15 +260,15 @@ class Caller:
             if not self.wait_for_model and time.monotonic() - began > _BRIEF_WAIT_SECONDS:
                 raise ModelUnavailable(
                     self.context.say(
-                        fr=f"Il faut le modèle, qui n'est pas encore prêt ({setup.describe()}). Réessayez ensuite.",
-                        en=f"This question needs the model, which is not ready ({setup.describe()}). Ask again then.",
+                        "This question needs the model, which is not ready ({describe}). Ask again then.",
+                        describe=setup.describe(),
                     )
                 )
             if setup.describe() != told and time.monotonic() - told_at > _PROGRESS_EVERY_SECONDS:
                 told, told_at = setup.describe(), time.monotonic()
                 self.context.emit(Notice(topic="waiting", text=told))
         if setup.error or not (endpoint := find_model(self.model)):
-            raise ModelUnavailable(setup.error or "The model could not be set up. Run `aiguillage doctor`.")
+            raise ModelUnavailable(setup.error or msg("The model could not be set up. Run `aiguillage doctor`."))
         return endpoint
 
 

@@ -8,6 +8,7 @@ from aiguillage.agents.loop import Loop, Observed, Turn
 from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
 
@@ -37,7 +38,7 @@ class ClassicLoop(Loop):
             said = f"Thought: {step.thought}\nAction: {step.call.tool}\nAction Input: {arguments}"
             self.transcript.steps.append(Message(role="assistant", content=said))
             return [step.call]
-        self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+        self.context.emit(Notice(topic="problem", text=msg("Unreadable step: {text}", text=shorten(reply, 200))))
         self.transcript.steps += [
             Message(role="assistant", content=without_thinking(reply)),
             Message(role="user", content=f"Error: {step.problem} {_FORMAT}"),

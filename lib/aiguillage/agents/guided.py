@@ -10,6 +10,7 @@ from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tables import Tables
@@ -57,11 +58,12 @@ class GuidedLoop(Loop):
         return [call]
 
     def _correct(self, reply: str) -> None:
-        self.context.emit(Notice(topic="problem", text=f"Unreadable step: {shorten(reply, 200)}"))
+        self.context.emit(Notice(topic="problem", text=msg("Unreadable step: {text}", text=shorten(reply, 200))))
         if self._correction:
             raise ModelError(
-                f"{self.caller.endpoint.model} did not keep to the JSON schema of a step, twice. "
-                "Update the model server, or choose another model or the classic strategy."
+                "{model} did not keep to the JSON schema of a step, twice. Update the model server, or choose another "
+                "model or the classic strategy.",
+                model=self.caller.endpoint.model,
             )
         self._correction = [
             Message(role="assistant", content=shorten(reply, 200)),

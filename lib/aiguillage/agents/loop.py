@@ -18,6 +18,7 @@ from aiguillage.agents.transcript import Transcript, earlier_turns
 from aiguillage.agents.wording import ANSWER_IN, Wording
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.runs.context import Candidate, RunStopped
 from aiguillage.runs.events import Message, Notice, RequestedCall
 from aiguillage.tools.arguments import MissingArgument
@@ -188,16 +189,17 @@ class Loop(ABC):
 
     def step_limit(self) -> RunStopped:
         most = self.caller.limits.steps
-        reason = self.context.say(fr=f"limite de {most} étapes atteinte", en=f"the limit of {most} steps was hit")
+        reason = self.context.say("the limit of {most} steps was hit", most=most)
         return self.context.at_limit(f"{reason} (limits.steps)")
 
     def repeat_limit(self, tool: str) -> RunStopped:
-        fr, en = f"le modèle répétait le même appel à {tool}", f"the model kept repeating the same call to {tool}"
-        return self.context.at_limit(self.context.say(fr=fr, en=en))
+        return self.context.at_limit(self.context.say("the model kept repeating the same call to {tool}", tool=tool))
 
     def execute(self, call: RequestedCall) -> Observed:
         if call.tool not in self.tools:
-            text = f"There is no tool '{call.tool}'. {did_you_mean(call.tool, self.tools, most=30)}"
+            text = msg(
+                "There is no tool '{tool}'. {hint}", tool=call.tool, hint=did_you_mean(call.tool, self.tools, most=30)
+            )
             self.context.emit(Notice(topic="problem", text=text))
             return Observed(call, f"Error: {text}", failed=True)
         tool = self.tools[call.tool]
@@ -212,7 +214,7 @@ class Loop(ABC):
         if earlier := self._outcomes.get(key):
             self.repeated = earlier
             self._strike(_REPEATS)
-            text = self.context.say(fr="Appel répété, non relancé :", en="Repeated call, not run again:")
+            text = self.context.say("Repeated call, not run again:")
             self.context.emit(Notice(topic="problem", text=f"{text} {call.tool}"))
             return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
         try:
@@ -243,9 +245,8 @@ class Loop(ABC):
     def _ask_for(self, tool: Tool, argument: str) -> RunStopped:
         meaning = tool.parameters["properties"].get(argument, {}).get("description", "").rstrip(".")
         label = argument.replace("_", " ") + (f" ({meaning})" if meaning else "")
-        fr = f"Il me manque une information pour {tool.name} : {label}. Pouvez-vous la préciser ?"
-        en = f"I need one more detail for {tool.name}: {label}. What is it?"
-        return RunStopped("needs_input", self.context.say(fr=fr, en=en))
+        ask = self.context.say("I need one more detail for {name}: {label}. What is it?", name=tool.name, label=label)
+        return RunStopped("needs_input", ask)
 
     def _today(self) -> str:
         """Only where a tool takes a date and the question may give it in words."""

@@ -24,8 +24,9 @@ class NativeLoop(Loop):
     def step(self) -> Turn:
         if "tools" not in self.caller.endpoint.capabilities:
             raise ModelError(
-                f"{self.caller.endpoint.model} does not support native tool calling. "
-                "Use the guided or classic strategy, or a model that supports tools."
+                "{model} does not support native tool calling. Use the guided or classic strategy, or a model that "
+                "supports tools.",
+                model=self.caller.endpoint.model,
             )
         shaped = _plainly_typed if self.caller.endpoint.server == "ollama" else dict
         functions = [

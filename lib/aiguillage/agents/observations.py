@@ -50,7 +50,7 @@ def findings(context: RunContext) -> str:
     lines = dict.fromkeys(
         f"- {call.tool}: {shorten(' '.join(observation(call.result or {}).split()), 500)}" for call in calls
     )
-    return "\n".join([context.say(fr="Trouvé jusqu'ici :", en="Found so far:"), *lines]) if lines else ""
+    return "\n".join([context.say("Found so far:"), *lines]) if lines else ""
 
 
 def _compact(value: Any) -> Any:

@@ -36,7 +36,11 @@ class SingleCall:
                     Message(role="assistant", content=shorten(reply, 200)),
                     Message(role="user", content=f"Reply with JSON only. Last time: {fault}"),
                 ]
-        raise ModelError(f"The model's reply for '{purpose}' did not fit its schema ({fault}). Simplify the schema.")
+        raise ModelError(
+            "The model's reply for '{purpose}' did not fit its schema ({fault}). Simplify the schema.",
+            purpose=purpose,
+            fault=fault,
+        )
 
     def _transcript(self, prompt: str) -> Transcript:
         return Transcript(self.caller.context, self.wording.header(), prompt, self.wording.examples())

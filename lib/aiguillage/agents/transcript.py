@@ -64,8 +64,7 @@ class Transcript:
             trimmed = True
         if trimmed:
             text = self.context.say(
-                fr="Exemples, échanges anciens ou résultats longs ont été raccourcis pour tenir dans le contexte.",
-                en="Examples, earlier turns or long results were shortened to fit the model's context.",
+                "Examples, earlier turns or long results were shortened to fit the model's context."
             )
             self.context.emit(Notice(topic="trimmed", text=text))
         return messages
@@ -90,8 +89,8 @@ class Transcript:
 
     def _too_long(self, size: int, budget: int) -> str:
         return self.context.say(
-            fr=f"la question est trop longue pour le contexte du modèle (environ {size} jetons avec les consignes, "
-            f"pour {budget} disponibles). Raccourcissez-la, ou augmentez limits.context_tokens dans theme.yaml",
-            en=f"the question is too long for the model's context (about {size} tokens with the instructions, "
-            f"where {budget} fit). Shorten it, or raise limits.context_tokens in theme.yaml",
+            "the question is too long for the model's context (about {size} tokens with the instructions, where "
+            "{budget} fit). Shorten it, or raise limits.context_tokens in theme.yaml",
+            size=size,
+            budget=budget,
         )

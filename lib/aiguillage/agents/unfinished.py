@@ -17,9 +17,6 @@ def stopped_if_cut(context: RunContext, answer: Candidate) -> Candidate:
 
 
 def as_unfinished(context: RunContext, answer: Candidate) -> Candidate:
-    cut = context.say(
-        fr="la réponse est inachevée, faute de jetons (limits.answer_tokens)",
-        en="the answer is unfinished, as it ran out of tokens (limits.answer_tokens)",
-    )
+    cut = context.say("the answer is unfinished, as it ran out of tokens (limits.answer_tokens)")
     note = "\n\n".join(filter(None, [answer.note, str(context.at_limit(cut))]))
     return replace(answer, text=without_broken_end(answer.text), stop="limit", note=note, value=None)

@@ -17,6 +17,7 @@ from pydantic import Field
 from aiguillage.agents.loop import Loop
 from aiguillage.agents.recorded_llm import RecordedLLM, agent_name, as_chat
 from aiguillage.agents.step_schema import ANSWER
+from aiguillage.messages import msg
 from aiguillage.models.own_llm import tool_metadata
 from aiguillage.runs.context import Candidate
 from aiguillage.system.threads import run_to_end
@@ -64,7 +65,7 @@ class StepParser(ReActOutputParser):
         if isinstance(step, Candidate):
             return ResponseReasoningStep(thought="", response=step.text)
         if not step:
-            raise ValueError("The reply is neither a call nor an answer.")
+            raise ValueError(msg("The reply is neither a call nor an answer."))
         return ActionReasoningStep(thought="", action=agent_name(step[0].tool), action_input=step[0].arguments)
 
 

@@ -14,6 +14,7 @@ from aiguillage.answering.understand import Question
 from aiguillage.errors import ModelError, TableError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import language_of, shorten
+from aiguillage.messages import msg
 from aiguillage.plans.model import QUERY
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import Candidate, RunContext
@@ -94,7 +95,9 @@ class Approvals:
         if not (entry and (route := self._route(entry, question))):
             return None
         if "same" not in best:
-            reason = f'It may ask the same as "{shorten(entry.question, 200)}", whose answer was approved.'
+            reason = msg(
+                'It may ask the same as "{asked}", whose answer was approved.', asked=shorten(entry.question, 200)
+            )
             route = route.model_copy(update={"kind": "tool", "reason": reason, "score": None})
         return route.model_copy(update={"query": question.text}) if question.follows else route
 
@@ -160,15 +163,17 @@ class Approvals:
 
         asked = shorten(entry.question, 200)
         if isinstance(entry, ApprovedQuery):
-            return self._to_query(entry, question, f'It asks the same as "{asked}", whose query was approved.')
+            return self._to_query(
+                entry, question, msg('It asks the same as "{asked}", whose query was approved.', asked=asked)
+            )
         if why := why_stale(self.toolbox, entry):
-            notice = Notice(topic="fallback", text=f"An approved answer is withheld. {why}")
+            notice = Notice(topic="fallback", text=msg("An approved answer is withheld. {why}", why=why))
             if all(notice.text != earlier.text for earlier in events_of(self.context.events, Notice)):
                 self.context.emit(notice)
             return None
         sources = [passage.model_dump(exclude_defaults=True) for passage in cited(self.toolbox.theme, entry)]
         slots = {**_naming(entry), "answer": entry.answer, "value": entry.value, "sources": sources}
-        reason = f'It asks the same as "{asked}", whose answer was approved.'
+        reason = msg('It asks the same as "{asked}", whose answer was approved.', asked=asked)
         return Route(kind="direct", stage=STAGE, reason=reason, score=1.0, slots=slots)
 
     def _to_query(self, entry: ApprovedQuery, question: Question, reason: str) -> Route | None:
@@ -206,13 +211,10 @@ def is_confirmed(assistant: Assistant, context: RunContext, route: Route) -> boo
 
 def approved_answer(context: RunContext, route: Route) -> Candidate:
     """In the owner's own words: a small model's translation would be no approved answer."""
-    text, note = route.slots["answer"], context.say(fr="Réponse approuvée.", en="Approved answer.")
+    text, note = route.slots["answer"], context.say("Approved answer.")
     if route.kind != "direct":
-        note = context.say(fr="Réponse approuvée pour une question voisine.", en="Approved answer to a like question.")
+        note = context.say("Approved answer to a like question.")
     if language_of(text) not in (None, context.language):
-        opening = context.say(
-            fr="Voici la réponse approuvée, en anglais : « ", en="The approved answer is in French: “"
-        )
-        text, note = opening + text + context.say(fr=" »", en="”"), ""
+        text, note = context.say("The approved answer is in French: “{answer}”", answer=text), ""
     sources = [Passage(**passage) for passage in route.slots["sources"]]
     return Candidate(text, value=route.slots["value"], sources=sources, note=note)

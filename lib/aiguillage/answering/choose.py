@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.table_choice import LIKELY, POSSIBLE, table_score, to_tables
 from aiguillage.answering.understand import Question
+from aiguillage.messages import msg
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, TABLE_LOOKUP, WORD_PROBLEM
 from aiguillage.routing.direct import is_general
 from aiguillage.routing.resemblance import Resemblance
@@ -42,7 +43,7 @@ def choose(
 def _as_follow_up(route: Route, question: Question) -> Route:
     changes = {
         "stage": route.stage if route.stage == QUERY else "follow-up",
-        "reason": f"A follow-up. {route.reason}",
+        "reason": msg("A follow-up. {reason}", reason=route.reason),
         "query": question.text,
         "otherwise": route.otherwise and _as_follow_up(route.otherwise, question),
     }
@@ -92,7 +93,7 @@ class _Choice:
             if is_own and self._for_tables < LIKELY and (near.sure or not relevant):
                 return to_plan.model_copy(update={"retrieve_first": relevant})
         if tools := self.weigher.resources.tools_meant(self.question.sentence):
-            reason = f"It may need the tool {tools[0]}."
+            reason = msg("It may need the tool {tools}.", tools=tools[0])
             return self._to_agent(reason, leads=tools, retrieve_first=relevant and not self._figures)
         return None
 
@@ -101,7 +102,7 @@ class _Choice:
         alone = not (self._may_be_documents or self._to_plan or self.weigher.resources.has_own_tools)
         if link and score >= LIKELY:
             if plan and self.near.sure and any(slot.type == "numbers" for slot in plan.slots.values()):
-                reason = f"It asks for statistics on the table '{link.view.table.name}'."
+                reason = msg("It asks for statistics on the table '{name}'.", name=link.view.table.name)
                 return self._to_agent(reason, leads=plan.step_tools, tables=self._tables)
             otherwise = self._to_documents() if self._may_be_documents else None
             return to_tables(link, score).model_copy(update={"otherwise": otherwise})
@@ -122,16 +123,21 @@ class _Choice:
         near, evidence, has_tools = self.near, self.evidence, self.weigher.resources.has_own_tools
         only_arithmetic = self._to_plan is None or (near.plan is not None and near.plan.step_tools == [CALCULATOR])
         if self._figures > 1 and only_arithmetic and not (has_tools or self.question.follows):
-            route = route_to("tool", None, WORD_PROBLEM, "It brings figures of its own to work on.", near)
+            route = route_to("tool", None, WORD_PROBLEM, msg("It brings figures of its own to work on."), near)
             # The rate to apply to them may be in the documents.
             return route.model_copy(update={"otherwise": self._to_documents() if evidence.passages else None})
         if evidence.passages and not (self._to_plan or has_tools):
             return self._to_documents()
-        reason = f"No plan fits the question.{f' Nor do the documents: {evidence.reason}.' if evidence.reason else ''}"
+        reason = msg(
+            "No plan fits the question.{more}",
+            more=msg(" Nor do the documents: {reason}.", reason=evidence.reason) if evidence.reason else "",
+        )
         return self._to_agent(reason, retrieve_first=self._may_be_documents, tables=self._tables)
 
     def _to_documents(self) -> Route:
-        route = route_to("tool", RAG, "documents", f"The documents may answer: {self.evidence.reason}.", self.near)
+        route = route_to(
+            "tool", RAG, "documents", msg("The documents may answer: {reason}.", reason=self.evidence.reason), self.near
+        )
         return route.model_copy(update={"score": self.evidence.score})
 
     def _to_agent(self, reason: str, **more: Any) -> Route:
@@ -147,4 +153,4 @@ def _plan_under_way(question: Question, weigher: Weigher) -> Resemblance | None:
     plan = weigher.library.plans.get(earlier.route.plan or "")
     if plan is None or (plan.kind == "direct" and earlier.stop != "needs_input"):
         return None
-    return Resemblance(plan, "follow-up", f"It goes on with the plan {plan.name}.", sure=True)
+    return Resemblance(plan, "follow-up", msg("It goes on with the plan {name}.", name=plan.name), sure=True)

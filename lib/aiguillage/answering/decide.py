@@ -96,18 +96,15 @@ def _told_apart(context: RunContext, candidates: Sequence[Candidate]) -> list[Ch
 
 
 def _question(context: RunContext, choices: list[Choice]) -> Finished:
-    ask = context.say(
-        fr="Plusieurs réponses sont possibles. Laquelle vous concerne ?",
-        en="Several answers are possible. Which one applies?",
-    )
+    ask = context.say("Several answers are possible. Which one applies?")
     lines = (f"{number}. {choice.summary} ({choice.label})" for number, choice in enumerate(choices, 1))
     return Finished(stop="needs_input", answer="\n".join([ask, "", *lines]), choices=choices)
 
 
 def _not_found(context: RunContext, candidate: Candidate, doubt: Doubt) -> Finished:
-    opening = context.say(fr="Je n'ai pas trouvé la réponse", en="I did not find the answer")
+    opening = context.say("I did not find the answer")
     if candidate.by_model and (context.evidence or passages_seen(context.events)):
-        opening += context.say(fr=" dans les documents", en=" in the documents")
+        opening += context.say(" in the documents")
     said = doubt.detail if doubt.kind == "absent" and doubt.detail else f"{opening}. {_reason(context, doubt)}".strip()
     is_cut = candidate.stop == "limit"
     return Finished(
@@ -126,20 +123,12 @@ def _reason(context: RunContext, doubt: Doubt) -> str:
         case "absent":
             return ""
         case "unusable":
-            return say(fr="Le modèle n'a rien répondu d'utilisable.", en="The model gave no usable reply.")
+            return say("The model gave no usable reply.")
         case "made_up" | "untraced_figure":
-            return say(
-                fr="Le modèle a avancé un chiffre ou un nom que rien n'étaye.",
-                en="The model put forward a figure or a name that nothing supports.",
-            )
+            return say("The model put forward a figure or a name that nothing supports.")
         case "outdated":
-            return say(
-                fr="Le modèle s'est fondé sur un chiffre qu'un texte plus récent modifie.",
-                en="The model relied on a figure that a later text amends.",
-            )
+            return say("The model relied on a figure that a later text amends.")
         case "unused_quantity":
-            return say(fr=f"Je n'ai pas su tenir compte de {doubt.detail}.", en=f"I could not use {doubt.detail}.")
+            return say("I could not use {detail}.", detail=doubt.detail)
         case "uncertain":
-            return say(
-                fr="Ce que le modèle proposait est trop incertain.", en="What the model offered is too uncertain."
-            )
+            return say("What the model offered is too uncertain.")

@@ -9,6 +9,7 @@ from aiguillage.answering.readings import plan_of
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 from aiguillage.runs.events import Passage
 from aiguillage.system.files import storing
 from aiguillage.theme import Theme
@@ -36,21 +37,21 @@ def why_stale(toolbox: Toolbox, entry: ApprovedAnswer) -> str:
     """Empty while the answer holds."""
     theme, seen = toolbox.theme, entry.seen.split()
     if toolbox.retriever is not None:
-        return "The documents come from a retriever of your own, where a change cannot be noticed."
+        return msg("The documents come from a retriever of your own, where a change cannot be noticed.")
     if entry.from_tables and _tables_mark(theme) not in seen:
-        return "The tables have changed since."
+        return msg("The tables have changed since.")
     if entry.read_as and _recipe_mark(theme, entry) not in seen:
-        return "The plan or the settings that computed it have changed since."
+        return msg("The plan or the settings that computed it have changed since.")
     if _is_computed(entry) or not (entry.passages or knowledge_base(theme).has_documents):
         return ""
     library, standings = _state(theme, entry)
     for ground in entry.passages:
         if _passage(theme, ground) is None:
-            return f"Its passage in {ground.source} has changed, or is gone."
+            return msg("Its passage in {source} has changed, or is gone.", source=ground.source)
         if seen and standings[ground.source] not in seen:
-            return f"{ground.source} is no longer in force as it was."
+            return msg("{source} is no longer in force as it was.", source=ground.source)
     newer = None if library in seen else _unseen_source(theme, entry, library)
-    return f"A passage of {newer} that was not there may cover it." if newer else ""
+    return msg("A passage of {newer} that was not there may cover it.", newer=newer) if newer else ""
 
 
 def cited(theme: Theme, entry: ApprovedAnswer) -> list[Passage]:

@@ -74,6 +74,7 @@ def _cut(text: str) -> str:
 
 def _faulty(item: object) -> AiguillageError:
     return AiguillageError(
-        f"The history cannot be read at a {type(item).__name__}. "
-        "Give a list of messages, each with a role and a text content, or of (question, answer) pairs."
+        "The history cannot be read at a {kind}. Give a list of messages, each with a role and a text content, or of "
+        "(question, answer) pairs.",
+        kind=type(item).__name__,
     )

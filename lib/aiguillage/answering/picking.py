@@ -2,6 +2,7 @@
 
 import re
 
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Asked, Finished, Route, Routed
 from aiguillage.runs.run import events_of
@@ -18,7 +19,7 @@ def route_of_pick(context: RunContext) -> Route | None:
     return Route(
         kind="direct",
         stage="choice",
-        reason="It is the number of a choice.",
+        reason=msg("It is the number of a choice."),
         slots={"choice": int(number[1])},
         query=offer.route.query or offer.question,
     )

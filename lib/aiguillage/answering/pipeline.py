@@ -18,6 +18,7 @@ from aiguillage.answering.understand import Question, understand
 from aiguillage.answering.whole_requests import whole_request
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, shorten
+from aiguillage.messages import msg
 from aiguillage.plans.edited import owning_edits
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
@@ -91,7 +92,7 @@ def choose_route(parts: Parts, context: RunContext, strategy: Strategy, *, to_an
     evidence = strategy == "guided" and gather(context, Question(context.question, context.language), parts.toolbox)
     return Route(
         kind="tool" if strategy == "rag" else "react",
-        reason=f"The {strategy} strategy uses no router.",
+        reason=msg("The {strategy} strategy uses no router.", strategy=strategy),
         retrieve_first=bool(evidence and evidence.relevant),
     )
 
@@ -104,7 +105,7 @@ def execute_call(context: RunContext, tool: Tool, arguments: Mapping[str, Any]) 
     """A run that is one call, which its caller chose."""
 
     def call() -> Finished:
-        context.emit(Routed(route=Route(kind="direct", stage="call", reason="The caller named the tool.")))
+        context.emit(Routed(route=Route(kind="direct", stage="call", reason=msg("The caller named the tool."))))
         result = call_tool(context, tool, arguments)
         return Finished(stop="answered", answer=shorten(as_json(result), _SHOWN_CHARACTERS), data=result)
 
@@ -122,9 +123,9 @@ def _conclude(context: RunContext, work: Callable[[], Finished]) -> None:
     except AiguillageError as error:
         ending = Finished(stop="error", answer=str(error), closest=closest_passages(context))
     except KeyboardInterrupt:
-        context.emit(Finished(stop="cancelled", answer=context.say(fr="Interrompu.", en="Interrupted.")))
+        context.emit(Finished(stop="cancelled", answer=context.say("Interrupted.")))
         raise
     except Exception as bug:
-        context.emit(Finished(stop="error", answer=redact(f"Aiguillage hit a bug: {bug!r}")))
+        context.emit(Finished(stop="error", answer=redact(msg("Aiguillage hit a bug: {bug}", bug=repr(bug)))))
         raise
     context.emit(ending.model_copy(update={"answer": redact(ending.answer)}))

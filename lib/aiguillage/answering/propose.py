@@ -4,6 +4,7 @@ from aiguillage.agents.assistant import Steering
 from aiguillage.agents.unfinished import stopped_if_cut
 from aiguillage.answering import approved, whole_requests
 from aiguillage.answering.assembly import Parts
+from aiguillage.messages import msg
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, WORD_PROBLEM
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route, Routed, Strategy
@@ -46,7 +47,7 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
         worked = readings(assistant, context, [], context.question)
         if any(each.value is not None for each in worked) or not (worked[0].text or worked[0].has_doubt("absent")):
             return worked
-        route = Route(kind="react", plan=FALLBACK, stage="on_error", reason="The model saw nothing to calculate.")
+        route = Route(kind="react", plan=FALLBACK, stage="on_error", reason=msg("The model saw nothing to calculate."))
         context.emit(Routed(route=route))
     followed = parts.runner.run(context, route)
     return [followed, *followed.rivals]

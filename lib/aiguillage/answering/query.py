@@ -105,7 +105,9 @@ def _queried(assistant: Assistant, context: RunContext, link: Link) -> tuple[Sta
             check_the_kind(result["rows"], link)
             check_the_units(statement, result["query"]["rows"])
             if result["found"] and result["value"] is None and (unused := unused_figures(statement, link)):
-                raise TableError(f"The query leaves out {unused[0]:f}.")  # and no one figure to apply it to
+                raise TableError(
+                    "The query leaves out {short}.", short=f"{unused[0]:f}"
+                )  # and no one figure to apply it to
             return statement, result
         except Unmatched as unmatched:
             raise _NoAnswer(_unmatched(context, unmatched.name, unmatched.closest)) from None
@@ -121,7 +123,7 @@ def _check_the_cells(statement: Statement, context: RunContext) -> None:
     try:
         check_computable(statement)
     except TableError as fault:
-        raise _NoAnswer(catalogue(context.language).reword(str(fault))) from None
+        raise _NoAnswer(catalogue(context.language).translate(str(fault))) from None
 
 
 def _complement(context: RunContext, link: Link) -> bool:
@@ -134,16 +136,14 @@ def _complement(context: RunContext, link: Link) -> bool:
 
 def _left_out(context: RunContext, link: Link | None) -> str:
     """What was sought may be on a line that is not among the table's rows."""
-    return " ".join(map(catalogue(context.language).reword, link.view.table.remarks if link else ()))
+    return " ".join(map(catalogue(context.language).translate, link.view.table.remarks if link else ()))
 
 
 def _not_in_the_tables(context: RunContext) -> str:
-    return context.say(
-        fr="Je n'ai pas trouvé la réponse dans les tableaux.", en="I did not find the answer in the tables."
-    )
+    return context.say("I did not find the answer in the tables.")
 
 
 def _unmatched(context: RunContext, name: str, closest: list[str]) -> str:
-    near = context.say(fr=" Les plus proches : {}.", en=" The closest: {}.").format(", ".join(closest))
-    missing = context.say(fr=f"Aucune ligne ne mentionne « {name} ».", en=f'No row mentions "{name}".')
+    near = context.say(" The closest: {closest}.", closest=", ".join(closest))
+    missing = context.say('No row mentions "{name}".', name=name)
     return f"{_not_in_the_tables(context)} {missing}{near if closest else ''}"

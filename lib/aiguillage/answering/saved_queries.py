@@ -65,7 +65,8 @@ def _table_of(tables: Tables, select: str, table: str) -> str:
     if faults and not fitting:
         raise faults[0]
     raise TableError(
-        f"The query names no table of the theme. Select from one of: {', '.join(it.name for it in views.values())}."
+        "The query names no table of the theme. Select from one of: {names}.",
+        names=", ".join(it.name for it in views.values()),
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+from aiguillage.messages import msg
 from aiguillage.plans.model import QUERY
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import RequestedCall, Route
@@ -61,8 +62,12 @@ def to_tables(link: "Link", score: float) -> Route:
     table = link.view.table.name
     if whole := without_the_model(link):
         statement = faithful(parse_statement(whole, link.view, []), link)
-        return to_statement(statement, f"The table '{table}' accounts for every word of the question.")
-    reason = f"The table '{table}' accounts for {link.coverage:.0%} of the question's words."
+        return to_statement(statement, msg("The table '{table}' accounts for every word of the question.", table=table))
+    reason = msg(
+        "The table '{table}' accounts for {coverage} of the question's words.",
+        table=table,
+        coverage=f"{link.coverage:.0%}",
+    )
     return Route(kind="tool", stage=QUERY, reason=reason, score=score, tables=[table])
 
 

@@ -7,6 +7,7 @@ from aiguillage.answering.gather import table_embedder
 from aiguillage.answering.table_choice import to_statement
 from aiguillage.errors import TableError
 from aiguillage.language.sentence import Sentence
+from aiguillage.messages import msg
 from aiguillage.routing.references import joined, leaning
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route, ToolFinished
@@ -34,7 +35,7 @@ def amendment(context: RunContext, previous: Run | None, toolbox: Toolbox) -> Ro
         message = glossary_of(toolbox.theme).replaced(context.question)
         found = link(message, context.language, views, embedder, [earlier.view], day.year if day else None)
         if found and (statement := amended(earlier, found, leans=lean is not None)):
-            route = to_statement(statement, "A follow-up. It amends the last query.")
+            route = to_statement(statement, msg("A follow-up. It amends the last query."))
             in_full = joined(previous.route.query or previous.question, context.question)
             return as_taught(toolbox, context, route.model_copy(update={"query": in_full}))
     return None

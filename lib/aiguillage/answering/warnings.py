@@ -1,16 +1,19 @@
 """What follows an answer that is given with a reservation."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from aiguillage.agents.observations import passages_seen
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Passage
+from aiguillage.system.catalogues import catalogue, languages
 from aiguillage.tracks.doubts import has_unheeded_amendment
 
-_UNSURE = "À vérifier : le modèle n'en est pas sûr.", "Check this: the model is not sure of it."
-_AMENDS = "Ce texte en modifie un plus ancien.", "This text amends an earlier one."
-_AMENDED = "Attention : un texte plus récent le modifie.", "Beware: a later text amends it."
-_DIFFERS = "Une autre version du document dit autre chose.", "Another version of it says otherwise."
+_UNSURE = msg("Check this: the model is not sure of it.")
+_AMENDS = msg("This text amends an earlier one.")
+_AMENDED = msg("Beware: a later text amends it.")
+_DIFFERS = msg("Another version of it says otherwise.")
 
 
 def warnings_for(context: RunContext, cited: Sequence[Passage], is_unsure: bool) -> str:
@@ -23,10 +26,10 @@ def warnings_for(context: RunContext, cited: Sequence[Passage], is_unsure: bool)
             notes.append(_AMENDED)
         if passage.differing:
             notes.append(_DIFFERS)
-    return " ".join(dict.fromkeys(context.say(fr=fr, en=en) for fr, en in notes))
+    return " ".join(dict.fromkeys(map(context.say, notes)))
 
 
 def without_warnings(answer: str) -> str:
-    for warning in (*_UNSURE, *_AMENDS, *_AMENDED, *_DIFFERS):
-        answer = answer.replace(warning, "")
+    for language, warning in product(languages(), (_UNSURE, _AMENDS, _AMENDED, _DIFFERS)):
+        answer = answer.replace(catalogue(language).translate(warning), "")
     return answer.strip()

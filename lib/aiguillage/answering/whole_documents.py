@@ -46,35 +46,33 @@ class _Part:
 def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any]) -> Candidate:
     say, indexer = context.say, knowledge_base(assistant.theme).searcher.indexer
     if slots.get("agreed") is False:
-        return Candidate(say(fr="D'accord, je ne le lis pas.", en="All right, I will not read it."))
+        return Candidate(say("All right, I will not read it."))
     with indexer.open() as index:
         shelf, sources = Shelf(index, assistant.theme.config.documents), slots.get("sources", [])
         labels = [_label(shelf, source) for source in slots.get("choices") or sources]
         if "choices" in slots:
-            one, two = say(fr="Lequel ?", en="Which one?"), say(fr="Lesquels (deux) ?", en="Which two?")
-            asking = say(fr="Voici les documents qui s'en approchent.", en="These documents come closest.")
+            one, two = say("Which one?"), say("Which two?")
+            asking = say("These documents come closest.")
             listed = "\n".join(f"{number}. {label}" for number, label in enumerate(labels, 1))
             return Candidate(f"{asking} {one if slots['task'] == 'summary' else two}\n\n{listed}", stop="needs_input")
         texts = [index.passages(index.passage_ids(source)) for source in sources]
         if not all(texts):
-            raise DocumentError(f"{' or '.join(sources)} is no longer in the theme. Name another document.")
+            raise DocumentError(
+                "{source} is no longer in the theme. Name another document.", source=" or ".join(sources)
+            )
         room = min(PART_TOKENS, assistant.toolbox.config.limits.context_tokens // 3)
         if slots["task"] == "summary":
-            parts, opening = _sections(shelf, texts[0], room), say(fr="Résumé de", en="Summary of") + f" {labels[0]}"
+            parts, opening = _sections(shelf, texts[0], room), say("Summary of") + f" {labels[0]}"
         elif len(texts) == 1:
-            only = say(fr="Je n'en ai qu'une version :", en="I have only one version of it:")
+            only = say("I have only one version of it:")
             return Candidate.nothing(f"{only} {labels[0]}.")
         else:
             parts = _differences(context, shelf, changes_between(*texts), room)
             opening = f"{say(fr='Avant :', en='Before:')} {labels[0]}\n\n{say(fr='Après :', en='After:')} {labels[1]}"
             if not all(shelf.facts(source).start for source in sources):
-                opening += say(
-                    fr="\n\nFaute de dates, cet ordre est supposé.", en="\n\nWith no dates, that order is a guess."
-                )
+                opening += say("\n\nWith no dates, that order is a guess.")
         if any(passage.file.pending == "ocr" for text in texts for passage in text[:1]):
-            opening += say(
-                fr="\n\nDes pages numérisées ne sont pas encore lues.", en="\n\nSome scanned pages are not read yet."
-            )
+            opening += say("\n\nSome scanned pages are not read yet.")
     if not parts:
         return Candidate(f"{opening}\n\n{say(fr='Leur texte est le même.', en='Their text is the same.')}")
     return _work_through(assistant, context, parts, opening, agreed=bool(slots.get("agreed")))
@@ -123,7 +121,7 @@ def _differences(context: RunContext, shelf: Shelf, changes: Sequence[Change], r
         if change.before and change.after:
             said = f"{say(fr='Avant :', en='Before:')} {change.before.text} → {say(fr='Après :', en='After:')}"
         else:
-            said = say(fr="Ajouté :", en="Added:") if change.after else say(fr="Supprimé :", en="Removed:")
+            said = say("Added:") if change.after else say("Removed:")
         return f"- {f'[{place}] ' if place else ''}{said} {line.text}"
 
     return [
@@ -138,7 +136,7 @@ def _work_through(
     say, caller, is_diff = context.say, assistant.caller(context), bool(parts[0].changes)
     cost, is_over_limits = _cost(context, caller, parts)
     if is_over_limits and not agreed:
-        go_on = say(fr="Je continue ? (oui ou non)", en="Shall I go on? (yes or no)")
+        go_on = say("Shall I go on? (yes or no)")
         return Candidate(f"{opening}\n\n{cost} {go_on}", stop="needs_input")
     if agreed:
         caller.limits = caller.limits.model_copy(
@@ -150,7 +148,7 @@ def _work_through(
     ending, dropped = Candidate(""), 0
     try:
         for number, part in enumerate(parts, 1):
-            step = say(fr=f"Partie {number} sur {len(parts)}", en=f"Part {number} of {len(parts)}")
+            step = say("Part {number} of {count}", number=number, count=len(parts))
             context.emit(Notice(topic="waiting", text=f"{step} · {part.title}".strip(" ·")))
             sentences = _worded(assistant, caller, part)
             kept = [sentence for sentence in sentences if _is_borne_out(context, sentence, part)]
@@ -160,18 +158,13 @@ def _work_through(
     except (RunStopped, ModelError) as cause:
         if isinstance(cause, ModelError) and not (worded or is_diff):
             raise
-        done = say(
-            fr=f"Parties rédigées : {len(worded)} sur {len(parts)}.", en=f"Parts worded: {len(worded)} of {len(parts)}."
-        )
+        done = say("Parts worded: {count} of {count2}.", count=len(worded), count2=len(parts))
         stop = cause.stop if isinstance(cause, RunStopped) else "answered" if is_diff else "error"
         ending = Candidate("", stop=stop, note=f"{cause} {done}")
     if dropped:
-        left_out = say(
-            fr="Des phrases du modèle que le texte n'étaye pas ont été retirées.",
-            en="Sentences of the model's that the text does not bear out were left out.",
-        )
+        left_out = say("Sentences of the model's that the text does not bear out were left out.")
         ending = replace(ending, note=f"{ending.note} {left_out}".strip())
-    exact = [say(fr="Mot pour mot :", en="Word for word:"), "\n".join(part.text for part in parts)] if is_diff else []
+    exact = [say("Word for word:"), "\n".join(part.text for part in parts)] if is_diff else []
     read = [part.source for part in (parts if is_diff else parts[: len(worded)])]
     return replace(ending, text="\n\n".join(filter(None, [opening, *worded, *exact])), sources=read[:_MOST_SOURCES])
 
@@ -184,10 +177,13 @@ def _cost(context: RunContext, caller: Caller, parts: Sequence[_Part]) -> tuple[
     # The count of a prompt includes what the server had cached, so only the speed of writing can be measured.
     seconds = (read / _READS + written / _WRITES) * _WRITES / (writes or _WRITES)
     tokens, minutes = round(read + written, -2), max(1, round(seconds / 60))
-    slow = "" if writes else context.say(fr=" sur un petit processeur", en=" on a small processor")
+    slow = "" if writes else context.say(" on a small processor")
     said = context.say(
-        fr=f"Il faut {len(parts)} appels au modèle : environ {tokens} jetons, et {minutes} min{slow}.",
-        en=f"This takes {len(parts)} model calls: about {tokens} tokens, and {minutes} min{slow}.",
+        "This takes {count} model calls: about {tokens} tokens, and {minutes} min{slow}.",
+        count=len(parts),
+        tokens=tokens,
+        minutes=minutes,
+        slow=slow,
     )
     return said, tokens > caller.limits.tokens or seconds > caller.limits.seconds
 

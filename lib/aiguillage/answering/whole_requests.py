@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
@@ -82,5 +83,5 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
 
 
 def _route(slots: dict[str, Any]) -> Route:
-    reason = "It asks for a whole document." if slots["task"] == "summary" else "It compares two documents."
+    reason = msg("It asks for a whole document.") if slots["task"] == "summary" else msg("It compares two documents.")
     return Route(kind="tool", stage=STAGE, reason=reason, slots=slots)

@@ -8,6 +8,7 @@ from aiguillage.documents.evidence import RELEVANT
 from aiguillage.documents.own_retriever import OwnRetriever, share_of_words, within_budget
 from aiguillage.documents.readers.text import read_plain_text
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
 from aiguillage.theme import Theme
@@ -24,7 +25,7 @@ def with_attached(attached: Sequence[Passage], query: str, theme: Theme, found: 
     if found and found.relevant and not (ranked and ranked[0].score >= RELEVANT):
         ranked = [*ranked[:1], *found.passages]
     if not ranked:
-        return found or Evidence(False, 0.0, "no passage matches the question", query=query)
+        return found or Evidence(False, 0.0, msg("no passage matches the question"), query=query)
     # Whoever attaches a file asks about it, whatever their words.
     score, read = max(RELEVANT, ranked[0].score), within_budget(ranked, query, theme.config.retrieval.budget_tokens)
     return Evidence(True, round(score, 3), f"{ranked[0].source} is attached", ranked[0].source, query, read)

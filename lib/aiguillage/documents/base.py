@@ -149,7 +149,9 @@ class KnowledgeBase:
         found = find_original(self.theme, source)
         if found is None:
             hint = did_you_mean(source, self.theme.entries("documents"))
-            raise DocumentError(f"'{self.theme.name}' has no document named '{source}'. {hint}")
+            raise DocumentError(
+                "'{name}' has no document named '{source}'. {hint}", name=self.theme.name, source=source, hint=hint
+            )
         return found[0]
 
     def _check_known(self, source: str) -> None:
@@ -162,7 +164,9 @@ class KnowledgeBase:
         entry = self.theme.entries("documents").get(source)
         if entry is None:
             self._check_known(source)
-            raise DocumentError(f"'{source}' is in a linked folder or attached to an e-mail. Archive it instead.")
+            raise DocumentError(
+                "'{source}' is in a linked folder or attached to an e-mail. Archive it instead.", source=source
+            )
         origin = origin_file(Path(entry.path))
         with self.searcher.indexer.open() as index:
             self.theme.remove(f"documents/{source}")

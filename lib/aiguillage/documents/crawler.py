@@ -18,6 +18,7 @@ from aiguillage.documents.readers import SUPPORTED_ENDINGS
 from aiguillage.documents.readers.html import parse_html
 from aiguillage.documents.sources import Added, add_document
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError, origin_of
 from aiguillage.system.files import decode_text, read_text, write_atomically
 from aiguillage.system.network import Fetched, fetch, user_agent
@@ -36,9 +37,17 @@ def add_site(
 ) -> Added:
     """Follow links `depth` times, nearest pages first, on the same site only and where its robots.txt allows."""
     if not 0 <= depth <= MAX_CRAWL_DEPTH:
-        raise DocumentError(f"A depth of {depth} is outside the limit. Choose from 0 to {MAX_CRAWL_DEPTH}.")
+        raise DocumentError(
+            "A depth of {depth} is outside the limit. Choose from 0 to {max_crawl_depth}.",
+            depth=depth,
+            max_crawl_depth=MAX_CRAWL_DEPTH,
+        )
     if not 1 <= max_pages <= MAX_CRAWLED_PAGES:
-        raise DocumentError(f"{max_pages} pages is outside the limit. Choose from 1 to {MAX_CRAWLED_PAGES:,}.")
+        raise DocumentError(
+            "{max_pages} pages is outside the limit. Choose from 1 to {max_crawled_pages}.",
+            max_pages=max_pages,
+            max_crawled_pages=f"{MAX_CRAWLED_PAGES:,}",
+        )
     crawl, start = _Crawl(theme, url), url.partition("#")[0]
     queue, seen, done = deque([(start, 0)]), {start}, 0
     while queue and done < max_pages:
@@ -53,8 +62,10 @@ def add_site(
         if progress:
             progress(Progress("fetching", done, min(done + len(queue), max_pages), redact(address)))
     if queue:
-        crawl.added.problems[redact(url)] = (
-            f"The crawl stopped at its limit of {max_pages:,} pages, with {len(queue):,} left. Add the site in parts."
+        crawl.added.problems[redact(url)] = msg(
+            "The crawl stopped at its limit of {max_pages} pages, with {count} left. Add the site in parts.",
+            max_pages=f"{max_pages:,}",
+            count=f"{len(queue):,}",
         )
     # A page that was dropped has lost its links too, so the crawl never meets it.
     unmet = [address for address in crawl.earlier if depth and address not in seen and crawl.may_fetch(address)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from aiguillage.documents.query import Query
 from aiguillage.documents.ranking import Hit, weighted
+from aiguillage.messages import msg
 from aiguillage.runs.context import Evidence
 
 # Logistic regressions on a theme's own questions against off-topic ones; benchmarks/retrieval_fit.py fits them.
@@ -34,12 +35,18 @@ def evidence_signals(query: Query, best: Hit) -> dict[str, float]:
 
 def weigh_evidence(query: Query, hits: Sequence[Hit]) -> Evidence:
     if not hits:
-        return Evidence(False, 0.0, "no passage matches the question")
+        return Evidence(False, 0.0, msg("no passage matches the question"))
     best = hits[0]
     weights = KEYWORD_EVIDENCE_WEIGHTS if best.likeness is None else EVIDENCE_WEIGHTS
     score = 1 / (1 + math.exp(-weighted(evidence_signals(query, best), weights)))
-    found = f"{best.passage.file.source} has {best.signals['words_in_passage']:.0%} of the question's words"
+    found = msg(
+        "{source} has {signals} of the question's words",
+        source=best.passage.file.source,
+        signals=f"{best.signals['words_in_passage']:.0%}",
+    )
     if best.likeness is not None:
-        found += f" and a sentence {best.signals['meaning_of_sentence']:.2f} alike in meaning"
+        found += msg(" and a sentence {signals} alike in meaning", signals=f"{best.signals['meaning_of_sentence']:.2f}")
     relevant = score >= RELEVANT
-    return Evidence(relevant, round(score, 3), found if relevant else f"at best, {found}", best.passage.file.source)
+    return Evidence(
+        relevant, round(score, 3), found if relevant else msg("at best, {found}", found=found), best.passage.file.source
+    )

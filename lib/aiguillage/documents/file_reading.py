@@ -13,6 +13,7 @@ from aiguillage.documents.originals import digest_of
 from aiguillage.documents.readers import attached_files, check_readable, read_document
 from aiguillage.documents.readers.blocks import MayRecognise
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 from aiguillage.system.files import read_text
 
 Read = tuple[FileRecord, list[Chunk] | None]
@@ -41,9 +42,9 @@ def read_file(source: str, file: OnDisk, before: FileRecord | None, ocr: MayReco
     except OSError as error:
         is_astray = error.errno in (errno.ELOOP, errno.ENOENT)
         problem = (
-            "It is a link that leads to no file. Point it at one, or remove it."
+            msg("It is a link that leads to no file. Point it at one, or remove it.")
             if is_astray and not file.linked
-            else f"It cannot be opened: {error.strerror}. Check its permissions."
+            else msg("It cannot be opened: {strerror}. Check its permissions.", strerror=error.strerror)
         )
         # A share fails now and then. With no signature, the file is tried again at the next scan.
         if file.linked and before and before.digest:

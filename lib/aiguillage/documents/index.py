@@ -6,9 +6,9 @@ import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from filelock import FileLock
 
@@ -17,6 +17,7 @@ from aiguillage.documents.facts import Facts, read_facts
 from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language
+from aiguillage.messages import from_saved, msg, to_saved
 from aiguillage.system.files import ensure_dir, storing
 from aiguillage.system.private_home import keep_private
 
@@ -102,11 +103,11 @@ def open_index(path: Path) -> Iterator["Index"]:
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
         raise
     except sqlite3.OperationalError as error:
-        cure = "Free some disk space or make the folder writable (AIGUILLAGE_HOME chooses it), then try again."
-        raise StorageError(f"Cannot use the index {path}: {error}. {cure}") from error
+        cure = msg("Free some disk space or make the folder writable (AIGUILLAGE_HOME chooses it), then try again.")
+        raise StorageError("Cannot use the index {path}: {error}. {cure}", path=path, error=error, cure=cure) from error
     except sqlite3.DatabaseError as error:
         raise IndexDamaged(
-            f"The index {path} is damaged ({error}). Run `aiguillage ingest THEME --rebuild`."
+            "The index {path} is damaged ({error}). Run `aiguillage ingest THEME --rebuild`.", path=path, error=error
         ) from error
 
 
@@ -144,6 +145,11 @@ def _upgrade(index: "Index", found: int) -> None:
             [(f"%{ending}",) for ending in _READ_ANEW],
         )
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _record(row: Sequence[Any]) -> FileRecord:
+    record = FileRecord(*row)
+    return replace(record, problem=from_saved(record.problem)) if record.problem else record
 
 
 def _family(subject: str) -> str:
@@ -187,11 +193,11 @@ class Index:
     def pending(self) -> list[FileRecord]:
         """The quickest to read first."""
         rows = self.sql.execute("SELECT * FROM files INDEXED BY files_pending WHERE pending != '' AND parent = ''")
-        return sorted((FileRecord(*row) for row in rows), key=lambda record: record.pending == "ocr")
+        return sorted((_record(row) for row in rows), key=lambda record: record.pending == "ocr")
 
     def file(self, source: str) -> FileRecord | None:
         row = self.sql.execute("SELECT * FROM files WHERE source = ?", (source,)).fetchone()
-        return FileRecord(*row) if row else None
+        return _record(row) if row else None
 
     def files(self) -> list[tuple[FileRecord, int, int]]:
         """Each file, how many passages it has, and how many of those are embedded."""
@@ -200,14 +206,16 @@ class Index:
             LEFT JOIN passages USING (source) LEFT JOIN passage_vectors ON passage = passages.id
             GROUP BY files.source ORDER BY files.source"""
         )
-        return [(FileRecord(*record), passages, embedded) for *record, passages, embedded in rows]
+        return [(_record(record), passages, embedded) for *record, passages, embedded in rows]
 
     def problems(self) -> dict[str, str]:
-        return dict(self.sql.execute("SELECT source, problem FROM files WHERE problem != '' ORDER BY source"))
+        rows = self.sql.execute("SELECT source, problem FROM files WHERE problem != '' ORDER BY source")
+        return {source: from_saved(problem) for source, problem in rows}
 
     def store(self, file: FileRecord, chunks: Sequence[Chunk]) -> None:
         self.delete(file.source)
-        self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(file))
+        saved = replace(file, problem=to_saved(file.problem))
+        self.sql.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(saved))
         self.store_facts(file.source, chunks)
         # A table's cells hardly tell a language; its heading may.
         usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
@@ -259,7 +267,7 @@ class Index:
         """Record what is new of a file whose passages are the same."""
         self.sql.execute(
             "UPDATE files SET signature = ?, date = ?, url = ?, digest = ?, problem = ?, pending = ? WHERE source = ?",
-            (file.signature, file.date, file.url, file.digest, file.problem, file.pending, file.source),
+            (file.signature, file.date, file.url, file.digest, to_saved(file.problem), file.pending, file.source),
         )
 
     def delete(self, source: str) -> None:

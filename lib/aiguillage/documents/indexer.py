@@ -18,6 +18,7 @@ from aiguillage.documents.vectors import FIRST, SECOND, Layer, embed_passages, f
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import AiguillageError, ModelError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.models.embedder import DEFAULT_EMBEDDER, DEFAULT_SECOND_EMBEDDER, RETRY_SECONDS, load_embedder
 from aiguillage.models.reranker import Reranker, load_reranker
 from aiguillage.runs.events import Notice
@@ -68,7 +69,9 @@ class Indexer:
     @property
     def reranker_problem(self) -> str:
         second = self.problems.get(SECOND)
-        return self._no_reranker or (f"Passages in other words are found less well for now. {second}" if second else "")
+        return self._no_reranker or (
+            msg("Passages in other words are found less well for now. {second}", second=second) if second else ""
+        )
 
     def reranker(self) -> Reranker | None:
         """A theme that wants no embedder wants no download, so it has no reranker unless it names one."""
@@ -78,7 +81,7 @@ class Indexer:
         try:
             reranker, self._no_reranker = load_reranker(name), ""
         except ModelError as error:
-            reranker, self._no_reranker = None, f"Passages are not reranked for now. {error}"
+            reranker, self._no_reranker = None, msg("Passages are not reranked for now. {error}", error=error)
         return reranker
 
     def open(self) -> AbstractContextManager[Index]:
@@ -141,7 +144,8 @@ class Indexer:
             unread = [record for record in index.pending() if record.pending == "ocr"]
         names = shorten(", ".join(record.source for record in unread), 200)
         cause = next((record.problem for record in unread if record.problem), "")
-        waiting = f"Scanned pages are not searched until OCR has read them: {names}. {cause}".strip()
+        waiting = msg("Scanned pages are not searched until OCR has read them: {names}.", names=names)
+        waiting += " " + cause if cause else ""
         return [*self.watch.found.unreachable.values(), *([waiting] if unread else [])]
 
     def stop_background(self) -> None:
@@ -240,6 +244,6 @@ class Indexer:
 def _tell_question(progress: Progress) -> None:
     done, total = progress.done, progress.total
     if progress.stage == "embedding":
-        tell(Notice(topic="waiting", text=f"Indexing new passages: {done} of {total}."))
+        tell(Notice(topic="waiting", text=msg("Indexing new passages: {done} of {total}.", done=done, total=total)))
     else:
-        tell(Notice(topic="waiting", text=f"Reading new documents: {done} of {total}."))
+        tell(Notice(topic="waiting", text=msg("Reading new documents: {done} of {total}.", done=done, total=total)))

@@ -8,6 +8,7 @@ from typing import Literal
 from aiguillage.documents.file_reading import Read, read_file
 from aiguillage.documents.index import Index
 from aiguillage.documents.linked import Listing, OnDisk, linked_folders, list_linked
+from aiguillage.messages import msg
 from aiguillage.system.files import signature_of
 from aiguillage.theme import Theme
 
@@ -50,7 +51,9 @@ class IngestReport:
         lines += [f"{source}: {problem}" for source, problem in self.problems.items()]
         lines += filter(None, [*self.versions, self.reranker_problem])
         if self.embedder_problem:
-            lines.append(f"Search is by keywords only for now. {self.embedder_problem}")
+            lines.append(
+                msg("Search is by keywords only for now. {embedder_problem}", embedder_problem=self.embedder_problem)
+            )
         return "\n".join(lines)
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from aiguillage.errors import DocumentError, did_you_mean
+from aiguillage.messages import msg
 from aiguillage.system.files import signature_of, walk_files
 from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme
 
 # A share that has gone away does not fail: it hangs.
 SILENCE_SECONDS = 20.0
-_KEPT = "Its passages are kept. Connect it again, or unlink it."
+_KEPT = msg("Its passages are kept. Connect it again, or unlink it.")
 
 
 @dataclass(frozen=True)
@@ -57,27 +58,43 @@ def list_linked(name: str, folder: Path, patience: float | None = None) -> Listi
             counted, heard = len(found.files), time.monotonic()
         if patience is not None or time.monotonic() - heard > SILENCE_SECONDS:
             _under_way[name, folder] = found, listing
-            return Listing({}, {f"{name}/": f"The linked folder {folder} is slow to answer, or does not. {_KEPT}"})
+            return Listing(
+                {},
+                {
+                    f"{name}/": msg(
+                        "The linked folder {folder} is slow to answer, or does not. {kept}", folder=folder, kept=_KEPT
+                    )
+                },
+            )
     listing.result()
     return found
 
 
 def _list(name: str, folder: Path, found: Listing) -> None:
     def unlisted(prefix: str, error: OSError) -> None:
-        found.unreachable[prefix] = f"The linked folder {error.filename} cannot be reached: {error.strerror}. {_KEPT}"
+        found.unreachable[prefix] = msg(
+            "The linked folder {filename} cannot be reached: {strerror}. {kept}",
+            filename=error.filename,
+            strerror=error.strerror,
+            kept=_KEPT,
+        )
 
     for source, entry in walk_files(str(folder), f"{name}/", unlisted):
         found.files[source] = OnDisk(entry.path, signature_of(entry.path), linked=True)
     if not found.files:
         # So is the place where a share is mounted, while it is not.
-        found.unreachable.setdefault(f"{name}/", f"The linked folder {folder} is empty, or not mounted. {_KEPT}")
+        found.unreachable.setdefault(
+            f"{name}/", msg("The linked folder {folder} is empty, or not mounted. {kept}", folder=folder, kept=_KEPT)
+        )
 
 
 def link_folder(theme: Theme, given: str | Path) -> str:
     """Names it in theme.yaml, and gives the name with which its files' sources start."""
     folder, known = Path(given).expanduser().absolute(), linked_folders(theme)
     if not str(given).strip() or not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises if it is shut
-        raise DocumentError(f"{folder} is not a folder that this machine can reach. Check the path, or mount it.")
+        raise DocumentError(
+            "{folder} is not a folder that this machine can reach. Check the path, or mount it.", folder=folder
+        )
     names = (f"{folder.name or 'linked'}{f' {count}' if count > 1 else ''}" for count in range(1, len(known) + 2))
     name = next(name for name in names if known.get(name, folder) == folder)
 
@@ -92,7 +109,12 @@ def unlink_folder(theme: Theme, name: str) -> None:
     """Its files stay where they are."""
     known = theme.config.linked_folders
     if name not in known:
-        raise DocumentError(f"'{theme.name}' has no linked folder named '{name}'. {did_you_mean(name, known)}")
+        raise DocumentError(
+            "'{name}' has no linked folder named '{name1}'. {hint}",
+            name=theme.name,
+            name1=name,
+            hint=did_you_mean(name, known),
+        )
 
     def change(config: dict[str, Any]) -> None:
         config["linked_folders"] = {other: path for other, path in known.items() if other != name}

@@ -31,9 +31,15 @@ def original_content(path: Path, attachment: list[str]) -> bytes:
         for inner in attachment:
             name, content = inner, attached_files(name, content)[inner]
     except OSError as error:
-        raise DocumentError(f"It cannot be opened: {error.strerror}. Check its permissions.") from error
+        raise DocumentError(
+            "It cannot be opened: {strerror}. Check its permissions.", strerror=error.strerror
+        ) from error
     except KeyError:
-        raise DocumentError(f"{path.name} has no attachment named '{PurePosixPath(*attachment)}' now.") from None
+        raise DocumentError(
+            "{name} has no attachment named '{pureposixpath}' now.",
+            name=path.name,
+            pureposixpath=PurePosixPath(*attachment),
+        ) from None
     return content
 
 

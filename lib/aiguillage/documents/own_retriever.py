@@ -19,6 +19,7 @@ from aiguillage.errors import DocumentError, ModelError
 from aiguillage.language.sentences import split_sentences
 from aiguillage.language.terms import stem, subject_words, words_of
 from aiguillage.language.text import estimate_tokens, shorten, well_formed
+from aiguillage.messages import msg
 from aiguillage.models.embedder import load_embedder
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
@@ -55,19 +56,23 @@ class OwnRetriever:
             self.watch()
             if time.monotonic() - began > seconds:
                 raise DocumentError(
-                    f"The retriever {name} did not answer within {seconds:g} s. "
-                    "Check its server, or raise tools.rag_search.timeout in theme.yaml."
+                    "The retriever {name} did not answer within {seconds} s. Check its server, or raise "
+                    "tools.rag_search.timeout in theme.yaml.",
+                    name=name,
+                    seconds=f"{seconds:g}",
                 )
         if error := found.exception():
             why = redact(shorten(f"{type(error).__name__}: {error}", 300))
-            raise DocumentError(f"The retriever {name} failed ({why}). Check its server and its settings.") from error
+            raise DocumentError(
+                "The retriever {name} failed ({why}). Check its server and its settings.", name=name, why=why
+            ) from error
         return found.result()
 
     def evidence(self, query: str) -> Evidence:
         """A store returns its nearest nodes however far they are, on a scale of its own: they are weighed here."""
         passages = self.search(query)
         if not passages:
-            return Evidence(False, 0.0, "no passage matches the question", query=query)
+            return Evidence(False, 0.0, msg("no passage matches the question"), query=query)
         explained = glossary_of(self.theme).explained(query)
         weighed = [(*self.weigh(explained, passage), passage) for passage in passages[:_JUDGED]]
         score, found, best = max(weighed, key=lambda one: one[0])
@@ -78,7 +83,7 @@ class OwnRetriever:
     def weigh(self, query: str, passage: Passage) -> tuple[float, str]:
         share = share_of_words(query, f"{passage.place} {passage.text}")
         signals, weights = {"bias": 1.0, "theme_size": _SIZE, "words_in_passage": share}, KEYWORD_EVIDENCE_WEIGHTS
-        found = f"{passage.source} has {share:.0%} of the question's words"
+        found = msg("{source} has {signals} of the question's words", source=passage.source, signals=f"{share:.0%}")
         with suppress(ModelError):
             if self.config.retrieval.embedder != NO_EMBEDDER:
                 embedder, spans = load_embedder(self.config.retrieval.embedder), split_sentences(passage.text)
@@ -86,7 +91,10 @@ class OwnRetriever:
                 vectors, zero = embedder.embed([query, passage.text, *sentences]), zero_of(embedder)
                 whole, *each = (vectors[1:] @ vectors[0] - zero) / (1 - zero)
                 signals |= {"meaning_of_passage": whole, "meaning_of_sentence": max(each)}
-                weights, found = EVIDENCE_WEIGHTS, f"{found} and a sentence {max(each):.2f} alike in meaning"
+                weights, found = (
+                    EVIDENCE_WEIGHTS,
+                    msg("{found} and a sentence {max} alike in meaning", found=found, max=f"{max(each):.2f}"),
+                )
         return 1 / (1 + math.exp(-weighted(signals, weights))), found
 
 

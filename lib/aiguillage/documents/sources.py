@@ -9,6 +9,7 @@ from pathlib import Path
 from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.readers import check_readable, read_document
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 from aiguillage.system.files import walk_files
 from aiguillage.theme import Theme
 
@@ -45,10 +46,14 @@ def add_paths(theme: Theme, paths: Iterable[str | Path], progress: OnProgress | 
         else:
             found = {Path(given).name: path} if path.is_file() else {}
         if not found:
-            added.problems[str(given)] = "The folder is empty." if path.is_dir() else "There is no such file or folder."
+            added.problems[str(given)] = (
+                msg("The folder is empty.") if path.is_dir() else msg("There is no such file or folder.")
+            )
         for source, file in found.items():
             if wanted.setdefault(source, file) != file:
-                added.problems[str(file)] = f"{wanted[source]} has the same name. Rename one, or add their folders."
+                added.problems[str(file)] = msg(
+                    "{wanted} has the same name. Rename one, or add their folders.", wanted=wanted[source]
+                )
     own = [(layer / "documents").resolve() for layer in theme.layers("documents")]
     for done, (source, file) in enumerate(wanted.items(), 1):
         try:
@@ -67,7 +72,9 @@ def _copy(theme: Theme, source: str, file: Path) -> str:
         check_readable(source, status.st_size)
         content = file.read_bytes()
     except OSError as error:
-        raise DocumentError(f"It cannot be opened: {error.strerror}. Check its permissions.") from error
+        raise DocumentError(
+            "It cannot be opened: {strerror}. Check its permissions.", strerror=error.strerror
+        ) from error
     copy = add_document(theme, source, content)
     if copy.is_relative_to(theme.writable_dir) and copy.stat().st_mtime_ns != status.st_mtime_ns:
         with suppress(OSError):

@@ -12,6 +12,7 @@ from aiguillage.documents.facts import Facts
 from aiguillage.documents.index import Index
 from aiguillage.language.dates import first_day, last_day, periods_in
 from aiguillage.language.terms import subject_words, words_of
+from aiguillage.messages import msg
 from aiguillage.theme.config import DocumentConfig
 
 Standing = Literal["current", "superseded", "upcoming", "expired", "archived"]
@@ -117,8 +118,9 @@ class Shelf:
     def _describe(self, family: Sequence[str]) -> str:
         listed = ", ".join(f"{name} ({self.facts(name).start or 'no date'})" for name in family)
         held = [name for name in family if self.replacement(name) is None]
-        doubt = "Which is in force cannot be told: give each a date, or archive the old one."
-        return f"Versions of one document: {listed}. {f'In force: {held[0]}.' if len(held) == 1 else doubt}"
+        doubt = msg("Which is in force cannot be told: give each a date, or archive the old one.")
+        in_force = msg("In force: {name}.", name=held[0]) if len(held) == 1 else doubt
+        return msg("Versions of one document: {listed}. {in_force}", listed=listed, in_force=in_force)
 
 
 def _same_document(one: Facts, other: Facts) -> bool:

@@ -17,7 +17,9 @@ def computed(case: Case, toolbox: Toolbox) -> Computed | None:
     try:
         result = report(saved_statement(toolbox, case.query, case.question), "en")
     except TableError as fault:
-        raise LabError(f"The query of the case '{case.id or case.question}' does not run. {fault}") from None
+        raise LabError(
+            "The query of the case '{question}' does not run. {fault}", question=case.id or case.question, fault=fault
+        ) from None
     if not result["found"]:
         return Computed(query=case.query, abstains=True)
     rows = [list(row.values()) for row in result["rows"][:_MOST_ROWS]]

@@ -43,7 +43,7 @@ def cases_from_table(path: Path) -> list[Case]:
         for position, line in enumerate(lines):
             if "question" in map(_heading, line.cells):
                 return _cases(grid.source, line, lines[position + 1 :])
-    raise LabError(f"{path.name} has no column named 'question'. Add a header row such as: question,expected")
+    raise LabError("{name} has no column named 'question'. Add a header row such as: question,expected", name=path.name)
 
 
 def _cases(source: str, header: Line, lines: list[Line]) -> list[Case]:
@@ -51,7 +51,11 @@ def _cases(source: str, header: Line, lines: list[Line]) -> list[Case]:
     rows = []
     for line in lines:
         if any(cell != "" for cell in line.cells[len(keys) :]):
-            raise LabError(f"{source}, line {line.number} has more cells than the header. Put its text in quotes.")
+            raise LabError(
+                "{source}, line {number} has more cells than the header. Put its text in quotes.",
+                source=source,
+                number=line.number,
+            )
         cells = zip(keys, line.cells, strict=False)
         row = {key: cell for key, cell in cells if key and _text(cell) not in (_BLANK if key == "number" else _NOTHING)}
         is_note = "question" not in row and len(row) == 1 and line.cells[0] != ""
@@ -66,9 +70,14 @@ def _keys(source: str, header: Line) -> list[str | None]:
     keys = [_COLUMNS.get(_heading(cell)) for cell in header.cells]
     for cell, key in zip(header.cells, keys, strict=True):
         if key is None and get_close_matches(_heading(cell), _COLUMNS.keys() - {"query"}, cutoff=0.8):
-            raise LabError(f"{source}: unknown column '{cell}'. {did_you_mean(str(cell), _COLUMNS)}")
+            raise LabError(
+                "{source}: unknown column '{cell}'. {hint}",
+                source=source,
+                cell=cell,
+                hint=did_you_mean(str(cell), _COLUMNS),
+            )
         if key and keys.count(key) > 1:
-            raise LabError(f"{source} has two columns for '{key}'. Keep one.")
+            raise LabError("{source} has two columns for '{key}'. Keep one.", source=source, key=key)
     return keys
 
 
@@ -95,18 +104,28 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
     except ValidationError as faults:
         fault = faults.errors()[0]
         column = f", column '{fault['loc'][0]}'" if fault["loc"] else ""
-        raise LabError(f"{place}{column}: {fault['msg'].removeprefix('Value error, ')}.") from None
+        raise LabError(
+            "{place}{column}: {fault}.", place=place, column=column, fault=fault["msg"].removeprefix("Value error, ")
+        ) from None
 
 
 def _number(cell: RawCell, notation: Language | None, place: str) -> float:
     if not isinstance(cell, str):
         return cell
     if _text(cell) in _NOTHING:
-        raise LabError(f"{place}: '{cell}' is no number. Give the number, or leave the cell empty to check none.")
+        raise LabError(
+            "{place}: '{cell}' is no number. Give the number, or leave the cell empty to check none.",
+            place=place,
+            cell=cell,
+        )
     digits = cell.strip("€$£% ")
     number = parse_number(digits)
     if number is None and (number := parse_number(digits, notation)) is None:
-        raise LabError(f"{place}: '{cell}' is not one clear number. Write it like 1250.5, with no thousands mark.")
+        raise LabError(
+            "{place}: '{cell}' is not one clear number. Write it like 1250.5, with no thousands mark.",
+            place=place,
+            cell=cell,
+        )
     return float(number)
 
 

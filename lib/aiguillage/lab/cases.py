@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.system.files import read_text, write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
@@ -72,15 +73,15 @@ class Case(Strict):
         if not isinstance(value, str):
             return value
         if (number := parse_number(value)) is None:
-            raise ValueError(f"'{value}' is not one clear number. Write it like 1250.5")
+            raise ValueError(msg("'{value}' is not one clear number. Write it like 1250.5", value=value))
         return float(number)
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:
         if not any(name in self.expectations for name in EXPECTATIONS):
-            raise ValueError(f"this case expects nothing. Give it one of: {', '.join(EXPECTATIONS)}")
+            raise ValueError(msg("this case expects nothing. Give it one of: {names}", names=", ".join(EXPECTATIONS)))
         if self.query and self.number is not None:
-            raise ValueError("this case has both a number and a query. Keep one of them")
+            raise ValueError(msg("this case has both a number and a query. Keep one of them"))
         return self
 
     def given(self, result: Computed | None) -> "Case":
@@ -124,7 +125,9 @@ def read_cases(path: Path) -> list[Case]:
     try:
         return parse_cases(read_text(path), path.name)
     except OSError as error:
-        raise LabError(f"Cannot read {path}: {error.strerror}. Give a cases.yaml or a CSV file.") from error
+        raise LabError(
+            "Cannot read {path}: {strerror}. Give a cases.yaml or a CSV file.", path=path, strerror=error.strerror
+        ) from error
 
 
 def uploaded_cases(file_name: str, content: bytes) -> list[Case]:
@@ -136,7 +139,7 @@ def uploaded_cases(file_name: str, content: bytes) -> list[Case]:
 
 def parse_cases(text: str, file: str) -> list[Case]:
     if isinstance(parse_yaml(text, file, LabError), list):
-        raise LabError(f"{file} must start with the line 'cases:', above its list of cases. Add it.")
+        raise LabError("{file} must start with the line 'cases:', above its list of cases. Add it.", file=file)
     return distinct(load_strict(_CasesFile, text, file, LabError).cases, file)
 
 
@@ -144,7 +147,12 @@ def distinct(cases: Sequence[Case], origin: str) -> list[Case]:
     for name, count in Counter(case.name for case in cases).items():
         if count > 1:
             twice = next(case.id or case.question for case in cases if case.name == name)
-            raise LabError(f"{origin} has the case '{twice}' {count} times. Remove one, or give each its own id.")
+            raise LabError(
+                "{origin} has the case '{twice}' {count} times. Remove one, or give each its own id.",
+                origin=origin,
+                twice=twice,
+                count=count,
+            )
     return list(cases)
 
 
@@ -163,7 +171,7 @@ def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> i
         known = parse_cases(text or "", f"{theme.name}/{CASES_FILE}")
         data = editable(text or "") or {"format": 1}
         entries = data["cases"] = data.get("cases") or []
-        for case in distinct(cases, "The list to save"):
+        for case in distinct(cases, msg("The list to save")):
             given = case.model_dump(exclude_defaults=True)
             if (old := twin_of(known, case)) is None:
                 entries.append(given)
@@ -175,7 +183,7 @@ def save_cases(theme: Theme, cases: Sequence[Case], *, whole: bool = False) -> i
             for key in {"model_labelled", *(old.expectations if whole else contradicted)} - given.keys():
                 entry.pop(key, None)
             entry.update({key: value for key, value in given.items() if before.get(key) != value})
-        theme.save(CASES_FILE, as_yaml(data), note="cases added", expected=text)
+        theme.save(CASES_FILE, as_yaml(data), note=msg("cases added"), expected=text)
     return len(cases) - (len(entries) - len(known))
 
 
@@ -184,7 +192,9 @@ def review_cases(theme: Theme, keep: Sequence[str] = (), drop: Sequence[str] = (
     with updating(theme, CASES_FILE) as text:
         known, data = parse_cases(text or "", f"{theme.name}/{CASES_FILE}"), editable(text or "")
         for name in {*keep, *drop} - {case.name for case in known}:
-            raise LabError(f"No case is named '{name}'. {did_you_mean(name, (case.name for case in known))}")
+            raise LabError(
+                "No case is named '{name}'. {hint}", name=name, hint=did_you_mean(name, (case.name for case in known))
+            )
         for at, case in reversed(list(enumerate(known))):
             if case.name in drop:
                 del data["cases"][at]

@@ -19,6 +19,7 @@ from aiguillage.learning.approval import ApprovalError, Lesson, approve_text, qu
 from aiguillage.learning.correction import correct_route
 from aiguillage.learning.review import dismiss, review_queue
 from aiguillage.learning.support import find_support
+from aiguillage.messages import msg
 from aiguillage.plans.model import RAG
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.events import Route
@@ -30,7 +31,7 @@ from aiguillage.tracks.support import Material
 
 CATEGORY = "taught"
 _MOST_WORDINGS = 10
-_NOT_CURED = "Asking again does not give the right answer, so the question stays in the queue."
+_NOT_CURED = msg("Asking again does not give the right answer, so the question stays in the queue.")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def cure(
     answer = answer.strip()
     if term or meaning:
         engine.define(term, meaning)
-        return _unproven(engine, run, f"The glossary now has '{term}'.", answer)
+        return _unproven(engine, run, msg("The glossary now has '{term}'.", term=term), answer)
     is_bad = run.stop != "answered" or bool(rating and not rating.good)
     if not query and (answer or is_bad) and not source and not is_approved(run.route):
         failure = find_failure(engine, run_id, answer)
@@ -88,7 +89,7 @@ def renew(engine: ChatEngine, question: str, answer: str = "", source: str = "")
     """Vouch anew for a withheld answer, or give the one that replaces it."""
     old = next((entry for entry in approved_in(engine.theme).answers if entry.is_for(question)), None)
     if old is None:
-        raise LabError(f"No answer is approved for '{question}'. Ask it, and approve that run.")
+        raise LabError("No answer is approved for '{question}'. Ask it, and approve that run.", question=question)
     text = answer.strip() or old.answer
     if old.read_as and engine.detect_tool_and_plan(old.question).kind == "direct":  # today's cells cost no call
         lesson = engine.approve(engine.ask(old.question, live=False).id, text, source)
@@ -110,11 +111,19 @@ def withdraw(theme: Theme, question: str) -> None:
 def _proven(engine: ChatEngine, run: Run, lesson: Lesson, again: Run) -> Cure:
     entry = lesson.entry
     if not _gives(again.route, entry) or again.stop not in ("answered", "not_found"):
-        return Cure(f"{lesson.message} {_NOT_CURED}", again, None, "not_cured", lesson.contradiction)
+        return Cure(
+            msg("{message} {not_cured}", message=lesson.message, not_cured=_NOT_CURED),
+            again,
+            None,
+            "not_cured",
+            lesson.contradiction,
+        )
     case = _case_of(engine, run, again, entry)
     note = _keep(engine, case, entry.question, again)
     dismiss(engine.theme, [run.id, *_answered_too(engine, run.id, entry)])
-    return Cure(f"{lesson.message} {note}".strip(), again, case, "cured", lesson.contradiction)
+    return Cure(
+        msg("{message} {note}", message=lesson.message, note=note).strip(), again, case, "cured", lesson.contradiction
+    )
 
 
 def _unproven(engine: ChatEngine, run: Run, message: str, answer: str) -> Cure:
@@ -129,7 +138,7 @@ def _unproven(engine: ChatEngine, run: Run, message: str, answer: str) -> Cure:
         dismiss(engine.theme, [run.id])
         return Cure(message, again, case)
     if case or again.stop != "answered" or again.answer == run.answer:
-        return Cure(f"{message} {_NOT_CURED}", again, case, "not_cured")
+        return Cure(msg("{message} {not_cured}", message=message, not_cured=_NOT_CURED), again, case, "not_cured")
     return Cure(message, again, None, "unjudged")
 
 
@@ -174,7 +183,7 @@ def _keep(engine: ChatEngine, case: Case, question: str, right: Run | None) -> s
         if right and own.asked == case.asked and not own.id.startswith(TAUGHT):
             with suppress(LabError):  # the lab tells of a query that no longer runs
                 if not score(own.given(computed(own, engine.toolbox)), Response.of(right)).correct:
-                    return f"Your case '{own.name}' expects something else, and is left as it is."
+                    return msg("Your case '{name}' expects something else, and is left as it is.", name=own.name)
     return ""
 
 

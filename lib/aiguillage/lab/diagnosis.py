@@ -15,6 +15,7 @@ from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
 from aiguillage.lab.cases import theme_cases
 from aiguillage.learning.vocabulary import glossary_problems
+from aiguillage.messages import msg
 from aiguillage.models import ollama_server, provision
 from aiguillage.models.builtin import client
 from aiguillage.models.engines import engine_for, faster_engine_command, openai_url
@@ -116,7 +117,9 @@ def _model(engine: ChatEngine) -> tuple[State, str]:
     wanted = engine.assistant.model
     if endpoint := provision.find_model(wanted):
         if endpoint.remote_host:
-            return "note", f"{endpoint.model} is a cloud model: whole prompts go to {endpoint.remote_host}."
+            return "note", msg(
+                "{model} is a cloud model: whole prompts go to {host}.", model=endpoint.model, host=endpoint.remote_host
+            )
         return "ok", f"{endpoint.model} ({', '.join(endpoint.capabilities)})"
     cure = f"Run `aiguillage model setup{f' {wanted}' if wanted else ''}`. Direct answers work meanwhile."
     if engine_for(wanted) == "builtin":

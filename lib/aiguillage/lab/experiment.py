@@ -18,6 +18,7 @@ from aiguillage.errors import AiguillageError, StorageError, did_you_mean, refus
 from aiguillage.lab.cases import Case, LabError, distinct
 from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.trial import Outcome, Variant, cancel_trials, delete_trials, try_case
+from aiguillage.messages import from_saved, to_saved
 from aiguillage.runs.events import Frozen
 from aiguillage.runs.store import RunStore
 from aiguillage.system.files import storing, write_atomically
@@ -53,7 +54,9 @@ class Experiment:
     @classmethod
     def create(cls, theme: Theme, cases: Sequence[Case], variants: Sequence[Variant] = (), name: str = "") -> Self:
         if not cases:
-            raise LabError(f"There is no case to run. Add a cases.yaml to '{theme.name}', or give a CSV file.")
+            raise LabError(
+                "There is no case to run. Add a cases.yaml to '{name}', or give a CSV file.", name=theme.name
+            )
         unique = list({variant.key: variant for variant in variants or [Variant()]}.values())
         for variant in unique:
             variant.check()
@@ -80,9 +83,13 @@ class Experiment:
         """The latest, when no id is given."""
         known = {experiment.id: experiment for experiment in cls.all(theme)}
         if not known:
-            raise LabError(f"The theme '{theme.name}' has no experiment yet. Run `aiguillage eval` first.")
+            raise LabError("The theme '{name}' has no experiment yet. Run `aiguillage eval` first.", name=theme.name)
         if experiment_id is not None and experiment_id not in known:
-            raise LabError(f"No experiment has the id '{experiment_id}'. {did_you_mean(experiment_id, known)}")
+            raise LabError(
+                "No experiment has the id '{experiment_id}'. {hint}",
+                experiment_id=experiment_id,
+                hint=did_you_mean(experiment_id, known),
+            )
         return known[experiment_id or next(iter(known))]
 
     @property
@@ -97,7 +104,9 @@ class Experiment:
             refuse_newer(file, data["format"], FORMAT)
             return Design.model_validate(data)
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise StorageError(f"{file} is missing or damaged. Delete this experiment, and run it again.") from error
+            raise StorageError(
+                "{file} is missing or damaged. Delete this experiment, and run it again.", file=file
+            ) from error
 
     def outcome(self, variant: Variant, case: Case) -> Outcome | None:
         try:
@@ -111,7 +120,7 @@ class Experiment:
         done = sum(outcome is not None and not outcome.unasked for outcome in outcomes)
         state: Literal["running", "stopped", "finished"] = "finished" if done == len(outcomes) else "stopped"
         error = self.folder / "error.txt"
-        reason = error.read_text(encoding="utf-8") if error.exists() else ""
+        reason = from_saved(error.read_text(encoding="utf-8")) if error.exists() else ""
         reason = reason or next((one.response.text for one in outcomes if one and one.unasked), "")
         return Progress("running" if running else state, done, len(outcomes), reason)
 
@@ -138,7 +147,7 @@ class Experiment:
 
     def delete(self) -> None:
         if self._is_running():
-            raise LabError(f"Experiment {self.id} is running. Stop it first.")
+            raise LabError("Experiment {id} is running. Stop it first.", id=self.id)
         with storing(self.folder):
             shutil.rmtree(self.folder)
         delete_trials(self.theme, self.id)
@@ -146,15 +155,17 @@ class Experiment:
     def _claim(self) -> FileLock:
         if changed := self.design.provenance.differences(Provenance.of(self.theme)):
             raise LabError(
-                f"Experiment {self.id} cannot resume: {', '.join(changed[:5])} changed since it began, "
-                "and its figures would mix two assistants. Start a new one."
+                "Experiment {id} cannot resume: {names} changed since it began, and its figures would mix two "
+                "assistants. Start a new one.",
+                id=self.id,
+                names=", ".join(changed[:5]),
             )
         lock = self._lock()
         with storing(self.folder):
             try:
                 lock.acquire(timeout=0.5)  # `progress` holds it for an instant
             except Timeout:
-                raise LabError(f"Experiment {self.id} is already running. Wait for it, or stop it.") from None
+                raise LabError("Experiment {id} is already running. Wait for it, or stop it.", id=self.id) from None
             for marker in ("stop", "error.txt"):
                 (self.folder / marker).unlink(missing_ok=True)
         return lock
@@ -176,7 +187,7 @@ class Experiment:
                         report(variant, case, outcome)
         except Exception as error:
             with suppress(StorageError):
-                write_atomically(self.folder / "error.txt", str(error))
+                write_atomically(self.folder / "error.txt", to_saved(str(error)))
             raise
         finally:
             lock.release()

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
+from aiguillage.messages import msg
 from aiguillage.runs.events import Frozen
 from aiguillage.settings import bundled_dir
 from aiguillage.theme import Theme
@@ -38,7 +39,7 @@ class Provenance(Frozen):
 
     def differences(self, other: Self) -> list[str]:
         files = sorted({name for name, _ in self.files.items() ^ other.files.items()})
-        return files + ["the default model"] * (self.default_model != other.default_model)
+        return files + [msg("the default model")] * (self.default_model != other.default_model)
 
 
 def _digest(path: Path) -> str:

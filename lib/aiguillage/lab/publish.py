@@ -8,6 +8,7 @@ from typing import Any
 
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.report import Report, Result
+from aiguillage.messages import msg_join
 from aiguillage.runs.phoenix.address import trace_id
 from aiguillage.runs.phoenix.client import Client, PhoenixError, connect
 from aiguillage.system.redaction import redact
@@ -18,7 +19,9 @@ _ALREADY_THERE = 409
 def publish(report: Report, home: Path) -> str:
     """Gives the address of the dataset's page. Publishing again adds only what is missing."""
     if not report.results:
-        raise LabError(f"Experiment {report.experiment} has no result to publish yet. Run it first.")
+        raise LabError(
+            "Experiment {experiment} has no result to publish yet. Run it first.", experiment=report.experiment
+        )
     client = connect(home)
     cases = {result.name: result.case for result in report.results}
     dataset = _dataset(client, report.theme, list(cases.values()))
@@ -70,7 +73,7 @@ def _add_result(client: Client, experiment: str, example: str, result: Result) -
     verdict = {
         "label": "correct" if result.correct else result.verdict,
         "score": int(result.correct),
-        "explanation": "; ".join(result.faults.values()) or None,
+        "explanation": msg_join("; ", result.faults.values()) or None,
     }
     evaluation = {"experiment_run_id": created["id"], "name": "correct", "annotator_kind": "CODE", "result": verdict}
     client.call("POST", "/v1/experiment_evaluations", evaluation | times)

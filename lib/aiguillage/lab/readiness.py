@@ -7,6 +7,7 @@ from typing import Literal
 
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 from aiguillage.models import provision
 from aiguillage.models.engines import faster_engine_command
 from aiguillage.models.setup import Setup, last_setup, start_setup
@@ -47,7 +48,7 @@ def model_state(engine: ChatEngine) -> ModelState:
     try:
         return in_thread(lambda: _found_state(wanted, setup), "model search").result(_PAGE_PATIENCE_SECONDS)
     except TimeoutError:
-        return ModelState("preparing", "The model server is busy: waiting for it.")
+        return ModelState("preparing", msg("The model server is busy: waiting for it."))
     except AiguillageError as error:
         return ModelState("missing", str(error))
 
@@ -56,7 +57,9 @@ def _found_state(wanted: str | None, setup: Setup | None) -> ModelState:
     if endpoint := provision.find_model(wanted):
         name = f"{wanted or endpoint.model}{endpoint.remote_host and f' ({endpoint.remote_host})'}"
         return ModelState("ready", name, faster=faster_engine_command(wanted))
-    return ModelState("missing", setup.error if setup and setup.error else "The model starts at the next question.")
+    return ModelState(
+        "missing", setup.error if setup and setup.error else msg("The model starts at the next question.")
+    )
 
 
 def _prepare(engine: ChatEngine, head: bool, key: _Key, earlier: list[Future[None]]) -> None:

@@ -13,6 +13,7 @@ from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.report import Result
 from aiguillage.lab.trial import Outcome, Variant, try_case
 from aiguillage.language.text import as_json
+from aiguillage.messages import msg_join
 from aiguillage.system.files import write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import PROMPTS
@@ -87,7 +88,9 @@ def prepare_release(theme: Theme, *, run_theme_code: bool = True) -> Release:
     for name in PROMPTS:
         engine.prompts.get(name)
     if faults := engine.plans.problems:
-        raise ThemeError(f"The draft cannot be published until this is repaired: {' '.join(faults.values())}")
+        raise ThemeError(
+            "The draft cannot be published until this is repaired: {names}", names=msg_join(" ", faults.values())
+        )
     return release
 
 
@@ -112,6 +115,8 @@ def _results(engine: ChatEngine, cases: Sequence[Case], should_stop: Callable[[]
         if outcome is None or outcome.broke:
             outcome = try_case(engine, case, "publish", lambda _: should_stop())
             if outcome.unasked or outcome.response.stop == "cancelled":
-                raise LabError(f"The cases were not all asked, and nothing is published. {outcome.response.text}")
+                raise LabError(
+                    "The cases were not all asked, and nothing is published. {text}", text=outcome.response.text
+                )
             write_atomically(file, outcome.model_dump_json())
         yield Result.of(Variant(), case, outcome)

@@ -10,6 +10,7 @@ from aiguillage.lab.stated_number import stated_number
 from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import detect_language, fold
+from aiguillage.messages import msg
 from aiguillage.runs.events import Frozen, Stop, ToolFinished
 from aiguillage.runs.run import Run
 
@@ -69,12 +70,12 @@ def abstains(question: str, response: Response) -> bool:
 
 def _abstains(case: Case, response: Response) -> str | None:
     if response.stop in ("error", "cancelled", "needs_approval") or not response.text.strip():
-        return f"gave no answer ({response.stop})"
+        return msg("gave no answer ({stop})", stop=response.stop)
     abstained = abstains(case.question, response)
     if case.abstains:
-        return None if abstained else "answered, where it should have said that it does not know"
+        return None if abstained else msg("answered, where it should have said that it does not know")
     wants_an_answer = case.abstains is False or case.number is not None or case.contains
-    return "said that it does not know" if abstained and wants_an_answer else None
+    return msg("said that it does not know") if abstained and wants_an_answer else None
 
 
 def _number(case: Case, response: Response) -> str | None:
@@ -89,38 +90,42 @@ def _number(case: Case, response: Response) -> str | None:
         # A declared result counts only if the text shows it too.
         shown = (float(reading) for mention in find_numbers(response.text) for reading in mention.readings)
         if not right(response.value):
-            return f"states {response.value:.12g}, not {expected:.12g}"
+            return msg("states {stated}, not {expected}", stated=f"{response.value:.12g}", expected=f"{expected:.12g}")
         if any(map(right, shown)):
             return None
     stated = stated_number(response.text, case.question, may_repeat=right)
     if stated is None:
-        return f"states no single result; expected {expected:.12g}"
-    return None if any(map(right, map(float, stated.readings))) else f"states {stated.text}, not {expected:.12g}"
+        return msg("states no single result; expected {expected}", expected=f"{expected:.12g}")
+    return (
+        None
+        if any(map(right, map(float, stated.readings)))
+        else msg("states {stated}, not {expected}", stated=stated.text, expected=f"{expected:.12g}")
+    )
 
 
 def _query(case: Case, response: Response) -> str | None:
-    return "was not asked with today's query. Run it again" if case.query else None
+    return msg("was not asked with today's query. Run it again") if case.query else None
 
 
 def _contains(case: Case, response: Response) -> str | None:
-    return _naming("lacks", (wanted for wanted in case.contains if not _holds(response.text, wanted)))
+    return _naming(msg("lacks"), (wanted for wanted in case.contains if not _holds(response.text, wanted)))
 
 
 def _excludes(case: Case, response: Response) -> str | None:
-    return _naming("holds", (unwanted for unwanted in case.excludes if _holds(response.text, unwanted)))
+    return _naming(msg("holds"), (unwanted for unwanted in case.excludes if _holds(response.text, unwanted)))
 
 
 def _sources(case: Case, response: Response) -> str | None:
     if response.sources is None:
         return None
     cited = {name for source in response.sources for name in (source, source.rpartition("/")[2])}
-    return _naming("does not cite", (wanted for wanted in case.sources if cited.isdisjoint(_options(wanted))))
+    return _naming(msg("does not cite"), (wanted for wanted in case.sources if cited.isdisjoint(_options(wanted))))
 
 
 def _plan(case: Case, response: Response) -> str | None:
     if case.plan is None or response.plan is None or response.plan in _options(case.plan):
         return None
-    return f"took the plan '{response.plan or 'none'}', not '{case.plan}'"
+    return msg("took the plan '{none}', not '{plan}'", none=response.plan or "none", plan=case.plan)
 
 
 def _tools(case: Case, response: Response) -> str | None:
@@ -128,14 +133,14 @@ def _tools(case: Case, response: Response) -> str | None:
         return None
     called = set(response.tools)
     if not case.tools:
-        return _naming("needlessly called", iter(sorted(called)))
-    return _naming("did not call", (wanted for wanted in case.tools if called.isdisjoint(_options(wanted))))
+        return _naming(msg("needlessly called"), iter(sorted(called)))
+    return _naming(msg("did not call"), (wanted for wanted in case.tools if called.isdisjoint(_options(wanted))))
 
 
 def _language(case: Case, response: Response) -> str | None:
     if case.language is None or (found := detect_language(response.text, case.language)) == case.language:
         return None
-    return f"is in '{found}', not '{case.language}'"
+    return msg("is in '{found}', not '{language}'", found=found, language=case.language)
 
 
 SCORERS: dict[str, Callable[[Case, Response], str | None]] = {
@@ -174,4 +179,4 @@ def _words(text: str) -> str:
 
 def _naming(fault: str, names: Iterator[str]) -> str | None:
     listing = ", ".join(f"'{name}'" for name in names)
-    return f"{fault} {listing}" if listing else None
+    return msg("{fault} {listing}", fault=fault, listing=listing) if listing else None

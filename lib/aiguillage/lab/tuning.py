@@ -8,6 +8,7 @@ from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.examples import harvested_variants
 from aiguillage.lab.report import Result, Tally
 from aiguillage.lab.tuning_ledger import Ledger
+from aiguillage.messages import msg
 from aiguillage.runs.events import Frozen, Strategy
 from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
@@ -40,7 +41,7 @@ class Tuning(Frozen):
         """Save the winner as the prompt's new version, unless the prompt was edited meanwhile."""
         if self.winner is None:
             raise LabError("No variant did better than the current prompt, so there is nothing to save.")
-        note = f"Tuned: {self.summary}"
+        note = msg("Tuned: {summary}", summary=self.summary)
         Prompts(theme).save(self.prompt, self.texts[self.winner], note=note, expected=self.texts[CURRENT])
 
 
@@ -65,7 +66,10 @@ def tune_prompt(
     With `reflect`, a model also writes versions, from the misses. By default it does when there is nothing else to try.
     """
     if len(cases) < _FEWEST_CASES:
-        raise LabError(f"Tuning needs at least {_FEWEST_CASES} cases: half to choose on, half to check on. Add some.")
+        raise LabError(
+            "Tuning needs at least {fewest_cases} cases: half to choose on, half to check on. Add some.",
+            fewest_cases=_FEWEST_CASES,
+        )
     strategy = strategy or _STRATEGY_OF.get(prompt, "routed")
     ledger = Ledger(theme, prompt, strategy, model, run_theme_code, report, should_stop)
     current = ledger.current
@@ -79,7 +83,8 @@ def tune_prompt(
         reflect = len(texts) == 1 or bool(reflection_model)
     if len(texts) == 1 and not reflect:
         raise LabError(
-            f"There is no variant of '{prompt}' to try. Write one, or rate some answers of the model's well."
+            "There is no variant of '{prompt}' to try. Write one, or rate some answers of the model's well.",
+            prompt=prompt,
         )
     first_half, second_half = split(cases)
     written, account = _reflect(ledger, first_half, budget, reflection_model) if reflect else ([], "")
@@ -90,7 +95,7 @@ def tune_prompt(
     held_out = _race(ledger, finalists, second_half, budget, drop_losers=False) if leader else {}
     verdict, summary = _conclude(choosing, held_out, leader)
     if stopped := should_stop():
-        account += " It was stopped. Begin the same tuning again to go on from there."
+        account += " " + msg("It was stopped. Begin the same tuning again to go on from there.")
     elif verdict != "inconclusive":
         ledger.close()
     return Tuning(
@@ -111,7 +116,12 @@ def _reflect(ledger: Ledger, cases: Sequence[Case], budget: int, model: str | No
 
     reflection = Reflection(ledger, int(budget * _WRITING_SHARE), model)
     promising, written = reflection.run(cases), len(reflection.written) + reflection.refused
-    return promising, f" Versions written: {written}; unusable: {reflection.refused}; mending a miss: {len(promising)}."
+    return promising, msg(
+        " Versions written: {written}; unusable: {refused}; mending a miss: {count}.",
+        written=written,
+        refused=reflection.refused,
+        count=len(promising),
+    )
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
@@ -174,22 +184,34 @@ def _conclude(
     choosing: Standings, held_out: Standings, leader: str | None
 ) -> tuple[Literal["better", "nothing_better", "inconclusive"], str]:
     if not choosing[CURRENT] or (leader and not held_out[CURRENT]):
-        return "inconclusive", "Too few cases reached the model to tell. Raise the budget, or add cases that need it."
+        return "inconclusive", msg(
+            "Too few cases reached the model to tell. Raise the budget, or add cases that need it."
+        )
     if leader is None:
-        return "nothing_better", f"Nothing did better than the current prompt on {len(choosing[CURRENT])} cases."
+        return "nothing_better", msg(
+            "Nothing did better than the current prompt on {count} cases.", count=len(choosing[CURRENT])
+        )
     rival, current = _tally(held_out, leader), _tally(held_out, CURRENT)
-    figures = (
-        f"{rival.correct}/{rival.n} held-out cases with {rival.tokens} tokens, "
-        f"against {current.correct}/{current.n} with {current.tokens} for the current prompt."
+    figures = msg(
+        "{correct}/{n} held-out cases with {tokens} tokens, against {correct3}/{n4} with {tokens5} for the current "
+        "prompt.",
+        correct=rival.correct,
+        n=rival.n,
+        tokens=rival.tokens,
+        correct3=current.correct,
+        n4=current.n,
+        tokens5=current.tokens,
     )
     if not _beats(rival, current):
-        return "nothing_better", f"Nothing did better: '{leader}' led while choosing, then got {figures}"
+        return "nothing_better", msg(
+            "Nothing did better: '{leader}' led while choosing, then got {figures}", leader=leader, figures=figures
+        )
     doubt = (
-        " With so few cases, this may be chance."
+        " " + msg("With so few cases, this may be chance.")
         if current.correct < rival.correct and rival.low < current.high
         else ""
     )
-    return "better", f"'{leader}' got {figures}{doubt}"
+    return "better", msg("'{leader}' got {figures}{doubt}", leader=leader, figures=figures, doubt=doubt)
 
 
 def _tally(standings: Standings, name: str) -> Tally:

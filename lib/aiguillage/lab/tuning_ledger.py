@@ -52,7 +52,7 @@ class Ledger:
             outcome = try_case(self.engine(text), case, self._group, lambda calls: self.is_over(budget - calls))
             stop = outcome.response.stop
             if outcome.unasked or (text == self.current and stop == "error" and not outcome.cost.output_tokens):
-                raise LabError(f"Tuning stopped at '{case.name}': {outcome.response.text}")
+                raise LabError("Tuning stopped at '{name}': {text}", name=case.name, text=outcome.response.text)
             return None if stop == "cancelled" else outcome.model_dump_json(), outcome.calls_spent
 
         saved = self.once(f"{text}\0{case.asked}\0{case.query}", ask, budget)

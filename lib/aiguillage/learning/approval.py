@@ -16,6 +16,7 @@ from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_me
 from aiguillage.learning.contradictions import contradiction
 from aiguillage.learning.queries import approve_query
 from aiguillage.learning.support import find_support
+from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import QUERY, Plan
 from aiguillage.routing.follow_up import STAGE as FOLLOW_UP
@@ -60,23 +61,35 @@ class Lesson:
     @property
     def message(self) -> str:
         if isinstance(self.entry, ApprovedQuery):
-            also = f" The plan {self.plan.name} takes other values." if self.plan else ""
-            return f"The query is approved.{also}" if self.entry.select else "The question now goes to the tables."
+            also = msg(" The plan {name} takes other values.", name=self.plan.name) if self.plan else ""
+            return (
+                msg("The query is approved.{also}", also=also)
+                if self.entry.select
+                else msg("The question now goes to the tables.")
+            )
         if self.entry.passages:
-            said = f"The answer is approved, and tied to its passage in {self.entry.passages[0].source}."
+            said = msg(
+                "The answer is approved, and tied to its passage in {source}.", source=self.entry.passages[0].source
+            )
         elif self.entry.from_tables:
-            said = "The answer is approved until the tables change."
+            said = msg("The answer is approved until the tables change.")
         else:
-            said = "The answer is approved. No passage holds it, so it will cite none."
-        cure = "Other questions still get what the table says: correct the file, or the query."
-        return f"{said} {self.contradiction} {cure}" if self.contradiction else said
+            said = msg("The answer is approved. No passage holds it, so it will cite none.")
+        cure = msg("Other questions still get what the table says: correct the file, or the query.")
+        return (
+            msg("{said} {contradiction} {cure}", said=said, contradiction=self.contradiction, cure=cure)
+            if self.contradiction
+            else said
+        )
 
 
 def approve(run: Run, router: Router, *, answer: str = "", source: str = "", query: str = "") -> Lesson:
     toolbox, question, reading = router.toolbox, question_of(run), reading_of(run.route)
     answer = (answer or "").strip()
     if run.theme != toolbox.theme.key:
-        raise ApprovalError(f"Run {run.id} belongs to the theme '{run.theme}'. Approve it from that theme.")
+        raise ApprovalError(
+            "Run {id} belongs to the theme '{theme}'. Approve it from that theme.", id=run.id, theme=run.theme
+        )
     if any(call.acts for call in run.of_type(ToolStarted)) or run.pending:
         raise ApprovalError("This run calls a tool that acts, which a stored answer would skip. Turn it into a plan.")
     if run.route.stage == FOLLOW_UP and not run.route.query:
@@ -120,7 +133,7 @@ def approve_text(toolbox: Toolbox, entry: ApprovedAnswer, passages: Sequence[Pas
     entry = entry.model_copy(update={"approved": date.today(), "passages": grounds})
     entry = entry.model_copy(update={"seen": fingerprints(toolbox.theme, entry)})
     if why := why_stale(toolbox, entry):
-        raise ApprovalError(f"This answer cannot be approved. {why} Ask the question again.")
+        raise ApprovalError("This answer cannot be approved. {why} Ask the question again.", why=why)
     return _save(toolbox.theme, entry)
 
 
@@ -138,7 +151,7 @@ def remove_entry(theme: Theme, question: str) -> None:
     entries = approved_in(theme).entries
     if not any(entry.is_for(question) for entry in entries):
         hint = did_you_mean(question, [entry.question for entry in entries], 3)
-        raise ApprovalError(f"Nothing is approved for '{question}'. {hint}")
+        raise ApprovalError("Nothing is approved for '{question}'. {hint}", question=question, hint=hint)
     _replace(theme, lambda old: old.is_for(question), None)
 
 
@@ -199,8 +212,9 @@ def _tools_of(run: Run, router: Router, is_wanted: Callable[[str], bool]) -> lis
 def _refuse_tools(names: list[str]) -> None:
     for name in names:
         raise ApprovalError(
-            f"This answer comes from {name}, which may say otherwise later, so it cannot be kept as text. "
-            "Correct that tool, the plan or the route."
+            "This answer comes from {name}, which may say otherwise later, so it cannot be kept as text. Correct that "
+            "tool, the plan or the route.",
+            name=name,
         )
 
 

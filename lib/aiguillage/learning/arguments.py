@@ -14,6 +14,7 @@ from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, TABLE, Call, CannotLearn, Leaf
 from aiguillage.learning.origins import Origins, is_percentage
 from aiguillage.learning.question import Place, Question, places_of
+from aiguillage.messages import msg
 from aiguillage.plans.references import as_literal, as_template
 from aiguillage.tables import Tables
 from aiguillage.theme import Theme
@@ -92,7 +93,7 @@ class Arguments:
         try:
             return Tables(self.theme).values(source)
         except TableError as error:
-            raise CannotLearn(f"its table has changed since. {error}") from error
+            raise CannotLearn(msg("its table has changed since. {error}", error=error)) from error
 
     def _value(self, name: str, value: Any) -> Any:
         if is_number(value):
@@ -114,7 +115,7 @@ class Arguments:
                     places.append((run[0].start, run[-1].end))
         leaves = self._leaves_equal_to(items)
         if len(places) + len(leaves) > 1:
-            raise CannotLearn(f"the origin of the list given as '{name}' is ambiguous: it occurs twice.")
+            raise CannotLearn(msg("the origin of the list given as '{name}' is ambiguous: it occurs twice.", name=name))
         if places:
             return self._slot(places[0], name, type="numbers")
         return f"{{{leaves[0].reference}}}" if leaves else [self._value(name, item) for item in items]
@@ -130,12 +131,17 @@ class Arguments:
         if leaves := self._leaves_equal_to(text):
             if len(leaves) > 1:
                 origins = " or ".join(f"{{{leaf.reference}}}" for leaf in leaves[:3])
-                raise CannotLearn(f"the origin of '{text}' is ambiguous: {origins}.")
+                raise CannotLearn(msg("the origin of '{text}' is ambiguous: {origins}.", text=text, origins=origins))
             return f"{{{leaves[0].reference}}}"
         if foreign := self._words_not_asked(text):
             raise CannotLearn(
-                f"'{foreign[0]}', given to {self.tool.name} as '{name}', is neither in the question nor a value of an "
-                f"earlier result, so it would be frozen into the plan. Ask again with it in the question."
+                msg(
+                    "'{foreign}', given to {name} as '{name2}', is neither in the question nor a value of an earlier "
+                    "result, so it would be frozen into the plan. Ask again with it in the question.",
+                    foreign=foreign[0],
+                    name=self.tool.name,
+                    name2=name,
+                )
             )
         return self.origins.in_expression(as_literal(text), self.earlier)
 
@@ -149,7 +155,13 @@ class Arguments:
         asked = set(map(singular, self.question.sentence.words))
         for word in map(singular, sentence.words):
             if word in read - asked and (len(word) > 3 or word.isdigit()):
-                raise CannotLearn(f"the search for '{shorten(query, 60)}' uses '{word}', read in an earlier result.")
+                raise CannotLearn(
+                    msg(
+                        "the search for '{text}' uses '{word}', read in an earlier result.",
+                        text=shorten(query, 60),
+                        word=word,
+                    )
+                )
         slots = {
             found: f"{{{name}}}"
             for place, name in self.question.places.items()
@@ -161,7 +173,7 @@ class Arguments:
         """The slot for a name that the question gives; None if it gives none, or if names are to stay fixed."""
         places = self.question.find(text) if self.names_vary else []
         if len(places) > 1:
-            raise CannotLearn(f"the origin of '{text}' is ambiguous: the question has it twice.")
+            raise CannotLearn(msg("the origin of '{text}' is ambiguous: the question has it twice.", text=text))
         return self._slot(places[0], name, **declared) if places else None
 
     def _slot(self, place: Place, name: str, **declared: Any) -> str:

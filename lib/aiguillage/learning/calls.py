@@ -8,6 +8,7 @@ from typing import Any
 
 from aiguillage.errors import PlanError
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.plans.consistency import BUILT_IN_NAMES, ITEM
 from aiguillage.runs.events import ToolFinished, ToolStarted
 from aiguillage.runs.run import Run
@@ -23,7 +24,7 @@ class CannotLearn(PlanError):
     """A run cannot be turned into a plan that would be right for other values."""
 
     def __init__(self, why: str) -> None:
-        super().__init__(f"This run cannot become a plan: {why}")
+        super().__init__(msg("This run cannot become a plan: {why}", why=why))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 from aiguillage.language.numerals import is_number
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.text import detect_language, shorten
+from aiguillage.messages import msg
 from aiguillage.runs.events import Query, ToolFinished
 from aiguillage.runs.run import Run
 from aiguillage.tracks.claims import NameClaim, claims_in
@@ -27,10 +28,18 @@ def contradiction(run: Run, correction: str) -> str:
         used = {name: cell for name, cell in read.items() if _shows(cell, f"{run.answer} {inputs}")}
         at_odds = {name: cell for name, cell in used.items() if not _shows(cell, f"{question} {correction}")}
         for name, cell in at_odds.items() if brings_a_fact or (len(read) == 1 and not run.value) else ():
-            said.append(f"It contradicts {file}, where the row '{_label(query, question)}' has {cell} under '{name}'.")
+            said.append(
+                msg(
+                    "It contradicts {file}, where the row '{row}' has {cell} under '{column}'.",
+                    file=file,
+                    row=_label(query, question),
+                    cell=cell,
+                    column=name,
+                )
+            )
         if brings_a_fact and not row:
             result = shorten(run.answer.partition("\n")[0], 200)
-            said.append(f"It contradicts {file}, whose rows give: “{result}”")
+            said.append(msg("It contradicts {file}, whose rows give: “{result}”", file=file, result=result))
     return " ".join(said)
 
 

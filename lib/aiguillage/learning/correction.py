@@ -11,6 +11,7 @@ from aiguillage.answering.pipeline import routed
 from aiguillage.errors import PlanError
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language, detect_language, shorten
+from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router
@@ -34,12 +35,18 @@ class Correction:
 
     @property
     def message(self) -> str:
-        saved = f"The question is now an example of {self.plan}."
+        saved = msg("The question is now an example of {plan}.", plan=self.plan)
         if self.effective:
             return saved
-        cure = "An example never overrides a question that is read whole: narrow that plan, or add a pattern."
-        still = f"{saved} It still goes to {self.route.plan}. {self.route.reason}"
-        return f"{still} {cure}" if self.route.stage in ("pattern", "spoken", "table") else still
+        cure = msg("An example never overrides a question that is read whole: narrow that plan, or add a pattern.")
+        still = msg(
+            "{saved} It still goes to {plan}. {reason}", saved=saved, plan=self.route.plan, reason=self.route.reason
+        )
+        return (
+            msg("{still} {cure}", still=still, cure=cure)
+            if self.route.stage in ("pattern", "spoken", "table")
+            else still
+        )
 
 
 def correct_route(question: str, plan_name: str, router: Router) -> Correction:
@@ -47,13 +54,16 @@ def correct_route(question: str, plan_name: str, router: Router) -> Correction:
     library, example = router.library, " ".join(question.split())
     words = Sentence(example).core
     if not words or len(example) > _LONGEST_EXAMPLE:
-        raise PlanError(f"An example is a question of up to {_LONGEST_EXAMPLE} characters. Give its gist instead.")
+        raise PlanError(
+            "An example is a question of up to {longest_example} characters. Give its gist instead.",
+            longest_example=_LONGEST_EXAMPLE,
+        )
     language = detect_language(example, router.theme.config.language)
 
     def is_it(sentence: object) -> bool:
         return Sentence(str(sentence)).core == words
 
-    note = f"route corrected: {shorten(example, 60)}"
+    note = msg("route corrected: {question}", question=shorten(example, 60))
     right = library.get(plan_name)
     if not any(map(is_it, right.examples)):
         _edit(library, right, lambda data: _add_example(data, example, language), note)
@@ -72,7 +82,9 @@ def _edit(library: PlanLibrary, plan: Plan, change: Callable[[Any], None], note:
             data = editable(text or "")
             change(data)
         except YAMLError as error:
-            raise PlanError(f"Cannot edit {library.file(plan.name)} ({error}). Add the example by hand.") from error
+            raise PlanError(
+                "Cannot edit {file} ({error}). Add the example by hand.", file=library.file(plan.name), error=error
+            ) from error
         library.save(plan.name, as_yaml(data), note=note, expected=text)
 
 

@@ -9,6 +9,7 @@ from aiguillage.errors import AiguillageError, PlanError
 from aiguillage.language.sentence import Sentence
 from aiguillage.learning.calls import SEARCH, CannotLearn
 from aiguillage.learning.generalise import Draft, generalise
+from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.check import check_plans
@@ -24,16 +25,18 @@ __all__ = ["CannotLearn", "Draft", "draft_plan", "learn_plan"]
 def learn_plan(run: Run, name: str, router: Router) -> Plan:
     """Draft a plan and save it."""
     draft = draft_plan(run, name, router)
-    return router.library.save(name, draft.text, note=f"learned from run {run.id}", expected=None)
+    return router.library.save(name, draft.text, note=msg("learned from run {run}", run=run.id), expected=None)
 
 
 def draft_plan(run: Run, name: str, router: Router) -> Draft:
     """A plan that has answered the run's question as the run did, or CannotLearn with the reason. Nothing is saved."""
     router.library.check_new_name(name)
     if run.theme != router.theme.key:
-        raise CannotLearn(f"it belongs to the theme {run.theme}. Open that theme to learn from it.")
+        raise CannotLearn(msg("it belongs to the theme {theme}. Open that theme to learn from it.", theme=run.theme))
     if edits_in(run.events):
-        raise CannotLearn("one of its calls was edited, so it did not do what its question asks. Ask again as meant.")
+        raise CannotLearn(
+            msg("one of its calls was edited, so it did not do what its question asks. Ask again as meant.")
+        )
     draft = generalise(run, name, router.library)
     try:
         _try(draft, run, router)
@@ -51,11 +54,11 @@ def _try(draft: Draft, run: Run, router: Router) -> None:
     try:
         library = router.library.with_plan(draft.name, draft.text)
     except PlanError as error:
-        raise CannotLearn(f"its draft is faulty ({error})") from error
+        raise CannotLearn(msg("its draft is faulty ({error})", error=error)) from error
     trial = Router(router.theme, library, router.toolbox, router.assistant)
     _replay(draft, run, trial)
     if conflicts := check_plans(trial, only=draft.name):
-        raise CannotLearn(f"it would conflict with other plans. {' '.join(conflicts[:3])}")
+        raise CannotLearn(msg("it would conflict with other plans. {names}", names=" ".join(conflicts[:3])))
 
 
 def _replay(draft: Draft, run: Run, router: Router) -> None:
@@ -64,21 +67,27 @@ def _replay(draft: Draft, run: Run, router: Router) -> None:
     context = RunContext(run.question, run.language, live=False, recorded=recorded, journal=Journal(recorded))
     route = router.reader.by_pattern(Sentence(run.question), run.language)
     if route is None:
-        raise CannotLearn("no pattern could be made that reads its question. Write the plan by hand.")
+        raise CannotLearn(msg("no pattern could be made that reads its question. Write the plan by hand."))
     if route.plan != draft.name:
-        raise CannotLearn(f"another plan would conflict with it. {route.reason}")
+        raise CannotLearn(msg("another plan would conflict with it. {reason}", reason=route.reason))
     library, assistant = router.library, router.assistant
     stand_in = _WordsOfTheRun(assistant.theme, assistant.toolbox, assistant.model, assistant.prompts, said=run.answer)
     try:
         answer = PlanRunner(library, router.toolbox, stand_in).call(context, draft.name, route.slots)
     except (AiguillageError, RunStopped) as error:
-        raise CannotLearn(f"its replay failed. {error}") from error
+        raise CannotLearn(msg("its replay failed. {error}", error=error)) from error
     if answer.stop != "answered":
-        raise CannotLearn(f"its replay ended with no answer ({answer.stop}).")
+        raise CannotLearn(msg("its replay ended with no answer ({stop}).", stop=answer.stop))
     # A call that is not in the journal has other arguments than the run's. It must at least give the same result.
     for call in events_of(context.events, ToolFinished):
         if not any(call.tool == before.tool and _essence(call) == _essence(before) for before in recorded):
-            raise CannotLearn(f"on replay, {call.tool} was given {call.arguments} and did not give the run's result.")
+            raise CannotLearn(
+                msg(
+                    "on replay, {tool} was given {arguments} and did not give the run's result.",
+                    tool=call.tool,
+                    arguments=call.arguments,
+                )
+            )
 
 
 def _essence(call: ToolFinished) -> Any:

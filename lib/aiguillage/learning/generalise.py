@@ -14,6 +14,7 @@ from aiguillage.learning.calls import SEARCH, Call, CannotLearn, calls_of, fresh
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Question
 from aiguillage.learning.wording import Wording
+from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import QUERY
 from aiguillage.plans.references import references_in
@@ -59,7 +60,9 @@ def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = 
     template = wording.template()
     model_calls = bool(origins.readings) + (template is None)
     if model_calls > 1:
-        raise CannotLearn("the model would have to read a number, then word the answer: that saves next to nothing.")
+        raise CannotLearn(
+            msg("the model would have to read a number, then word the answer: that saves next to nothing.")
+        )
     if origins.readings:
         _add_reading_step(steps, origins)
     if template:
@@ -88,21 +91,32 @@ def _draft(run: Run, name: str, keys: dict[str, Any], model_calls: int) -> Draft
 
 def _check_learnable(run: Run) -> None:
     if run.stop != "answered":
-        raise CannotLearn(f"it did not end with an answer ({run.stop or 'under way'}). Learn from a run that did.")
+        raise CannotLearn(
+            msg("it did not end with an answer ({way}). Learn from a run that did.", way=run.stop or "under way")
+        )
     if run.picked:
         raise CannotLearn(
-            "its answer was picked among several, and its steps are those of them all. Approve the answer."
+            msg("its answer was picked among several, and its steps are those of them all. Approve the answer.")
         )
     if run.route.kind == "direct":
-        raise CannotLearn(f"the plan {run.route.plan or QUERY} already answers it with no model call.")
+        raise CannotLearn(msg("the plan {plan} already answers it with no model call.", plan=run.route.plan or QUERY))
     if not any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished)):
-        raise CannotLearn("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
+        raise CannotLearn(
+            msg("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
+        )
     if run.unverified:
-        raise CannotLearn(f"nothing supports '{shorten(run.unverified[0], 60)}' in its answer. Learn from a good run.")
+        raise CannotLearn(
+            msg("nothing supports '{text}' in its answer. Learn from a good run.", text=shorten(run.unverified[0], 60))
+        )
     if run.route.query and run.route.query != run.question:
-        raise CannotLearn("its question leans on the conversation. Ask it in full, then learn that run.")
+        raise CannotLearn(msg("its question leans on the conversation. Ask it in full, then learn that run."))
     if len(run.question) > _LONGEST_QUESTION:
-        raise CannotLearn(f"a question of over {_LONGEST_QUESTION} characters will not be asked again in those words.")
+        raise CannotLearn(
+            msg(
+                "a question of over {longest_question} characters will not be asked again in those words.",
+                longest_question=_LONGEST_QUESTION,
+            )
+        )
 
 
 def _check_no_threshold(question: Question, calls: list[Call]) -> None:
@@ -110,7 +124,10 @@ def _check_no_threshold(question: Question, calls: list[Call]) -> None:
     unused = [mention for mention in question.numbers if not question.in_a_slot((mention.start, mention.end))]
     if unused and _SETS_A_THRESHOLD.search(question.sentence.padded) and any(c.tool == "calcul_tool" for c in calls):
         raise CannotLearn(
-            f"{unused[0].text} went into no tool, yet seems to decide what to calculate. Write the plan by hand."
+            msg(
+                "{unused} went into no tool, yet seems to decide what to calculate. Write the plan by hand.",
+                unused=unused[0].text,
+            )
         )
 
 
@@ -125,7 +142,9 @@ def _tool(library: PlanLibrary, name: str) -> Tool:
     try:
         return library.toolbox.get(name)
     except ToolError:
-        raise CannotLearn(f"its tool {name} is no longer there. Restore it, or ask the question again.") from None
+        raise CannotLearn(
+            msg("its tool {name} is no longer there. Restore it, or ask the question again.", name=name)
+        ) from None
 
 
 def _vat_rate(library: PlanLibrary) -> Decimal:
@@ -136,7 +155,7 @@ def _add_reading_step(steps: list[dict[str, Any]], origins: Origins) -> None:
     """The model reads the numbers anew at each question, so that the plan follows the documents."""
     sources = {prose.reference for prose in origins.readings.values()}
     if len(sources) > 1:
-        raise CannotLearn("its numbers were read in several searches, and reading each again would save nothing.")
+        raise CannotLearn(msg("its numbers were read in several searches, and reading each again would save nothing."))
     source = sources.pop()
     blanks = [f"- {name}: {prose.blank}" for name, prose in origins.readings.items()]
     task = "Copy from the text the number that fills each ___. Use null if the text does not give it."

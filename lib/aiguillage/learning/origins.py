@@ -14,6 +14,7 @@ from aiguillage.language.numerals import Mention, find_numbers, is_number
 from aiguillage.language.text import CELL_BREAK, fold
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn, Leaf
 from aiguillage.learning.question import Question
+from aiguillage.messages import msg
 
 _PERCENT = r"%|pour ?cent|per ?cent"
 _NAMES_A_RATE = re.compile(r"taux|rate|remise|discount|tva|vat|pct|pourcent|percent|%")
@@ -35,7 +36,7 @@ _CALLED_FOR_BY = {
 # The model may have counted up to this by itself, as in (3 + 5 + 10) / 3.
 _LARGEST_COUNT = 12
 _WORDS_AROUND_A_BLANK = 8
-_TRY_AGAIN = "Ask it again with numbers that differ from one another and from the data, then learn that run."
+_TRY_AGAIN = msg("Ask it again with numbers that differ from one another and from the data, then learn that run.")
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,22 @@ class Origins:
             if constant:
                 return None
             raise CannotLearn(
-                f"{value:f} is neither in the question nor in a result. The model may have worked it out, made it up "
-                f"or taken it from the conversation. Ask again with every number stated, or write the plan by hand."
+                msg(
+                    "{value} is neither in the question nor in a result. The model may have worked it out, made it up "
+                    "or taken it from the conversation. Ask again with every number stated, or write the plan by hand.",
+                    value=f"{value:f}",
+                )
             )
         if len(found) > 1 or constant:
             origins = [*map(str, found[:3]), *(["a constant"] if constant else [])]
-            raise CannotLearn(f"the origin of {value:f} is ambiguous: {' or '.join(origins)}. {_TRY_AGAIN}")
+            raise CannotLearn(
+                msg(
+                    "the origin of {value} is ambiguous: {names}. {try_again}",
+                    value=f"{value:f}",
+                    names=" or ".join(origins),
+                    try_again=_TRY_AGAIN,
+                )
+            )
         return found[0].form.format(f"{{{self._reference(found[0].source, value, name)}}}")
 
     def _reference(self, source: Mention | Leaf | Prose, value: Decimal, name: str) -> str:
@@ -128,13 +139,23 @@ class Origins:
         if isinstance(source, Leaf):
             if source.listed:
                 raise CannotLearn(
-                    f"the model picked {value:f} among several in {{{source.reference}}}, and a plan cannot tell why. "
-                    f"Learn from a run that asks the tool for one row."
+                    msg(
+                        "the model picked {value} among several in {{reference}}, and a plan cannot tell why. Learn "
+                        "from a run that asks the tool for one row.",
+                        value=f"{value:f}",
+                        reference=source.reference,
+                    )
                 )
             return source.reference
         self._uses[source] += 1
         if self._uses[source] > 1 and value == int(value) and (abs(value) <= _LARGEST_COUNT or value in _CALLED_FOR_BY):
-            raise CannotLearn(f"the origin of {value:f} is ambiguous: it is given once and used twice. {_TRY_AGAIN}")
+            raise CannotLearn(
+                msg(
+                    "the origin of {value} is ambiguous: it is given once and used twice. {try_again}",
+                    value=f"{value:f}",
+                    try_again=_TRY_AGAIN,
+                )
+            )
         place = (source.start, source.end)
         wish = name or ("rate" if is_percentage(self.question.text, source) else self.question.word_after(place))
         return self.question.slot_at(place, wish or "number", type="number")

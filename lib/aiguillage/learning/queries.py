@@ -11,6 +11,7 @@ from aiguillage.language.terms import subject_words
 from aiguillage.learning.calls import CannotLearn, fresh_name
 from aiguillage.learning.draft import learn_plan
 from aiguillage.learning.question import Question
+from aiguillage.messages import msg
 from aiguillage.plans.model import QUERY, Plan
 from aiguillage.routing.router import Router
 from aiguillage.runs.events import ToolFinished
@@ -26,7 +27,7 @@ _STEP = "result"
 
 def approve_query(run: Run, router: Router) -> Plan:
     if run.route.stage != QUERY:
-        raise CannotLearn("it is not a query on the tables. For another kind of run, use learn_plan.")
+        raise CannotLearn(msg("it is not a query on the tables. For another kind of run, use learn_plan."))
     words = [word for word in subject_words(run.question) if word.isascii() and word.isalpha()]
     return learn_plan(run, fresh_name("_".join(words[:3]) or QUERY, {*router.library.parsed}), router)
 
@@ -35,7 +36,7 @@ def query_plan(run: Run, toolbox: Toolbox) -> dict[str, Any]:
     """The keys of the plan that make it a query: slots, patterns, steps, answer."""
     calls = [call for call in run.of_type(ToolFinished) if call.result is not None]
     if calls[-1].tool != TABLE_QUERY:
-        raise CannotLearn("the model worked on the query's result, and would have to again.")
+        raise CannotLearn(msg("the model worked on the query's result, and would have to again."))
     statement = statement_of(Tables(toolbox.theme), **calls[-1].arguments)
     question = Question(run.question, run.language, {_STEP})
     slots: dict[str, Any] = {}
@@ -44,13 +45,15 @@ def query_plan(run: Run, toolbox: Toolbox) -> dict[str, Any]:
         name = question.slot_at((mentions[0].start, mentions[0].end), "period", type="period")
         slots["period"] = f"{{{name}}}"
     elif mentions and not all(any(map(str.isdigit, question.text[it.start : it.end])) for it in mentions):
-        raise CannotLearn("its periods move with the calendar, and a plan can follow only one. Ask about one period.")
+        raise CannotLearn(
+            msg("its periods move with the calendar, and a plan can follow only one. Ask about one period.")
+        )
     link = gather_tables(toolbox, question.text, run.language)
     values = (_value_slots(statement, link, question) if link else {}) | _figure_slots(statement, question)
     given = statement.arguments()
     arguments = {**given, **slots, **({"values": values} if values else {})}
     if any("{" in text for text in given.values()):
-        raise CannotLearn("a brace in its query would be read as a reference. Write the plan by hand.")
+        raise CannotLearn(msg("a brace in its query would be read as a reference. Write the plan by hand."))
     text = f"{{{_STEP}.text}}\n\n{{{_STEP}.note}}"
     return {
         "slots": {slot: question.slots[slot] for _, slot in sorted(question.places.items())},

@@ -10,6 +10,7 @@ from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language
 from aiguillage.language.words import singular
 from aiguillage.learning.calls import CannotLearn, fresh_name
+from aiguillage.messages import msg
 from aiguillage.routing.dates import parse_date
 
 Place = tuple[int, int]
@@ -42,7 +43,9 @@ class Question:
         """The name of the slot at that place, made if it is new."""
         if place not in self.places:
             if any(start < place[1] and place[0] < end for start, end in self.places):
-                raise CannotLearn(f"'{self.text[slice(*place)]}' is both a value and part of another value.")
+                raise CannotLearn(
+                    msg("'{text}' is both a value and part of another value.", text=self.text[slice(*place)])
+                )
             name = fresh_name(wish, self.taken)
             self.taken.add(name)
             self.places[place], self.slots[name] = name, declared

@@ -3,6 +3,7 @@
 from aiguillage.errors import AiguillageError
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import detect_language
+from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import NotOneRow
@@ -34,5 +35,5 @@ def rehearse(router: Router, plan: Plan) -> list[str]:
             except NotOneRow:
                 continue  # the plan says so, or asks which
             except (AiguillageError, RunStopped) as error:
-                failures.append(f'"{text}" is matched, but gets no answer. {error}')
+                failures.append(msg('"{text}" is matched, but gets no answer. {error}', text=text, error=error))
     return failures

@@ -33,10 +33,15 @@ def find_support(
     names = [file.source for file in knowledge.files()]
     named = [name for name in names if name == source] or [it for it in names if fold(it).endswith(f"/{fold(source)}")]
     if len(named) != 1:
-        raise DocumentError(f"'{theme.name}' has no document named '{source}'. {did_you_mean(source, names)}")
+        raise DocumentError(
+            "'{name}' has no document named '{source}'. {hint}",
+            name=theme.name,
+            source=source,
+            hint=did_you_mean(source, names),
+        )
     ranked = [one for one in knowledge.search(f"{question} {answer}", 4 * SEARCHED) if one.source == named[0]]
     if not (passages := [*ranked, *knowledge.passages(named[0])]):
-        raise DocumentError(f"No text could be read in '{source}'. See its state on the Documents page.")
+        raise DocumentError("No text could be read in '{source}'. See its state on the Documents page.", source=source)
     return holding(passages, question, answer, len(passages)) or _with_support(passages[0], question, answer)
 
 

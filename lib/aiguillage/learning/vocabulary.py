@@ -5,6 +5,7 @@ from typing import Any
 
 from aiguillage.errors import TableError, ThemeError, did_you_mean
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.theme import Theme
 from aiguillage.theme.glossary import GLOSSARY_FILE, Meaning, glossary_of, parse_glossary
 from aiguillage.theme.updating import updating
@@ -23,7 +24,9 @@ def define(
     try:
         checked = Meaning.model_validate(given)
     except ValueError:
-        raise ThemeError(f"Say what '{term}' means: other words, or a table with a column or a filter.") from None
+        raise ThemeError(
+            "Say what '{term}' means: other words, or a table with a column or a filter.", term=term
+        ) from None
     if not any(map(str.isalnum, term)) or fold(term) == fold(checked.words):
         raise ThemeError("A term is a word that people use, and its meaning another: 'bip', then 'télécommande'.")
     _check(theme, checked)
@@ -33,7 +36,9 @@ def define(
 def undefine(theme: Theme, term: str) -> None:
     glossary = glossary_of(theme)
     if glossary.entry_for(term) is None:
-        raise ThemeError(f"The glossary has no term '{term}'. {did_you_mean(term, glossary.terms)}")
+        raise ThemeError(
+            "The glossary has no term '{term}'. {hint}", term=term, hint=did_you_mean(term, glossary.terms)
+        )
     _edit(theme, term, None)
 
 
@@ -49,7 +54,7 @@ def glossary_problems(theme: Theme) -> Iterator[str]:
         try:
             _check(theme, meaning)
         except TableError as fault:
-            yield f"{GLOSSARY_FILE}, '{term}': {fault}"
+            yield msg("{glossary_file}, '{term}': {fault}", glossary_file=GLOSSARY_FILE, term=term, fault=fault)
 
 
 def _plain(value: Any) -> Any:
@@ -67,7 +72,12 @@ def _check(theme: Theme, meaning: Meaning) -> None:
     for name, value in meaning.cells:
         column = table.column(name)
         if column.kind == "text" and fold(value) not in map(fold, cells := list(map(str, table.values(column)))):
-            raise TableError(f"No row has '{value}' in '{column.name}'. {did_you_mean(value, cells)}")
+            raise TableError(
+                "No row has '{value}' in '{name}'. {hint}",
+                value=value,
+                name=column.name,
+                hint=did_you_mean(value, cells),
+            )
 
 
 def _edit(theme: Theme, term: str, meaning: object) -> None:

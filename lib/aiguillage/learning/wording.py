@@ -16,6 +16,7 @@ from aiguillage.language.words import singular
 from aiguillage.learning.calls import SEARCH, Call, CannotLearn
 from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Place, places_of
+from aiguillage.messages import msg
 from aiguillage.plans.references import as_template, references_in
 
 
@@ -153,8 +154,11 @@ class Wording:
         known = set(numbers_in([seen, *read]))
         if mention.text[-1].isdigit() and not known & set(mention.readings):
             raise CannotLearn(
-                f"the answer's {mention.text} is neither in the question nor in a result: the model worked it out "
-                f"or made it up. Learn from a run in which a tool gives it."
+                msg(
+                    "the answer's {text} is neither in the question nor in a result: the model worked it out or made "
+                    "it up. Learn from a run in which a tool gives it.",
+                    text=mention.text,
+                )
             )
 
     def _is_free(self, place: Place) -> bool:

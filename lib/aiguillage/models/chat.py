@@ -14,6 +14,7 @@ from llama_index.core.base.llms.types import ThinkingBlock, ToolCallBlock
 
 from aiguillage.errors import ModelError, ModelUnavailable
 from aiguillage.language.text import estimate_tokens, shorten
+from aiguillage.messages import msg
 from aiguillage.models import adapters
 from aiguillage.models.busy import BUSY_STATUSES, pauses
 from aiguillage.models.exchange import Completion, Request
@@ -67,10 +68,16 @@ async def _ask(endpoint: Endpoint, request: Request, reply: Completion) -> None:
     finally:
         reply.prompt_seconds = reply.prompt_seconds or max(0.0, time.perf_counter() - began - reply.waited)
     if reply.finish_reason is None:
-        raise ModelError(f"The reply from {endpoint.url} was cut short. Check that the server is up, then ask again.")
+        raise ModelError(
+            "The reply from {url} was cut short. Check that the server is up, then ask again.", url=endpoint.url
+        )
     if reply.finish_reason in _BROKEN_OFF:
         reason, reply.finish_reason = reply.finish_reason, None
-        raise ModelError(f"The reply from {endpoint.url} was cut short ({reason}). Check the server, then ask again.")
+        raise ModelError(
+            "The reply from {url} was cut short ({detail}). Check the server, then ask again.",
+            url=endpoint.url,
+            detail=reason,
+        )
     if endpoint.llm is not None or request.thinking_tokens or endpoint.server == "builtin":
         reply.end_at(request.stop)
     if request.opening and "opening" not in request.without:
@@ -200,17 +207,35 @@ def _explain(endpoint: Endpoint, error: Exception) -> ModelError:
     words, model = f"{type(error).__name__} {error}".lower(), endpoint.model
     # OpenAI's client gives one name to a server that is absent and to one that hangs up.
     if {type(error).__name__, type(error.__cause__).__name__}.intersection(_CONNECTION_LOST):
-        return ModelError(f"The reply from {endpoint.url} was cut short ({detail}). Check the server, then ask again.")
+        return ModelError(
+            "The reply from {url} was cut short ({detail}). Check the server, then ask again.",
+            url=endpoint.url,
+            detail=detail,
+        )
     if "connect" in type(error).__name__.lower():
-        return ModelUnavailable(f"The model server at {endpoint.url} does not answer. Start it, then ask again.")
+        return ModelUnavailable(
+            "The model server at {url} does not answer. Start it, then ask again.", url=endpoint.url
+        )
     if getattr(error, "status_code", None) == 404 and endpoint.llm is None:
-        return ModelUnavailable(f"The server has no model '{model}' ({detail}). Run `aiguillage model setup`.")
+        return ModelUnavailable(
+            "The server has no model '{model}' ({detail}). Run `aiguillage model setup`.", model=model, detail=detail
+        )
     if "memory" in words or "signal: killed" in words:
-        cure = "Close other programs, choose a smaller model, or lower limits.context_tokens in theme.yaml."
-        return ModelError(f"There is not enough memory for {model} ({detail}). {cure}")
+        cure = msg("Close other programs, choose a smaller model, or lower limits.context_tokens in theme.yaml.")
+        return ModelError(
+            "There is not enough memory for {model} ({detail}). {cure}", model=model, detail=detail, cure=cure
+        )
     if "context" in words and any(word in words for word in ("length", "size", "window")):
-        cure = "Shorten the question, or raise limits.context_tokens in theme.yaml."
-        return ModelError(f"The prompt does not fit the context of {model} ({detail}). {cure}")
+        cure = msg("Shorten the question, or raise limits.context_tokens in theme.yaml.")
+        return ModelError(
+            "The prompt does not fit the context of {model} ({detail}). {cure}", model=model, detail=detail, cure=cure
+        )
     if endpoint.llm is not None:
-        return ModelError(f"The call to {model} failed: {detail}. Check the settings of that LLM, then ask again.")
-    return ModelError(f"The call to {model} failed: {detail}. Run `aiguillage doctor`, then ask again.")
+        return ModelError(
+            "The call to {model} failed: {detail}. Check the settings of that LLM, then ask again.",
+            model=model,
+            detail=detail,
+        )
+    return ModelError(
+        "The call to {model} failed: {detail}. Run `aiguillage doctor`, then ask again.", model=model, detail=detail
+    )

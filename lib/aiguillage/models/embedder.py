@@ -103,18 +103,24 @@ class OllamaEmbedder:
                 trust_env=False,
             )
         except httpx.HTTPError as error:
-            raise ModelUnavailable(f"Ollama at {url} does not answer ({error}). Start it to embed.") from error
+            raise ModelUnavailable(
+                "Ollama at {url} does not answer ({error}). Start it to embed.", url=url, error=error
+            ) from error
         if reply.status_code == 404:
             raise ModelUnavailable(
-                f"Ollama has no model named '{self.name}'. Run `ollama pull {self.name}`, "
-                f"or write '{HUB_PREFIX}OWNER/NAME' for a Hugging Face model."
+                "Ollama has no model named '{name}'. Run `ollama pull {name}`, or write '{hub_prefix}OWNER/NAME' for a "
+                "Hugging Face model.",
+                name=self.name,
+                hub_prefix=HUB_PREFIX,
             )
         try:
             rows = reply.json()["embeddings"]
         except (ValueError, KeyError, TypeError):
             rows = None
         if not rows or len(rows) != len(texts):
-            raise ModelError(f"'{self.name}' gave no embeddings: {reply.text[:200]}. Choose an embedding model.")
+            raise ModelError(
+                "'{name}' gave no embeddings: {text}. Choose an embedding model.", name=self.name, text=reply.text[:200]
+            )
         return rows
 
 

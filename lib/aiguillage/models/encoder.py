@@ -28,7 +28,9 @@ class Encoder:
             options = eight_bit_arithmetic(128) | {"ENABLE_CPU_PINNING": False}
             self._request = ov.Core().compile_model(folder / GRAPH, "CPU", options).create_infer_request()
         except Exception as error:  # tokenizers raises bare Exceptions
-            raise ModelError(f"The model in {folder} is damaged ({error}). Delete that folder.") from error
+            raise ModelError(
+                "The model in {folder} is damaged ({error}). Delete that folder.", folder=folder, error=error
+            ) from error
         self._lock = threading.Lock()
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(min(self.settings["max_tokens"], most_tokens or self.settings["max_tokens"]))

@@ -9,6 +9,7 @@ import numpy as np
 from filelock import FileLock
 
 from aiguillage.errors import ModelError, ModelUnavailable
+from aiguillage.messages import msg
 from aiguillage.models.encoder import GRAPH
 from aiguillage.runs.events import Notice
 from aiguillage.runs.waits import tell
@@ -30,7 +31,7 @@ def converted_model(repository: str, kind: str = "embedders") -> Path:
         return folder
     with storing(folder), FileLock(ensure_dir(folder.parent) / f"{folder.name}.lock"):
         if not folder.is_dir():
-            tell(Notice(topic="waiting", text=f"Fetching {repository}, once."), at_once=True)
+            tell(Notice(topic="waiting", text=msg("Fetching {repository}, once.", repository=repository)), at_once=True)
             draft = folder.with_name(f".{folder.name}.draft")
             shutil.rmtree(draft, ignore_errors=True)
             _convert(repository, _download(repository, kind), kind, ensure_dir(draft))
@@ -51,8 +52,11 @@ def _download(repository: str, kind: str) -> dict[str, Path]:
                 continue
             cause = str(error).strip().partition("\n")[0]
             raise ModelUnavailable(
-                f"Cannot download {name} of '{repository}' ({cause}). "
-                "Check its name and the network: it is fetched only once."
+                "Cannot download {name} of '{repository}' ({cause}). Check its name and the network: it is fetched "
+                "only once.",
+                name=name,
+                repository=repository,
+                cause=cause,
             ) from error
     return files
 
@@ -70,8 +74,13 @@ def _convert(repository: str, files: dict[str, Path], kind: str, folder: Path) -
     config, reading, pooling = map(read_json, ("config.json", *_OPTIONAL))
     if config.get("model_type") not in _FAMILIES[kind] or config.get("hidden_act") != "gelu":
         family = " or ".join(_FAMILIES[kind])
-        cure = "Use it through Ollama instead." if kind == "embedders" else "Name one that is."
-        raise ModelError(f"'{repository}' is not a {family.upper()} model, the only kind that runs in process. {cure}")
+        cure = msg("Use it through Ollama instead.") if kind == "embedders" else msg("Name one that is.")
+        raise ModelError(
+            "'{repository}' is not a {upper} model, the only kind that runs in process. {cure}",
+            repository=repository,
+            upper=family.upper(),
+            cure=cure,
+        )
     prefix, first_position = _LAYOUTS[config["model_type"]]
     with safe_open(files["model.safetensors"], framework="numpy") as weights:
         prefix = prefix if f"{prefix}embeddings.word_embeddings.weight" in set(weights.keys()) else ""

@@ -36,7 +36,7 @@ def forced_engine() -> Engine | None:
             return "builtin"
         case "ollama":
             return "ollama"
-    raise ModelUnavailable(f"AIGUILLAGE_ENGINE is '{forced}'. Set it to builtin or ollama, or unset it.")
+    raise ModelUnavailable("AIGUILLAGE_ENGINE is '{forced}'. Set it to builtin or ollama, or unset it.", forced=forced)
 
 
 def engine_for(wanted: str | None) -> Engine:

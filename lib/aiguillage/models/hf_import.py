@@ -5,6 +5,7 @@ import shutil
 import ollama
 
 from aiguillage.errors import ModelUnavailable
+from aiguillage.messages import msg
 from aiguillage.models import ollama_store
 from aiguillage.models.chat_template import ollama_template
 from aiguillage.models.gguf_conversion import needs_conversion, write_gguf
@@ -21,18 +22,21 @@ def import_model(client: ollama.Client, model: str, report: Report) -> None:
     repository, folder = download.repository, download.folder
     if not download.bytes_of(".safetensors"):
         raise ModelUnavailable(
-            f"{repository} is in OpenVINO's format, which Ollama cannot run. Set AIGUILLAGE_ENGINE=builtin."
+            "{repository} is in OpenVINO's format, which Ollama cannot run. Set AIGUILLAGE_ENGINE=builtin.",
+            repository=repository,
         )
     if not needs_conversion(folder) and (why := ollama_store.why_not_convertible(client, name, folder / "config.json")):
         raise ModelUnavailable(
-            f"This Ollama cannot convert {repository} ({why}), so its weights were not downloaded. "
-            "Name the model as Ollama's library does, or a GGUF copy of it as hf.co/OWNER/NAME."
+            "This Ollama cannot convert {repository} ({why}), so its weights were not downloaded. Name the model as "
+            "Ollama's library does, or a GGUF copy of it as hf.co/OWNER/NAME.",
+            repository=repository,
+            why=why,
         )
     download.need_chat_template()
     paths = [path for path in download.sizes if not path.name.startswith("openvino_") and path.suffix != ".jinja"]
     download.fetch(report, paths.__contains__)
-    converting = f"Converting {repository} for Ollama"
-    report(f"{converting} (up to a few minutes)", None)
+    converting = msg("Converting {repository} for Ollama", repository=repository)
+    report(msg("{converting} (up to a few minutes)", converting=converting), None)
     quantize: str | None = "q8_0" if download.bytes_of(".safetensors") < _SMALL_MODEL_BYTES else "q4_K_M"
     if needs_conversion(folder):
         with storing(folder):

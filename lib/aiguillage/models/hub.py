@@ -12,6 +12,7 @@ from huggingface_hub.utils import build_hf_headers
 
 from aiguillage.errors import AiguillageError, ModelUnavailable
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.models.chat_template import jinja_template
 from aiguillage.models.names import HUB_PREFIX, Report
 from aiguillage.settings import cache_dir
@@ -33,7 +34,7 @@ class Download:
         """Lists the files and fetches the settings alone, so that a model can be refused before its gigabytes."""
         repository = model.removeprefix(HUB_PREFIX)
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repository):
-            raise ModelUnavailable(f"'{model}' is not a Hugging Face name. Write it as hf:OWNER/NAME.")
+            raise ModelUnavailable("'{model}' is not a Hugging Face name. Write it as hf:OWNER/NAME.", model=model)
         with _from_the_hub(repository):
             listed = (sibling.rfilename for sibling in hub.HfApi().model_info(repository).siblings or ())
             names = [name for name in listed if _WANTED.fullmatch(name)]
@@ -41,7 +42,9 @@ class Download:
         folder = ensure_dir(cache_dir() / "downloads" / repository.replace("/", "--"))
         download = cls(repository, folder, {folder / name: size for name, size in sizes.items()})
         if "config.json" not in names or not (download.bytes_of(".safetensors") or download.bytes_of(".bin")):
-            raise ModelUnavailable(f"{repository} has no safetensors weights. Name a repository that has.")
+            raise ModelUnavailable(
+                "{repository} has no safetensors weights. Name a repository that has.", repository=repository
+            )
         download.fetch(report, lambda path: path.name in _SETTINGS)
         return download
 
@@ -51,8 +54,9 @@ class Download:
     def need_chat_template(self) -> None:
         if not jinja_template(self.folder):
             raise ModelUnavailable(
-                f"{self.repository} has no chat template, so its weights were not downloaded. "
-                "Name its instruct or chat version."
+                "{repository} has no chat template, so its weights were not downloaded. Name its instruct or chat "
+                "version.",
+                repository=self.repository,
             )
 
     def fetch(self, report: Report, is_wanted: Callable[[Path], bool] = lambda path: True) -> None:
@@ -61,7 +65,14 @@ class Download:
 
         def progress() -> None:
             done = sum(path.stat().st_size for path in sizes if path.exists())
-            report(f"Downloading {self.repository} ({total / 1e9:.1f} GB)", done / total if total else None)
+            report(
+                msg(
+                    "Downloading {repository} ({total} GB)",
+                    repository=self.repository,
+                    total=f"{total / 1000000000.0:.1f}",
+                ),
+                done / total if total else None,
+            )
 
         with _from_the_hub(self.repository):
             for path, size in sizes.items():
@@ -76,8 +87,10 @@ def _from_the_hub(repository: str) -> Iterator[None]:
         raise
     except Exception as error:  # the hub's client raises from several unrelated families
         raise ModelUnavailable(
-            f"{repository} could not be fetched from Hugging Face ({shorten(str(error).splitlines()[0], 200)}). "
-            "Check the name and the connection, then try again: the download resumes."
+            "{repository} could not be fetched from Hugging Face ({text}). Check the name and the connection, then try "
+            "again: the download resumes.",
+            repository=repository,
+            text=shorten(str(error).splitlines()[0], 200),
         ) from error
 
 
@@ -96,4 +109,4 @@ def _resume(url: str, path: Path, size: int, progress: Callable[[], None]) -> No
                 file.write(block)
                 progress()
     if size and path.stat().st_size != size:
-        raise ModelUnavailable(f"The download of {path.name} was cut short. Try again: it resumes.")
+        raise ModelUnavailable("The download of {name} was cut short. Try again: it resumes.", name=path.name)

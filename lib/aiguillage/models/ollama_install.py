@@ -26,8 +26,9 @@ def install_ollama(folder: Path) -> str:
         return program
     cause = shorten((done.stderr.strip().splitlines() or ["no message"])[-1], 300)
     raise ModelUnavailable(
-        f"Ollama could not be installed from conda-forge ({cause}). "
-        "Check the connection and try again, or install it from ollama.com."
+        "Ollama could not be installed from conda-forge ({cause}). Check the connection and try again, or install it "
+        "from ollama.com.",
+        cause=cause,
     )
 
 

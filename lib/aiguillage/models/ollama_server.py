@@ -12,6 +12,7 @@ import httpx
 from filelock import FileLock
 
 from aiguillage.errors import ModelUnavailable
+from aiguillage.messages import msg
 from aiguillage.models.busy import PATIENT, once_free
 from aiguillage.models.detached import Detached
 from aiguillage.models.names import ollama_name
@@ -39,7 +40,9 @@ def configured_url() -> str | None:
         parts = urlsplit(host if "://" in host else f"//{host}")
         port = parts.port or {"http": 80, "https": 443}.get(parts.scheme, DEFAULT_PORT)
     except ValueError:
-        raise ModelUnavailable(f"OLLAMA_HOST is '{host}', which is no address. Write it as 127.0.0.1:11434.") from None
+        raise ModelUnavailable(
+            "OLLAMA_HOST is '{host}', which is no address. Write it as 127.0.0.1:11434.", host=host
+        ) from None
     name = parts.hostname if parts.hostname not in (None, "0.0.0.0", "::") else "127.0.0.1"
     name = f"[{name}]" if ":" in str(name) else name
     return f"{parts.scheme or 'http'}://{name}:{port}{parts.path.rstrip('/')}"
@@ -72,8 +75,9 @@ def server_url(report: Callable[[str], None] = lambda text: None) -> str:
         return url
     if configured := configured_url():
         raise ModelUnavailable(
-            f"No Ollama answers at {configured} (OLLAMA_HOST). Start it there, "
-            "or unset OLLAMA_HOST to let Aiguillage run its own."
+            "No Ollama answers at {configured} (OLLAMA_HOST). Start it there, or unset OLLAMA_HOST to let Aiguillage "
+            "run its own.",
+            configured=configured,
         )
     with storing(server_dir()), FileLock(ensure_dir(server_dir()) / "start.lock"):
         return running_url() or _start(report)
@@ -122,17 +126,19 @@ def _start(report: Callable[[str], None]) -> str:
     # The user's own Ollama keeps its usual models folder; ours lives wholly in the cache.
     if not (program := shutil.which("ollama")):
         if not (program := installed_ollama(server_dir())):
-            report("Installing Ollama from conda-forge (about 80 MB)")
+            report(msg("Installing Ollama from conda-forge (about 80 MB)"))
             program = install_ollama(server_dir())
         environment.setdefault("OLLAMA_MODELS", str(server_dir() / "models"))
         # This build runs on the CPU, where flash attention reads a short prompt more slowly.
         environment.setdefault("OLLAMA_FLASH_ATTENTION", "0")
         environment["HOME"] = str(server_dir())
-    report("Starting Ollama")
+    report(msg("Starting Ollama"))
     keeper = ["aiguillage.models.ollama_keeper", program, str(server_dir())]
     if not managed().start(keeper, environment, url := f"http://{address}", answers):
         log = managed().log
         raise ModelUnavailable(
-            f"Ollama ({program}) did not start. Read {log}, or start one yourself and set OLLAMA_HOST."
+            "Ollama ({program}) did not start. Read {log}, or start one yourself and set OLLAMA_HOST.",
+            program=program,
+            log=log,
         )
     return url

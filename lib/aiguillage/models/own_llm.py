@@ -34,7 +34,9 @@ def own_endpoint(llm: LLM) -> Endpoint:
         facts = llm.metadata
     except Exception as error:  # some adapters ask their server
         why = redact(shorten(str(error), 200))
-        raise ModelUnavailable(f"The LLM {kind} cannot describe itself ({why}). Check its settings.") from error
+        raise ModelUnavailable(
+            "The LLM {kind} cannot describe itself ({why}). Check its settings.", kind=kind, why=why
+        ) from error
     # Only a key of some length: a local server's "none" or "fake" would be masked in every answer.
     if isinstance(key := getattr(llm, "api_key", None), str) and len(key) >= 16:
         register_secret(key)

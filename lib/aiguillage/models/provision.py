@@ -77,10 +77,10 @@ def find_model(wanted: str | None) -> Endpoint | None:
     if engine == "openai":
         served = _openai_models(url := openai_url())
         if not (name := wanted or next(iter(_not_in_the_cloud(served)), None)):
-            raise ModelUnavailable(f"The server at {url} lists no model that it runs itself. Load one there.")
+            raise ModelUnavailable("The server at {url} lists no model that it runs itself. Load one there.", url=url)
         return Endpoint("openai", url, name, remote_host=served.get(name) or served.get(ollama_name(name), ""))
     if folder := folder_named(wanted):
-        raise ModelUnavailable(f"Ollama cannot run the folder {folder}. Unset AIGUILLAGE_ENGINE.")
+        raise ModelUnavailable("Ollama cannot run the folder {folder}. Unset AIGUILLAGE_ENGINE.", folder=folder)
     running = ollama_server.server_url() if ollama_server.configured_url() else ollama_server.running_url()
     if running is None:
         return None
@@ -92,7 +92,9 @@ def find_model(wanted: str | None) -> Endpoint | None:
             return _describe(running, found, hosts[found]) if found else None
         chat = _chat_models(running)
     except OLLAMA_FAILURES as error:
-        raise ModelUnavailable(f"The server at {running} does not answer as Ollama does ({error}).") from error
+        raise ModelUnavailable(
+            "The server at {running} does not answer as Ollama does ({error}).", running=running, error=error
+        ) from error
     return min(
         chat, key=lambda model: (model.model != PREFERRED_MODEL, "tools" not in model.capabilities), default=None
     )
@@ -195,8 +197,10 @@ def _openai_models(url: str) -> dict[str, str]:
         hosts = {model["id"]: cloud_by_name(model["id"]) for model in listed}
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
         raise ModelUnavailable(
-            f"No OpenAI-compatible server answers at {url} ({str(error).splitlines()[0]}). Start it, and check "
-            "AIGUILLAGE_OPENAI_URL (it usually ends in /v1) and AIGUILLAGE_OPENAI_KEY."
+            "No OpenAI-compatible server answers at {url} ({text}). Start it, and check AIGUILLAGE_OPENAI_URL (it "
+            "usually ends in /v1) and AIGUILLAGE_OPENAI_KEY.",
+            url=url,
+            text=str(error).splitlines()[0],
         ) from error
     # Ollama's own /v1 lists its cloud models with nothing to tell them by.
     with suppress(httpx.HTTPError):

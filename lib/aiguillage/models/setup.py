@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from aiguillage.errors import AiguillageError, ModelError, ModelUnavailable
+from aiguillage.messages import msg
 from aiguillage.models import ollama_server
 from aiguillage.models.builtin import store
 from aiguillage.models.builtin.smoke_test import failed_question
@@ -34,7 +35,7 @@ class Setup:
 
     def __init__(self, wanted: str | None, builtin: bool) -> None:
         self.wanted, self.builtin = wanted, builtin
-        self.activity = "Looking for the model"
+        self.activity = msg("Looking for the model")
         self.fraction: float | None = None
         self.error: str | None = None
         self.done = threading.Event()
@@ -42,7 +43,7 @@ class Setup:
         threading.Thread(target=self._run, daemon=True, name="model set-up").start()
 
     def describe(self) -> str:
-        return self.activity if self.fraction is None else f"{self.activity}: {self.fraction:.0%}"
+        return self.activity if self.fraction is None else self.activity + f": {self.fraction:.0%}"
 
     def _run(self) -> None:
         try:
@@ -50,7 +51,11 @@ class Setup:
         except AiguillageError as error:
             self.error = str(error)
         except OLLAMA_FAILURES as error:
-            self.error = f"Ollama could not take {self.wanted or 'a model'}: {error}. Run `aiguillage doctor`."
+            self.error = msg(
+                "Ollama could not take {model}: {error}. Run `aiguillage doctor`.",
+                model=self.wanted or "a model",
+                error=error,
+            )
         finally:
             self.done.set()
 
@@ -116,7 +121,7 @@ def builtin_model_once_ready(wanted: str | None) -> str:
     if not (endpoint := builtin_endpoint(wanted)):
         (setup := start_setup(wanted, builtin=True)).done.wait()
         if not (endpoint := builtin_endpoint(wanted)):
-            raise ModelUnavailable(setup.error or "The model could not be set up. Run `aiguillage doctor`.")
+            raise ModelUnavailable(setup.error or msg("The model could not be set up. Run `aiguillage doctor`."))
     return endpoint.model
 
 
@@ -129,7 +134,7 @@ def _fetch_builtin(wanted: str | None, report: Report) -> None:
     if not wanted:
         with suppress(ModelError):
             store.fetch(preferred, report)
-            report("Trying the model on three questions", None)
+            report(msg("Trying the model on three questions"), None)
             with suppress(ModelError):
                 if not failed_question(store.folder_of(preferred)):
                     return store.mark_ready(preferred)
@@ -147,13 +152,18 @@ def _fetch_into_ollama(url: str, wanted: str | None, report: Report) -> None:
     try:
         for step in ollama_client(url).pull(model, stream=True):
             size = f" ({step.total / 1e9:.1f} GB)" if step.total else ""
-            report(f"Downloading {model}{size}", (step.completed or 0) / step.total if step.total else None)
+            report(
+                msg("Downloading {model}{size}", model=model, size=size),
+                (step.completed or 0) / step.total if step.total else None,
+            )
     except OLLAMA_FAILURES as error:
         if wanted:
             raise ModelUnavailable(
-                f"Ollama does not have the model '{wanted}' and could not pull it ({error}). "
-                "Check the name and the connection, or choose one that it has: "
-                f"{', '.join(model_names(url)) or 'none yet'}."
+                "Ollama does not have the model '{wanted}' and could not pull it ({error}). Check the name and the "
+                "connection, or choose one that it has: {names}.",
+                wanted=wanted,
+                error=error,
+                names=", ".join(model_names(url)) or "none yet",
             ) from error
         hf_import.import_model(ollama_client(url), FALLBACK_MODEL, report)
     return None

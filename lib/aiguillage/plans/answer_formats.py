@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.errors import PlanError
+from aiguillage.messages import msg
 from aiguillage.plans.model import AnswerFormat, Plan
 from aiguillage.runs.events import Chart, Display, Frozen, Table
 from aiguillage.tools.arguments import schema_fault
@@ -69,11 +70,16 @@ def _chart(source: Any) -> Chart:
 
 def _valid_object(plan: Plan, source: Any) -> dict[str, Any]:
     if not isinstance(source, dict):
-        raise _misfit(plan, "it is no mapping")
+        raise _misfit(plan, msg("it is no mapping"))
     if fault := schema_fault(plan.answer_schema or {}, source):
         raise _misfit(plan, fault.message)
     return source
 
 
 def _misfit(plan: Plan, why: str) -> PlanError:
-    return PlanError(f"{plan.name}: the result does not fit the format {plan.answer_format} ({why}). Check 'data'.")
+    return PlanError(
+        "{name}: the result does not fit the format {answer_format} ({why}). Check 'data'.",
+        name=plan.name,
+        answer_format=plan.answer_format,
+        why=why,
+    )

@@ -63,8 +63,8 @@ def answer_of(steps: StepRunner) -> Candidate:
 def rows_in_doubt(context: RunContext, rows: list[dict[str, Any]]) -> Candidate:
     """What to say when one row was needed, and there were none or several."""
     if not rows:
-        return Candidate.nothing(context.say(fr="Aucune ligne ne correspond.", en="No row matches."))
-    ask = context.say(fr="Plusieurs lignes correspondent. Laquelle ?", en="Several rows match. Which one?")
+        return Candidate.nothing(context.say("No row matches."))
+    ask = context.say("Several rows match. Which one?")
     return Candidate(ask, stop="needs_input", displays=[Table(rows=rows[:_MOST_ROWS_SHOWN])])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from aiguillage.errors import PlanError, did_you_mean
+from aiguillage.messages import msg
 from aiguillage.plans.model import LANGUAGES, Conditional, Plan, Step, Wording
 from aiguillage.plans.pattern_syntax import syntax_tree
 from aiguillage.plans.references import NAME, references_in, sole_reference
@@ -31,13 +32,21 @@ def _slot_faults(plan: Plan) -> Iterator[Fault]:
     for name, slot in plan.slots.items():
         at = ("slots", name)
         if not NAME.fullmatch(name) or name == "clarification":
-            yield at, f"a slot cannot be named '{name}'. Use another name, of letters, digits and underscores."
+            yield (
+                at,
+                msg(
+                    "a slot cannot be named '{name}'. Use another name, of letters, digits and underscores.", name=name
+                ),
+            )
         if slot.type == "choice" and bool(slot.source) == bool(slot.values):
-            yield at, f"the choice '{name}' needs either 'from: table.column' or 'values: [...]'."
+            yield at, msg("the choice '{name}' needs either 'from: table.column' or 'values: [...]'.", name=name)
         if slot.type != "choice" and (slot.source or slot.values):
-            yield at, f"'from' and 'values' are for choices. Give '{name}' 'type: choice', or remove them."
+            yield (
+                at,
+                msg("'from' and 'values' are for choices. Give '{name}' 'type: choice', or remove them.", name=name),
+            )
         if slot.source and "." not in slot.source:
-            yield (*at, "from"), f"'from' names a table and its column, as in '{slot.source}.name'."
+            yield (*at, "from"), msg("'from' names a table and its column, as in '{source}.name'.", source=slot.source)
 
 
 def _pattern_faults(plan: Plan) -> Iterator[Fault]:
@@ -61,33 +70,46 @@ def _pattern_problem(plan: Plan, pattern: str) -> str | None:
             parts += part.items
         elif isinstance(part, ListReference):
             if part.list_name not in plan.slots or part.slot_name != part.list_name:
-                return f"no slot is named '{part.slot_name}'. {did_you_mean(part.slot_name, plan.slots)}"
+                return msg(
+                    "no slot is named '{slot_name}'. {hint}",
+                    slot_name=part.slot_name,
+                    hint=did_you_mean(part.slot_name, plan.slots),
+                )
             if plan.slots[part.list_name].type in ("boolean", "mapping"):
-                return f"a pattern cannot read '{part.list_name}'. Make it a choice, with 'values: {{word: value}}'."
+                return msg(
+                    "a pattern cannot read '{list_name}'. Make it a choice, with 'values: {word: value}'.",
+                    list_name=part.list_name,
+                )
             used.add(part.list_name)
     unread = [name for name, slot in plan.slots.items() if slot.required and name not in used]
     if unread and plan.kind == "direct":
-        return f"this pattern does not read {{{unread[0]}}}. Add it, or give that slot a default or 'optional: true'."
+        return msg(
+            "this pattern does not read {{unread}}. Add it, or give that slot a default or 'optional: true'.",
+            unread=unread[0],
+        )
     return None
 
 
 def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Iterator[Fault]:
     if not NAME.fullmatch(step.id):
-        yield (*at, "id"), f"a step cannot be named '{step.id}'. Use letters, digits and underscores."
+        yield (*at, "id"), msg("a step cannot be named '{id}'. Use letters, digits and underscores.", id=step.id)
     if step.id in known:
-        yield (*at, "id"), f"'{step.id}' already names a slot, a step or a built-in value. Choose another id."
+        yield (
+            (*at, "id"),
+            msg("'{id}' already names a slot, a step or a built-in value. Choose another id.", id=step.id),
+        )
     if bool(step.tool) + bool(step.plan) + step.uses_model != 1:
-        yield at, f"step '{step.id}' needs exactly one of 'tool', 'plan' and 'prompt'."
+        yield at, msg("step '{id}' needs exactly one of 'tool', 'plan' and 'prompt'.", id=step.id)
     if step.uses_model and plan.kind == "direct":
-        yield at, f"step '{step.id}' calls the model, which a direct plan never does. Use 'kind: tool'."
+        yield at, msg("step '{id}' calls the model, which a direct plan never does. Use 'kind: tool'.", id=step.id)
     if step.uses_model and step.arguments:
-        yield (*at, "with"), "a model step takes no 'with'. Put the references in its prompt."
+        yield (*at, "with"), msg("a model step takes no 'with'. Put the references in its prompt.")
     if (step.reply_schema is not None or step.model) and (step.prompt is None or step.passages):
-        yield at, "'schema' and 'model' belong to a step that has a 'prompt' and no 'passages'."
+        yield at, msg("'schema' and 'model' belong to a step that has a 'prompt' and no 'passages'.")
     if step.numbers_from and step.reply_schema is None:
-        yield (*at, "numbers_from"), "'numbers_from' belongs to a model step that has a 'schema'."
+        yield (*at, "numbers_from"), msg("'numbers_from' belongs to a model step that has a 'schema'.")
     if step.may_fail and not step.for_each:
-        yield (*at, "may_fail"), "'may_fail' belongs to a step that has a 'for_each'. Use 'on_error' instead."
+        yield (*at, "may_fail"), msg("'may_fail' belongs to a step that has a 'for_each'. Use 'on_error' instead.")
     yield from _condition_faults(step, at, known)
     yield from _sole_reference_faults(step.for_each, (*at, "for_each"), known)
     inside = known | {ITEM} if step.for_each else known
@@ -97,7 +119,10 @@ def _step_faults(plan: Plan, step: Step, at: Location, known: set[str]) -> Itera
     for name, value in step.arguments.items():
         yield from _reference_faults(value, (*at, "with", name), inside)
         if unquoted := _unquoted_reference(value, inside):
-            yield (*at, "with", name), f"put {{{unquoted}}} in quotes: without them, YAML reads a mapping."
+            yield (
+                (*at, "with", name),
+                msg("put {{unquoted}} in quotes: without them, YAML reads a mapping.", unquoted=unquoted),
+            )
 
 
 def _unquoted_reference(value: Any, known: set[str]) -> str | None:
@@ -110,17 +135,20 @@ def _unquoted_reference(value: Any, known: set[str]) -> str | None:
 
 def _answer_faults(plan: Plan, known: set[str]) -> Iterator[Fault]:
     if plan.kind == "react" and plan.answer:
-        yield ("answer",), "in a react plan the model words the answer. Use 'prompt', or 'kind: tool'."
+        yield ("answer",), msg("in a react plan the model words the answer. Use 'prompt', or 'kind: tool'.")
     if plan.kind == "tool" and not plan.steps:
-        yield ("kind",), "a tool plan needs 'steps'. Add them, or use 'kind: react'."
+        yield ("kind",), msg("a tool plan needs 'steps'. Add them, or use 'kind: react'.")
     speaks_for_itself = plan.steps and (plan.steps[-1].plan or plan.answer_format != "sentence")
     if plan.kind == "direct" and not plan.answer and not speaks_for_itself:
-        yield ("kind",), "a direct plan needs an 'answer'. Add one, or use 'kind: tool' to let the model word it."
+        yield ("kind",), msg("a direct plan needs an 'answer'. Add one, or use 'kind: tool' to let the model word it.")
     if (plan.answer_format == "object") != (plan.answer_schema is not None):
-        yield ("answer_format",), "'answer_format: object' and 'answer_schema' go together. Give both."
+        yield ("answer_format",), msg("'answer_format: object' and 'answer_schema' go together. Give both.")
     for index, wording in enumerate(plan.answer):
         if wording.is_conditional == (index == len(plan.answer) - 1):
-            yield ("answer", index), "every answer but the last needs a 'when' or 'unless', and the last takes none."
+            yield (
+                ("answer", index),
+                msg("every answer but the last needs a 'when' or 'unless', and the last takes none."),
+            )
         yield from _wording_faults(wording, ("answer", index), known)
     for index, note in enumerate(plan.notes):
         yield from _wording_faults(note, ("notes", index), known)
@@ -130,7 +158,7 @@ def _answer_faults(plan: Plan, known: set[str]) -> Iterator[Fault]:
 
 def _wording_faults(wording: Wording, at: Location, known: set[str]) -> Iterator[Fault]:
     if not (wording.fr or wording.en):
-        yield at, "this needs its text, under 'fr' or 'en'."
+        yield at, msg("this needs its text, under 'fr' or 'en'.")
     yield from _condition_faults(wording, at, known)
     yield from _sole_reference_faults(wording.value, (*at, "value"), known)
     for language in LANGUAGES:
@@ -139,7 +167,7 @@ def _wording_faults(wording: Wording, at: Location, known: set[str]) -> Iterator
 
 def _condition_faults(part: Conditional, at: Location, known: set[str]) -> Iterator[Fault]:
     if part.equals is not None and part.when is None:
-        yield (*at, "equals"), "'equals' needs a 'when' that says what to compare."
+        yield (*at, "equals"), msg("'equals' needs a 'when' that says what to compare.")
     yield from _sole_reference_faults(part.when, (*at, "when"), known)
     yield from _sole_reference_faults(part.unless, (*at, "unless"), known)
 
@@ -148,7 +176,7 @@ def _sole_reference_faults(text: str | None, at: Location, known: set[str]) -> I
     if text is not None:
         yield from _reference_faults(text, at, known)
         if sole_reference(text) is None:
-            yield at, f"'{at[-1]}' takes one reference and nothing else, as in \"{{step.key}}\"."
+            yield at, msg("'{at}' takes one reference and nothing else, as in \"{step.key}\".", at=at[-1])
 
 
 def _reference_faults(value: Any, at: Location, known: Collection[str]) -> Iterator[Fault]:
@@ -160,4 +188,12 @@ def _reference_faults(value: Any, at: Location, known: Collection[str]) -> Itera
     for reference in references:
         for name in reference.names:
             if name not in known:
-                yield at, f"{reference.text}: '{name}' is no slot or earlier step. {did_you_mean(name, known)}"
+                yield (
+                    at,
+                    msg(
+                        "{text}: '{name}' is no slot or earlier step. {hint}",
+                        text=reference.text,
+                        name=name,
+                        hint=did_you_mean(name, known),
+                    ),
+                )

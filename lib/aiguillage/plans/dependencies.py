@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.errors import AiguillageError, did_you_mean
+from aiguillage.messages import msg
 from aiguillage.plans.consistency import Fault
 from aiguillage.plans.model import Plan, Step
 from aiguillage.theme import Theme
@@ -26,25 +27,36 @@ class Dependencies:
                 reached = self.plans[chain[-1]]
                 if reached.name == plan.name:
                     circle = " → ".join([plan.name, *chain])
-                    yield at, f"these plans call one another in a cycle: {circle}. Remove one of the calls."
+                    yield (
+                        at,
+                        msg(
+                            "these plans call one another in a cycle: {circle}. Remove one of the calls.", circle=circle
+                        ),
+                    )
                 elif next(self._own_faults(reached), None):
-                    yield at, f"it needs the plan '{reached.name}', which is faulty. Fix that one."
+                    yield at, msg("it needs the plan '{name}', which is faulty. Fix that one.", name=reached.name)
                 elif any(again in chain for _, again in self._callees(reached)):
-                    yield at, f"it needs the plan '{reached.name}', which is in a cycle. Fix that one."
+                    yield at, msg("it needs the plan '{name}', which is in a cycle. Fix that one.", name=reached.name)
                 elif plan.kind == "direct" and at[0] == "steps" and reached.kind != "direct":
-                    yield at, f"'{reached.name}' calls the model, which a direct plan never does. Use 'kind: tool'."
+                    yield (
+                        at,
+                        msg(
+                            "'{name}' calls the model, which a direct plan never does. Use 'kind: tool'.",
+                            name=reached.name,
+                        ),
+                    )
 
     def why_inactive(self, plan: Plan) -> str | None:
         """Why a sound plan is left out of routing: the user switched it off, or something that it needs."""
         if not plan.enabled:
-            return f"The plan {plan.name} is switched off."
+            return msg("The plan {name} is switched off.", name=plan.name)
         for step in plan.steps:
             if step.tool and self.is_off(step.tool):
-                return f"{step.tool} is switched off."
+                return msg("{tool} is switched off.", tool=step.tool)
             if step.plan and (reason := self.why_inactive(self.plans[step.plan])):
                 return reason
         if plan.kind == "react" and plan.tools and all(map(self.is_off, plan.tools)):
-            return "All of its tools are switched off."
+            return msg("All of its tools are switched off.")
         return None
 
     def is_off(self, name: str) -> bool:
@@ -89,8 +101,15 @@ class Dependencies:
         if not self.toolbox.run_theme_code and self.theme.find("tools.py"):
             return  # it may be in the code that the user has not yet agreed to run
         if name in self.plans and at[-1] == "tool":
-            yield at, f"'{name}' is a plan. Call it with 'plan: {name}'."
-        yield at, f"no tool is named '{name}'. {did_you_mean(name, [tool.name for tool in self.toolbox.local()])}"
+            yield at, msg("'{name}' is a plan. Call it with 'plan: {name}'.", name=name)
+        yield (
+            at,
+            msg(
+                "no tool is named '{name}'. {hint}",
+                name=name,
+                hint=did_you_mean(name, [tool.name for tool in self.toolbox.local()]),
+            ),
+        )
 
     def _call_faults(self, step: Step, name: str, at: Location) -> Iterator[Fault]:
         yield from self._tool_faults(name, (*at, "tool"))
@@ -105,7 +124,10 @@ class Dependencies:
 
     def _nested_plan_faults(self, step: Step, name: str, at: Location) -> Iterator[Fault]:
         if name not in self.plans:
-            yield (*at, "plan"), f"no sound plan is named '{name}'. {did_you_mean(name, self.plans)}"
+            yield (
+                (*at, "plan"),
+                msg("no sound plan is named '{name}'. {hint}", name=name, hint=did_you_mean(name, self.plans)),
+            )
             return
         callee = self.plans[name]
         required = [key for key, slot in callee.slots.items() if slot.required and callee.kind == "direct"]
@@ -135,10 +157,18 @@ def _argument_faults(
 ) -> Iterator[Fault]:
     for name in step.arguments:
         if name not in accepted:
-            yield (*at, "with", name), f"{callee} has no argument '{name}'. {did_you_mean(name, accepted)}"
+            yield (
+                (*at, "with", name),
+                msg(
+                    "{callee} has no argument '{name}'. {hint}",
+                    callee=callee,
+                    name=name,
+                    hint=did_you_mean(name, accepted),
+                ),
+            )
     for name in required:
         if name not in step.arguments:
-            yield (*at, "with"), f"{callee} needs '{name}'. Add it under 'with'."
+            yield (*at, "with"), msg("{callee} needs '{name}'. Add it under 'with'.", callee=callee, name=name)
 
 
 def _schema_faults(schema: dict[str, Any], at: Location) -> Iterator[Fault]:
@@ -147,4 +177,4 @@ def _schema_faults(schema: dict[str, Any], at: Location) -> Iterator[Fault]:
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        yield (*at, *error.absolute_path), f"this is no JSON schema: {error.message}."
+        yield (*at, *error.absolute_path), msg("this is no JSON schema: {message}.", message=error.message)

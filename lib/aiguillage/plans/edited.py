@@ -49,12 +49,12 @@ def account(context: RunContext) -> str:
     for call in _since_the_edit(context):
         name = as_label(call.tool.removesuffix("_tool"))
         if call.result is None:
-            opening = context.say(fr=f"« {name} » a échoué.", en=f"“{name}” failed.")
+            opening = context.say("“{name}” failed.", name=name)
         elif call.call_id in acted:
-            opening = context.say(fr=f"« {name} » : c'est fait.", en=f"“{name}” is done.")
+            opening = context.say("“{name}” is done.", name=name)
         else:
-            opening = context.say(fr=f"Résultat de « {name} » :", en=f"The result of “{name}”:")
-        said = catalogue(context.language).reword(call.error) if call.error else _result(call.result or {}, context)
+            opening = context.say("The result of “{name}”:", name=name)
+        said = catalogue(context.language).translate(call.error) if call.error else _result(call.result or {}, context)
         parts += filter(None, [opening, shorten(said, _LONGEST_RESULT)])
     return "\n\n".join(parts)
 
@@ -81,9 +81,7 @@ def edit_note(context: RunContext) -> str:
     edits = edits_in(context.events).values()
     changed = {name: edit.ran.get(name) for edit in edits for name in edit.changed}
     ran = shorten(worded(changed, context.language), _LONGEST_RESULT)
-    said = context.say(
-        fr=f"L'appel a été modifié avant son exécution ({ran}).", en=f"The call was edited before it ran ({ran})."
-    )
+    said = context.say("The call was edited before it ran ({ran}).", ran=ran)
     return said if edits else ""
 
 

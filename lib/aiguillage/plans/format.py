@@ -23,4 +23,4 @@ def parse_plan(name: str, text: str, file: str = "") -> Plan:
 
 def located(fault: Fault, text: str, file: str) -> PlanError:
     location, message = fault
-    return PlanError(f"{file}, line {line_of(text, location)}: {message}")
+    return PlanError("{file}, line {line}: {fault}", file=file, line=line_of(text, location), fault=message)

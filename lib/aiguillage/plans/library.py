@@ -65,7 +65,7 @@ class PlanLibrary:
         if problem := (self._problem(name) if name in self.parsed else self._read[1].get(name)):
             raise PlanError(problem)
         if name not in self.parsed:
-            raise PlanError(f"No plan is named '{name}'. {did_you_mean(name, self.parsed)}")
+            raise PlanError("No plan is named '{name}'. {hint}", name=name, hint=did_you_mean(name, self.parsed))
         return self.parsed[name]
 
     def file(self, name: str) -> str:
@@ -74,12 +74,14 @@ class PlanLibrary:
 
     def check_name(self, name: str) -> None:
         if name not in self._files and not _NEW_NAME.fullmatch(name):
-            raise PlanError(f"A plan cannot be named '{name}'. Use up to 80 letters, digits, '_' and '-'.")
+            raise PlanError("A plan cannot be named '{name}'. Use up to 80 letters, digits, '_' and '-'.", name=name)
 
     def check_new_name(self, name: str) -> None:
         self.check_name(name)
         if self.theme.find(self.file(name)) or name.casefold() in map(str.casefold, self._files):
-            raise PlanError(f"A plan is already named '{name}'. Choose another name, or delete that plan first.")
+            raise PlanError(
+                "A plan is already named '{name}'. Choose another name, or delete that plan first.", name=name
+            )
 
     def check(self, name: str, text: str) -> Plan:
         """The plan that `text` would be under that name, or a PlanError. Nothing is saved."""

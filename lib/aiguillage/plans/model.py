@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.runs.events import Track
 from aiguillage.theme.strict_yaml import Strict
 
@@ -40,7 +41,7 @@ def _as_wordings(value: Any) -> Any:
 
 def _not_a_format_name(value: Any) -> Any:
     if isinstance(value, str) and not value.isdigit():
-        raise ValueError("this is the file's version, 1. For the answer's format, use 'answer_format'")
+        raise ValueError(msg("this is the file's version, 1. For the answer's format, use 'answer_format'"))
     return value
 
 

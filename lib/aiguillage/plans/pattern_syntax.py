@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from aiguillage.errors import PlanError
+from aiguillage.messages import msg
 
 _LONGEST = 2000
 _MOST_GROUPS = 100
-_SYNTAX = "Close each [optional], (one|other) and {slot}; put \\ before a bracket that is meant as text."
+_SYNTAX = msg("Close each [optional], (one|other) and {slot}; put \\ before a bracket that is meant as text.")
 
 
 def syntax_tree(pattern: str) -> Any:
@@ -20,4 +21,4 @@ def syntax_tree(pattern: str) -> Any:
         # hassil's permutations and rules are not offered, so their signs are plain text.
         return parse_sentence(re.sub(r"(?<!\\)([;<>])", r"\\\1", pattern)).expression
     except (ParseError, AssertionError):  # hassil asserts on empty brackets
-        raise PlanError(f"the pattern '{pattern}' cannot be read. {_SYNTAX}") from None
+        raise PlanError("the pattern '{pattern}' cannot be read. {syntax}", pattern=pattern, syntax=_SYNTAX) from None

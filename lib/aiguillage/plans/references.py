@@ -12,6 +12,7 @@ from typing import Any
 
 from aiguillage.errors import PlanError, did_you_mean
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 
 NAME = re.compile(r"[^\W\d]\w*")
 # Only braces that open on a name are references, so a JSON example in a prompt needs no escaping.
@@ -40,7 +41,9 @@ class NotOneRow(PlanError):
     """A column was asked of a table step that matched no row, or several."""
 
     def __init__(self, step: str, rows: list[Any]) -> None:
-        super().__init__(f"step '{step}' matched {len(rows)} rows where exactly one was needed.")
+        super().__init__(
+            msg("step '{step}' matched {count} rows where exactly one was needed.", step=step, count=len(rows))
+        )
         self.rows = rows
 
 
@@ -94,9 +97,19 @@ class Reference:
         if isinstance(value, list):
             if _INDEX.fullmatch(key) and -len(value) <= int(key) < len(value):
                 return value[int(key)]
-            raise MissingValue(f"{self.text}: a list of {len(value)} has no '{key}'. Use an index from 0, or *.")
+            raise MissingValue(
+                "{text}: a list of {count} has no '{key}'. Use an index from 0, or *.",
+                text=self.text,
+                count=len(value),
+                key=key,
+            )
         if not isinstance(value, dict):
-            raise MissingValue(f"{self.text}: there is nothing named '{key}' inside {value!r:.40}.")
+            raise MissingValue(
+                "{text}: there is nothing named '{key}' inside {value}.",
+                text=self.text,
+                key=key,
+                value=f"{value!r:.40}",
+            )
         rows = value.get("rows")
         is_own = key == "rows" or (key in value and "query" in value)  # table_query's text, not a column "Text"
         if not is_own and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
@@ -108,7 +121,9 @@ class Reference:
             else:
                 value = {**rows[0], **value}
         if (found := _key_in(value, key)) is None:
-            raise MissingValue(f"{self.text}: there is no '{key}'. {did_you_mean(key, map(str, value))}")
+            raise MissingValue(
+                "{text}: there is no '{key}'. {hint}", text=self.text, key=key, hint=did_you_mean(key, map(str, value))
+            )
         return value[found]
 
 
@@ -146,9 +161,10 @@ def _parse(text: str) -> Reference:
     ending = _ENDING.fullmatch(text, position)
     if ending is None or any(isinstance(key, str) and key.startswith("__") for key in path):
         raise PlanError(
-            f"{{{text}}} is no reference: a plan holds no code and reads no attribute. Write {{slot}}, {{step.key}} "
-            f"or {{step.list.0}}, ending if needed in :.2f, :short, :label, :bullets, :count or :given. "
-            f"Double the braces to keep them as text."
+            "{{text}} is no reference: a plan holds no code and reads no attribute. Write {slot}, {step.key} or "
+            "{step.list.0}, ending if needed in :.2f, :short, :label, :bullets, :count or :given. Double the braces to "
+            "keep them as text.",
+            text=text,
         )
     return Reference(f"{{{text}}}", root, tuple(path), bool(ending["optional"]), ending["style"] or "")
 

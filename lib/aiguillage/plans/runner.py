@@ -9,6 +9,7 @@ from typing import Any
 from aiguillage.agents.assistant import Assistant, Steering
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
 from aiguillage.language.numerals import find_numbers
+from aiguillage.messages import msg
 from aiguillage.plans.answer_formats import INSTRUCTIONS, formatted
 from aiguillage.plans.answers import answer_of, rows_in_doubt
 from aiguillage.plans.library import PlanLibrary
@@ -46,7 +47,7 @@ class PlanRunner:
         except ToolRefused as refusal:
             from aiguillage.system.catalogues import catalogue
 
-            return Candidate(catalogue(context.language).reword(str(refusal)), stop="cancelled")
+            return Candidate(catalogue(context.language).translate(str(refusal)), stop="cancelled")
         except AiguillageError as error:
             if self._may_change_track(context, plan, route, error):
                 with suppress(ModelUnavailable):  # the plan's own failure then says more
@@ -60,7 +61,7 @@ class PlanRunner:
         plan = self.library.get(name)
         if "question" in arguments:
             context = replace(context, question=str(arguments["question"]))
-        route = Route(kind=plan.kind, plan=name, slots=arguments, stage="call", reason="Called by name.")
+        route = Route(kind=plan.kind, plan=name, slots=arguments, stage="call", reason=msg("Called by name."))
         return self._follow(context, plan, route)
 
     def _follow(self, context: RunContext, plan: Plan, route: Route) -> Candidate:
@@ -73,7 +74,11 @@ class PlanRunner:
             asked = replace(context, question=route.query or context.question)
             given = slots.filled_by_model(asked, self.assistant, given)
         if plan.kind == "direct" and (missing := slots.missing(given)):
-            raise PlanError(f"The plan {plan.name} needs '{missing[0]}', which the question did not give.")
+            raise PlanError(
+                "The plan {name} needs '{missing}', which the question did not give.",
+                name=plan.name,
+                missing=missing[0],
+            )
         scope = self._scope(context, route, slots.values(given))
         steps = StepRunner(plan, context, scope, self.toolbox, self.assistant, self.call)
         steps.run()
@@ -149,7 +154,7 @@ class PlanRunner:
 
 
 def _changed_track(context: RunContext, plan: Plan, route: Route, error: AiguillageError) -> Route:
-    reason = f"The plan {plan.name} could not answer: {error}"
+    reason = msg("The plan {name} could not answer: {error}", name=plan.name, error=error)
     if plan.on_error == "rag":
         changed = Route(kind="tool", plan=RAG, stage="on_error", reason=reason, query=route.query)
     else:

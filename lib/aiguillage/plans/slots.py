@@ -81,7 +81,7 @@ class Slots:
         filled = {**given, **{name: value for name, value in reply.items() if self._was_said(name, value, said)}}
         if missing := self.missing(filled):
             needed = ", ".join(self.plan.slots[name].description.rstrip(".") or name for name in missing)
-            ask = context.say(fr=f"Pouvez-vous préciser : {needed} ?", en=f"Could you give me: {needed}?")
+            ask = context.say("Could you give me: {needed}?", needed=needed)
             raise RunStopped("needs_input", ask)
         return filled
 
@@ -95,12 +95,23 @@ class Slots:
             return value
         if self.plan.slots[name].source and (whole := choice_with_part(str(value), choices)):
             return whole
-        raise PlanError(f"{self.plan.name}: '{name}' cannot be '{value}'. {did_you_mean(str(value), choices)}")
+        raise PlanError(
+            "{name}: '{name1}' cannot be '{value}'. {hint}",
+            name=self.plan.name,
+            name1=name,
+            value=value,
+            hint=did_you_mean(str(value), choices),
+        )
 
     def _period(self, name: str, value: Any) -> str:
         with suppress(ValueError):
             return (parse_period(str(value)) or Period.from_iso(str(value))).iso
-        raise PlanError(f"{self.plan.name}: '{name}' cannot be '{value}'. Give a period: 2026-03, or 'last month'.")
+        raise PlanError(
+            "{name}: '{name1}' cannot be '{value}'. Give a period: 2026-03, or 'last month'.",
+            name=self.plan.name,
+            name1=name,
+            value=value,
+        )
 
     def _was_said(self, name: str, value: Any, said: str) -> bool:
         slot = self.plan.slots[name]

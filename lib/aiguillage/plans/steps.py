@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.unfinished import stopped_if_cut
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
+from aiguillage.messages import msg
 from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.edited import slots_after
 from aiguillage.plans.model import Plan, Step
@@ -76,9 +77,20 @@ class StepRunner:
     def _mapped(self, step: Step, source: str) -> list[Any]:
         items = self.scope.look_up(source)
         if not isinstance(items, list):
-            raise PlanError(f"{self.plan.name}: step '{step.id}' needs a list, and {source} is not one.")
+            raise PlanError(
+                "{name}: step '{id}' needs a list, and {source} is not one.",
+                name=self.plan.name,
+                id=step.id,
+                source=source,
+            )
         if len(items) > MOST_ITEMS:
-            raise PlanError(f"{self.plan.name}: {source} has {len(items)} items; the limit is {MOST_ITEMS}.")
+            raise PlanError(
+                "{name}: {source} has {count} items; the limit is {most_items}.",
+                name=self.plan.name,
+                source=source,
+                count=len(items),
+                most_items=MOST_ITEMS,
+            )
         failures: list[AiguillageError] = []
 
         def run_one(item: Any) -> Any:
@@ -121,7 +133,7 @@ class StepRunner:
             if step.tool in _READ_TABLES and result.get("notes"):
                 from aiguillage.system.catalogues import catalogue
 
-                self.assumptions += map(catalogue(context.language).reword, result["notes"])
+                self.assumptions += map(catalogue(context.language).translate, result["notes"])
             return result
         outcome = self.call_plan(context, step.plan, arguments) if step.plan else self._ask(context, step, scope)
         self.departed |= bool(step.plan and edits_in(context.events))
@@ -142,7 +154,12 @@ class StepRunner:
             reply = self.assistant.fill(context, prompt, step.reply_schema, purpose=purpose, model=step.model)
             source = step.numbers_from and worded(scope.look_up(step.numbers_from), "en", "bullets")
             if source is not None and (made_up := numbers_not_in(source, reply)):
-                raise PlanError(f"{purpose}: the model gave {made_up[0]}, which is not in {step.numbers_from}.")
+                raise PlanError(
+                    "{purpose}: the model gave {made_up}, which is not in {numbers_from}.",
+                    purpose=purpose,
+                    made_up=made_up[0],
+                    numbers_from=step.numbers_from,
+                )
             return reply
         text = self.assistant.write(context, prompt, purpose=purpose, model=step.model)
         return stopped_if_cut(context, Candidate(text, by_model=True))
@@ -154,8 +171,10 @@ class StepRunner:
         try:
             passages = [Passage.model_validate(item) for item in flat]
         except ValidationError:
-            cure = "Refer to the 'passages' of a rag_search step."
-            raise PlanError(f"{self.plan.name}: {step.passages} holds no passages. {cure}") from None
+            cure = msg("Refer to the 'passages' of a rag_search step.")
+            raise PlanError(
+                "{name}: {passages} holds no passages. {cure}", name=self.plan.name, passages=step.passages, cure=cure
+            ) from None
         return list({(passage.source, passage.text): passage for passage in passages}.values())
 
 

@@ -84,7 +84,9 @@ class Scope:
         value = reference.follow(self.values)
         # An empty cell must not let a tool's default stand in for it.
         if value is None or (value is ABSENT and not (may_be_absent or reference.optional)):
-            raise MissingValue(f"{reference.text} has no value. Fill it in, or end the reference in ? to do without.")
+            raise MissingValue(
+                "{text} has no value. Fill it in, or end the reference in ? to do without.", text=reference.text
+            )
         return value
 
     def _for_a_tool(self, reference: Reference, arithmetic: bool) -> str:

@@ -20,7 +20,7 @@ def worded(value: Any, language: Language, style: str = "") -> str:
     """Any JSON value, as a person of that language would write it."""
     if style == "count":
         if not isinstance(value, list | dict):
-            raise MissingValue(f"{value!r:.40} is no list, so it has no count. Remove ':count'.")
+            raise MissingValue("{value} is no list, so it has no count. Remove ':count'.", value=f"{value!r:.40}")
         return format_number(len(value), language)
     if style == "label":
         return as_label(str(value))

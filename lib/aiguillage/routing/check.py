@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.text import detect_language
+from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import FALLBACK, TABLE_LOOKUP
@@ -32,7 +33,7 @@ def is_out_of_reach(library: PlanLibrary, plan: Plan) -> bool:
 
 def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
     if is_out_of_reach(router.library, plan):
-        yield {plan.name}, "it is a direct plan with no pattern, so it never answers. Add a pattern."
+        yield {plan.name}, msg("it is a direct plan with no pattern, so it never answers. Add a pattern.")
     for _, fault in router.library.column_faults(plan):
         yield {plan.name}, fault
     for text in plan.tests.match:
@@ -42,7 +43,10 @@ def _findings(router: Router, plan: Plan) -> Iterator[tuple[set[str], str]]:
     for text in plan.tests.reject:
         route = _read(router, text)
         if route and route.plan == plan.name:
-            yield {plan.name}, f'"{text}" should be rejected, but is matched. {route.reason}'
+            yield (
+                {plan.name},
+                msg('"{text}" should be rejected, but is matched. {reason}', text=text, reason=route.reason),
+            )
 
 
 def _match_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set[str], str]]:
@@ -52,19 +56,31 @@ def _match_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set
         language = detect_language(text, router.theme.config.language)
         route = weigher.to_plan(sentence, language, weigher.resemblances.nearest(sentence))
     if route is None:
-        yield {plan.name}, f'"{text}" should match, but no pattern covers all of it. Add or widen a pattern.'
+        yield (
+            {plan.name},
+            msg('"{text}" should match, but no pattern covers all of it. Add or widen a pattern.', text=text),
+        )
     elif route.plan != plan.name:
-        yield _involved(plan, route), f'"{text}" should match, but goes to {route.plan}. {route.reason}'
+        yield (
+            _involved(plan, route),
+            msg('"{text}" should match, but goes to {plan}. {reason}', text=text, plan=route.plan, reason=route.reason),
+        )
 
 
 def _example_findings(router: Router, plan: Plan, text: str) -> Iterator[tuple[set[str], str]]:
     route = _read(router, text)
     # An example that a general plan can read whole is answered rightly, and for less.
     if route and route.plan != plan.name and route.stage == "pattern":
-        yield _involved(plan, route), f'the example "{text}" goes to {route.plan}. {route.reason}'
+        yield (
+            _involved(plan, route),
+            msg('the example "{text}" goes to {plan}. {reason}', text=text, plan=route.plan, reason=route.reason),
+        )
     for other in sorted(router.weigher.resemblances.owners(Sentence(text)) - {plan.name}):
         if plan.name < other:
-            yield {plan.name, other}, f'"{text}" is also an example of {other}. Keep it in one plan only.'
+            yield (
+                {plan.name, other},
+                msg('"{text}" is also an example of {other}. Keep it in one plan only.', text=text, other=other),
+            )
 
 
 def _shared_keywords(router: Router) -> list[tuple[set[str], str]]:
@@ -73,7 +89,14 @@ def _shared_keywords(router: Router) -> list[tuple[set[str], str]]:
         for keyword in () if is_general(router.library, name) else plan.keywords:
             owners.setdefault(plain(keyword), set()).add(name)
     return [
-        (names, f'{" and ".join(sorted(names))} share the keyword "{keyword}", so it chooses none of them.')
+        (
+            names,
+            msg(
+                '{names} share the keyword "{keyword}", so it chooses none of them.',
+                names=" and ".join(sorted(names)),
+                keyword=keyword,
+            ),
+        )
         for keyword, names in owners.items()
         if len(names) > 1
     ]

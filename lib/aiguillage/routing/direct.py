@@ -2,6 +2,7 @@
 
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import FALLBACK, TABLE_LOOKUP
 from aiguillage.routing.matcher import Match, Matcher
@@ -29,14 +30,14 @@ class Reader:
         name = best.plan.name
         if rivals:
             names = " and ".join(match.plan.name for match in (best, *rivals))
-            reason = f"The patterns of {names} all cover the question, so none of them is trusted."
+            reason = msg("The patterns of {names} all cover the question, so none of them is trusted.", names=names)
             scores = {match.plan.name: 1.0 for match in (best, *rivals)}
             return Route(kind="react", plan=FALLBACK, stage="pattern", reason=reason, runner_up=name, scores=scores)
         return Route(
             kind=best.plan.kind,
             plan=name,
             stage="pattern",
-            reason=f'The pattern "{best.pattern}" covers the whole question.',
+            reason=msg('The pattern "{pattern}" covers the whole question.', pattern=best.pattern),
             score=1.0,
             runner_up=next((match.plan.name for match in matches if match is not best), None),
             slots=best.slots,

@@ -7,6 +7,7 @@ from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, Span, plain
 from aiguillage.language.text import Language
 from aiguillage.language.words import ARTICLES, QUESTION_WORDS
+from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import TABLE_LOOKUP
 from aiguillage.routing.dates import YEARS
@@ -137,7 +138,7 @@ def _other_slot(reader: Reader, previous: Run, lean: Leaning, language: Language
     if len(changes) != 1:
         return None
     [(slot, value)] = changes.items()
-    reason = f"A follow-up: the plan {name} again, with {slot} = {value}."
+    reason = msg("A follow-up: the plan {name} again, with {slot} = {value}.", name=name, slot=slot, value=value)
     query = _replaced(earlier, slots[slot], value) or f"{earlier.text} ({value})"
     return Route(kind=plan.kind, plan=name, stage=STAGE, reason=reason, score=1.0, slots=slots | changes, query=query)
 
@@ -203,5 +204,10 @@ def _other_cell(reader: Reader, previous: Run, lean: Leaning, language: Language
     if len(found) != 1:
         return None
     query = f"{found[0]['column']} {found[0]['label']}"
-    reason = f"A follow-up on the table {old['table']}: {found[0]['column']} of {found[0]['label']}."
+    reason = msg(
+        "A follow-up on the table {old}: {found} of {found2}.",
+        old=old["table"],
+        found=found[0]["column"],
+        found2=found[0]["label"],
+    )
     return Route(kind="direct", plan=TABLE_LOOKUP, stage=STAGE, reason=reason, score=1.0, slots=found[0], query=query)

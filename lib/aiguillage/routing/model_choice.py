@@ -3,6 +3,7 @@
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
 from aiguillage.routing.resemblance import Resemblance
 from aiguillage.runs.context import RunContext
@@ -22,7 +23,9 @@ def ask_model(context: RunContext, assistant: Assistant, question: str, plans: l
     try:
         name = assistant.fill(context, prompt, schema, purpose="route")["plan"]
     except ModelError as error:
-        return Resemblance(stage="model", reason=f"The model chose no plan: {error}")
+        return Resemblance(stage="model", reason=msg("The model chose no plan: {error}", error=error))
     if name not in by_name:
-        return Resemblance(stage="model", reason=f"The model chose none of {', '.join(by_name)}.")
-    return Resemblance(by_name[name], "model", f"The model chose {name} among {', '.join(by_name)}.")
+        return Resemblance(stage="model", reason=msg("The model chose none of {names}.", names=", ".join(by_name)))
+    return Resemblance(
+        by_name[name], "model", msg("The model chose {name} among {names}.", name=name, names=", ".join(by_name))
+    )

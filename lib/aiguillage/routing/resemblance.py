@@ -9,6 +9,7 @@ from aiguillage.documents.indexer import NO_EMBEDDER
 from aiguillage.errors import ModelError
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.words import singular
+from aiguillage.messages import msg
 from aiguillage.models.embedder import load_embedder
 from aiguillage.plans.format import Plan
 from aiguillage.plans.library import PlanLibrary
@@ -50,11 +51,19 @@ class Resemblances:
             name: plan for name, plan in self.library.plans.items() if name not in self._rejecting.get(words, ())
         }
         if len(owners := self.owners(sentence)) == 1 and (name := min(owners)) in allowed:
-            return Resemblance(allowed[name], "example", f"It is an example of the plan {name}.", 1.0, sure=True)
+            return Resemblance(
+                allowed[name], "example", msg("It is an example of the plan {name}.", name=name), 1.0, sure=True
+            )
         hits = {name: word for name, word in self._keyword_hits(sentence).items() if name in allowed}
         own = {name: word for name, word in hits.items() if not is_general(self.library, name)}
         if len(own) == 1 and allowed[name := next(iter(own))].kind != "direct":
-            return Resemblance(allowed[name], "keyword", f'It holds "{own[name]}", a keyword of {name}.', 1.0, True)
+            return Resemblance(
+                allowed[name],
+                "keyword",
+                msg('It holds "{own}", a keyword of {name}.', own=own[name], name=name),
+                1.0,
+                True,
+            )
         guess = self._guess(sentence.text)
         scores = guess.scores if guess else {}
         guessed = guess.plan if guess and guess.plan in allowed else None
@@ -62,15 +71,28 @@ class Resemblances:
         # A general keyword ("TVA") yields to a theme's own plan, however that one was found.
         hits = own or ({} if guessed and not is_general(self.library, guessed) else hits)
         if guessed and (not hits or guessed in hits):
-            reason = f"It resembles the examples of {guessed} ({scores[guessed]:.2f})."
+            reason = msg(
+                "It resembles the examples of {guessed} ({scores}).", guessed=guessed, scores=f"{scores[guessed]:.2f}"
+            )
             if guessed in hits:
-                reason = f'It holds "{hits[guessed]}", a keyword of {guessed}, and resembles its examples.'
+                reason = msg(
+                    'It holds "{hits}", a keyword of {guessed}, and resembles its examples.',
+                    hits=hits[guessed],
+                    guessed=guessed,
+                )
                 sure = sure or allowed[guessed].kind != "direct"
             stage = "keyword" if guessed in hits else "classifier"
             return Resemblance(allowed[guessed], stage, reason, scores[guessed], sure, scores)
         if len(hits) == 1:
             [(name, word)] = hits.items()
-            return Resemblance(allowed[name], "keyword", f'It holds "{word}", a keyword of {name}.', 1.0, False, scores)
+            return Resemblance(
+                allowed[name],
+                "keyword",
+                msg('It holds "{own}", a keyword of {name}.', own=word, name=name),
+                1.0,
+                False,
+                scores,
+            )
         return Resemblance(scores=scores)
 
     def owners(self, sentence: Sentence) -> set[str]:

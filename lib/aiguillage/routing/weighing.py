@@ -4,6 +4,7 @@ from aiguillage.agents.assistant import Assistant
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, Span
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
 from aiguillage.plans.model import FALLBACK, RAG
 from aiguillage.routing.direct import Reader, is_general
@@ -36,7 +37,9 @@ class Weigher:
         if not (plans := [self.library.plans[name] for name in nearest[:_MOST_PLANS_FOR_THE_MODEL]]):
             return route
         chosen = ask_model(context, self.assistant, sentence.text, plans)
-        unchanged = route.model_copy(update={"reason": f"{route.reason} {chosen.reason}"})
+        unchanged = route.model_copy(
+            update={"reason": msg("{reason} {reason2}", reason=route.reason, reason2=chosen.reason)}
+        )
         return self.to_plan(sentence, context.language, chosen) or unchanged
 
     def to_plan(
@@ -53,7 +56,13 @@ class Weigher:
         if plan.kind == "tool":
             if not lacking:
                 return route_to("tool", plan.name, near.stage, near.reason, near)
-            return route_to("react", plan.name, near.stage, f"{near.reason} It gives no clear {lacking}.", near)
+            return route_to(
+                "react",
+                plan.name,
+                near.stage,
+                msg("{reason} It gives no clear {lacking}.", reason=near.reason, lacking=lacking),
+                near,
+            )
         # Narrowing to a direct plan's tools must not take away one that the question needs.
         tools = plan.tools or plan.step_tools
         if is_general(self.library, plan.name) and near.stage not in ("example", "model"):
@@ -66,7 +75,7 @@ class Weigher:
                 return None
         if two_requests and "calcul_tool" not in tools and near.stage != "example":
             return None
-        reason = f"{near.reason} No pattern covers it, so the agent answers with that plan's tools."
+        reason = msg("{reason} No pattern covers it, so the agent answers with that plan's tools.", reason=near.reason)
         return route_to("react", plan.name, near.stage, reason, near)
 
     def _lacking(self, language: Language, plan: Plan, sentence: Sentence) -> str | None:

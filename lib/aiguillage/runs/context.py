@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, Self
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
@@ -21,6 +22,7 @@ from aiguillage.runs.events import (
     ToolFinished,
 )
 from aiguillage.runs.run import Run, events_of
+from aiguillage.system.catalogues import catalogue
 
 _ATTACHED = "attached files"
 
@@ -172,11 +174,11 @@ class RunContext:
 
     def raise_if_cancelled(self) -> None:
         if self.is_cancelled():
-            raise RunStopped("cancelled", self.say(fr="Arrêté à votre demande.", en="Stopped at your request."))
+            raise RunStopped("cancelled", self.say("Stopped at your request."))
 
     def at_limit(self, reason: str) -> RunStopped:
-        return RunStopped("limit", self.say(fr=f"Arrêt : {reason}.", en=f"Stopped: {reason}."))
+        return RunStopped("limit", self.say("Stopped: {reason}.", reason=reason))
 
-    def say(self, *, fr: str, en: str) -> str:
-        """The sentence in the question's language."""
-        return fr if self.language == "fr" else en
+    def say(self, english: str, /, **values: object) -> str:
+        """A sentence of the catalogue, in the question's language."""
+        return catalogue(self.language).translate(msg(english, **values))

@@ -98,7 +98,7 @@ class Conversations:
     def delete_older_than(self, days: float) -> int:
         """Every run of the theme that ended before then, whoever asked it. Gives how many."""
         if not days > 0:
-            raise AiguillageError(f"Runs cannot be kept for {days} days. Give a positive number.")
+            raise AiguillageError("Runs cannot be kept for {days} days. Give a positive number.", days=days)
         old = "stop NOT NULL AND updated < :before"
         values: dict[str, Any] = {"theme": self.theme_key, "before": time.time() - days * _DAY_SECONDS}
         self.store.close_interrupted()
@@ -144,7 +144,9 @@ class Conversations:
     def _existing(self, conversation: str) -> Conversation:
         if found := self.find(conversation):
             return found
-        raise AiguillageError(f"No conversation has the id '{conversation}'. It may have been deleted.")
+        raise AiguillageError(
+            "No conversation has the id '{conversation}'. It may have been deleted.", conversation=conversation
+        )
 
 
 def replay_conversation(run: Run) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from aiguillage.errors import StorageError, refuse_newer
+from aiguillage.messages import msg
 from aiguillage.system.files import ensure_dir
 from aiguillage.system.private_home import keep_private
 
@@ -144,7 +145,9 @@ class Database:
                 self._idle.append(connection)
         except sqlite3.DatabaseError as error:
             if cure := _cure(error):
-                raise StorageError(f"Cannot use the run store {self.path}: {error}. {cure}") from error
+                raise StorageError(
+                    "Cannot use the run store {path}: {error}. {cure}", path=self.path, error=error, cure=cure
+                ) from error
             raise
 
     def _take(self) -> sqlite3.Connection:
@@ -201,13 +204,13 @@ def _cure(error: sqlite3.DatabaseError) -> str | None:
     """None for a fault of ours, which keeps its traceback."""
     match _code(error):
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-            return "The disk may be full: free some space, then try again."
+            return msg("The disk may be full: free some space, then try again.")
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
-            return "Make the folder and its files writable, or point AIGUILLAGE_HOME at a folder that is."
+            return msg("Make the folder and its files writable, or point AIGUILLAGE_HOME at a folder that is.")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return "The file is damaged and was left as it is. Restore it, or move it away to start a new one."
+            return msg("The file is damaged and was left as it is. Restore it, or move it away to start a new one.")
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return "Another program holds it. Close that program, then try again."
+            return msg("Another program holds it. Close that program, then try again.")
     return None
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from aiguillage.language.text import well_formed
+from aiguillage.messages import from_json, with_ids
 from aiguillage.runs.events import Event
 from aiguillage.system.redaction import redact
 
@@ -19,11 +20,12 @@ _STRUCTURE = frozenset(
 
 
 def encode(event: Event) -> str:
-    return well_formed(json.dumps(_plain(event), ensure_ascii=False, separators=(",", ":"), default=to_jsonable_python))
+    plain = with_ids(_plain(event))
+    return well_formed(json.dumps(plain, ensure_ascii=False, separators=(",", ":"), default=to_jsonable_python))
 
 
 def decode(body: str) -> Event:
-    return _reader().validate_json(body)
+    return _reader().validate_python(from_json(body))
 
 
 def clean(text: str) -> str:

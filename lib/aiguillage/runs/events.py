@@ -3,15 +3,18 @@
 import time
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, WrapValidator
 
 from aiguillage.language.text import Language, fold
+from aiguillage.messages import Translatable
 
 Track = Literal["direct", "tool", "react"]
 Strategy = Literal["routed", "guided", "classic", "native", "rag"]
 Stop = Literal["answered", "not_found", "needs_input", "needs_approval", "limit", "cancelled", "error"]
 EnergySource = Literal["measured", "estimated"]
 Door = Literal["chat", "api", "mcp"]
+Said = Annotated[str, WrapValidator(lambda text, check: text if isinstance(text, Translatable) else check(text))]
+"""A text that keeps its message id, which pydantic would drop."""
 
 
 class Frozen(BaseModel):
@@ -28,7 +31,7 @@ class RequestedCall(Frozen):
 class Route(Frozen):
     kind: Track
     plan: str | None = None
-    reason: str
+    reason: Said
     stage: str = "strategy"
     score: float | None = None
     runner_up: str | None = None
@@ -228,7 +231,7 @@ class Thought(Timed):
 class Notice(Timed):
     type: Literal["notice"] = "notice"
     topic: Literal["waiting", "trimmed", "fallback", "problem", "remote"]
-    text: str
+    text: Said
     place: int | None = None
     """In the queue for the model, from 1."""
 
@@ -287,7 +290,7 @@ class ToolFinished(Timed):
     tool: str
     arguments: dict[str, Any]
     result: dict[str, Any] | None = None
-    error: str | None = None
+    error: Said | None = None
     seconds: float = 0.0
     counted: bool = True
     """Whether its seconds count against the run's limit. Those of the product's own tools go to loading."""
@@ -333,7 +336,7 @@ class Finished(Timed):
 
     type: Literal["finished"] = "finished"
     stop: Stop
-    answer: str
+    answer: Said
     value: float | int | None = None
     data: dict[str, Any] | None = None
     """The validated object, when the answer's format is one."""

@@ -4,19 +4,13 @@ import os
 import time
 from collections.abc import Sequence
 
+from aiguillage.messages import msg
 from aiguillage.runs.events import Asked, Event, Finished, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
+from aiguillage.system.catalogues import catalogue
 
 _LOADED = time.time()
 _CLOCK_TOLERANCE_SECONDS = 5
-_INTERRUPTED = {
-    "fr": "Cette réponse a été interrompue : le programme s'est arrêté avant la fin. Reposez la question.",
-    "en": "This answer was interrupted: the program ended before it was done. Ask again.",
-}
-_OUTCOME_UNKNOWN = {
-    "fr": "{tool} avait démarré : résultat inconnu (outcome unknown). Vérifiez d'abord s'il a agi.",
-    "en": "{tool} had started: outcome unknown. First check whether it took effect.",
-}
 
 
 def is_alive(process: int, last_seen: float) -> bool:
@@ -36,7 +30,7 @@ def is_alive(process: int, last_seen: float) -> bool:
 
 def ending_of(events: Sequence[Event]) -> list[Event]:
     """The events that close an interrupted run, dated from its last sign of life."""
-    language, at = events_of(events, Asked)[0].language, events[-1].at
+    translate, at = catalogue(events_of(events, Asked)[0].language).translate, events[-1].at
     done = {call.call_id for call in events_of(events, ToolFinished)}
     warnings = [
         ToolFinished(
@@ -44,10 +38,13 @@ def ending_of(events: Sequence[Event]) -> list[Event]:
             call_id=call.call_id,
             tool=call.tool,
             arguments=call.arguments,
-            error=_OUTCOME_UNKNOWN[language].format(tool=call.tool),
+            error=translate(
+                msg("{tool} had started: outcome unknown. First check whether it took effect.", tool=call.tool)
+            ),
         )
         for call in events_of(events, ToolStarted)
         if call.acts and call.call_id not in done
     ]
-    answer = " ".join([_INTERRUPTED[language], *(warning.error or "" for warning in warnings)])
+    interrupted = translate(msg("This answer was interrupted: the program ended before it was done. Ask again."))
+    answer = " ".join([interrupted, *(warning.error or "" for warning in warnings)])
     return [*warnings, Finished(at=at, stop="error", answer=answer)]

@@ -4,7 +4,9 @@ import time
 from dataclasses import dataclass
 from typing import get_args
 
-from aiguillage.runs.events import EnergySource, Track
+from aiguillage.runs.encoding import decode
+from aiguillage.runs.events import EnergySource, ToolFinished, Track
+from aiguillage.runs.run import events_of
 from aiguillage.runs.store import RunStore
 
 _HOUR, _DAY = 3600, 86400
@@ -112,6 +114,16 @@ def overview(store: RunStore, theme_key: str | None = None, *, since: float = 0.
 def tool_usage(store: RunStore, theme_key: str) -> dict[str, ToolUsage]:
     """By tool name; a tool never called is absent."""
     # Beside max(), SQLite takes a bare column from the row that holds the maximum.
-    query = """SELECT tool, count(*), count(error), avg(seconds), max(at), error
+    query = """SELECT tool, count(*), count(error), avg(seconds), max(at), error, run
         FROM tool_calls WHERE theme = ? GROUP BY tool"""
-    return {tool: ToolUsage(*figures) for tool, *figures in store.database.rows(query, (theme_key,))}
+    return {
+        tool: ToolUsage(calls, failures, seconds, last, error and _with_its_id(store, run, error))
+        for tool, calls, failures, seconds, last, error, run in store.database.rows(query, (theme_key,))
+    }
+
+
+def _with_its_id(store: RunStore, run: int, error: str) -> str:
+    """The column holds only the text; the run's event has the message."""
+    bodies = store.database.rows("SELECT body FROM events WHERE run = ? AND body LIKE '%tool_finished%'", (run,))
+    calls = events_of([decode(body) for (body,) in bodies], ToolFinished)
+    return next((call.error for call in calls if call.error and call.error == error), error)

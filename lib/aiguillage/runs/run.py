@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.runs.events import (
     AnswerDelta,
     ApprovalDecided,
@@ -108,7 +109,7 @@ class Run(Frozen):
             live=asked.live,
             asker=asked.asker,
             started=asked.at,
-            route=routes[-1].route if routes else Route(kind="react", stage="none", reason="Not routed."),
+            route=routes[-1].route if routes else Route(kind="react", stage="none", reason=msg("Not routed.")),
             cost=Cost.of(events),
             events=list(events),
             **ending,
@@ -133,10 +134,15 @@ class Run(Frozen):
         if self.picked:
             raise AiguillageError("A choice has already been taken for this question. Ask it again to take another.")
         if not self.choices:
-            raise AiguillageError(f"Run {self.id} offers no choice ({self.stop or 'under way'}).")
+            raise AiguillageError("Run {id} offers no choice ({stop}).", id=self.id, stop=self.stop or "under way")
         if type(choice) is not int or not 0 <= choice < len(self.choices):
             last = len(self.choices) - 1
-            raise AiguillageError(f"Run {self.id} has no choice {choice!r}. Give a whole number from 0 to {last}.")
+            raise AiguillageError(
+                "Run {id} has no choice {choice}. Give a whole number from 0 to {last}.",
+                id=self.id,
+                choice=repr(choice),
+                last=last,
+            )
         one = self.choices[choice]
         return (
             Picked(run_id=self.id, choice=choice, label=one.label, by=by),

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import fold, shorten
+from aiguillage.messages import msg
 from aiguillage.runs import outbox
 from aiguillage.runs.database import Database
 from aiguillage.runs.encoding import clean, decode, encode
@@ -44,7 +45,12 @@ OWNED_CONVERSATIONS = """(SELECT conversations.*, coalesce(person, '') AS person
 
 class UnknownRun(AiguillageError):
     def __init__(self, run_id: str) -> None:
-        super().__init__(f"No saved run has the id '{run_id}'. It may have been deleted; the Traces page lists them.")
+        super().__init__(
+            msg(
+                "No saved run has the id '{run_id}'. It may have been deleted; the Traces page lists them.",
+                run_id=run_id,
+            )
+        )
 
 
 @dataclass(frozen=True)
@@ -118,7 +124,8 @@ class RunStore:
             pending = _run(connection, run_id).pending
             if pending is None or pending.call_id != decision.call_id:
                 raise AiguillageError(
-                    f"Run {run_id} is not waiting for this approval: it may have been decided elsewhere. Reload it."
+                    "Run {run_id} is not waiting for this approval: it may have been decided elsewhere. Reload it.",
+                    run_id=run_id,
                 )
             _record(connection, run_id, decision)
 
@@ -253,7 +260,9 @@ def _join_conversation(connection: sqlite3.Connection, asked: Asked, title: str)
     key, owner = (asked.theme, asked.conversation), owner_of(asked.asker)
     found = connection.execute(f"SELECT person, door FROM {OWNED_CONVERSATIONS} WHERE theme = ? AND id = ?", key)
     if (known := found.fetchone()) and tuple(known) != owner:
-        raise AiguillageError(f"The conversation '{asked.conversation}' is someone else's. Start a new one.")
+        raise AiguillageError(
+            "The conversation '{conversation}' is someone else's. Start a new one.", conversation=asked.conversation
+        )
     connection.execute(
         """INSERT INTO conversations VALUES (?, ?, ?, ?, 1)
         ON CONFLICT (theme, id) DO UPDATE SET updated = excluded.updated, runs = runs + 1""",

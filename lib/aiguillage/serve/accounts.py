@@ -62,7 +62,9 @@ class Accounts:
     def get(self, name: str) -> Account:
         if account := self.all().get(plain_name(name)):
             return account
-        raise AccountError(f"No account or key is named '{name}'. {did_you_mean(name, self.all())}")
+        raise AccountError(
+            "No account or key is named '{name}'. {hint}", name=name, hint=did_you_mean(name, self.all())
+        )
 
     def add_person(self, name: str, themes: Sequence[Theme], password: str | None, *, may_approve: bool) -> None:
         """With no password, `name` is the e-mail address that the OpenID Connect provider gives."""
@@ -78,10 +80,12 @@ class Accounts:
 
     def check_free(self, name: str) -> None:
         if not re.fullmatch(r"\w[\w.@+'-]{0,99}", plain_name(name)):
-            raise AccountError(f"'{name}' cannot name an account. Use letters, digits and . @ + - _ with no space.")
+            raise AccountError(
+                "'{name}' cannot name an account. Use letters, digits and . @ + - _ with no space.", name=name
+            )
         # Even a revoked one: whoever took its name would be given its conversations.
         if plain_name(name) in self.all():
-            raise AccountError(f"The name '{name}' is taken. Choose another, or change that account.")
+            raise AccountError("The name '{name}' is taken. Choose another, or change that account.", name=name)
 
     def set_themes(self, name: str, themes: Sequence[Theme]) -> None:
         self._change(name, lambda _: {"themes": _granted(themes)})
@@ -146,7 +150,11 @@ class Accounts:
 
     def _expect(self, name: str, *kinds: Kind) -> None:
         if (kind := self.get(name).kind) not in kinds:
-            raise AccountError(f"That does not apply to '{name}', whose kind is {kind}. Revoke it and add another.")
+            raise AccountError(
+                "That does not apply to '{name}', whose kind is {kind}. Revoke it and add another.",
+                name=name,
+                kind=kind,
+            )
 
     def _add(self, account: Account) -> None:
         with self._lock():
@@ -171,7 +179,7 @@ class Accounts:
         except FileNotFoundError:
             return {}
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise StorageError(f"{self.file} cannot be read, so nobody can be let in. Restore it.") from error
+            raise StorageError("{file} cannot be read, so nobody can be let in. Restore it.", file=self.file) from error
 
     def _lock(self) -> FileLock:
         with storing(self.file):
@@ -189,7 +197,10 @@ def _granted(themes: Sequence[Theme]) -> dict[str, str]:
 
 def _hashed(password: str) -> str:
     if len(password) < SHORTEST_PASSWORD:
-        raise AccountError(f"The password is too short. Use {SHORTEST_PASSWORD} characters or more.")
+        raise AccountError(
+            "The password is too short. Use {shortest_password} characters or more.",
+            shortest_password=SHORTEST_PASSWORD,
+        )
     return PasswordHasher().hash(_normal(password))
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from aiguillage.messages import msg
 from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
 from aiguillage.serve.attachments import attached_to, question_in
@@ -47,19 +48,21 @@ class ChatRequest(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"][:3])) or "body"
-            raise Refused(f"The request is faulty at {where}: {fault['msg']}.", **_BAD) from None
+            raise Refused(
+                msg("The request is faulty at {where}: {fault}.", where=where, fault=fault["msg"]), **_BAD
+            ) from None
         last = request.messages[-1]
         if last.role != "user":
-            raise Refused("The last message is not the user's. End the messages with the question.", **_BAD)
+            raise Refused(msg("The last message is not the user's. End the messages with the question."), **_BAD)
         if isinstance(last.content, list) and any(part.type != "text" for part in last.content):
-            raise Refused("Only text can be asked. Put pictures and files in the theme's documents.", **_BAD)
+            raise Refused(msg("Only text can be asked. Put pictures and files in the theme's documents."), **_BAD)
         return request
 
     def check_options(self) -> None:
         if self.n not in (None, 1):
-            raise Refused("Only one answer is given. Leave out n.", **_BAD)
+            raise Refused(msg("Only one answer is given. Leave out n."), **_BAD)
         if (self.response_format or {}).get("type", "text") != "text":
-            raise Refused("The theme's plans choose the answer's format. Leave out response_format.", **_BAD)
+            raise Refused(msg("The theme's plans choose the answer's format. Leave out response_format."), **_BAD)
 
     @property
     def question(self) -> str:

@@ -14,6 +14,7 @@ from aiguillage.errors import AiguillageError, ThemeError, did_you_mean
 from aiguillage.lab import readiness
 from aiguillage.lab.release import unchecked_release
 from aiguillage.language.text import detect_language
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext, attachments
 from aiguillage.runs.events import Asked, Asker, Door, Event, Finished, Notice, Passage
 from aiguillage.runs.run import Run
@@ -41,7 +42,11 @@ class Visitor:
         """One that exists and is not theirs is refused in the same words as one that does not."""
         if name not in self.themes:
             hint = did_you_mean(name[:100], self.themes)
-            raise Refused(f"You have no theme named '{name[:100]}'. {hint}", status=404, code="model_not_found")
+            raise Refused(
+                msg("You have no theme named '{name}'. {hint}", name=name[:100], hint=hint),
+                status=404,
+                code="model_not_found",
+            )
         return self.themes[name]
 
     def asker(self, door: Door, on_behalf_of: str = "") -> Asker:
@@ -212,12 +217,15 @@ class Desk:
         with self._admitting:
             if person and self._admitted.count(person) >= self.limits.each_at_once:
                 raise Refused(
-                    f"You have {self.limits.each_at_once} questions under way, which is the limit. Wait for an answer.",
+                    msg(
+                        "You have {each_at_once} questions under way, which is the limit. Wait for an answer.",
+                        each_at_once=self.limits.each_at_once,
+                    ),
                     status=429,
                     code="too_many_questions",
                 )
             if len(self._admitted) >= self.limits.all_at_once:
-                raise Refused("The queue for the model is full. Ask again later.", status=503, code="queue_full")
+                raise Refused(msg("The queue for the model is full. Ask again later."), status=503, code="queue_full")
             self._admitted.append(person)
 
 

@@ -38,7 +38,7 @@ def _failure(run: Run, toolbox: Toolbox) -> str:
     t, calls = words.text, run.of_type(ToolFinished)
     advice = [call.error for call in calls if call.error and call.error in run.answer and _is_advice(call, toolbox)]
     if advice:
-        return words.reword(advice[-1])
+        return words.translate(advice[-1])
     said = t("The assistant could not answer, because of a fault on its side. Its owner can see the cause.")
     if acted := ", ".join(dict.fromkeys(call.tool for call in run.of_type(ToolStarted) if call.acts)):
         return f"{said} " + t("{tools} had started: outcome unknown. Check before asking again.", tools=acted)
@@ -50,7 +50,7 @@ def _causes(run: Run, toolbox: Toolbox) -> Iterator[str]:
     causes += [notice.text for notice in run.of_type(Notice) if notice.topic in ("problem", "fallback")]
     for cause in causes:
         if OUTCOME_UNKNOWN not in cause:  # whoever asked must hear that
-            yield from dict.fromkeys([cause, catalogue(run.language).reword(cause)])
+            yield from dict.fromkeys([cause, catalogue(run.language).translate(cause)])
         yield from _PLACE.findall(cause)
 
 

@@ -7,6 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from aiguillage.messages import msg
 from aiguillage.serve.desk import Desk, Visitor
 from aiguillage.serve.limits import Refused
 from aiguillage.system.addresses import is_loopback
@@ -57,7 +58,9 @@ class Guard:
         is_relayed = "x-forwarded-for" in headers or "forwarded" in headers or scope["http_version"] == "1.0"
         if is_open and (is_relayed or not is_loopback(f"http://{host}")):
             raise Refused(
-                "With --open, only this machine is served, as 127.0.0.1 or localhost. Start the server without it.",
+                msg(
+                    "With --open, only this machine is served, as 127.0.0.1 or localhost. Start the server without it."
+                ),
                 status=403,
                 code="not_local",
             )
@@ -65,7 +68,9 @@ class Guard:
             return
         site, origin = headers.get("sec-fetch-site"), headers.get("origin")
         if site not in ("same-origin", "none") if site else origin and urlsplit(origin).netloc != host:
-            raise Refused("This request comes from another site. Use the chat's own page.", status=403, code="origin")
+            raise Refused(
+                msg("This request comes from another site. Use the chat's own page."), status=403, code="origin"
+            )
 
 
 def key_holder(request: Request) -> Visitor:
@@ -75,9 +80,9 @@ def key_holder(request: Request) -> Visitor:
     if account := desk.accounts.with_key(_bearer(request.headers)):
         return desk.visitor(account)
     raise Refused(
-        "The key is missing or wrong. Send the one that `aiguillage serve` printed, as a Bearer token."
+        msg("The key is missing or wrong. Send the one that `aiguillage serve` printed, as a Bearer token.")
         if desk.first_key
-        else "The key is missing, wrong or revoked. Send one made by `aiguillage key add`, as a Bearer token.",
+        else msg("The key is missing, wrong or revoked. Send one made by `aiguillage key add`, as a Bearer token."),
         status=401,
         code="invalid_api_key",
     )
@@ -89,7 +94,7 @@ def signed_in(request: Request) -> Visitor:
         return desk.owner
     if account := desk.accounts.with_session(token):
         return desk.visitor(account)
-    raise Refused("You are not signed in. Sign in again.", status=401, code="signed_out")
+    raise Refused(msg("You are not signed in. Sign in again."), status=401, code="signed_out")
 
 
 def desk_of(request: Request) -> Desk:
@@ -104,7 +109,10 @@ def _bearer(headers: Headers) -> str:
 def _check_size(size: int, most: int) -> None:
     if size > most:
         raise Refused(
-            f"The request is over the limit of {most // 1000} kB. Shorten it, or start a new conversation.",
+            msg(
+                "The request is over the limit of {most} kB. Shorten it, or start a new conversation.",
+                most=most // 1000,
+            ),
             status=413,
             code="request_too_large",
         )

@@ -9,6 +9,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 
 # Wrong passwords in a quarter of an hour. One address cannot lock a person out everywhere.
 _GUESSES_AT_A_NAME_FROM_AN_ADDRESS = RateLimitItemPerMinute(5, 15)
@@ -43,7 +44,11 @@ class Rates:
     def count_question(self, person: str) -> None:
         if seconds := self._wait(self._questions, "question", person):
             raise Refused(
-                f"The limit is {self._questions.amount} questions a minute. Ask again in {seconds} s.",
+                msg(
+                    "The limit is {amount} questions a minute. Ask again in {seconds} s.",
+                    amount=self._questions.amount,
+                    seconds=seconds,
+                ),
                 status=429,
                 code="rate_limit_exceeded",
                 retry_after=seconds,
@@ -58,7 +63,7 @@ class Rates:
         )
         if seconds:
             raise Refused(
-                f"Too many attempts to sign in. Try again in {math.ceil(seconds / 60)} min.",
+                msg("Too many attempts to sign in. Try again in {ceil} min.", ceil=math.ceil(seconds / 60)),
                 status=429,
                 code="rate_limit_exceeded",
                 retry_after=seconds,

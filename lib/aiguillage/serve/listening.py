@@ -24,13 +24,19 @@ def is_this_machine(host: str) -> bool:
 def listen(host: str, port: int, accounts: Accounts) -> socket.socket:
     if not is_this_machine(host) and all(account.revoked for account in accounts.all().values()):
         raise AiguillageError(
-            f"Serving on '{host}' would let anyone in, since there is no account or key. "
-            "Make one with `aiguillage user add` or `aiguillage key add`."
+            "Serving on '{host}' would let anyone in, since there is no account or key. Make one with `aiguillage user "
+            "add` or `aiguillage key add`.",
+            host=host,
         )
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
-        raise AiguillageError(f"Cannot listen on {host}:{port} ({error}). Choose another --port or --host.") from None
+        raise AiguillageError(
+            "Cannot listen on {host}:{port} ({error}). Choose another --port or --host.",
+            host=host,
+            port=port,
+            error=error,
+        ) from None
     # asyncio sets this only on sockets that it made itself; without it, each response waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -51,6 +57,7 @@ def web_server(app: ASGIApp, certificate: Path | None = None, key: Path | None =
         config.load()
     except (ssl.SSLError, OSError) as error:
         raise AiguillageError(
-            f"The certificate cannot be used ({error}). Give --tls-cert and --tls-key as PEM files that go together."
+            "The certificate cannot be used ({error}). Give --tls-cert and --tls-key as PEM files that go together.",
+            error=error,
         ) from None
     return uvicorn.Server(config)

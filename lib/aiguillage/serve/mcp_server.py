@@ -180,11 +180,11 @@ def _schema(offer: _Offer, visitor: Visitor) -> dict[str, Any]:
 
 def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -> Job:
     if name not in _OFFERS:
-        raise AiguillageError(f"No tool is named '{name}'. {did_you_mean(name, _OFFERS)}")
+        raise AiguillageError("No tool is named '{name}'. {hint}", name=name, hint=did_you_mean(name, _OFFERS))
     for fault in jsonschema.Draft202012Validator(_schema(_OFFERS[name], visitor)).iter_errors(arguments):
         where = ".".join(map(str, [name, *fault.path]))
         cause = shorten(fault.message, 300)
-        raise AiguillageError(f"The request is faulty at {where}: {cause}.")
+        raise AiguillageError("The request is faulty at {where}: {cause}.", where=where, cause=cause)
     theme: Theme = visitor.theme(arguments.pop("theme", None) or next(iter(visitor.themes)))
     asker = visitor.asker("mcp")
     if name == "ask":
@@ -193,7 +193,9 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
 
     def work(engine: ChatEngine, hear: Listener) -> Run:
         if not _offers(engine, _OFFERS[name]):
-            raise AiguillageError(f"The theme's settings do not allow {name} without approval. Use ask instead.")
+            raise AiguillageError(
+                "The theme's settings do not allow {name} without approval. Use ask instead.", name=name
+            )
         tool = engine.toolbox.get(_OFFERS[name].tool)
         return engine.run_tool(
             _search(engine, tool) if name == "search" else tool, arguments, asker=asker, on_event=hear

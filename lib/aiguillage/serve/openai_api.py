@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
+from aiguillage.messages import msg
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.events import ToolStarted
 from aiguillage.runs.run import Run
@@ -75,8 +76,10 @@ async def complete(request: Request) -> Response:
 
 def no_responses_api(request: Request) -> Response:
     raise Refused(
-        "The Responses API is not served. Use Chat Completions, at /v1/chat/completions: "
-        "call client.chat.completions.create, or switch the Responses API off in your client.",
+        msg(
+            "The Responses API is not served. Use Chat Completions, at /v1/chat/completions: call "
+            "client.chat.completions.create, or switch the Responses API off in your client."
+        ),
         status=404,
         code="use_chat_completions",
     )
@@ -154,8 +157,11 @@ async def _first_attempt(desk: Desk, theme: Theme, conversation: str, within: fl
     tools = ", ".join(dict.fromkeys(call.tool for call in found[0].of_type(ToolStarted)))
     if tools and age < _A_DAY:
         raise Refused(
-            f"The first attempt was cut off after it had started {tools}, so it is not repeated. "
-            "Check what it did, then ask again with a longer timeout.",
+            msg(
+                "The first attempt was cut off after it had started {tools}, so it is not repeated. Check what it did, "
+                "then ask again with a longer timeout.",
+                tools=tools,
+            ),
             status=409,
             code="not_repeated",
         )

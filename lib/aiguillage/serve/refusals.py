@@ -5,13 +5,14 @@ import logging
 from starlette.exceptions import HTTPException
 
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 from aiguillage.serve.limits import Refused
 
 log = logging.getLogger("aiguillage")
 
 
 def not_found() -> Refused:
-    return Refused("There is nothing at this address. Check the link.", status=404, code="not_found")
+    return Refused(msg("There is nothing at this address. Check the link."), status=404, code="not_found")
 
 
 def as_refusal(error: Exception) -> Refused:
@@ -23,4 +24,6 @@ def as_refusal(error: Exception) -> Refused:
     if type(error) is AiguillageError:  # about the request; its subclasses are about the owner's files and servers
         return Refused(str(error), status=400, code="invalid_request")
     log.error("A request failed: %s", error, exc_info=None if isinstance(error, AiguillageError) else error)
-    return Refused("The assistant has a fault. Its owner will find the cause in its log.", status=500, code="fault")
+    return Refused(
+        msg("The assistant has a fault. Its owner will find the cause in its log."), status=500, code="fault"
+    )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 from aiguillage.system.redaction import redact
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -29,9 +30,11 @@ def origin_of(url: str) -> tuple[str, str, int]:
         parsed = httpx.URL(url)
         host = parsed.raw_host.decode()
     except (httpx.InvalidURL, ValueError) as error:
-        raise FetchError(f"'{url}' is not a web address ({error}). Check its spelling.") from None
+        raise FetchError(
+            msg("'{url}' is not a web address ({error}). Check its spelling.", url=url, error=error)
+        ) from None
     if parsed.scheme not in ("http", "https") or not host or not 0 <= (parsed.port or 0) <= 65535:
-        raise FetchError(f"'{url}' is not a web address. Give one that starts with http:// or https://.")
+        raise FetchError(msg("'{url}' is not a web address. Give one that starts with http:// or https://.", url=url))
     return parsed.scheme, host, parsed.port or (443 if parsed.scheme == "https" else 80)
 
 
@@ -59,7 +62,9 @@ def _resolve(host: str) -> list[str]:
     try:
         return list(dict.fromkeys(str(entry[4][0]) for entry in socket.getaddrinfo(host, None)))
     except (OSError, UnicodeError):
-        raise FetchError(f"Cannot find the host {host}. Check its spelling and your connection.") from None
+        raise FetchError(
+            msg("Cannot find the host {host}. Check its spelling and your connection.", host=host)
+        ) from None
 
 
 def check_url(url: str, typed_origin: str | None = None, resolve: Resolver = _resolve) -> list[str]:
@@ -74,7 +79,10 @@ def check_url(url: str, typed_origin: str | None = None, resolve: Resolver = _re
         addresses = ["127.0.0.1"] if host.rstrip(".").rpartition(".")[2] == "localhost" else resolve(host)
     if not addresses or any(map(is_private, addresses)):
         raise FetchError(
-            f"{shown_url(url)} leads to a private address, and you did not type it. If you mean it, enter it yourself."
+            msg(
+                "{shown_url} leads to a private address, and you did not type it. If you mean it, enter it yourself.",
+                shown_url=shown_url(url),
+            )
         )
     return addresses
 

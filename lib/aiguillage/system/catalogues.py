@@ -1,22 +1,20 @@
 """The interface's languages: a gettext catalogue each, locale/CODE.po, read as it is, with nothing to compile.
 
-The library speaks English, to the model and in the record alike, so its errors and notices are translated when they
-are shown: `reword` recognises a finished sentence from its entry under `msgctxt "library"`.
+The library's errors and notices are translated when they are shown, by their ids under `msgctxt "library"`.
 """
 
-import re
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from gettext import c2py
 from pathlib import Path
 
 from babel.messages.pofile import read_po
 
+from aiguillage.messages import Translatable, fill
+
 FOLDER = Path(__file__).parents[1] / "locale"
 SOURCE_LANGUAGE = "en"
 LIBRARY = "library"
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_MAX_REWORDED_CHARACTERS = 4000
 
 
 @cache
@@ -28,11 +26,6 @@ def preferred_language(accept_language: str, *chosen: str) -> str:
     """The one that a visitor chose, or else their browser's."""
     accepted = [entry.strip()[:2].lower() for entry in accept_language.split(",")]
     return next((code for code in [*chosen, *accepted] if code in languages()), SOURCE_LANGUAGE)
-
-
-def fill(template: str, values: dict[str, object]) -> str:
-    """Braces that name no value stay as they are, in the template and in the values."""
-    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), template)
 
 
 class Catalogue:
@@ -57,28 +50,11 @@ class Catalogue:
         forms = self.forms.get((None, one))
         return fill(forms[self._plural(count)] if forms else one if count == 1 else many, values)
 
-    def reword(self, message: str) -> str:
-        """A message of the library, with the messages that it quotes."""
-        if len(message) > _MAX_REWORDED_CHARACTERS:
-            return message
-        if "\n" in message:
-            return "\n".join(map(self.reword, message.split("\n")))
-        for fixed, pattern, translation in self._sentences:
-            if all(part in message for part in fixed) and (match := pattern.search(message)):
-                values: dict[str, object] = {name: self.reword(said) for name, said in match.groupdict().items()}
-                before, after = message[: match.start()], message[match.end() :]
-                return self.reword(before) + fill(translation, values) + self.reword(after)
-        return message
-
-    @cached_property
-    def _sentences(self) -> list[tuple[list[str], re.Pattern[str], str]]:
-        """Those with the most words of their own first, since they are the least likely to match by chance."""
-        found = [
-            (_PLACEHOLDER.split(english)[::2], _pattern(english), said[0])
-            for (context, english), said in self.forms.items()
-            if context == LIBRARY
-        ]
-        return sorted(found, key=lambda sentence: -len("".join(sentence[0])))
+    def translate(self, message: str) -> str:
+        """A message of the library, with the messages that it quotes. A text that has no values is its own id."""
+        template, values = (message.id, message.values) if isinstance(message, Translatable) else (message, {})
+        said = {name: self.translate(it) if isinstance(it, Translatable) else it for name, it in values.items()}
+        return fill(self.forms.get((LIBRARY, template), (template,))[0], said)
 
 
 @cache
@@ -88,16 +64,3 @@ def catalogue(language: str) -> Catalogue:
 
 def _forms(said: str | tuple[str, ...] | list[str]) -> tuple[str, ...]:
     return (said,) if isinstance(said, str) else tuple(said)
-
-
-def _pattern(english: str) -> re.Pattern[str]:
-    parts, seen = _PLACEHOLDER.split(english), set()
-    for index, part in enumerate(parts):
-        if index % 2 == 0:
-            parts[index] = re.escape(part)
-        else:
-            parts[index] = f"(?P={part})" if part in seen else f"(?P<{part}>.*?)"
-            seen.add(part)
-    opening = "^" if parts[0] == "" else r"\b" if english[0].isalnum() else ""
-    closing = "$" if parts[-1] == "" else r"\b" if english[-1].isalnum() else ""
-    return re.compile(opening + "".join(parts) + closing)

@@ -13,6 +13,7 @@ from pathlib import Path
 import chardet
 
 from aiguillage.errors import StorageError
+from aiguillage.messages import msg
 from aiguillage.settings import home_dir
 from aiguillage.system.private_home import FILE_MODE, FOLDER_MODE, shut_home
 
@@ -38,11 +39,13 @@ def storing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cure = (
-            "Free some disk space, then try again."
+            msg("Free some disk space, then try again.")
             if error.errno in (errno.ENOSPC, errno.EDQUOT)
-            else "Make the folder writable, or point AIGUILLAGE_HOME and AIGUILLAGE_CACHE at folders that are."
+            else msg("Make the folder writable, or point AIGUILLAGE_HOME and AIGUILLAGE_CACHE at folders that are.")
         )
-        raise StorageError(f"Cannot write to {path}: {error.strerror or error}. {cure}") from error
+        raise StorageError(
+            "Cannot write to {path}: {error}. {cure}", path=path, error=error.strerror or error, cure=cure
+        ) from error
 
 
 def ensure_dir(path: Path) -> Path:

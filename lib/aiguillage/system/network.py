@@ -11,6 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError, check_url, is_loopback, origin_of, shown_url, stays_on
 
 MAX_REDIRECTS = 5
@@ -79,17 +80,37 @@ def _follow(url: str, typed_origin: str | None, headers: Mapping[str, str], limi
             sent.update({name: text for name, text in headers.items() if at_home or name.lower() == "user-agent"})
             reply = _get(url, addresses, sent, limits)
         except (httpx.TimeoutException, TimeoutError):
-            late = f"{shown_url(url)} did not answer within {round(limits.timeout, 1):g} s."
-            raise FetchError(f"{late} Try again later, or raise its timeout.") from None
+            late = msg(
+                "{shown_url} did not answer within {figure} s.",
+                shown_url=shown_url(url),
+                figure=f"{round(limits.timeout, 1):g}",
+            )
+            raise FetchError(msg("{late} Try again later, or raise its timeout.", late=late)) from None
         except (httpx.LocalProtocolError, UnicodeError):
-            raise FetchError(f"A header for {shown_url(url)} holds a character that HTTP forbids. Remove it.") from None
+            raise FetchError(
+                msg(
+                    "A header for {shown_url} holds a character that HTTP forbids. Remove it.", shown_url=shown_url(url)
+                )
+            ) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             why = str(error).rstrip(".") or type(error).__name__
-            raise FetchError(f"Cannot reach {shown_url(url)}: {why}. Check the address and that it is up.") from None
+            raise FetchError(
+                msg(
+                    "Cannot reach {shown_url}: {why}. Check the address and that it is up.",
+                    shown_url=shown_url(url),
+                    why=why,
+                )
+            ) from None
         if isinstance(reply, Fetched):
             return reply
         url = reply
-    raise FetchError(f"{shown_url(url)} redirects more than {MAX_REDIRECTS} times. Give the final address.")
+    raise FetchError(
+        msg(
+            "{shown_url} redirects more than {max_redirects} times. Give the final address.",
+            shown_url=shown_url(url),
+            max_redirects=MAX_REDIRECTS,
+        )
+    )
 
 
 def _get(url: str, addresses: list[str], headers: httpx.Headers, limits: _Limits) -> Fetched | str:
@@ -123,7 +144,11 @@ def _read(url: str, response: httpx.Response, limits: _Limits) -> Fetched:
         limits.seconds_left()
         if len(content) > limits.max_bytes:
             raise FetchError(
-                f"{shown_url(url)} sent more than {limits.max_bytes:,} bytes. Ask for less, or raise the cap."
+                msg(
+                    "{shown_url} sent more than {max_bytes} bytes. Ask for less, or raise the cap.",
+                    shown_url=shown_url(url),
+                    max_bytes=f"{limits.max_bytes:,}",
+                )
             )
     content_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     return Fetched(url, bytes(content), content_type, response.charset_encoding)
@@ -132,12 +157,22 @@ def _read(url: str, response: httpx.Response, limits: _Limits) -> Fetched:
 def _refusal(url: str, response: httpx.Response) -> FetchError:
     status, wait = response.status_code, _retry_after(response.headers.get("Retry-After", ""))
     if status in (401, 403):
-        cure = "Check the credentials, or whether it admits programs."
+        cure = msg("Check the credentials, or whether it admits programs.")
     elif status == 429 or status >= 500:
-        cure = f"Try again in {wait:.0f} s." if wait else "Try again later."
+        cure = msg("Try again in {seconds} s.", seconds=f"{wait:.0f}") if wait else msg("Try again later.")
     else:
-        cure = "Check the address and the arguments."
-    return FetchError(f"{shown_url(url)} answered {status} {response.reason_phrase}. {cure}", status, wait)
+        cure = msg("Check the address and the arguments.")
+    return FetchError(
+        msg(
+            "{shown_url} answered {status} {reason_phrase}. {cure}",
+            shown_url=shown_url(url),
+            status=status,
+            reason_phrase=response.reason_phrase,
+            cure=cure,
+        ),
+        status,
+        wait,
+    )
 
 
 def _retry_after(header: str) -> float | None:

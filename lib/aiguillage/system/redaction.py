@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import quote
 
+from aiguillage.messages import edited
+
 _SHORTEST_SECRET = 4
 _secrets: frozenset[str] = frozenset()
 
@@ -19,11 +21,15 @@ def redact(value: Any) -> Any:
     if not _secrets:
         return value
     if isinstance(value, str):
-        for secret in sorted(_secrets, key=len, reverse=True):
-            value = value.replace(secret, "[secret]")
-        return value
+        return edited(value, _masked)
     if isinstance(value, dict):
         return {redact(key): redact(item) for key, item in value.items()}
     if isinstance(value, list):
         return [redact(item) for item in value]
     return value
+
+
+def _masked(text: str) -> str:
+    for secret in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(secret, "[secret]")
+    return text

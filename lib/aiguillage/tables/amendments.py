@@ -42,18 +42,26 @@ def amend(theme: Theme, table: Table, roles: Mapping[int, Role], repeat_labels: 
     parse_rules(text or "")
     for number, role in roles.items():
         if number not in lines:
-            raise TableError(f"{table.source} has changed, and has no line {number}. Look at it again.")
+            raise TableError(
+                "{source} has changed, and has no line {number}. Look at it again.", source=table.source, number=number
+            )
         if lines[number].role == "unreadable" and role != "left_out":
-            raise TableError(f"{table.source}, line {number} cannot be read. Mend it in the file.")
+            raise TableError(
+                "{source}, line {number} cannot be read. Mend it in the file.", source=table.source, number=number
+            )
         if role not in (*_LISTS, "header"):
-            raise TableError(f"Line {number} can be made the header, a row of data or a total, or be left out.")
+            raise TableError(
+                "Line {number} can be made the header, a row of data or a total, or be left out.", number=number
+            )
     data = editable(text or "") or {}
     layouts = data.setdefault("layouts", [])
     chosen = [lines[number] for number, role in roles.items() if role == "header"]
     found = [shown for shown in lines.values() if shown.role == "header"]
     header = header_words((chosen or found)[0].line) if chosen or found else ""
     if chosen and not header:
-        raise TableError(f"Line {chosen[0].number} has no word by which to know it. Name one of its columns.")
+        raise TableError(
+            "Line {number} has no word by which to know it. Name one of its columns.", number=chosen[0].number
+        )
     if (
         chosen
         and found

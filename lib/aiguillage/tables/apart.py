@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from aiguillage.language.text import fold, word_set
+from aiguillage.messages import msg
 from aiguillage.tables.database import Cell
 from aiguillage.tables.names import names_a_count, names_money
 from aiguillage.tables.sides import signs_of
@@ -41,11 +42,23 @@ class Mixed(NamedTuple):
     def remarks(self, say: Callable[[float], str], *, with_net: bool) -> Iterator[str]:
         figures, column, names = self.figures.name, self.divider.column.name, ", ".join(self.names)
         if self.is_split:
-            yield f"'{figures}' is not added up across '{column}' ({names}): each has its own result."
+            yield msg(
+                "'{figures}' is not added up across '{column}' ({names}): each has its own result.",
+                figures=figures,
+                column=column,
+                names=names,
+            )
         else:
-            yield f"'{figures}' was added up across '{column}' ({names}), which may not be the same thing."
+            yield msg(
+                "'{figures}' was added up across '{column}' ({names}), which may not be the same thing.",
+                figures=figures,
+                column=column,
+                names=names,
+            )
         if with_net and self.net is not None:
-            yield f"Net, {self.names[0]} less {self.names[-1]}: {say(self.net)}."
+            yield msg(
+                "Net, {credit} less {debit}: {net}.", credit=self.names[0], debit=self.names[-1], net=say(self.net)
+            )
 
 
 def mixed_in(table: Table, figures: Column, summary: Callable[[Column], Sequence[Sequence[Cell]]]) -> Iterator[Mixed]:

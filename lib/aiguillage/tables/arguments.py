@@ -68,7 +68,11 @@ def aggregates_in(table: Table, given: Any, shown: list[Column], groups: list[Gr
             free = [column for column in shown if column not in (group.column for group in groups)]
             targets = [column for column in free if column.kind == "number"] or free or table.measures
             if not targets:
-                raise TableError(f"Table '{table.name}' has no column of numbers. Name one, as in {function}(column).")
+                raise TableError(
+                    "Table '{name}' has no column of numbers. Name one, as in {function}(column).",
+                    name=table.name,
+                    function=function,
+                )
             yield from (Aggregate(function, column) for column in targets)
 
 
@@ -102,7 +106,9 @@ def _requests(table: Table, given: Any) -> Iterator[tuple[str, str]]:
 
 def _function(spelling: Any) -> str:
     if (function := _FUNCTIONS.get(fold(str(spelling)))) is None:
-        raise TableError(f"'{spelling}' is not an aggregate. {did_you_mean(str(spelling), FUNCTIONS)}")
+        raise TableError(
+            "'{spelling}' is not an aggregate. {hint}", spelling=spelling, hint=did_you_mean(str(spelling), FUNCTIONS)
+        )
     return function
 
 
@@ -134,5 +140,5 @@ def result_key(table: Table, name: str, groups: list[Group], aggregates: list[Ag
             it.name for it in aggregates if it.column == column
         ]
     if len(found) != 1:
-        raise TableError(f"Cannot order this result by '{name}'. {did_you_mean(name, keys)}")
+        raise TableError("Cannot order this result by '{name}'. {hint}", name=name, hint=did_you_mean(name, keys))
     return found[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.tables.balances import find_balances, running_totals
 from aiguillage.tables.cells import as_text
 from aiguillage.tables.corrections import Role, Said
@@ -15,18 +16,20 @@ from aiguillage.tables.totals import find_totals
 
 _MOST_NAMED = 4
 _DOUBTS = {
-    ("adds_up", True): "{place}: {names} may be the sum of other rows. Left out as a total.",
-    ("adds_up", False): "{place}: {names} may be the sum of other rows. Counted all the same.",
-    ("does_not", True): "{place}: {names} is not the sum of the rows above it, and was left out as a total.",
-    ("does_not", False): "{place}: {names} is not the sum of the rows above it, and was kept as a row.",
-    ("foot", True): "{place}: {names} stands under the table's total, and was left out.",
-    ("foot", False): "{place}: {names} stands under the table's total, and was kept as a row.",
-    ("apart", False): "{place}: {names} stands apart from the table, and was kept as a row.",
-    ("balance", True): "{place}: {names} may be a balance. Left out of the movements.",
-    ("balance", False): "{place}: {names} may be a balance. Counted as a movement.",
-    ("heading", True): "{place}: {names} has no figure, and was read as the title of the rows under it.",
-    ("repeat", True): "{place}: an empty cell under {names} was read as the label above it.",
-    ("repeat", False): "{place}: an empty cell under {names} may stand for the label above it, and was left empty.",
+    ("adds_up", True): msg("{place}: {names} may be the sum of other rows. Left out as a total."),
+    ("adds_up", False): msg("{place}: {names} may be the sum of other rows. Counted all the same."),
+    ("does_not", True): msg("{place}: {names} is not the sum of the rows above it, and was left out as a total."),
+    ("does_not", False): msg("{place}: {names} is not the sum of the rows above it, and was kept as a row."),
+    ("foot", True): msg("{place}: {names} stands under the table's total, and was left out."),
+    ("foot", False): msg("{place}: {names} stands under the table's total, and was kept as a row."),
+    ("apart", False): msg("{place}: {names} stands apart from the table, and was kept as a row."),
+    ("balance", True): msg("{place}: {names} may be a balance. Left out of the movements."),
+    ("balance", False): msg("{place}: {names} may be a balance. Counted as a movement."),
+    ("heading", True): msg("{place}: {names} has no figure, and was read as the title of the rows under it."),
+    ("repeat", True): msg("{place}: an empty cell under {names} was read as the label above it."),
+    ("repeat", False): msg(
+        "{place}: an empty cell under {names} may stand for the label above it, and was left empty."
+    ),
 }
 
 
@@ -84,18 +87,22 @@ def plain_rows(grid: Grid, names: list[str], lines: list[Line], typed: set[int],
             unsure.setdefault((kind, entry in roles), []).append(entry)
     for (kind, is_out), some in unsure.items():
         some.sort(key=lambda entry: entry.at)
-        message = _DOUBTS[kind, is_out].format(place=_place(grid, some), names=_listed(it.name for it in some))
+        message = msg(_DOUBTS[kind, is_out], place=_place(grid, some), names=_listed(it.name for it in some))
         numbers = [] if is_out else [entry.line.number for entry in some]
         body.doubts.append(Doubt(message, numbers, list(map(plain, some)) if is_out else []))
     if not repeats.are_sure and said.repeat_labels is None:
         some = sorted(repeats.cells, key=lambda entry: entry.at)
         columns = _listed(names[column] for column in sorted({at for it in repeats.cells.values() for at in it}))
-        message = _DOUBTS["repeat", is_repeated].format(place=_place(grid, some), names=columns)
+        message = msg(_DOUBTS["repeat", is_repeated], place=_place(grid, some), names=columns)
         others = [plain(entry, not is_repeated) for entry in some]
         body.doubts.append(Doubt(message, [line.number for line in others], others, is_on_labels=True))
     if left := [entry for entry, role in roles.items() if role == "balance" and entry not in balances.unsure]:
         stated = [_with_its_figure(entry, measures) for entry in (left if len(left) < 3 else [left[0], left[-1]])]
-        body.balances = f"{grid.source}: balances are not movements, and were left out ({'; '.join(stated)})."
+        body.balances = msg(
+            "{source}: balances are not movements, and were left out ({stated}).",
+            source=grid.source,
+            stated="; ".join(stated),
+        )
     body.running = [measures[at] for at in running_totals(rows)]
     return body
 
@@ -106,7 +113,7 @@ def _with_its_figure(entry: Entry, measures: list[int]) -> str:
 
 
 def _place(grid: Grid, entries: Sequence[Entry]) -> str:
-    return f"{grid.source}, line {some_of([str(entry.line.number) for entry in entries])}"
+    return msg("{source}, line {lines}", source=grid.source, lines=some_of([str(it.line.number) for it in entries]))
 
 
 def _listed(names: Iterable[str]) -> str:

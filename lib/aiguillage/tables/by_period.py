@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from aiguillage.language.calendar_words import FULL_MONTHS, MONTHS
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.cells import QUARTER, YEAR, is_part_of_a_year
 from aiguillage.tables.database import LINE, ROW, literal, quoted
 from aiguillage.tables.dates import first_moment, read_date
@@ -134,6 +135,8 @@ def _merged(name: str, headings: list[_Heading]) -> Column:
     units = list(dict.fromkeys(column.unit for column in columns if column.unit))
     doubt = next((column.doubt for column in columns if column.doubt), "")
     if len(units) > 1 or len({column.is_duration for column in columns}) > 1:
-        doubt = f"Column '{name}' is not in the same unit for every period. Write all its values in one unit."
+        doubt = msg(
+            "Column '{name}' is not in the same unit for every period. Write all its values in one unit.", name=name
+        )
     typed = any(column.has_typed_cells for column in columns)
     return replace(columns[0], name=name, role="measure", unit="".join(units[:1]), doubt=doubt, has_typed_cells=typed)

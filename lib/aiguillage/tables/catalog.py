@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from aiguillage.errors import AiguillageError, TableError, did_you_mean
 from aiguillage.language.text import fold
+from aiguillage.messages import msg, msg_join
 from aiguillage.tables.by_period import by_period
 from aiguillage.tables.corrections import Correction, for_file
 from aiguillage.tables.exports import RULES_FILE, Family, Rules, as_one, families, parse_rules
@@ -63,15 +64,19 @@ class Tables:
             table for table, also in catalog.aliases.items() if matching_names(name, also)
         ]
         if len(found) > 1:
-            raise TableError(f"'{name}' could mean the table {' or '.join(found)}. Name one of them.")
+            raise TableError(
+                "'{name}' could mean the table {names}. Name one of them.", name=name, names=" or ".join(found)
+            )
         if found:
             return catalog.tables[found[0]]
         for relative, problems in catalog.problems.items():
             if problems and fold(name).startswith(fold(_stem(relative))):
-                raise TableError(" ".join(problems))
+                raise TableError(msg_join(" ", problems))
         if not catalog.tables:
-            raise TableError(f"No table is named '{name}'. Put CSV files or workbooks in the theme's tables/ folder.")
-        raise TableError(f"No table is named '{name}'. {did_you_mean(name, catalog.tables)}")
+            raise TableError(
+                "No table is named '{name}'. Put CSV files or workbooks in the theme's tables/ folder.", name=name
+            )
+        raise TableError("No table is named '{name}'. {hint}", name=name, hint=did_you_mean(name, catalog.tables))
 
     def families(self) -> list[Family]:
         """The files with the same columns that the user has yet to settle."""
@@ -166,7 +171,13 @@ def _file(
             _named.cache_clear()
         return _named(*given)
     except OSError as error:
-        return _faulty(f"Cannot read tables/{relative}: {error.strerror}. Restore or remove it.")
+        return _faulty(
+            msg(
+                "Cannot read tables/{relative}: {strerror}. Restore or remove it.",
+                relative=relative,
+                strerror=error.strerror,
+            )
+        )
     except TableError as error:
         return _faulty(str(error))
 
@@ -245,7 +256,13 @@ def _assembled(files: tuple[tuple[str, _File], ...], rules_text: str, french: bo
     for name, rule in rules.exports.items():
         covered = [table for table in tables.values() if rule.covers(table) and rule.use != "separate"]
         if covered and not combine(as_one(name, covered, rule.use), covered):
-            problems[RULES_FILE] = [f"{RULES_FILE}: another table is already named '{name}'. Choose another name."]
+            problems[RULES_FILE] = [
+                msg(
+                    "{rules_file}: another table is already named '{name}'. Choose another name.",
+                    rules_file=RULES_FILE,
+                    name=name,
+                )
+            ]
     for family in alike:
         if not ((ledger := family.as_ledger()) and combine(ledger, family.tables)):
             unsettled.append(family)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from aiguillage.messages import msg
 from aiguillage.tables.cells import as_text, is_value
 from aiguillage.tables.dates import DateReadings, from_number, read_date
 from aiguillage.tables.durations import read_duration
@@ -98,8 +99,14 @@ def _merged(grid: Grid) -> list[str]:
         for rows, at in grid.merged
         if len(rows) > 1 and any(map(read_number, cells.get(rows[0], [])[at[0] : at[0] + 1]))
     )
-    warning = "{}, line {}: a figure is merged over several rows. A sum counts it in each."
-    return [warning.format(grid.source, line) for line in figures][:1]
+    return [
+        msg(
+            "{source}, line {line}: a figure is merged over several rows. A sum counts it in each.",
+            source=grid.source,
+            line=line,
+        )
+        for line in figures
+    ][:1]
 
 
 def type_columns(grid: Grid, layout: Layout, tallies: list[Tally], *, french: bool) -> list[Typed]:
@@ -119,7 +126,9 @@ def type_columns(grid: Grid, layout: Layout, tallies: list[Tally], *, french: bo
     ]
     for index in layout.running:
         column, meanings = typed[index]
-        note = f"{grid.source}: '{column.name}' is a running total, so its figures do not add up."
+        note = msg(
+            "{source}: '{name}' is a running total, so its figures do not add up.", source=grid.source, name=column.name
+        )
         typed[index] = replace(column, note=note), meanings
     return typed
 
@@ -168,7 +177,11 @@ def _holds_codes(name: str, numbers: dict[RawCell, Readings]) -> bool:
 
 def _as_durations(grid: Grid, draft: _Draft) -> Typed:
     parts = {str(cell).count(":") for cell in draft.durations}
-    note = f"{grid.source}: in column '{draft.name}', a time with no seconds was read as hours and minutes."
+    note = msg(
+        "{source}: in column '{name}', a time with no seconds was read as hours and minutes.",
+        source=grid.source,
+        name=draft.name,
+    )
     column = Column(draft.name, "number", "measure", is_duration=True, note=note * (parts >= {1, 2} and not grid.sheet))
     return column, {cell: "0:00" if as_text(cell) == "0" else text for cell, text in _leftovers(draft).items()}
 
@@ -190,7 +203,12 @@ def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> Typed:
     bare = any(not number.unit and number.with_point != 0 for number in draft.numbers.values())
     if len(units) > 1 or ("%" in units and bare):
         mixed = " and ".join([*units.values(), *["plain numbers"] * (len(units) == 1)])
-        doubt = f"{grid.source}: column '{draft.name}' mixes {mixed}. Write all its values in one unit."
+        doubt = msg(
+            "{source}: column '{name}' mixes {mixed}. Write all its values in one unit.",
+            source=grid.source,
+            name=draft.name,
+            mixed=mixed,
+        )
         return replace(column, unit="", doubt=doubt), _as_typed(draft)
     marks = draft.marks or file_marks
     for cell, number in draft.numbers.items():
@@ -198,9 +216,15 @@ def _as_numbers(grid: Grid, draft: _Draft, file_marks: set[str]) -> Typed:
         habit = {mark for mark in _HABITUAL_MARKS.get(grid.separator, ()) if mark in str(cell)}
         if number.ambiguous and len(marks := marks or habit) != 1:
             low, high = sorted((number.with_point or 0, number.with_comma or 0), key=abs)
-            doubt = (
-                f"{grid.source}, line {draft.lines[cell]}: '{cell}' in column '{draft.name}' could be {low} or {high}. "
-                "Save the column without thousands separators, or with two decimals."
+            doubt = msg(
+                "{source}, line {lines}: '{cell}' in column '{name}' could be {low} or {high}. Save the column without "
+                "thousands separators, or with two decimals.",
+                source=grid.source,
+                lines=draft.lines[cell],
+                cell=cell,
+                name=draft.name,
+                low=low,
+                high=high,
             )
             return replace(column, unit="", doubt=doubt), _as_typed(draft)
     mark = next(iter(marks), ".")
@@ -218,12 +242,24 @@ def _as_dates(source: str, draft: _Draft, file_orders: set[str], day_first: bool
     column = Column(draft.name, "date", month_first=orders == {"month"})
     unclear = next((cell for cell, date in draft.dates.items() if date.ambiguous), None)
     if unclear is not None and len(orders) != 1:
-        place = f"{source}, line {draft.lines[unclear]}: '{unclear}' in column '{draft.name}'"
+        place = msg(
+            "{source}, line {lines}: '{unclear}' in column '{name}'",
+            source=source,
+            lines=draft.lines[unclear],
+            unclear=unclear,
+            name=draft.name,
+        )
         one, other = draft.dates[unclear]
         if orders or not day_first:
-            cure = "" if orders else ", or set 'language: fr' in theme.yaml to read the day first"
-            doubt = f"{place} could be {one} or {other}. Write the dates as YYYY-MM-DD{cure}."
+            cure = "" if orders else msg(", or set 'language: fr' in theme.yaml to read the day first")
+            doubt = msg(
+                "{place} could be {one} or {other}. Write the dates as YYYY-MM-DD{cure}.",
+                place=place,
+                one=one,
+                other=other,
+                cure=cure,
+            )
             return replace(column, doubt=doubt), _as_typed(draft)
-        column = replace(column, note=f"{place} was read day first, as {one}.")
+        column = replace(column, note=msg("{place} was read day first, as {one}.", place=place, one=one))
     order = "month" if column.month_first else "day"
     return column, {**_leftovers(draft), **{cell: date.value(order) for cell, date in draft.dates.items()}}

@@ -9,6 +9,7 @@ from typing import Any
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.database import literal
 from aiguillage.tables.dates import first_moment, read_date
 from aiguillage.tables.durations import read_duration
@@ -76,7 +77,9 @@ def _conditions(where: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _unreadable(where: Any) -> TableError:
-    return TableError(f"""Cannot read the filter {where!r}. Write it as {{"column": "value", "other": ">10"}}.""")
+    return TableError(
+        'Cannot read the filter {where}. Write it as {"column": "value", "other": ">10"}.', where=repr(where)
+    )
 
 
 def _tests(table: Table, column: Column, wanted: Any) -> Iterator[tuple[str, Any]]:
@@ -84,7 +87,11 @@ def _tests(table: Table, column: Column, wanted: Any) -> Iterator[tuple[str, Any
         for spelling, value in wanted.items():
             sign = _OPERATORS.get(str(spelling).lower().lstrip("$"))
             if sign is None:
-                raise TableError(f"'{spelling}' is not a comparison. {did_you_mean(str(spelling), _SPELLINGS)}")
+                raise TableError(
+                    "'{spelling}' is not a comparison. {hint}",
+                    spelling=spelling,
+                    hint=did_you_mean(str(spelling), _SPELLINGS),
+                )
             if sign != "between":
                 yield sign, value
             elif isinstance(value, list) and len(value) == 2:
@@ -197,7 +204,7 @@ def _nearly_same(table: Table, column: Column, value: Any, notes: list[str]) -> 
         words = set(re.findall(r"\w+", comparable(value)))
         meant = [plain for plain in cells if words and words <= set(re.findall(r"\w+", plain))]
     if len(meant) == 1:
-        notes.append(f"'{value}' was taken to mean '{cells[meant[0]][0]}'.")
+        notes.append(msg("'{value}' was taken to mean '{meant}'.", value=value, meant=cells[meant[0]][0]))
         return spellings(table, column, cells[meant[0]][0])
     closest = [str(cells[plain][0]) for plain in meant[:5]] or _closest(table, column, value)
     notes.append(f"No {column.name} is '{value}'." + (f" Closest: {', '.join(closest)}." if closest else ""))
@@ -209,11 +216,26 @@ def _number(column: Column, value: Any) -> Number | None:
         return hours
     number = read_number(value if isinstance(value, int | float) else str(value).strip())
     if number is None:
-        raise TableError(f"Column '{column.name}' holds numbers, and {value!r} is not one. Write 10, '>10' or '5..10'.")
+        raise TableError(
+            "Column '{name}' holds numbers, and {value} is not one. Write 10, '>10' or '5..10'.",
+            name=column.name,
+            value=repr(value),
+        )
     if number.ambiguous and "," in str(value):
-        raise TableError(f"'{value}' could be {number.with_comma} or {number.with_point}. Write one of those.")
+        raise TableError(
+            "'{value}' could be {with_comma} or {with_point}. Write one of those.",
+            value=value,
+            with_comma=number.with_comma,
+            with_point=number.with_point,
+        )
     if number.unit and column.unit and number.unit.lower() not in column.unit.lower().split():
-        raise TableError(f"Column '{column.name}' is in {column.unit}, not {number.unit}. Convert {value!r} first.")
+        raise TableError(
+            "Column '{name}' is in {unit}, not {unit2}. Convert {value} first.",
+            name=column.name,
+            unit=column.unit,
+            unit2=number.unit,
+            value=repr(value),
+        )
     return number.value(".")
 
 
@@ -224,5 +246,7 @@ def _period(column: Column, value: Any) -> str:
     if (date := read_date(text)) and (period := date.value("month" if column.month_first else "day")):
         return period
     raise TableError(
-        f"Column '{column.name}' holds dates, and {value!r} is not one. Write 2024, 2024-03 or 2024-03-15."
+        "Column '{name}' holds dates, and {value} is not one. Write 2024, 2024-03 or 2024-03-15.",
+        name=column.name,
+        value=repr(value),
     )

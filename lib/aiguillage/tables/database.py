@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aiguillage.errors import TableError
 from aiguillage.language.text import shorten, well_formed
+from aiguillage.messages import msg
 from aiguillage.tables.dates import from_moment
 from aiguillage.tables.numbers import tidy
 
@@ -66,11 +67,15 @@ def fetch(tables: Sequence["Table"], sql: str, most: int | None = None) -> Resul
                 alarm.cancel()
             return Result([column[0] for column in cursor.description], [list(map(_cell, row)) for row in rows])
     except duckdb.InterruptException:
-        raise TableError(f"The query took more than {MOST_SECONDS} s and was stopped. Narrow it.") from None
+        raise TableError(
+            "The query took more than {most_seconds} s and was stopped. Narrow it.", most_seconds=MOST_SECONDS
+        ) from None
     except duckdb.OutOfMemoryException:
-        raise TableError(f"The query needs more than {MOST_MEMORY} of memory. Narrow it.") from None
+        raise TableError(
+            "The query needs more than {most_memory} of memory. Narrow it.", most_memory=MOST_MEMORY
+        ) from None
     except duckdb.Error as error:
-        raise TableError(f"The query failed: {shorten(str(error).splitlines()[0], 300)}") from error
+        raise TableError("The query failed: {text}", text=shorten(str(error).splitlines()[0], 300)) from error
 
 
 @lru_cache(maxsize=32)
@@ -85,8 +90,10 @@ def _sandbox(tables: tuple["Table", ...]) -> "DuckDBPyConnection":
         except duckdb.Error as error:
             if not file.exists():
                 raise TableError("A table's file changed while it was being read. Ask again.") from error
-            cure = "Delete that folder: the tables will be loaded again."
-            raise TableError(f"The stored copy of a table in {file.parent} cannot be opened. {cure}") from error
+            cure = msg("Delete that folder: the tables will be loaded again.")
+            raise TableError(
+                "The stored copy of a table in {parent} cannot be opened. {cure}", parent=file.parent, cure=cure
+            ) from error
     for table in tables:
         parts, before = [], 0
         for part in table.parts:

@@ -13,6 +13,7 @@ from pydantic import Field
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.dates import periods_in
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.corrections import Correction
 from aiguillage.tables.notes.format import Notes
 from aiguillage.tables.table import GROUP_NAMES, Column, Table, undated
@@ -80,15 +81,20 @@ class Family:
         if any(_is_shared_key(column, whole, self.tables) for column in whole.schema.values()):
             return None
         periods = ", ".join(f"{first} – {last}" for first, last in spans)
-        said = f"The files of '{self.name}' are added up, as their dates follow one another: {periods}."
+        said = msg(
+            "The files of '{name}' are added up, as their dates follow one another: {periods}.",
+            name=self.name,
+            periods=periods,
+        )
         return replace(whole, combined_unasked=said)
 
     @property
     def warning(self) -> str:
         names = ", ".join(f"'{table.name}'" for table in self.tables)
-        return (
-            f"{names} have the same columns, and are read apart. Say whether the newest replaces the others or they "
-            "add up: on the Documents page, or with `aiguillage theme exports`."
+        return msg(
+            "{names} have the same columns, and are read apart. Say whether the newest replaces the others or they add "
+            "up: on the Documents page, or with `aiguillage theme exports`.",
+            names=names,
         )
 
 
@@ -102,10 +108,12 @@ def settle(theme: Theme, family: Family, use: Use, name: str | None = None) -> N
     from aiguillage.theme.yaml_editing import as_yaml, editable
 
     if use not in USES:
-        raise AiguillageError(f"'{use}' is no way to use exports. {did_you_mean(use, USES)}")
+        raise AiguillageError("'{use}' is no way to use exports. {hint}", use=use, hint=did_you_mean(use, USES))
     text, name = theme.read(RULES_FILE), (name or "").strip() or family.name
     if name in parse_rules(text or "").exports:
-        raise AiguillageError(f"{RULES_FILE} already has a table named '{name}'. Choose another name.")
+        raise AiguillageError(
+            "{rules_file} already has a table named '{name}'. Choose another name.", rules_file=RULES_FILE, name=name
+        )
     data = editable(text or "") or {}
     data.setdefault("exports", {})[name] = {"use": use, "columns": family.tables[-1].columns}
     theme.save(RULES_FILE, as_yaml(data), note=f"exports of {name}", expected=text)
@@ -136,8 +144,10 @@ def as_one(name: str, members: Sequence[Table], use: Use) -> Table:
             len({(other.kind, other.is_duration, other.name.lower()) for other in alike}) > 1
             or len({it.unit for it in alike} - {""}) > 1
         ):
-            doubt = (
-                f"Column '{column.name}' differs in type, unit or spelling between the files of '{name}'. Align them."
+            doubt = msg(
+                "Column '{name}' differs in type, unit or spelling between the files of '{name1}'. Align them.",
+                name=column.name,
+                name1=name,
             )
         typed = any(other.has_typed_cells for other in alike)
         schema[column.name] = replace(alike[0], name=column.name, doubt=doubt, has_typed_cells=typed)
@@ -151,8 +161,13 @@ def as_one(name: str, members: Sequence[Table], use: Use) -> Table:
     )
     if twice := sum(map(_distinct_rows, tables)) - _distinct_rows(whole):
         whole.warnings.append(
-            f"{twice} rows of '{name}' are in several of its files, and count each time. "
-            f"If each export holds the earlier ones, write 'use: newest' in {RULES_FILE}."
+            msg(
+                "{twice} rows of '{name}' are in several of its files, and count each time. If each export holds the "
+                "earlier ones, write 'use: newest' in {rules_file}.",
+                twice=twice,
+                name=name,
+                rules_file=RULES_FILE,
+            )
         )
     return whole
 

@@ -38,13 +38,13 @@ def faithful(statement: Statement, link: Link) -> Statement:
     used = [one for test in list(statement.tree.find_all(exp.Predicate)) for one in _respell(test, statement, link)]
     for one in link.filters:
         if one.required and not any(one.at & other.at for other in used):
-            raise TableError(f"The query leaves out {repr(one.words) if one.may_deny else one.short}.")
+            raise TableError("The query leaves out {short}.", short=repr(one.words) if one.may_deny else one.short)
     days = [day for period in link.periods for day in (period.first, period.last) if day]
     given = {*link.figures, *_CONSTANTS, *(Decimal(part) for day in days for part in (day.year, day.month))}
     given |= {Decimal(str(value)) for one in link.filters for value in one.values if not isinstance(value, str)}
     for number in _numbers(statement):
         if given.isdisjoint({number, number * 100, abs(number - 1) * 100}):
-            raise TableError(f"The question does not say {number}.")
+            raise TableError("The question does not say {number}.", number=number)
     years = {str(period.first.year) for period in link.periods if period.first}
     if len(link.periods) > 1 and not all(year in statement.text for year in years):
         raise TableError("The query leaves out a period of the question.")
@@ -67,7 +67,9 @@ def check_the_units(statement: Statement, rows: list[Row]) -> None:
         for unit in (it for it in statement.view.fields.values() if it.column == column and it.join == field.join):
             units = sorted({fold(str(row[unit.label])) for row in rows if row.get(unit.label)})
             if len(units) > 1:
-                raise TableError(f"The query adds up several units: {', '.join(units)}. A condition is missing.")
+                raise TableError(
+                    "The query adds up several units: {units}. A condition is missing.", units=", ".join(units)
+                )
 
 
 def unused_figures(statement: Statement, link: Link) -> list[Decimal]:
@@ -148,7 +150,7 @@ def _filters_for(text: str, field: Field, link: Link) -> list[Filter]:
     if f" {wanted} " not in f" {' '.join(word.plain for word in link.asking.words)} " and wanted not in fold(
         link.asking.text
     ):
-        raise TableError(f"The question does not say '{text}'.")
+        raise TableError("The question does not say '{text}'.", text=text)
     cells = field.table.values(field.column) if field.table.has_few_values(field.column) else ()
     holding = [cell for cell in cells if comparable(cell) == wanted]
     if holding := holding or [cell for cell in cells if "%" in text and wanted in comparable(cell)]:

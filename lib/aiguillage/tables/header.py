@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.cells import (
     YEAR,
     as_text,
@@ -52,15 +53,21 @@ def find_header(source: str, lines: list[Line], said: Said) -> Header:
         names, body = [""] * width, lines[start:]
     elif given is None and _is_data(lines[start], lines[start + 1 :], typed):
         names, body = [""] * width, lines[start:]
-        warnings.append(f"{source} has no header, so its columns are numbered. Add a first row of names.")
+        warnings.append(
+            msg("{source} has no header, so its columns are numbered. Add a first row of names.", source=source)
+        )
     elif start + 1 < len(lines) and lines[start + 1].number in rows:
         names, body = list(map(as_text, lines[start].cells)), lines[start + 1 :]
     else:
         names, body = _header(lines, start, typed)
         if _may_be_header(body, typed):
             warnings.append(
-                f"{source}, line {body[0].number} has only words, and was kept as a row. "
-                "If it names the columns, remove the line above it."
+                msg(
+                    "{source}, line {body} has only words, and was kept as a row. If it names the columns, remove the "
+                    "line above it.",
+                    source=source,
+                    body=body[0].number,
+                )
             )
     units = [""] * width
     if body and _is_units(body[0], typed):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from aiguillage.errors import TableError
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.body import Doubt, plain_rows, some_of
 from aiguillage.tables.cells import as_text, filled, is_word, squared
 from aiguillage.tables.corrections import Correction, Role, Said, said_of
@@ -142,6 +143,13 @@ def _overflows(cells: list[RawCell], header: Header, named: int, is_longer: bool
 
 def _set_aside(faults: list[_Fault]) -> list[str]:
     if len(faults) < 2:
-        return [f"1 line could not be read, and was left out. {fault.message}" for fault in faults]
+        return [msg("1 line could not be read, and was left out. {message}", message=fault.message) for fault in faults]
     numbers = some_of([str(fault.number) for fault in faults])
-    return [f"{len(faults)} lines could not be read, and were left out ({numbers}). {faults[0].message}"]
+    return [
+        msg(
+            "{count} lines could not be read, and were left out ({numbers}). {faults}",
+            count=len(faults),
+            numbers=numbers,
+            faults=faults[0].message,
+        )
+    ]

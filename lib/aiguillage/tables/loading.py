@@ -8,6 +8,7 @@ from typing import NamedTuple
 import duckdb
 
 from aiguillage.errors import TableError
+from aiguillage.messages import msg
 from aiguillage.system.files import decode_text
 from aiguillage.tables import bulk
 from aiguillage.tables.columns import build_table
@@ -35,7 +36,9 @@ def load(draft: Path, data: bytes, source: str, corrections: Sequence[Correction
             loaded = _tables(Stage(connection, draft.parent), data, source, corrections, french)
             connection.execute("DETACH stored")
     except duckdb.Error as error:
-        raise TableError(f"{source} could not be loaded ({error}). Check the disk's free space.") from error
+        raise TableError(
+            "{source} could not be loaded ({error}). Check the disk's free space.", source=source, error=error
+        ) from error
     return loaded
 
 
@@ -56,4 +59,8 @@ def _tables(stage: Stage, data: bytes, source: str, corrections: Sequence[Correc
                 loaded.outlines[stored.stored_as] = outline_of(grid, layout)
         except TableError as error:
             loaded.problems.append(str(error))
-    return loaded if loaded.tables or loaded.problems else Loaded([], {}, [f"{source} is empty. Export it again."])
+    return (
+        loaded
+        if loaded.tables or loaded.problems
+        else Loaded([], {}, [msg("{source} is empty. Export it again.", source=source)])
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.tables import Column, Table, Tables
 from aiguillage.tables.rows import MOST_OFFERED, Key, RowIndex, row_index
 from aiguillage.tables.wording import (
@@ -113,12 +114,18 @@ def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
     if len(columns) > 1:
         choices = _either([column.name for column in columns], language)
         question = f"{label} : voulez-vous {choices} ?" if language == "fr" else f"{label}: do you want {choices}?"
-        return Lookup({"clarification": question}, f"Several columns of table '{table.name}' fit the question.")
+        return Lookup(
+            {"clarification": question}, msg("Several columns of table '{name}' fit the question.", name=table.name)
+        )
     where = {key.column.name: key.value for key in keys}
     return Lookup(
         {"table": table.name, "column": columns[0].name, "where": where, "label": label},
-        f"The question names one row ({label}) and one column ({columns[0].name}) of table '{table.name}', "
-        "and asks nothing more.",
+        msg(
+            "The question names one row ({label}) and one column ({columns}) of table '{name}', and asks nothing more.",
+            label=label,
+            columns=columns[0].name,
+            name=table.name,
+        ),
     )
 
 
@@ -144,7 +151,9 @@ def _offer(rows: list[tuple[RowIndex, int]], language: Language) -> Lookup | Non
         question = f"Aucune ligne ne correspond à coup sûr. Voulez-vous dire {_either(labels, language)} ?"
     else:
         question = f"No row matches for certain. Did you mean {_either(labels, language)}?"
-    reason = f"The question names a column of table '{rows[0][0].table.name}', but not exactly one of its rows."
+    reason = msg(
+        "The question names a column of table '{rows}', but not exactly one of its rows.", rows=rows[0][0].table.name
+    )
     return Lookup({"clarification": question}, reason)
 
 

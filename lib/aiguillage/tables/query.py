@@ -42,7 +42,9 @@ class Compiled:
         """Where a cell shows otherwise than its value, the column after it, named "#…", has it as shown."""
         names, found = fetch([self.table], self.sql, MOST_ROWS + 1)
         if len(found) > MOST_ROWS:
-            raise TableError(f"The result has more than {MOST_ROWS:,} rows. Filter it, or give a limit.")
+            raise TableError(
+                "The result has more than {most_rows} rows. Filter it, or give a limit.", most_rows=f"{MOST_ROWS:,}"
+            )
         typed = {name: names.index(f"#{name}#") for name in names if f"#{name}#" in names}
         kept = [(at, name) for at, name in enumerate(names) if at not in typed.values()]
         rows = [{name: (name in typed and row[typed[name]]) or row[at] for at, name in kept} for row in found]
@@ -130,7 +132,12 @@ def _check(table: Table, kept: str, groups: list[Group], aggregates: list[Aggreg
         if column.kind == "text" or (column.kind == "date" and function not in ("min", "max")):
             choices = ", ".join(measure.name for measure in table.measures) or "none"
             cure = f"Those that do: {choices}."
-            raise TableError(f"Column '{column.name}' holds no numbers, so it has no {function}. {cure}")
+            raise TableError(
+                "Column '{name}' holds no numbers, so it has no {function}. {cure}",
+                name=column.name,
+                function=function,
+                cure=cure,
+            )
         missing, rows = table.fetch(f"count(*) - count({column.sql}), count(*)", f"WHERE {kept}").rows[0]
         notes += [column.left_out(int(missing), int(rows or 0))] if missing else []
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aiguillage.errors import StorageError
+from aiguillage.messages import msg
 from aiguillage.runs.events import Notice
 from aiguillage.runs.waits import tell
 from aiguillage.system.files import write_atomically
@@ -20,7 +21,7 @@ def remembered(database: Path, file: str, key: object, fetch: Callable[[], Resul
     path = database.with_suffix(f".{hashlib.sha256(ascii(key).encode()).hexdigest()[:16]}.rows")
     with suppress(OSError, ValueError, TypeError):
         return Result(*json.loads(path.read_bytes()))
-    tell(Notice(topic="waiting", text=f"Studying the table in {file}, once."))
+    tell(Notice(topic="waiting", text=msg("Studying the table in {file}, once.", file=file)))
     result = fetch()
     if len(result.rows) * len(result.names) <= _MOST_CELLS:
         with suppress(StorageError):

@@ -61,7 +61,7 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
     for one in mixed:
         with_net = is_one_sum and len(mixed) == 1
         doubts += one.remarks(partial(_cell, unit=one.figures.unit, language=language), with_net=with_net)
-    notes += map(catalogue(language).reword, doubts)
+    notes += map(catalogue(language).translate, doubts)
     return {
         "found": found,
         "text": _text(rows, outcome, statement, language) if found else none,
@@ -162,4 +162,6 @@ def _remarks(statement: Statement, outcome: Outcome, language: Language) -> list
     fields = [*statement.fields, *([statement.dated_by] if statement.dated_by else [])]
     of_the_files = [field.column.note or field.column.doubt for field in fields]
     of_the_files += [warning for each in statement.tables for warning in each.remarks]
-    return list(dict.fromkeys([*remarks, *(catalogue(language).reword(remark) for remark in of_the_files if remark)]))
+    return list(
+        dict.fromkeys([*remarks, *(catalogue(language).translate(remark) for remark in of_the_files if remark)])
+    )

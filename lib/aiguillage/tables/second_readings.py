@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from aiguillage.errors import TableError
+from aiguillage.messages import msg
 from aiguillage.tables.table import Table
 
 _MOST_SAID = 6
@@ -15,17 +16,17 @@ def second_readings(table: Table, result: Callable[[Table], list[str]], count: C
     given = result(table)
     for doubt, other in table.other_readings:
         if differing := _differing(given, other, result):
-            yield f"{doubt} Read the other way, the result is: {differing}."
+            yield msg("{doubt} Read the other way, the result is: {differing}.", doubt=doubt, differing=differing)
     if (visible := table.without_hidden_rows) and (hidden := count(table) - count(visible)):
         yield hidden_rows(table, hidden)
         if differing := _differing(given, visible, result):
-            yield f"With only the rows on show, the result is: {differing}."
+            yield msg("With only the rows on show, the result is: {result}.", result=differing)
 
 
 def hidden_rows(table: Table, count: int) -> str:
     if count == 1:
-        return f"1 row that is hidden in {table.source} was counted."
-    return f"{count} rows that are hidden in {table.source} were counted."
+        return msg("1 row that is hidden in {source} was counted.", source=table.source)
+    return msg("{count} rows that are hidden in {source} were counted.", count=count, source=table.source)
 
 
 def _differing(given: Sequence[str], other: Table, result: Callable[[Table], list[str]]) -> str:
@@ -38,5 +39,9 @@ def _differing(given: Sequence[str], other: Table, result: Callable[[Table], lis
     known = set(given)
     shown = rows if len(rows) <= _MOST_SAID else [row for row in rows if row not in known]
     if not shown or len(shown) > _MOST_SAID:
-        return f"{len(rows)} rows, with other figures" if shown else f"{len(rows)} rows in all"
+        return (
+            msg("{count} rows, with other figures", count=len(rows))
+            if shown
+            else msg("{count} rows in all", count=len(rows))
+        )
     return "; ".join([*shown, *["…"] * (len(shown) < len(rows))])

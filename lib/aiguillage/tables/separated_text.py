@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import dropwhile, pairwise
 from typing import Any
 
+from aiguillage.messages import msg
 from aiguillage.tables.grids import Grid, Line, clean_cell
 from aiguillage.tables.numbers import read_number
 
@@ -37,7 +38,11 @@ def read_text_grid(text: str, source: str) -> Grid:
 
 
 def unclosed_quote(source: str, line: int) -> str:
-    return f'{source}, line {line}: a quote (") opens a cell and is not closed. Close or remove it.'
+    return msg(
+        '{source}, line {line}: a quote (") opens a cell and is not closed. Close or remove it.',
+        source=source,
+        line=line,
+    )
 
 
 def _records(text: str, separator: str) -> tuple[list[Line], list[int]]:

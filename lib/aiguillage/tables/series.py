@@ -24,7 +24,12 @@ class Series:
 def series_of(table: Table, column: Column) -> Series:
     if column.kind != "number":
         choices = ", ".join(measure.name for measure in table.measures) or "none"
-        raise TableError(f"Column '{column.name}' of '{table.name}' holds no numbers. Columns that do: {choices}.")
+        raise TableError(
+            "Column '{name}' of '{name1}' holds no numbers. Columns that do: {choices}.",
+            name=column.name,
+            name1=table.name,
+            choices=choices,
+        )
     positions = table.computable(column, range(len(table.rows)))
     if (labels := _periods(table, positions)) is not None:
         # In a file that runs newest first, so do the rows of one day.
@@ -62,8 +67,11 @@ def _periods(table: Table, positions: list[int]) -> dict[int, str] | None:
         return None
     for position in sorted(set(positions) - set(table.computable(column, positions))):
         raise TableError(
-            f"{table.source}, line {table.lines[position]} has no date in column '{column.name}', "
-            "so it has no place in a series. Date it, or remove it."
+            "{source}, line {lines} has no date in column '{name}', so it has no place in a series. Date it, or remove "
+            "it.",
+            source=table.source,
+            lines=table.lines[position],
+            name=column.name,
         )
     month = next((name for name in table.schema if fold(name) in ("mois", "month")), None)
     if month and not dated:

@@ -94,7 +94,9 @@ class Statement:
 
     def with_period(self, period: Period | None, dated_by: Field | None) -> "Statement":
         if period and not any(dated_by in view.fields.values() for view in self.views.values()):
-            raise TableError(f"The table '{self.view.table.name}' has no dates, so it cannot be limited to a period.")
+            raise TableError(
+                "The table '{name}' has no dates, so it cannot be limited to a period.", name=self.view.table.name
+            )
         return replace(self, period=period, dated_by=dated_by if period else None)
 
 
@@ -133,7 +135,9 @@ def statement_of(
     try:
         return statement.with_period(Period.from_iso(period) if period else None, field)
     except ValueError:
-        raise TableError(f"'{period}' is not a period. Write 2026, 2026-03 or 2026-03-01..2026-03-15.") from None
+        raise TableError(
+            "'{period}' is not a period. Write 2026, 2026-03 or 2026-03-01..2026-03-15.", period=period
+        ) from None
 
 
 def parse_statement(text: str, view: View, views: Sequence[View], values: Mapping[str, Any] | None = None) -> Statement:
@@ -151,14 +155,16 @@ def parse_statement(text: str, view: View, views: Sequence[View], values: Mappin
     for table in tables:
         if not isinstance(table.this, exp.Identifier) or table.db or table.name not in known.keys() | own:
             name = shorten(table.sql(DIALECT), 60)
-            raise TableError(f"{name} is not one of the theme's tables. {did_you_mean(table.name, known)}")
+            raise TableError(
+                "{name} is not one of the theme's tables. {hint}", name=name, hint=did_you_mean(table.name, known)
+            )
         read |= {table.name: known[table.name]} if table.name not in own else {}
     if not read:
-        raise TableError(f"The query reads no table. Select from {view.name}.")
+        raise TableError("The query reads no table. Select from {name}.", name=view.name)
     statement = Statement(tree, read)
     for placeholder in list(tree.find_all(exp.Placeholder)):
         if placeholder.name not in (values or {}):
-            raise TableError(f"The query needs a value for ${placeholder.name}. Give it under 'values'.")
+            raise TableError("The query needs a value for ${name}. Give it under 'values'.", name=placeholder.name)
         value = (values or {})[placeholder.name]
         placeholder.replace(sqlglot.parse_one(literal(value), read=DIALECT))
     _resolve_columns(statement)
@@ -172,7 +178,7 @@ def _one_select(text: str) -> exp.Query:
     try:
         trees = [tree for tree in sqlglot.parse(text[:_MOST_CHARACTERS], read=DIALECT) if tree]
     except (sqlglot.errors.SqlglotError, RecursionError) as error:
-        raise TableError(f"The query is not valid SQL: {shorten(str(error).splitlines()[0], 200)}") from None
+        raise TableError("The query is not valid SQL: {text}", text=shorten(str(error).splitlines()[0], 200)) from None
     is_select = len(trees) == 1 and isinstance(trees[0], exp.Select | exp.SetOperation)
     if len(text) > _MOST_CHARACTERS or not is_select or trees[0].find(exp.Into, exp.DML, exp.DDL, exp.Command):
         raise TableError("Only one SELECT can be run on the tables.")
@@ -194,4 +200,9 @@ def _resolve_columns(statement: Statement) -> None:
             column.replace(exp.Literal.string(column.name))
         else:
             choices = did_you_mean(column.name, statement.view.fields, 30)
-            raise TableError(f"{statement.view.name} has no column '{column.name}'. {choices}")
+            raise TableError(
+                "{name} has no column '{name1}'. {choices}",
+                name=statement.view.name,
+                name1=column.name,
+                choices=choices,
+            )

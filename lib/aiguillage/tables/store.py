@@ -12,6 +12,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aiguillage.messages import from_json, msg, with_ids
 from aiguillage.runs.events import Notice
 from aiguillage.runs.waits import tell
 from aiguillage.system.files import ensure_dir, storing, write_atomically
@@ -45,7 +46,7 @@ def stored_copy(
     database = folder / f"{_digest(relative)}-{this}.duckdb"
     if copy := _read(database):
         return copy
-    tell(Notice(topic="waiting", text=f"Loading the table in {relative}."))
+    tell(Notice(topic="waiting", text=msg("Loading the table in {file}.", file=relative)))
     with _writing(folder):
         return _read(database) or _load(database, path, f"tables/{relative}", corrections, french)
 
@@ -103,7 +104,7 @@ def _digest(value: object) -> str:
 
 def _read(database: Path) -> Copy | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        described = json.loads(database.with_suffix(".json").read_bytes())
+        described = from_json(database.with_suffix(".json").read_bytes())
         tables = [
             Stored(**table | {"columns": [Column(**column | {"codes": ()}) for column in table["columns"]]})
             for table in described["tables"]
@@ -125,5 +126,5 @@ def _load(database: Path, path: Path, source: str, corrections: Sequence[Correct
         draft.replace(database)
     write_atomically(database.with_suffix(_OUTLINES), json.dumps(outlines))
     described = {"bytes": database.stat().st_size, "tables": list(map(asdict, tables)), "problems": problems}
-    write_atomically(database.with_suffix(".json"), json.dumps(described))
+    write_atomically(database.with_suffix(".json"), json.dumps(with_ids(described)))
     return Copy(database, tables, problems)

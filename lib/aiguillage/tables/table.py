@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold, shorten
+from aiguillage.messages import msg
 from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, Result, fetch, quoted
 from aiguillage.tables.dates import is_iso, read_date
 from aiguillage.tables.durations import as_duration, read_duration
@@ -67,7 +68,13 @@ class Column:
         return as_duration(figure) if self.is_duration and isinstance(figure, int | float) else figure
 
     def left_out(self, missing: int, rows: int) -> str:
-        return f"{missing} of {rows} rows have no {self.kind} in '{shorten(self.name, LONG_NAME)}': left out."
+        return msg(
+            "{missing} of {rows} rows have no {kind} in '{text}': left out.",
+            missing=missing,
+            rows=rows,
+            kind=self.kind,
+            text=shorten(self.name, LONG_NAME),
+        )
 
 
 class Part(NamedTuple):
@@ -247,9 +254,19 @@ class Table:
         if not found and fold(name) in _ANY_VALUE:
             found = [column.name for column in self.measures]
         if len(found) > 1:
-            raise TableError(f"In table '{self.name}', '{name}' could mean {' or '.join(found)}. Name one of them.")
+            raise TableError(
+                "In table '{name}', '{name1}' could mean {names}. Name one of them.",
+                name=self.name,
+                name1=name,
+                names=" or ".join(found),
+            )
         if not found:
-            raise TableError(f"Table '{self.name}' has no column '{name}'. {did_you_mean(name, self.schema, 40)}")
+            raise TableError(
+                "Table '{name}' has no column '{name1}'. {hint}",
+                name=self.name,
+                name1=name,
+                hint=did_you_mean(name, self.schema, 40),
+            )
         return self.schema[found[0]]
 
     def short_name(self, name: str) -> str:
@@ -269,8 +286,13 @@ class Table:
             hiding = f"WHERE ({where}) AND {column.sql} IS NULL AND {column.typed_sql} ~ '.*[0-9].*' ORDER BY 1"
             for line, cell in self.fetch(f"{quoted(LINE)}, {column.typed_sql}", hiding, 1).rows:
                 raise TableError(
-                    f"{self.source}, line {line}: '{cell}' in column '{column.name}' is not a {column.kind}. "
-                    "Correct that cell, or leave it empty."
+                    "{source}, line {lines}: '{cell}' in column '{name}' is not a {kind}. Correct that cell, or leave "
+                    "it empty.",
+                    source=self.source,
+                    lines=line,
+                    cell=cell,
+                    name=column.name,
+                    kind=column.kind,
                 )
 
     def computable(self, column: Column, positions: Iterable[int]) -> list[int]:

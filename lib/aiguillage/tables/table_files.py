@@ -27,13 +27,23 @@ def read_grids(path: Path, source: str) -> list[Grid]:
 
 def read_bytes(path: Path, source: str) -> bytes:
     if path.suffix.lower() not in TEXT_SUFFIXES + WORKBOOK_SUFFIXES:
-        raise TableError(f"{source} is not a table. Save it as CSV, TSV, XLSX or ODS, or move it to documents/.")
+        raise TableError(
+            "{source} is not a table. Save it as CSV, TSV, XLSX or ODS, or move it to documents/.", source=source
+        )
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise TableError(f"{source} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it into several files.")
+            raise TableError(
+                "{source} is larger than {max_file_bytes} MB. Split it into several files.",
+                source=source,
+                max_file_bytes=MAX_FILE_BYTES // 10**6,
+            )
         return path.read_bytes()
     except OSError as error:
-        raise TableError(f"Cannot read {source}: {error.strerror}. Check the file and its permissions.") from error
+        raise TableError(
+            "Cannot read {source}: {strerror}. Check the file and its permissions.",
+            source=source,
+            strerror=error.strerror,
+        ) from error
 
 
 def parse_grids(data: bytes, source: str) -> list[Grid]:
@@ -42,7 +52,9 @@ def parse_grids(data: bytes, source: str) -> list[Grid]:
         return read_workbook(data, source)
     text = decode_text(data)
     if not text.strip():
-        raise TableError(f"{source} is empty. Export it again.")
+        raise TableError("{source} is empty. Export it again.", source=source)
     if re.match(r"\s*(<[?!]|<html|<table|%PDF)", text, re.IGNORECASE) or re.search("[\1-\10]", text[:2000]):
-        raise TableError(f"{source} holds neither separated text nor a workbook. Open it and save it as CSV or XLSX.")
+        raise TableError(
+            "{source} holds neither separated text nor a workbook. Open it and save it as CSV or XLSX.", source=source
+        )
     return [read_text_grid(text, source)]

@@ -32,8 +32,10 @@ def read_workbook(data: bytes, source: str) -> list[Grid]:
             ]
     except (CalamineError, zipfile.BadZipFile, OSError, SyntaxError, KeyError, ValueError) as error:
         if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
-            raise TableError(f"{source} is protected by a password. Save a copy without one.") from error
-        raise TableError(f"{source} is damaged or is not a workbook ({error}). Save it again as XLSX.") from error
+            raise TableError("{source} is protected by a password. Save a copy without one.", source=source) from error
+        raise TableError(
+            "{source} is damaged or is not a workbook ({error}). Save it again as XLSX.", source=source, error=error
+        ) from error
 
 
 def _check_size(data: bytes, source: str) -> None:
@@ -42,7 +44,11 @@ def _check_size(data: bytes, source: str) -> None:
         return
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise TableError(f"{source} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
+            raise TableError(
+                "{source} unpacks to more than {max_unpacked_bytes} MB. Split it.",
+                source=source,
+                max_unpacked_bytes=MAX_UNPACKED_BYTES // 10**6,
+            )
         for name in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 continue
@@ -54,8 +60,12 @@ def _check_size(data: bytes, source: str) -> None:
             width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(last)))
             if width * height > MAX_SHEET_CELLS:
                 raise TableError(
-                    f"{source} has a sheet that reaches {last.decode()}{height}, more than {MAX_SHEET_CELLS:,} cells. "
-                    "Delete the stray cells, or split it."
+                    "{source} has a sheet that reaches {decode}{height}, more than {max_sheet_cells} cells. Delete the "
+                    "stray cells, or split it.",
+                    source=source,
+                    decode=last.decode(),
+                    height=height,
+                    max_sheet_cells=f"{MAX_SHEET_CELLS:,}",
                 )
 
 

@@ -23,7 +23,11 @@ def load_theme(name_or_folder: str | Path = GENERAL) -> Theme:
     folder = known.get(name_or_folder) if isinstance(name_or_folder, str) else None
     folder = folder or Path(name_or_folder).expanduser()
     if not str(name_or_folder) or not folder.is_dir():
-        raise ThemeError(f"No theme or folder is named '{name_or_folder}'. {did_you_mean(str(name_or_folder), known)}")
+        raise ThemeError(
+            "No theme or folder is named '{name_or_folder}'. {hint}",
+            name_or_folder=name_or_folder,
+            hint=did_you_mean(str(name_or_folder), known),
+        )
     folder = folder.resolve()
     bundled = folder.parent == (bundled_dir() / "themes").resolve()
     parent = None if bundled and folder.name == GENERAL else load_theme(GENERAL)
@@ -33,9 +37,9 @@ def load_theme(name_or_folder: str | Path = GENERAL) -> Theme:
 
 def create_theme(name: str, title: str = "") -> Theme:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise ThemeError(f"'{name}' cannot name a theme. Use letters, digits, '-' and '_'.")
+        raise ThemeError("'{name}' cannot name a theme. Use letters, digits, '-' and '_'.", name=name)
     if name.casefold() in map(str.casefold, _folders()):
-        raise ThemeError(f"There is already a theme named '{name}'. Choose another name.")
+        raise ThemeError("There is already a theme named '{name}'. Choose another name.", name=name)
     folder = home_dir() / "themes" / name
     for part in ("documents", "tables", "plans"):
         ensure_dir(folder / part)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.theme.connections import Approval, McpConfig, ServiceConfig, WebSearchConfig
 from aiguillage.theme.strict_yaml import Strict
 
@@ -41,7 +42,7 @@ def _period(value: object) -> str:
 
     found = periods_in(str(value))
     if len(found) != 1:
-        raise ValueError(f"'{value}' is not a date. Write it as 2026-03-16, 2026-03 or 2026")
+        raise ValueError(msg("'{value}' is not a date. Write it as 2026-03-16, 2026-03 or 2026", value=value))
     return found[0]
 
 
@@ -58,10 +59,12 @@ def _named_folders(value: object) -> object:
     if isinstance(value, list) and all(isinstance(path, str) for path in value):
         value, count = {PureWindowsPath(path).name or "linked": path for path in value}, len(value)
         if len(value) < count:
-            raise ValueError("two folders have the same name. Name each, as in 'contracts: /mnt/share/contracts'")
+            raise ValueError(msg("two folders have the same name. Name each, as in 'contracts: /mnt/share/contracts'"))
     for name, path in value.items() if isinstance(value, dict) else ():
         if not path or not re.fullmatch(r"[^/\\]*[^./\\][^/\\]*", str(name)):
-            raise ValueError(f"'{name}' needs a name with no slash, then a path, as in 'contracts: /mnt/share'")
+            raise ValueError(
+                msg("'{name}' needs a name with no slash, then a path, as in 'contracts: /mnt/share'", name=name)
+            )
     return value
 
 
@@ -93,7 +96,7 @@ class ThemeConfig(Strict):
     @classmethod
     def _has_no_glossary(cls, given: Any) -> Any:
         for key in {"synonyms", "glossary"}.intersection(given) if isinstance(given, dict) else ():
-            raise ValueError(f"'{key}' belongs in glossary.yaml. Move its lines there, under 'terms:'")
+            raise ValueError(msg("'{key}' belongs in glossary.yaml. Move its lines there, under 'terms:'", key=key))
         return given
 
     def with_documents_of(self, other: "ThemeConfig") -> "ThemeConfig":

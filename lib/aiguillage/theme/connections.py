@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from aiguillage.errors import did_you_mean
+from aiguillage.messages import msg
 from aiguillage.theme.strict_yaml import Strict
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([^{}]*)\}")
@@ -21,18 +22,20 @@ def _seconds(value: Any) -> Any:
         return value
     match = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(s|min|m|h|d|j)?", value.strip().lower())
     if not match:
-        raise ValueError(f"'{value}' is no duration. Give seconds, or a number with s, min, h or d, as in 15 min")
+        raise ValueError(
+            msg("'{value}' is no duration. Give seconds, or a number with s, min, h or d, as in 15 min", value=value)
+        )
     return float(match[1].replace(",", ".")) * _SECONDS_IN[match[2] or "s"]
 
 
 def _web_address(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError("it should start with http:// or https:// and a host")
+        raise ValueError(msg("it should start with http:// or https:// and a host"))
     if "{" in parts.netloc:
-        raise ValueError("the host and port cannot hold a {placeholder}. Write them out")
+        raise ValueError(msg("the host and port cannot hold a {placeholder}. Write them out"))
     if parts.username is not None:
-        raise ValueError("it holds a user name. Send credentials in a header, from an environment variable")
+        raise ValueError(msg("it holds a user name. Send credentials in a header, from an environment variable"))
     _ = parts.port  # raises when it is no port number
     return url
 
@@ -53,7 +56,7 @@ def _words(command: Any) -> Any:
 def _variable_name(name: str) -> str:
     bare = name.removeprefix("${").removesuffix("}")
     if not re.fullmatch(r"[A-Za-z_]\w*", bare):
-        raise ValueError("give the name of an environment variable, such as STOCK_TOKEN, not the secret itself")
+        raise ValueError(msg("give the name of an environment variable, such as STOCK_TOKEN, not the secret itself"))
     return bare
 
 
@@ -98,17 +101,19 @@ class ServiceConfig(Strict):
     @model_validator(mode="after")
     def _check_url(self) -> Self:
         if self.command and not self.url.startswith("/"):
-            raise ValueError("with a command, url is only a path, such as /level/{station}")
+            raise ValueError(msg("with a command, url is only a path, such as /level/{station}"))
         if not self.command:
             try:
                 _web_address(self.url)
             except ValueError as fault:
-                raise ValueError(f"url is faulty: {fault}") from None
+                raise ValueError(msg("url is faulty: {fault}", fault=fault)) from None
         for name in PLACEHOLDER.findall(self.url):
             if name not in self.params:
-                raise ValueError(f"url has {{{name}}}, which params lacks. {did_you_mean(name, self.params)}")
+                raise ValueError(
+                    msg("url has {{name}}, which params lacks. {hint}", name=name, hint=did_you_mean(name, self.params))
+                )
             if not self.params[name].required and self.params[name].default is None:
-                raise ValueError(f"url needs {{{name}}}: make it required, or give it a default")
+                raise ValueError(msg("url needs {{name}}: make it required, or give it a default", name=name))
         return self
 
 
@@ -125,9 +130,9 @@ class OAuthConfig(Strict):
     @model_validator(mode="after")
     def _check_client(self) -> Self:
         if self.grant == "client_credentials" and not (self.client_id and self.client_secret_env):
-            raise ValueError("the client_credentials grant needs client_id and client_secret_env")
+            raise ValueError(msg("the client_credentials grant needs client_id and client_secret_env"))
         if self.client_id and not self.issuer:
-            raise ValueError("client_id needs issuer, the address of the authorization server that gave it")
+            raise ValueError(msg("client_id needs issuer, the address of the authorization server that gave it"))
         return self
 
 
@@ -150,13 +155,13 @@ class McpConfig(Strict):
     @model_validator(mode="after")
     def _check_transport(self) -> Self:
         if (self.command is None) == (self.url is None):
-            raise ValueError("give either command, for a local program, or url, for a server over HTTP")
+            raise ValueError(msg("give either command, for a local program, or url, for a server over HTTP"))
         if self.command and (self.headers or self.token_env or self.oauth):
-            raise ValueError("headers, token_env and oauth go with url. Pass secrets to a command in env")
+            raise ValueError(msg("headers, token_env and oauth go with url. Pass secrets to a command in env"))
         if self.url and self.env:
-            raise ValueError("env goes with command. Pass secrets to a url in token_env or headers")
+            raise ValueError(msg("env goes with command. Pass secrets to a url in token_env or headers"))
         if self.token_env and self.oauth:
-            raise ValueError("give token_env or oauth, not both")
+            raise ValueError(msg("give token_env or oauth, not both"))
         return self
 
 

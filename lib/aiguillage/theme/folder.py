@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from aiguillage.errors import EditConflict, ThemeError
+from aiguillage.messages import msg
 from aiguillage.system.files import decode_text, ensure_dir, storing, walk_files, write_atomically
 from aiguillage.theme.bin import Bin, Binned
 from aiguillage.theme.config import ThemeConfig
@@ -24,7 +25,7 @@ PUBLISHED = (CONFIG_FILE, *INHERITED)
 # An empty file with this ending hides the file of the same name in the layers below.
 REMOVED = ".removed"
 UNCHECKED: Any = object()
-UNSAVED_DRAFT = "unsaved draft"
+UNSAVED_DRAFT = msg("unsaved draft")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ class Theme:
         try:
             return _decoded(path.read_bytes()) if path else None
         except OSError as error:
-            raise ThemeError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+            raise ThemeError(
+                "Cannot read {path}: {strerror}. Check its permissions.", path=path, strerror=error.strerror
+            ) from error
 
     def entries(self, part: str) -> dict[str, os.DirEntry[str]]:
         """Like `files`, but cheap enough to call at each question."""
@@ -156,7 +159,7 @@ class Theme:
         """The file goes to the bin."""
         with self._lock(), storing(self.writable_dir):
             if relative.split("/")[0] in INHERITED and (current := self.read(relative)) is not None:
-                self._history(relative).keep(current, "before removal")
+                self._history(relative).keep(current, msg("before removal"))
             if path := self.find(relative):
                 self.bin.keep(path, relative, "removed")
             (self.writable_dir / _inside(relative)).unlink(missing_ok=True)
@@ -171,7 +174,7 @@ class Theme:
         """Put a file of the bin back, with its date. One that has taken its place goes to the bin in turn."""
         with self._lock(), storing(self.writable_dir):
             if not (kept := self.bin.files(entry)):
-                raise ThemeError(f"{entry.file} is no longer among the removed files. Reload the page.")
+                raise ThemeError("{file} is no longer among the removed files. Reload the page.", file=entry.file)
             for path in kept:
                 store = self._write if path.name.startswith(".") else self.add_file
                 shutil.copystat(path, store(str(PurePosixPath(entry.file).with_name(path.name)), path.read_bytes()))
@@ -184,7 +187,9 @@ class Theme:
     def reset(self) -> None:
         """Undo every edit made to a bundled theme. The files added or changed go to the bin."""
         if not self.bundled:
-            raise ThemeError(f"'{self.name}' is your own theme and is edited in place: there is nothing to reset.")
+            raise ThemeError(
+                "'{name}' is your own theme and is edited in place: there is nothing to reset.", name=self.name
+            )
         if self.writable_dir.exists():
             for relative, entry in walk_files(str(self.writable_dir)):
                 if not relative.endswith(REMOVED):
@@ -203,7 +208,9 @@ class Theme:
     def _save(self, relative: str, text: str, note: str, expected: str | None) -> None:
         current = self.read(relative)
         if expected is not UNCHECKED and current != expected:
-            raise EditConflict(f"{relative} was changed elsewhere since you opened it. Reload it, then edit again.")
+            raise EditConflict(
+                "{relative} was changed elsewhere since you opened it. Reload it, then edit again.", relative=relative
+            )
         if relative == CONFIG_FILE:
             _parse_config(text, f"{self.name}/{CONFIG_FILE}")
         history = self._history_so_far(relative)
@@ -222,7 +229,7 @@ class Theme:
         history, current = self._history(relative), self.read(relative)
         saved = [version.text for version in history.versions() if version.note != UNSAVED_DRAFT]
         if current is not None and [current] != saved[-1:]:
-            history.keep(current, "as found on disk")
+            history.keep(current, msg("as found on disk"))
         return history
 
     def _history(self, relative: str) -> History:
@@ -245,7 +252,7 @@ def _parse_config(text: str, file: str) -> ThemeConfig:
 
 def _inside(relative: str) -> str:
     if os.path.isabs(relative) or ".." in relative.replace("\\", "/").split("/"):  # noqa: PTH117
-        raise ThemeError(f"'{relative}' points outside the theme. Use a plain file name.")
+        raise ThemeError("'{relative}' points outside the theme. Use a plain file name.", relative=relative)
     return relative
 
 

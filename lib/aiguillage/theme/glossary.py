@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.words import FUNCTION_WORDS, singular
+from aiguillage.messages import msg
 from aiguillage.theme.folder import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict
 
@@ -34,7 +35,7 @@ class Meaning(Strict):
     def _is_one_thing(self) -> Self:
         in_a_table = bool(self.column or self.where)
         if bool(self.words.strip()) == in_a_table or bool(self.table) != in_a_table:
-            raise ValueError("give either the words that it means, or a 'table' with a 'column' or a 'where'")
+            raise ValueError(msg("give either the words that it means, or a 'table' with a 'column' or a 'where'"))
         return self
 
     @property
@@ -61,7 +62,7 @@ class Glossary(Strict):
     @classmethod
     def _have_words(cls, terms: dict[str, Meaning]) -> dict[str, Meaning]:
         for term in (term for term in terms if not all(Sentence(part).words for part in term.split("|"))):
-            raise ValueError(f"'{term}' has a spelling with no word in it. Write one, such as 'bip'")
+            raise ValueError(msg("'{term}' has a spelling with no word in it. Write one, such as 'bip'", term=term))
         return terms
 
     def entry_for(self, term: str) -> str | None:

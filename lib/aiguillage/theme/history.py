@@ -1,17 +1,19 @@
 """Every saved version of one theme file, one JSON file each."""
 
+import json
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from aiguillage.runs.events import Frozen
+from aiguillage.messages import from_json, with_ids
+from aiguillage.runs.events import Frozen, Said
 from aiguillage.system.files import write_atomically
 
 
 class Version(Frozen):
     number: int
     saved: float
-    note: str
+    note: Said
     text: str
 
 
@@ -20,7 +22,8 @@ class History:
     folder: Path
 
     def versions(self) -> list[Version]:
-        return [Version.model_validate_json(path.read_bytes()) for path in sorted(self.folder.glob("[0-9]*.json"))]
+        files = sorted(self.folder.glob("[0-9]*.json"))
+        return [Version.model_validate(from_json(path.read_bytes())) for path in files]
 
     def keep(self, text: str, note: str) -> None:
         """Add a version, unless it is the same as the last."""
@@ -28,4 +31,4 @@ class History:
         if not versions or versions[-1].text != text:
             number = versions[-1].number + 1 if versions else 1
             version = Version(number=number, saved=time.time(), note=note, text=text)
-            write_atomically(self.folder / f"{number:06}.json", version.model_dump_json())
+            write_atomically(self.folder / f"{number:06}.json", json.dumps(with_ids(vars(version))))

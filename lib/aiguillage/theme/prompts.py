@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from aiguillage.errors import PromptError, did_you_mean
+from aiguillage.messages import msg
 from aiguillage.runs.events import Message
 from aiguillage.theme.folder import UNCHECKED, Theme
 
@@ -24,24 +25,28 @@ class PromptSpec:
 
 _HEADER_EXTRAS = ("tool_names", "context")
 PROMPTS = {
-    "react_header": PromptSpec("Drives the guided loop, and opens a plan's prompts.", ("tool_desc",), _HEADER_EXTRAS),
-    "examples": PromptSpec("Worked examples after react_header, as turns that start with User: or Assistant:."),
-    "classic_header": PromptSpec("Drives the Thought / Action / Observation loop.", ("tool_desc",), _HEADER_EXTRAS),
-    "native_header": PromptSpec("Opens the model's own tool calling.", (), ("context",)),
-    "next_step": PromptSpec("Asks the guided loop for a step."),
-    "final_answer": PromptSpec("Asks the guided loop for its answer.", ("language", "question")),
-    "reading_header": PromptSpec("Opens the reading of passages or of a word problem.", (), ("context", "today")),
-    "reading_examples": PromptSpec("Worked examples after reading_header, written like those of examples."),
+    "react_header": PromptSpec(
+        msg("Drives the guided loop, and opens a plan's prompts."), ("tool_desc",), _HEADER_EXTRAS
+    ),
+    "examples": PromptSpec(msg("Worked examples after react_header, as turns that start with User: or Assistant:.")),
+    "classic_header": PromptSpec(
+        msg("Drives the Thought / Action / Observation loop."), ("tool_desc",), _HEADER_EXTRAS
+    ),
+    "native_header": PromptSpec(msg("Opens the model's own tool calling."), (), ("context",)),
+    "next_step": PromptSpec(msg("Asks the guided loop for a step.")),
+    "final_answer": PromptSpec(msg("Asks the guided loop for its answer."), ("language", "question")),
+    "reading_header": PromptSpec(msg("Opens the reading of passages or of a word problem."), (), ("context", "today")),
+    "reading_examples": PromptSpec(msg("Worked examples after reading_header, written like those of examples.")),
     "answer_check": PromptSpec("Asks whether a text gives an answer: Yes or No.", ("passages", "question", "answer")),
-    "follow_up": PromptSpec("Asks for a follow-up in full.", ("earlier", "question"), ("answer", "language")),
-    "document_answer": PromptSpec("Asks for an answer from passages.", ("passages", "question"), ("language",)),
-    "table_header": PromptSpec("Opens the writing of a query on a table."),
-    "table_examples": PromptSpec("Worked examples after table_header, written like those of examples."),
-    "table_question": PromptSpec("Asks for the query.", ("table", "conditions", "question")),
-    "document_summary": PromptSpec("Opens the summary of one part of a document."),
-    "document_changes": PromptSpec("Opens the wording of what changed between two documents."),
-    "route_choice": PromptSpec("Asks which plan fits, when router.model_choice is on.", ("plans", "question")),
-    "rag_summary": PromptSpec("When not empty, rag_search summarises with it.", ("passages",), ("question",)),
+    "follow_up": PromptSpec(msg("Asks for a follow-up in full."), ("earlier", "question"), ("answer", "language")),
+    "document_answer": PromptSpec(msg("Asks for an answer from passages."), ("passages", "question"), ("language",)),
+    "table_header": PromptSpec(msg("Opens the writing of a query on a table.")),
+    "table_examples": PromptSpec(msg("Worked examples after table_header, written like those of examples.")),
+    "table_question": PromptSpec(msg("Asks for the query."), ("table", "conditions", "question")),
+    "document_summary": PromptSpec(msg("Opens the summary of one part of a document.")),
+    "document_changes": PromptSpec(msg("Opens the wording of what changed between two documents.")),
+    "route_choice": PromptSpec(msg("Asks which plan fits, when router.model_choice is on."), ("plans", "question")),
+    "rag_summary": PromptSpec(msg("When not empty, rag_search summarises with it."), ("passages",), ("question",)),
 }
 _MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "table_examples")
 _OTHER_ENDINGS = (".md", "")
@@ -63,8 +68,13 @@ def check_prompt(name: str, text: str) -> None:
     used, known = set(_PLACEHOLDER.findall(text)), spec.required + spec.optional
     for missing in (placeholder for placeholder in spec.required if placeholder not in used):
         unknown = ", ".join(f"{{{word}}}" for word in sorted(used.difference(known)))
-        hint = f" It has {unknown}, which would be sent as typed." if unknown else ""
-        raise PromptError(f"The prompt '{name}' needs the placeholder {{{missing}}}. Add it.{hint}")
+        hint = msg(" It has {unknown}, which would be sent as typed.", unknown=unknown) if unknown else ""
+        raise PromptError(
+            "The prompt '{name}' needs the placeholder {{missing}}. Add it.{hint}",
+            name=name,
+            missing=missing,
+            hint=hint,
+        )
 
 
 def turns(text: str) -> list[Message]:
@@ -108,9 +118,17 @@ class Prompts:
             if file not in read:
                 near = difflib.get_close_matches(PurePosixPath(file).stem.lower(), PROMPTS, 1, _MISSPELT)
                 unread.append(
-                    f"{file} has no effect: the prompt {near[0]} is read from {self.file(near[0])}. Move it there."
+                    msg(
+                        "{file} has no effect: the prompt {name} is read from {other}. Move it there.",
+                        file=file,
+                        name=near[0],
+                        other=self.file(near[0]),
+                    )
                     if near
-                    else f"{file} has no effect: no prompt has that name, or it is no longer sent. Delete the file."
+                    else msg(
+                        "{file} has no effect: no prompt has that name, or it is no longer sent. Delete the file.",
+                        file=file,
+                    )
                 )
         return unread
 
@@ -132,5 +150,5 @@ def version_of(text: str) -> str:
 
 def _spec(name: str) -> PromptSpec:
     if name not in PROMPTS:
-        raise PromptError(f"No prompt is named '{name}'. {did_you_mean(name, PROMPTS)}")
+        raise PromptError("No prompt is named '{name}'. {hint}", name=name, hint=did_you_mean(name, PROMPTS))
     return PROMPTS[name]

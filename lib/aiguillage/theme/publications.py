@@ -40,7 +40,7 @@ def at_snapshot(theme: Theme, snapshot: str) -> Theme:
         return draft
     folder = Publications(draft).folder / snapshot
     if not (folder / _COMPLETE).exists():
-        raise StorageError(f"The published files in {folder} are missing. Publish the theme again.")
+        raise StorageError("The published files in {folder} are missing. Publish the theme again.", folder=folder)
     return replace(draft, snapshot=folder, parent=draft.parent and replace(draft.parent, snapshot=folder / _OF_PARENT))
 
 
@@ -98,7 +98,8 @@ class Publications:
             wanted = log.current - 1 if number is None else number
             if not 0 < wanted <= len(log.versions):
                 raise ThemeError(
-                    f"'{self.theme.name}' has no such version to go back to. `aiguillage publish --list` shows them."
+                    "'{name}' has no such version to go back to. `aiguillage publish --list` shows them.",
+                    name=self.theme.name,
                 )
             at_snapshot(self.theme, log.versions[wanted - 1].snapshot)
             self._save(log.model_copy(update={"current": wanted}))
@@ -113,7 +114,9 @@ class Publications:
         except FileNotFoundError:
             return _Log()
         except (OSError, ValueError, KeyError, TypeError) as error:
-            raise StorageError(f"{file} is damaged. Restore it, or move it away and publish again.") from error
+            raise StorageError(
+                "{file} is damaged. Restore it, or move it away and publish again.", file=file
+            ) from error
 
     def _save(self, log: _Log) -> None:
         write_atomically(self.folder / "log.json", log.model_dump_json(indent=1))
@@ -131,4 +134,6 @@ def _edited(theme: Theme, *, with_settings: bool = False) -> dict[str, bytes]:
     try:
         return {name: (root / name).read_bytes() for name in names}
     except OSError as error:
-        raise ThemeError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.") from error
+        raise ThemeError(
+            "Cannot read {path}: {strerror}. Check its permissions.", path=error.filename, strerror=error.strerror
+        ) from error

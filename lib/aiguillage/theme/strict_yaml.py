@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from aiguillage.errors import AiguillageError, ThemeError, did_you_mean, refuse_newer
+from aiguillage.messages import msg
 
 Model = TypeVar("Model", bound=BaseModel)
 Location = tuple[str | int, ...]
@@ -16,6 +17,16 @@ _DEEPEST = 40
 _MOST_VALUES = 200_000
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _LINE_START = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]+)?", re.MULTILINE)
+_PYDANTIC = {
+    "float_type": msg("Input should be a valid number"),
+    "float_parsing": msg("Input should be a valid number"),
+    "int_type": msg("Input should be a valid integer"),
+    "int_parsing": msg("Input should be a valid integer"),
+    "string_type": msg("Input should be a valid string"),
+    "list_type": msg("Input should be a valid list"),
+    "bool_type": msg("Input should be a valid boolean"),
+    "bool_parsing": msg("Input should be a valid boolean"),
+}
 
 
 class Strict(BaseModel):
@@ -28,7 +39,9 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+                    raise yaml.MarkedYAMLError(
+                        problem=msg("'{value}' is given twice", value=key.value), problem_mark=key.start_mark
+                    )
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
@@ -56,10 +69,12 @@ def parse_yaml(text: str, file: str, error: type[AiguillageError] = ThemeError) 
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as fault:
         line = fault.problem_mark.line + 1 if fault.problem_mark else 1
-        cure = "Check the indentation (spaces, not tabs), and quote text that holds ': ' or starts with { or [."
-        raise error(f"{file}, line {line}: {fault.problem}. {cure}") from None
+        cure = msg("Check the indentation (spaces, not tabs), and quote text that holds ': ' or starts with { or [.")
+        raise error(
+            "{file}, line {line}: {problem}. {cure}", file=file, line=line, problem=fault.problem, cure=cure
+        ) from None
     except (yaml.YAMLError, ValueError) as fault:
-        raise error(f"{file} is not valid YAML: {fault}") from None
+        raise error("{file} is not valid YAML: {fault}", file=file, fault=fault) from None
 
 
 def line_of(text: str, location: Location) -> int:
@@ -87,7 +102,9 @@ def load_strict(model: type[Model], text: str, file: str, error: type[Aiguillage
     except ValidationError as faults:
         # A misspelt key also makes the right one "missing": name the misspelling.
         fault = min(faults.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise error(f"{file}, line {line_of(text, fault['loc'])}: {explain(model, fault)}") from None
+        raise error(
+            "{file}, line {line}: {fault}", file=file, line=line_of(text, fault["loc"]), fault=explain(model, fault)
+        ) from None
 
 
 def explain(model: type[BaseModel], fault: ErrorDetails) -> str:
@@ -95,15 +112,23 @@ def explain(model: type[BaseModel], fault: ErrorDetails) -> str:
     if fault["type"] == "extra_forbidden":
         schema = model.model_json_schema()
         keys = _keys_at(schema, schema.get("$defs", {}), fault["loc"][:-1])
-        return f"unknown key '{fault['loc'][-1]}'. {did_you_mean(str(fault['loc'][-1]), keys)}"
+        return msg(
+            "unknown key '{fault}'. {hint}", fault=fault["loc"][-1], hint=did_you_mean(str(fault["loc"][-1]), keys)
+        )
     if fault["type"] == "missing":
-        return f"'{where}' is missing; add it."
+        return msg("'{where}' is missing; add it.", where=where)
     if fault["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", fault["ctx"]["expected"])
-        return f"{where} cannot be '{fault['input']}'. {did_you_mean(str(fault['input']), choices)}"
+        return msg(
+            "{where} cannot be '{fault}'. {hint}",
+            where=where,
+            fault=fault["input"],
+            hint=did_you_mean(str(fault["input"]), choices),
+        )
     if fault["type"] in ("model_type", "dict_type"):
-        return f"{where} should be made of 'key: value' lines."
-    return f"{where}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+        return msg("{where} should be made of 'key: value' lines.", where=where)
+    said = str(fault["ctx"]["error"]) if fault["type"] == "value_error" else _PYDANTIC.get(fault["type"], fault["msg"])
+    return msg("{where}: {fault}" if said.endswith(".") else "{where}: {fault}.", where=where, fault=said)
 
 
 def _keys_at(schema: Any, definitions: dict[str, Any], location: Location) -> set[str]:
@@ -137,4 +162,6 @@ def _check_size(text: str, file: str, error: type[AiguillageError]) -> None:
                 sizes[anchor] = total - before
             if len(open_parts) > _DEEPEST or total > _MOST_VALUES:
                 line = event.start_mark.line + 1 if event.start_mark else 1
-                raise error(f"{file}, line {line}: the file is too large or too deeply nested. Split it.")
+                raise error(
+                    "{file}, line {line}: the file is too large or too deeply nested. Split it.", file=file, line=line
+                )

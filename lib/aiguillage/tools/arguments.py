@@ -9,12 +9,20 @@ from pydantic_core import to_jsonable_python
 from aiguillage.errors import ToolError, did_you_mean
 from aiguillage.language.numerals import json_number, parse_number
 from aiguillage.language.text import fold, shorten
+from aiguillage.messages import msg
 from aiguillage.tools.tool import Tool, alternatives
 
 
 class MissingArgument(ToolError):
     def __init__(self, tool: Tool, argument: str) -> None:
-        super().__init__(f"{tool.name} needs '{argument}'. Call it as {tool.signature()}.")
+        super().__init__(
+            msg(
+                "{name} needs '{argument}'. Call it as {signature}.",
+                name=tool.name,
+                argument=argument,
+                signature=tool.signature(),
+            )
+        )
         self.tool, self.argument = tool, argument
 
 
@@ -25,7 +33,12 @@ def checked_arguments(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     arguments = to_jsonable_python({**tool.defaults, **set_values}, fallback=plain_value)
     if not tool.parameters.get("additionalProperties"):
         for name in arguments.keys() - properties.keys():
-            raise ToolError(f"{tool.name} has no argument '{name}'. {did_you_mean(name, properties)}")
+            raise ToolError(
+                "{callee} has no argument '{name}'. {hint}",
+                callee=tool.name,
+                name=name,
+                hint=did_you_mean(name, properties),
+            )
     for name in tool.parameters.get("required", ()):
         if name not in arguments:
             raise MissingArgument(tool, name)
@@ -71,7 +84,14 @@ def fits(value: Any, schema: dict[str, Any]) -> bool:
 
 def _wrong(tool: Tool, argument: str, value: Any, why: str) -> ToolError:
     shown = shorten(repr(value), 60)
-    return ToolError(f"{tool.name}: '{argument}' cannot be {shown}. {shorten(why, 300)}. Use {tool.signature()}.")
+    return ToolError(
+        "{name}: '{argument}' cannot be {shown}. {text}. Use {signature}.",
+        name=tool.name,
+        argument=argument,
+        shown=shown,
+        text=shorten(why, 300),
+        signature=tool.signature(),
+    )
 
 
 def _as_meant(value: Any, schema: dict[str, Any]) -> Any:

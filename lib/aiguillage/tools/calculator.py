@@ -6,6 +6,7 @@ from decimal import Context, Decimal, DecimalException, Overflow, Underflow, loc
 from aiguillage.errors import ToolError, did_you_mean
 from aiguillage.language.numerals import DIGITS, read_digits, with_plain_powers
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.tools import operations
 from aiguillage.tools.operations import CONSTANTS, FUNCTIONS, SEVERAL_ARGUMENTS
 
@@ -19,14 +20,17 @@ _SYMBOLS = str.maketrans(
 _WORD_OPERATORS = {"x": "*", "of": "*", "de": "*", "modulo": "mod", "**": "^"}
 _NO_COMMA = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,3}(?![0-9]))?")
 _OTHER = re.compile(r"log10|log2|[a-z_]+|\*\*|//|!!|\S")
-_EXAMPLE = "Write numbers and operators, as in (12.5 + 3) * 2."
+_EXAMPLE = msg("Write numbers and operators, as in (12.5 + 3) * 2.")
 
 Token = Decimal | str
 
 
 def evaluate(expression: str) -> Decimal:
     if len(expression) > MOST_CHARACTERS:
-        raise ToolError(f"The expression has over {MOST_CHARACTERS:,} characters. Split it, or use stats_tool.")
+        raise ToolError(
+            "The expression has over {most_characters} characters. Split it, or use stats_tool.",
+            most_characters=f"{MOST_CHARACTERS:,}",
+        )
     traps = [signal for signal, trapped in Context().traps.items() if trapped]
     context = Context(prec=operations.DIGITS, Emax=operations.LARGEST_EXPONENT, traps=[*traps, Underflow])
     try:
@@ -37,7 +41,7 @@ def evaluate(expression: str) -> Decimal:
     except ZeroDivisionError:
         raise ToolError("Division by zero has no result. Check the divisor.") from None
     except (DecimalException, ValueError):
-        raise ToolError(f"'{shorten(expression, 60)}' has no real result. Check its numbers.") from None
+        raise ToolError("'{text}' has no real result. Check its numbers.", text=shorten(expression, 60)) from None
 
 
 def _tokens(expression: str) -> list[Token]:
@@ -73,9 +77,14 @@ def _is_remainder(text: str, sign: re.Match[str]) -> bool:
 def _number(run: str) -> Decimal:
     readings, certain = read_digits(run.rstrip("."), None)
     if not readings:
-        raise ToolError(f"'{shorten(run, 30)}' is not a number. {_EXAMPLE}")
+        raise ToolError("'{text}' is not a number. {example}", text=shorten(run, 30), example=_EXAMPLE)
     if not certain:
-        raise ToolError(f"'{run}' is ambiguous. Write {readings[0]} or {readings[1]}.")
+        raise ToolError(
+            "'{run}' is ambiguous. Write {readings} or {readings2}.",
+            run=run,
+            readings=readings[0],
+            readings2=readings[1],
+        )
     return +readings[0]
 
 
@@ -104,10 +113,18 @@ class _Parser:
     def unexpected(self) -> ToolError:
         token = self.tokens[self.at]
         if token == "":
-            return ToolError(f"The expression is incomplete: a number or a closing bracket is missing. {_EXAMPLE}")
+            return ToolError(
+                "The expression is incomplete: a number or a closing bracket is missing. {example}", example=_EXAMPLE
+            )
         if isinstance(token, str) and token.isalpha() and self.tokens[self.at + 1] == "(":
-            return ToolError(f"Cannot use '{shorten(token, 30)}' here. {did_you_mean(token, FUNCTIONS, most=30)}")
-        return ToolError(f"Cannot read '{shorten(str(token), 30)}' in the expression. {_EXAMPLE}")
+            return ToolError(
+                "Cannot use '{text}' here. {hint}",
+                text=shorten(token, 30),
+                hint=did_you_mean(token, FUNCTIONS, most=30),
+            )
+        return ToolError(
+            "Cannot read '{text}' in the expression. {example}", text=shorten(str(token), 30), example=_EXAMPLE
+        )
 
     def sum(self) -> Decimal:
         total, is_percentage = self.product()
@@ -136,7 +153,9 @@ class _Parser:
     def signed(self) -> Decimal:
         self.depth += 1
         if self.depth > MOST_DEPTH:
-            raise ToolError(f"The expression is nested over {MOST_DEPTH} levels deep. Split it into steps.")
+            raise ToolError(
+                "The expression is nested over {most_depth} levels deep. Split it into steps.", most_depth=MOST_DEPTH
+            )
         if prefix := self.take("-", "+", "√"):
             value = self.signed()
             value = -value if prefix == "-" else FUNCTIONS["sqrt"](value) if prefix == "√" else value
@@ -165,7 +184,12 @@ class _Parser:
             try:
                 return FUNCTIONS[token](*arguments)
             except TypeError:
-                raise ToolError(f"{token} cannot take {len(arguments)} arguments. {_EXAMPLE}") from None
+                raise ToolError(
+                    "{token} cannot take {count} arguments. {example}",
+                    token=token,
+                    count=len(arguments),
+                    example=_EXAMPLE,
+                ) from None
         raise self.unexpected()
 
     def arguments(self) -> list[Decimal]:

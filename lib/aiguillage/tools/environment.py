@@ -12,7 +12,9 @@ from aiguillage.theme.connections import VARIABLE
 
 def secret(variable: str) -> str:
     if not (value := os.environ.get(variable, "").strip()):
-        raise ToolError(f"The environment variable {variable} is not set. Set it, then start Aiguillage again.")
+        raise ToolError(
+            "The environment variable {variable} is not set. Set it, then start Aiguillage again.", variable=variable
+        )
     return register_secret(value)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from aiguillage.errors import AiguillageError, ToolError, ToolRefused
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import ApprovalRequested, ToolFinished, ToolStarted
 from aiguillage.system.redaction import redact
@@ -22,7 +23,7 @@ from aiguillage.tools.edits import Edit, edits_in
 from aiguillage.tools.tool import Tool
 
 MAX_RESULT_CHARACTERS = 2_000_000
-OUTCOME_UNKNOWN = "outcome unknown"
+OUTCOME_UNKNOWN = msg("outcome unknown")
 
 
 def call_tool(context: RunContext, tool: Tool, given: Mapping[str, Any], *, approved: bool = False) -> dict[str, Any]:
@@ -39,7 +40,9 @@ def call_with_edit(context: RunContext, tool: Tool, given: Mapping[str, Any]) ->
 def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approved: bool) -> ToolFinished:
     context.raise_if_cancelled()
     if not tool.is_on:
-        raise ToolRefused(f"{tool.name} is switched off or denied. Allow it on the Tools page or in theme.yaml.")
+        raise ToolRefused(
+            "{name} is switched off or denied. Allow it on the Tools page or in theme.yaml.", name=tool.name
+        )
     call_id = uuid.uuid4().hex[:12]
     try:
         arguments = checked_arguments(tool, given)
@@ -51,9 +54,7 @@ def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approve
 
     if decision := context.journal.take_decision(tool.name, arguments):
         if not decision.approved:
-            refused = context.say(
-                fr=f"L'appel à {tool.name} a été refusé.", en=f"The call to {tool.name} was refused by the user."
-            )
+            refused = context.say("The call to {name} was refused by the user.", name=tool.name)
             raise ToolRefused(f"{refused} {decision.reason}".strip())
         call_id, arguments, approved = decision.call_id, decision.arguments, True
     # A plan used as a tool runs again, so that the calls inside it take their own entries from the journal.
@@ -67,7 +68,7 @@ def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approve
         call = f"{tool.name}({json.dumps(arguments, ensure_ascii=False)})"
         raise RunStopped(
             "needs_approval",
-            context.say(fr=f"Cet appel attend votre accord : {call}", en=f"This call needs your approval: {call}"),
+            context.say("This call needs your approval: {call}", call=call),
         )
     return _run(context, tool, arguments, call_id)
 
@@ -86,10 +87,7 @@ def _recorded(context: RunContext, tool: Tool, arguments: dict[str, Any], call_i
     context.emit(ApprovalRequested(call_id=call_id, tool=tool.name, arguments=arguments))
     raise RunStopped(
         "limit",  # and not "needs_approval", which tells a program that the run can be resumed
-        context.say(
-            fr=f"Arrêt avant {tool.name} : cet outil ne s'exécute que pour une vraie question, pas pour un essai.",
-            en=f"Stopped before {tool.name}: this tool runs only for a live question, not for a trial.",
-        ),
+        context.say("Stopped before {name}: this tool runs only for a live question, not for a trial.", name=tool.name),
     )
 
 
@@ -113,15 +111,30 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
         result = _as_result(tool, invoke() if tool.timeout is None else _within_limit(context, tool, invoke))
     except RunStopped as stopped:
         if stopped.stop == "cancelled" and tool.acts:
-            finish(error=outcome_unknown(tool.name, "was stopped midway"))
-            raise RunStopped("cancelled", f"{stopped} {outcome_unknown(tool.name, 'was stopped midway')}") from None
+            finish(error=outcome_unknown(tool.name, msg("was stopped midway")))
+            raise RunStopped(
+                "cancelled",
+                msg(
+                    "{stopped} {outcome_unknown}",
+                    stopped=stopped,
+                    outcome_unknown=outcome_unknown(tool.name, msg("was stopped midway")),
+                ),
+            ) from None
         raise
     except AiguillageError as error:
         return finish(error=str(error))
     except (Exception, SystemExit) as error:  # a theme's own code may raise anything
         place = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{Path(place.filename).name}, line {place.lineno}"
-        return finish(error=f"{tool.name} failed: {error} ({type(error).__name__} in {where})")
+        where = msg("{source}, line {lines}", source=Path(place.filename).name, lines=place.lineno)
+        return finish(
+            error=msg(
+                "{name} failed: {error} ({type} in {where})",
+                name=tool.name,
+                error=error,
+                type=type(error).__name__,
+                where=where,
+            )
+        )
     return finish(result=result)
 
 
@@ -131,18 +144,30 @@ def _within_limit(context: RunContext, tool: Tool, invoke: Callable[[], Any]) ->
     while not wait([outcome], timeout=0.1).done:
         context.raise_if_cancelled()
         if time.monotonic() > deadline:
-            late = f"did not answer within {tool.timeout:g} s"
-            cure = f"{tool.name} {late}. Check it, or raise tools.{tool.name}.timeout in theme.yaml."
+            late = msg("did not answer within {timeout} s", timeout=f"{tool.timeout:g}")
+            cure = msg(
+                "{name} {late}. Check it, or raise tools.{name}.timeout in theme.yaml.", name=tool.name, late=late
+            )
             raise ToolError(outcome_unknown(tool.name, late) if tool.acts else cure)
     return outcome.result()
 
 
 def outcome_unknown(tool: str, what_happened: str) -> str:
-    return f"{tool} {what_happened}: {OUTCOME_UNKNOWN}. Check whether it took effect before asking again."
+    return msg(
+        "{tool} {what_happened}: {outcome_unknown}. Check whether it took effect before asking again.",
+        tool=tool,
+        what_happened=what_happened,
+        outcome_unknown=OUTCOME_UNKNOWN,
+    )
 
 
 def _as_result(tool: Tool, value: Any) -> dict[str, Any]:
     plain = to_jsonable_python(value, fallback=plain_value, inf_nan_mode="null")
     if (size := len(json.dumps(plain, ensure_ascii=False))) > MAX_RESULT_CHARACTERS:
-        raise ToolError(f"{tool.name} gave {size:,} characters; the limit is {MAX_RESULT_CHARACTERS:,}. Ask for less.")
+        raise ToolError(
+            "{name} gave {size} characters; the limit is {max_result_characters}. Ask for less.",
+            name=tool.name,
+            size=f"{size:,}",
+            max_result_characters=f"{MAX_RESULT_CHARACTERS:,}",
+        )
     return plain if isinstance(plain, dict) else {"value": plain}

@@ -40,9 +40,12 @@ def tva_tool(amount: float, rate: float = 20, includes_tax: bool = False) -> dic
         includes_tax: True if the price is TTC, false if it is HT.
     """
     if not 0 <= rate <= 100:
-        raise ToolError(f"A VAT rate is a percentage from 0 to 100, not {rate:g}. Write 5.5 for 5.5 %.")
+        raise ToolError("A VAT rate is a percentage from 0 to 100, not {rate}. Write 5.5 for 5.5 %.", rate=f"{rate:g}")
     if abs(amount) >= _LARGEST_AMOUNT:
-        raise ToolError(f"The amount is too large to count in cents ({_LARGEST_AMOUNT:g} or more). Use calcul_tool.")
+        raise ToolError(
+            "The amount is too large to count in cents ({largest_amount} or more). Use calcul_tool.",
+            largest_amount=f"{_LARGEST_AMOUNT:g}",
+        )
     given, percent = Decimal(repr(amount)), Decimal(repr(rate))
     # One figure is rounded and the third follows from it, so that net + tax is always the total.
     with localcontext(Context(prec=50)):

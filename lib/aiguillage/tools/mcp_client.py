@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from aiguillage.errors import ToolError, did_you_mean
+from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.redaction import redact
@@ -78,19 +79,28 @@ def _with_oauth(
 
     config = config or _config(theme, name)
     if not (config.url and config.oauth):
-        raise ToolError(f"MCP server '{name}' does not use OAuth. If it should, add 'oauth: true' to it in theme.yaml.")
+        raise ToolError(
+            "MCP server '{name}' does not use OAuth. If it should, add 'oauth: true' to it in theme.yaml.", name=name
+        )
     try:
         submit(action(user_auth(with_secrets(config.url), config.oauth, theme.home))).result()
     except OAuthError as error:
-        cure = "Check its oauth settings, then try again."
-        raise ToolError(redact(f"OAuth with MCP server '{name}' failed: {error}. {cure}")) from None
+        cure = msg("Check its oauth settings, then try again.")
+        raise ToolError(
+            redact(msg("OAuth with MCP server '{name}' failed: {error}. {cure}", name=name, error=error, cure=cure))
+        ) from None
     if name in theme.config.mcp:
         reconnect(theme, name)
 
 
 def _config(theme: Theme, name: str) -> McpConfig:
     if name not in theme.config.mcp:
-        raise ToolError(f"The theme '{theme.name}' has no MCP server '{name}'. {did_you_mean(name, theme.config.mcp)}")
+        raise ToolError(
+            "The theme '{name}' has no MCP server '{name1}'. {hint}",
+            name=theme.name,
+            name1=name,
+            hint=did_you_mean(name, theme.config.mcp),
+        )
     return theme.config.mcp[name]
 
 
@@ -108,7 +118,12 @@ def _load(theme: Theme, config: McpConfig, connection: "Connection") -> Loaded:
         return Loaded(problems=[str(error)])
     read_only = config.read_only if isinstance(config.read_only, list) else []
     problems = [
-        f"MCP server '{connection.server.name}' has no tool '{name}'. {did_you_mean(name, offered)}"
+        msg(
+            "MCP server '{name}' has no tool '{name1}'. {hint}",
+            name=connection.server.name,
+            name1=name,
+            hint=did_you_mean(name, offered),
+        )
         for name in dict.fromkeys([*(config.tools or ()), *config.descriptions, *read_only])
         if name not in offered
     ]
@@ -147,5 +162,7 @@ def _call(
         return plain_result(connection.call(remote, given, timeout, context.raise_if_cancelled))
     except ToolError as error:
         if acts and isinstance(error, CallInterrupted):
-            raise ToolError(f"{outcome_unknown(name, 'was interrupted')} {error}") from None
-        raise ToolError(f"{name}: {error}") from None
+            raise ToolError(
+                "{outcome_unknown} {error}", outcome_unknown=outcome_unknown(name, msg("was interrupted")), error=error
+            ) from None
+        raise ToolError("{name}: {error}", name=name, error=error) from None

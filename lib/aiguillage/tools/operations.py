@@ -6,11 +6,12 @@ from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from aiguillage.errors import ToolError
+from aiguillage.messages import msg
 
 # Every whole number that a JSON reader can hold is exact, with digits to spare for 1/3*3.
 LARGEST_EXPONENT = 307
 DIGITS = 700
-TOO_LARGE = "The result is too large (1e308 or more). Use smaller numbers."
+TOO_LARGE = msg("The result is too large (1e308 or more). Use smaller numbers.")
 
 _SETTLED = Context(prec=350)
 # Irrational results are worked out to 60 digits and kept to 50, so that 27^(1/3) is 3.
@@ -26,7 +27,7 @@ def settled(value: Decimal) -> Decimal:
 def whole(value: Decimal, name: str) -> int:
     value = settled(value)
     if value != value.to_integral_value():
-        raise ToolError(f"{name} needs a whole number, not {float(value):g}.")
+        raise ToolError("{name} needs a whole number, not {float}.", name=name, float=f"{float(value):g}")
     return int(value)
 
 
@@ -52,7 +53,7 @@ def power(base: Decimal, exponent: Decimal) -> Decimal:
         return Decimal(exponent == 0)
     size = _WORKING.log10(_WORKING.abs(base)).fma(exponent, 0, Context())
     if abs(size) > LARGEST_EXPONENT + 1:
-        raise ToolError(TOO_LARGE if size > 0 else "The result is too small (under 1e-308). Use a smaller power.")
+        raise ToolError(TOO_LARGE if size > 0 else msg("The result is too small (under 1e-308). Use a smaller power."))
     if exponent == exponent.to_integral_value():
         return base**exponent
     if base < 0:

@@ -26,12 +26,13 @@ class OwnParts:
 
             if llm is not None and not isinstance(llm, LLM):
                 raise AiguillageError(
-                    f"llm must be a LlamaIndex LLM, not {type(llm).__name__}. To name a model, use model instead."
+                    "llm must be a LlamaIndex LLM, not {kind}. To name a model, use model instead.",
+                    kind=type(llm).__name__,
                 )
             if retriever is not None and not isinstance(retriever, BaseRetriever):
                 raise AiguillageError(
-                    f"retriever must be a LlamaIndex retriever, not {type(retriever).__name__}. "
-                    "An index gives one with as_retriever()."
+                    "retriever must be a LlamaIndex retriever, not {kind}. An index gives one with as_retriever().",
+                    kind=type(retriever).__name__,
                 )
         return cls(llm, retriever, [_as_tool(each) for each in _each_tool(tools)])
 
@@ -41,7 +42,11 @@ def acting(tools: list[Tool], acts: str | Collection[str]) -> list[Tool]:
     named, names = {acts} if isinstance(acts, str) else set(acts), [tool.name for tool in tools]
     # A misspelt name would let a tool act without approval.
     for unknown in sorted(named.difference(names)):
-        raise ToolError(f"acts names '{unknown}', which is none of the tools. {did_you_mean(unknown, names)}")
+        raise ToolError(
+            "acts names '{unknown}', which is none of the tools. {hint}",
+            unknown=unknown,
+            hint=did_you_mean(unknown, names),
+        )
     return [replace(tool, acts=True, approval="ask") if tool.name in named else tool for tool in tools]
 
 
@@ -57,12 +62,16 @@ def _as_tool(given: Any) -> Tool:
     if inspect.isroutine(given):
         return tool_from_function(given, "theme")
     if not hasattr(getattr(given, "metadata", None), "get_parameters_dict"):
-        raise ToolError(f"tools must hold LlamaIndex tools, tool specs or functions, not {type(given).__name__}.")
+        raise ToolError(
+            "tools must hold LlamaIndex tools, tool specs or functions, not {kind}.", kind=type(given).__name__
+        )
     metadata, name = given.metadata, given.metadata.name
     if not name:
-        raise ToolError(f"A {type(given).__name__} has no name. Give it one: the model calls tools by name.")
+        raise ToolError("A {kind} has no name. Give it one: the model calls tools by name.", kind=type(given).__name__)
     if getattr(given, "requires_context", False):
-        raise ToolError(f"{name} takes a workflow's Context, which plans and direct calls lack. Remove that argument.")
+        raise ToolError(
+            "{name} takes a workflow's Context, which plans and direct calls lack. Remove that argument.", name=name
+        )
     # FunctionTool puts the signature before the docstring; prompts have their own.
     described = re.sub(rf"^{re.escape(name)}\(.*\n?", "", metadata.description or "").strip()
     description = " ".join(described.split("\n\n")[0].split()) or name.replace("_", " ")

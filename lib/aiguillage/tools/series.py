@@ -40,7 +40,11 @@ class SeriesTools:
         series = self._read(values, shortest=2)
         positions = self._read(x, shortest=2).y if x not in (None, [], "") else list(range(len(series.y)))
         if len(positions) != len(series.y):
-            raise ToolError(f"x has {len(positions)} numbers and values has {len(series.y)}. Give one x a value.")
+            raise ToolError(
+                "x has {count} numbers and values has {count2}. Give one x a value.",
+                count=len(positions),
+                count2=len(series.y),
+            )
         if len(set(positions)) == 1:
             raise ToolError("Every x is the same, so there is no trend. Give different positions, or leave x out.")
         with localcontext(Context(prec=60)):
@@ -92,11 +96,17 @@ class SeriesTools:
                 labels, notes = list(column.labels), list(column.notes)
                 numbers = [float(value) for value in column.values]
             else:
-                raise ToolError(f"Cannot tell the numbers apart in '{shorten(numbers, 40)}'. Give a list: [1.5, 2, 3].")
+                raise ToolError(
+                    "Cannot tell the numbers apart in '{text}'. Give a list: [1.5, 2, 3].", text=shorten(numbers, 40)
+                )
         if len(numbers) < shortest:
-            raise ToolError(f"The series is too short: {len(numbers)} value(s). Give at least {shortest}.")
+            raise ToolError(
+                "The series is too short: {count} value(s). Give at least {shortest}.",
+                count=len(numbers),
+                shortest=shortest,
+            )
         if any(abs(number) > _LARGEST for number in numbers):
-            raise ToolError(f"A value is too large (over {_LARGEST:g}). Use a larger unit.")
+            raise ToolError("A value is too large (over {largest}). Use a larger unit.", largest=f"{_LARGEST:g}")
         return _Given(numbers, labels or list(range(1, len(numbers) + 1)), title, notes)
 
 
@@ -124,7 +134,10 @@ def _describe(values: list[Decimal], positions: list[Decimal]) -> dict[str, Deci
 
 def _checked(threshold: float | None) -> float | None:
     if threshold is not None and threshold <= 0:
-        raise ToolError(f"threshold must be above 0, not {threshold:g}. Give standard deviations, or leave it out.")
+        raise ToolError(
+            "threshold must be above 0, not {threshold}. Give standard deviations, or leave it out.",
+            threshold=f"{threshold:g}",
+        )
     return threshold
 
 

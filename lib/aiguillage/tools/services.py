@@ -95,4 +95,4 @@ def _call(theme: Theme, name: str, config: ServiceConfig, context: RunContext, /
         fetched, fetched_at = request(config, arguments, theme.folder)
         return dated_result(parse_reply(fetched, config.format), config, fetched_at, context.language)
     except AiguillageError as error:
-        raise ToolError(f"{name}: {error}") from None
+        raise ToolError("{name}: {error}", name=name, error=error) from None

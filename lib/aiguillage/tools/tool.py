@@ -132,14 +132,18 @@ def tool_from_function(function: Callable[..., Any], origin: Origin, *, name: st
     docstring = docstring_parser.parse(inspect.getdoc(function) or "")
     description = " ".join((docstring.description or "").split("\n\n")[0].split())
     if not description:
-        raise ToolError(f"{name} has no docstring. Add one sentence: the model chooses tools by it.")
+        raise ToolError("{name} has no docstring. Add one sentence: the model chooses tools by it.", name=name)
     notes = {parameter.arg_name: parameter.description for parameter in docstring.params}
     hints = get_type_hints(function, include_extras=True)
     parameters = list(inspect.signature(function).parameters.values())
     fields: dict[str, Any] = {}
     for position, parameter in enumerate(parameters[1:] if options.get("needs_context") else parameters):
         if parameter.name not in hints or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            raise ToolError(f"Argument '{parameter.name}' of {name} needs a name and a type, as in 'amount: float'.")
+            raise ToolError(
+                "Argument '{name}' of {name1} needs a name and a type, as in 'amount: float'.",
+                name=parameter.name,
+                name1=name,
+            )
         default = ... if parameter.default is parameter.empty else parameter.default
         described: dict[str, Any] = {"description": notes[parameter.name]} if notes.get(parameter.name) else {}
         # The alias lets an argument bear a name that pydantic keeps for itself, such as "copy".

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from aiguillage.errors import AiguillageError, ToolError, did_you_mean
+from aiguillage.messages import msg, msg_join
 from aiguillage.runs.context import RunContext
 from aiguillage.system.redaction import redact
 from aiguillage.theme import Theme
@@ -97,7 +98,7 @@ class Toolbox:
         tool = self._named(name, *_SOURCES, PLANS)
         if tool is None:
             hint = did_you_mean(name, [tool.name for tool in self.offered()])
-            raise ToolError(" ".join([f"No tool is named '{name}'.", hint, *self.problems()]))
+            raise ToolError(msg_join(" ", [msg("No tool is named '{name}'.", name=name), hint, *self.problems()]))
         return tool
 
     def call(self, context: RunContext, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -108,12 +109,17 @@ class Toolbox:
         names = [tool.name for tool in self._tools(*_SOURCES, PLANS)]
         twice = sorted({name for name in names if names.count(name) > 1})
         problems += [
-            f"'{name.partition('.')[2]}' asks again: its server was removed or changed since it was allowed. "
-            "Choose its approval again on the Tools page."
+            msg(
+                "'{partition}' asks again: its server was removed or changed since it was allowed. Choose its approval "
+                "again on the Tools page.",
+                partition=name.partition(".")[2],
+            )
             for name in sorted(self.lapsed)
             if name.startswith("mcp.") or self.may_be_remote(name.removeprefix("tools."))
         ]
-        return problems + [f"Two tools are named '{name}'; only the first is used. Rename one." for name in twice]
+        return problems + [
+            msg("Two tools are named '{name}'; only the first is used. Rename one.", name=name) for name in twice
+        ]
 
     def _named(self, name: str, *sources: str) -> Tool | None:
         # Describing table_tool loads every table.

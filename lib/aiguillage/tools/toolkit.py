@@ -7,6 +7,7 @@ import types
 from pathlib import Path
 
 from aiguillage.errors import ToolError
+from aiguillage.messages import msg
 from aiguillage.system.files import read_text
 from aiguillage.theme import Theme
 from aiguillage.tools.own import OwnParts, acting
@@ -35,7 +36,9 @@ def toolkit_tools(theme: Theme) -> Loaded:
             tools.append(tool_from_function(method, "theme", name=name))
         except Exception as error:
             code = getattr(inspect.unwrap(method), "__code__", None)
-            problems.append(f"{path}, line {code.co_firstlineno if code else 1}: {error}")
+            problems.append(
+                msg("{file}, line {line}: {fault}", file=path, line=code.co_firstlineno if code else 1, fault=error)
+            )
     faulty = methods.keys() - {tool.name for tool in tools}
     for name, part in parts.items():
         if not _is_llamaindex(part):  # a workshop's `tools` may be its hammers
@@ -43,13 +46,13 @@ def toolkit_tools(theme: Theme) -> Loaded:
         try:
             own[name] = getattr(OwnParts.checked(**{name: part}), name)
         except Exception as error:
-            problems.append(f"{path}: {error}")
+            problems.append(msg("{path}: {error}", path=path, error=error))
     declared = getattr(toolkit, "acts", ())
     try:
         acts = ({declared} if isinstance(declared, str) else set(declared)) - faulty
         return Loaded(acting([*tools, *own.pop("tools", ())], acts), problems, **own)
     except ToolError as error:
-        return Loaded(problems=[*problems, f"{path}: {error}"], is_broken=True)
+        return Loaded(problems=[*problems, msg("{path}: {error}", path=path, error=error)], is_broken=True)
 
 
 def _is_llamaindex(part: object) -> bool:
@@ -65,7 +68,9 @@ def _instantiate(path: Path, module_name: str) -> object:
     sys.modules[module_name] = module
     exec(compile(read_text(path), str(path), "exec"), module.__dict__)
     if not hasattr(module, CLASS_NAME):
-        raise ToolError(f"it defines no class {CLASS_NAME}. Put the tools in a class of that name")
+        raise ToolError(
+            "it defines no class {class_name}. Put the tools in a class of that name", class_name=CLASS_NAME
+        )
     return getattr(module, CLASS_NAME)()
 
 
@@ -74,4 +79,10 @@ def _locate(error: BaseException, path: Path) -> str:
     line, message = (lines[-1] if lines else 1), str(error)
     if isinstance(error, SyntaxError) and error.filename == str(path):
         line, message = error.lineno, error.msg
-    return f"{path}, line {line}: {type(error).__name__}: {message}. Its tools are off until this is fixed."
+    return msg(
+        "{path}, line {line}: {kind}: {message}. Its tools are off until this is fixed.",
+        path=path,
+        line=line,
+        kind=type(error).__name__,
+        message=message,
+    )

@@ -100,13 +100,14 @@ def _search(context: RunContext, service: str, search: Callable[[], Page]) -> di
         page = search()
     except FetchError as error:
         if error.status != 429:
-            failed = context.say(fr=f"La recherche sur {service} a échoué.", en=f"The search on {service} failed.")
-            raise ToolError(f"{failed} {error}") from None
-        wait = f"{error.retry_after:.0f} s" if error.retry_after else context.say(fr="un moment", en="a while")
+            failed = context.say("The search on {service} failed.", service=service)
+            raise ToolError("{failed} {error}", failed=failed, error=error) from None
+        wait = f"{error.retry_after:.0f} s" if error.retry_after else context.say("a while")
         raise ToolError(
             context.say(
-                fr=f"{service} limite le nombre de requêtes : aucun résultat. Réessayez dans {wait}.",
-                en=f"{service} is rate-limiting requests, so there is no result. Try again in {wait}.",
+                "{service} is rate-limiting requests, so there is no result. Try again in {wait}.",
+                service=service,
+                wait=wait,
             )
         ) from None
     return {"results": page.results[:_MOST_RESULTS], "more": page.more}

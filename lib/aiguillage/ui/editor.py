@@ -9,12 +9,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from aiguillage.messages import msg
 from aiguillage.system.files import write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.folder import UNSAVED_DRAFT
 from aiguillage.theme.merging import merged
 from aiguillage.theme.prompts import Prompts
-from aiguillage.ui.language import moment, reword, t
+from aiguillage.ui.language import moment, t, translate
 from aiguillage.ui.widgets import announce, bound, choose, code, reported, row
 
 Save = Callable[..., object]
@@ -117,7 +118,7 @@ def open_draft(theme: Theme, file: str) -> Draft:
 def prompt_variants(theme: Theme, name: str) -> dict[str, str]:
     """The texts of a prompt other than the one in use, by label: the unsaved draft, then earlier versions."""
     draft = open_draft(theme, Prompts(theme).file(name))
-    kept = {f"v{one.number} {reword(one.note)}".strip(): one.text for one in reversed(theme.versions(draft.file))}
+    kept = {f"v{one.number} {translate(one.note)}".strip(): one.text for one in reversed(theme.versions(draft.file))}
     texts = {t("my draft"): draft.text} | kept
     return {label: text for label, text in texts.items() if text != (theme.read(draft.file) or "")}
 
@@ -162,7 +163,7 @@ def history(draft: Draft, save: Save) -> None:
     if not versions:
         st.caption(t("No earlier version yet. Each save keeps one."))
         return
-    labels = {n: f"v{n} · {moment(kept.saved)} · {reword(kept.note) or '—'}" for n, kept in versions.items()}
+    labels = {n: f"v{n} · {moment(kept.saved)} · {translate(kept.note) or '—'}" for n, kept in versions.items()}
     first = next((number for number, kept in versions.items() if kept.text != draft.base), max(versions))
     key = f"version_{draft.key}_{len(labels)}"
     version = versions[choose(st.selectbox, t("Version"), labels, first, key=key)]
@@ -176,7 +177,7 @@ def history(draft: Draft, save: Save) -> None:
         restoring = was_saved and st.button(t("Restore this version"), icon=":material/history:", key="restore")
         st.button(t("Open it as a draft"), "reopen", on_click=draft.resume, args=(version.text,))
     if restoring:
-        _save(draft, save, version.text, f"restored v{version.number}")
+        _save(draft, save, version.text, msg("restored v{number}", number=version.number))
 
 
 def show_diff(old: str, new: str, old_name: str, new_name: str) -> None:

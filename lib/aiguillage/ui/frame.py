@@ -19,7 +19,7 @@ from aiguillage.system.catalogues import languages
 from aiguillage.theme import Theme, list_themes, load_theme
 from aiguillage.theme.catalog import GENERAL
 from aiguillage.ui.bench import Bench, installed_models
-from aiguillage.ui.language import language, reword, t
+from aiguillage.ui.language import language, t, translate
 from aiguillage.ui.navigation import link, pages, recall, remember, switch_theme
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.theme_panels import ask_for_trust, awaits_trust, edit_settings, new_theme, theme_badge
@@ -57,7 +57,7 @@ def _chosen_theme() -> Theme:
         try:
             theme = load_theme(name)
         except ThemeError as error:
-            st.warning(escape(reword(error)), icon=":material/link_off:")
+            st.warning(escape(translate(error)), icon=":material/link_off:")
         else:
             remember("theme", name)
             return theme
@@ -136,7 +136,7 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
         st.rerun()
     with st.container(gap="xxsmall"):
         if model.state == "ready":
-            st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(reword(model.text)))
+            st.caption(f":green[:material/check_circle:] {t('Model ready')}", help=escape(translate(model.text)))
             if model.faster:
                 offer = t("The built-in engine reads about three times as fast. To move to it, run:")
                 st.caption(f":material/bolt: {offer} `{model.faster}`")
@@ -144,7 +144,7 @@ def _status(engine: ChatEngine, was_ready: bool) -> None:
             waiting = t("Preparing the model")
             state = waiting if model.state == "preparing" else t("No model")
             meanwhile = t("Direct answers still work.")
-            st.caption(f":orange[:material/pending: **{state}.**] {meanwhile} {escape(reword(model.text))}")
+            st.caption(f":orange[:material/pending: **{state}.**] {meanwhile} {escape(translate(model.text))}")
             if model.fraction is not None:
                 st.progress(min(max(model.fraction, 0.0), 1.0))
         _phoenix_status(phoenix.status(engine.store))
@@ -157,4 +157,4 @@ def _phoenix_status(status: phoenix.Status) -> None:
         st.caption(f":material/pending: {t('Phoenix is starting')}")
     elif status.state == "down":
         notice = t("Phoenix is down. Runs are kept and sent later.")
-        st.caption(f":orange[:material/cloud_off:] {notice}", help=escape(reword(status.detail)) or None)
+        st.caption(f":orange[:material/cloud_off:] {notice}", help=escape(translate(status.detail)) or None)

@@ -31,9 +31,9 @@ def counted(count: int, one: str, many: str, /, **values: object) -> str:
     return catalogue(language()).counted(count, one, many, n=figure(count), **values)
 
 
-def reword(message: object) -> str:
+def translate(message: object) -> str:
     """An error or a notice of the library."""
-    return catalogue(language()).reword(str(message))
+    return catalogue(language()).translate(str(message))
 
 
 def figure(value: float, decimals: int = 0) -> str:

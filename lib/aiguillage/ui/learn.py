@@ -6,6 +6,7 @@ import streamlit as st
 
 from aiguillage.language.text import fold
 from aiguillage.learning.draft import draft_plan
+from aiguillage.messages import msg
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.language import model_calls, t
@@ -31,6 +32,6 @@ def review_plan(bench: Bench, run: Run, suggested_name: str = "") -> None:
         label = t("Review the draft")
         text = st.text_area(label, drafts[run.id].text, height=320, key=f"code_learn_{run.id}") or ""
         if st.button(t("Save the plan"), type="primary", key=f"save_plan_{run.id}"):
-            bench.engine.plans.save(name, text, note=f"learned from run {run.id}", expected=None)
+            bench.engine.plans.save(name, text, note=msg("learned from run {run}", run=run.id), expected=None)
             st.session_state[f"learned_{run.id}"] = name
             st.rerun()

@@ -12,7 +12,7 @@ from aiguillage.runs.store import UnknownRun
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.choices import offer_choices, show_inputs
-from aiguillage.ui.language import counted, duration, energy, model_calls, reword, stop_names, t, track_names
+from aiguillage.ui.language import counted, duration, energy, model_calls, stop_names, t, track_names, translate
 from aiguillage.ui.queries import show_query
 from aiguillage.ui.safe_text import answer_html, escape, passage_html
 from aiguillage.ui.sources import citation, show_source
@@ -86,14 +86,14 @@ def _draw(bench: Bench, run: Run, key: str, may_pick: bool = False) -> None:
             return
         _read_as(run)
         if run.stop == "error":
-            st.error(escape(reword(run.answer)), icon=":material/error:")
+            st.error(escape(translate(run.answer)), icon=":material/error:")
         elif run.choices and may_pick:
             offer_choices(bench, run)
         elif run.choices:
             st.text(run.answer)
         else:
             st.html(
-                answer_html(reword(run.answer) if run.stop == "cancelled" else answer_markdown(run), run.unverified)
+                answer_html(translate(run.answer) if run.stop == "cancelled" else answer_markdown(run), run.unverified)
             )
         show_inputs(run)
         _displays(run, key)
@@ -139,7 +139,7 @@ def _displays(run: Run, key: str) -> None:
 
 def _doubts(run: Run) -> None:
     for remote in (notice for notice in run.of_type(Notice) if notice.topic == "remote"):
-        st.warning(escape(reword(remote.text)), icon=":material/cloud_upload:")
+        st.warning(escape(translate(remote.text)), icon=":material/cloud_upload:")
     if run.from_model_knowledge:
         notice = t("From the model's own knowledge: no document or tool supports this answer.")
         st.warning(notice, icon=":material/psychology:")

@@ -18,7 +18,7 @@ from aiguillage.runs.events import (
     ToolStarted,
 )
 from aiguillage.runs.run import Run
-from aiguillage.ui.language import duration, figure, reword, t, track_names
+from aiguillage.ui.language import duration, figure, t, track_names, translate
 
 _DETAIL_CHARACTERS = 400
 
@@ -37,7 +37,7 @@ def activity(run: Run) -> str:
     """What a run under way is doing now."""
     match run.events[-1]:
         case Notice(topic="waiting", text=text):
-            return reword(text)
+            return translate(text)
         case ModelWorking(stage=stage, left_now=left):
             doing = {
                 "loading": t("The model is loading…"),
@@ -57,7 +57,7 @@ def activity(run: Run) -> str:
 def why(route: Route) -> str:
     ranked = sorted(route.scores.items(), key=lambda scored: -scored[1])
     lines = [
-        reword(route.reason),
+        translate(route.reason),
         route.query and f"{t('Read as:')} {route.query}",
         route.slots and f"{t('Slots:')} {_arguments(route.slots)}",
         ranked and f"{t('Scores:')} {' · '.join(f'{name} {figure(score, 2)}' for name, score in ranked)}",
@@ -73,7 +73,7 @@ def _describe(event: Event) -> tuple[str, str] | None:
         case Thought():
             return t("Thought"), event.text
         case Notice():
-            return t("Note"), reword(event.text)
+            return t("Note"), translate(event.text)
         case ModelCalled():
             read, written = figure(event.prompt_tokens), figure(event.output_tokens)
             tokens = t("{read} tokens read, {written} written", read=read, written=written)
@@ -81,7 +81,7 @@ def _describe(event: Event) -> tuple[str, str] | None:
         case ToolStarted():
             return f"{event.tool}({_arguments(event.arguments)})", "…"
         case ToolFinished():
-            outcome = reword(event.error) if event.error else _result(event.result or {})
+            outcome = translate(event.error) if event.error else _result(event.result or {})
             return f"{event.tool}({_arguments(event.arguments)})", outcome
         case ApprovalRequested():
             return t("Approval asked"), f"{event.tool}({_arguments(event.arguments)})"

@@ -16,7 +16,7 @@ from streamlit.runtime import Runtime
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, fold, shorten
 from aiguillage.system.spreadsheets import as_csv
-from aiguillage.ui.language import reword, t
+from aiguillage.ui.language import t, translate
 from aiguillage.ui.safe_text import escape
 
 Item = TypeVar("Item")
@@ -31,7 +31,7 @@ def reported() -> Iterator[None]:
     try:
         yield
     except AiguillageError as error:
-        st.error(escape(reword(error)), icon=":material/error:")
+        st.error(escape(translate(error)), icon=":material/error:")
     except Exception as bug:
         logging.getLogger("aiguillage").exception("A part of the page failed")
         with st.expander(t("Aiguillage hit a bug in this part of the page. Your drafts are kept."), icon="⚠️"):

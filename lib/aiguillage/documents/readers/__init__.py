@@ -11,6 +11,7 @@ from aiguillage.documents.limits import check_file_size, check_text_size
 from aiguillage.documents.readers.blocks import Block, MayRecognise
 from aiguillage.documents.readers.marks import opening_mark, settled
 from aiguillage.errors import AiguillageError, DocumentError
+from aiguillage.messages import msg
 
 _READERS = {
     ending: reader
@@ -43,8 +44,12 @@ def check_readable(name: str, size: int) -> None:
     """The refusals that need no look inside the file."""
     ending = _ending(name)
     if ending not in _READERS:
-        cure = f"Save it as {_SAVE_AS[ending]} or PDF." if ending in _SAVE_AS else f"Use {', '.join(_READERS)}."
-        raise DocumentError(f"'{ending}' is an unsupported format. {cure}")
+        cure = (
+            msg("Save it as {save_as} or PDF.", save_as=_SAVE_AS[ending])
+            if ending in _SAVE_AS
+            else f"Use {', '.join(_READERS)}."
+        )
+        raise DocumentError("'{ending}' is an unsupported format. {cure}", ending=ending, cure=cure)
     if not size:
         raise DocumentError("It is empty. Save it again with its content, or remove it.")
     check_file_size(size)
@@ -91,7 +96,9 @@ def _naming_damage(name: str) -> Iterator[None]:
     except Exception as error:  # on a damaged file, parsers raise anything from KeyError to RecursionError
         cause = str(error).strip().partition("\n")[0][:120] or type(error).__name__
         raise DocumentError(
-            f"It is corrupt, or not really a {_ending(name)} file ({cause}). Open it and save it again."
+            "It is corrupt, or not really a {ending} file ({cause}). Open it and save it again.",
+            ending=_ending(name),
+            cause=cause,
         ) from error
 
 

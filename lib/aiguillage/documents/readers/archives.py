@@ -9,8 +9,9 @@ from lxml import etree
 
 from aiguillage.documents.limits import check_unpacked_size
 from aiguillage.errors import DocumentError
+from aiguillage.messages import msg
 
-ENCRYPTED = "It is encrypted: it needs a password. Save a copy without one."
+ENCRYPTED = msg("It is encrypted: it needs a password. Save a copy without one.")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 

@@ -27,7 +27,9 @@ def office_blocks(data: bytes, kind: Any, *, italic_is_raised: bool = False) -> 
     except anydoc.EncryptedError as error:
         raise DocumentError(ENCRYPTED) from error
     except anydoc.ResourceLimitError as error:
-        raise DocumentError(f"It is too large or too deeply nested to be read ({error}). Split it.") from error
+        raise DocumentError(
+            "It is too large or too deeply nested to be read ({error}). Split it.", error=error
+        ) from error
     return list(_Converter(document, italic_is_raised).document())
 
 

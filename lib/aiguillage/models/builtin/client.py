@@ -53,8 +53,9 @@ def exchange(call: Call) -> Generator[Progress | None]:
             return
         if is_last_try or progress.outputs:
             raise ModelUnavailable(
-                "The built-in engine stopped in the middle of a call, as it does when memory runs out. "
-                f"Ask again: it restarts. If it stops again, close other programs, and read {process().log}."
+                "The built-in engine stopped in the middle of a call, as it does when memory runs out. Ask again: it "
+                "restarts. If it stops again, close other programs, and read {log}.",
+                log=process().log,
             )
 
 
@@ -81,7 +82,9 @@ def _connection() -> Connection:
     with storing(folder), FileLock(ensure_dir(folder) / "start.lock"):
         if connection := _connect() or (_connect() if _start() else None):
             return connection
-    raise ModelUnavailable(f"The built-in engine did not start. Read {process().log}, or set AIGUILLAGE_ENGINE=ollama.")
+    raise ModelUnavailable(
+        "The built-in engine did not start. Read {log}, or set AIGUILLAGE_ENGINE=ollama.", log=process().log
+    )
 
 
 def _connect() -> Connection | None:

@@ -11,6 +11,7 @@ from llama_index.core.llms.callbacks import llm_chat_callback, llm_completion_ca
 from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.tools import ToolSelection
 
+from aiguillage.messages import msg
 from aiguillage.models.builtin import store
 from aiguillage.models.builtin.client import exchange, news_of
 from aiguillage.models.builtin.prompts import split_calls
@@ -76,7 +77,7 @@ class BuiltinLLM(FunctionCallingLLM):
     ) -> list[ToolSelection]:
         calls = [block for block in response.message.blocks if isinstance(block, ToolCallBlock)]
         if error_on_no_tool_call and not calls:
-            raise ValueError("Expected at least one tool call, but got 0 tool calls.")
+            raise ValueError(msg("Expected at least one tool call, but got 0 tool calls."))
         return [
             ToolSelection(tool_id=str(number), tool_name=call.tool_name, tool_kwargs=call.tool_kwargs)
             for number, call in enumerate(calls)

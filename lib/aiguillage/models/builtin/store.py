@@ -11,6 +11,7 @@ import psutil
 
 from aiguillage.errors import ModelUnavailable
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.models.builtin.architectures import memory_needed, unconvertible_part
 from aiguillage.models.builtin.client import engine_dir
 from aiguillage.models.chat_template import jinja_template, read_settings
@@ -72,15 +73,17 @@ def fetch(model: str, report: Report) -> None:
         weights = sum(path.stat().st_size for path in source.glob("*.safetensors"))
         if not (weights and jinja_template(source)):
             raise ModelUnavailable(
-                f"{source} holds no chat model. Name a folder that has openvino_model.xml, "
-                "or safetensors with their config.json and chat template."
+                "{source} holds no chat model. Name a folder that has openvino_model.xml, or safetensors with their "
+                "config.json and chat template.",
+                source=source,
             )
         _need_convertible(model, source, weights)
         return _convert(model, source, target, report)
     if not model.startswith(HUB_PREFIX):
         raise ModelUnavailable(
-            f"'{model}' is one of Ollama's names, and the built-in engine was asked for. Name the model as "
-            "hf:OWNER/NAME or by its folder, or use Ollama."
+            "'{model}' is one of Ollama's names, and the built-in engine was asked for. Name the model as "
+            "hf:OWNER/NAME or by its folder, or use Ollama.",
+            model=model,
         )
     from aiguillage.models.hub import Download
 
@@ -102,15 +105,23 @@ def fetch(model: str, report: Report) -> None:
 
 def _need_files(model: str, names: set[str]) -> None:
     if missing := ", ".join(name for name in _CONVERTED if name not in names):
-        raise ModelUnavailable(f"{model} lacks {missing}. Export it again for OpenVINO GenAI, with its tokenizer.")
+        raise ModelUnavailable(
+            "{model} lacks {missing}. Export it again for OpenVINO GenAI, with its tokenizer.",
+            model=model,
+            missing=missing,
+        )
 
 
 def _need_convertible(model: str, source: Path, weight_bytes: int, *, is_downloaded: bool = False) -> None:
     config = read_settings(source / "config.json")
     if part := unconvertible_part(config):
         raise NotConvertible(
-            f"The built-in engine cannot convert {model} ({part}). It takes Llama, SmolLM3 and Qwen3 models, "
-            "and any that is already in OpenVINO's format. For this one, use Ollama."
+            msg(
+                "The built-in engine cannot convert {model} ({part}). It takes Llama, SmolLM3 and Qwen3 models, and "
+                "any that is already in OpenVINO's format. For this one, use Ollama.",
+                model=model,
+                part=part,
+            )
         )
     eight_bits = weight_bytes // (4 if "float32" in (config.get("dtype"), config.get("torch_dtype")) else 2)
     _need_room(model, source, eight_bits, 2 * eight_bits + weight_bytes * is_downloaded)
@@ -120,15 +131,21 @@ def _need_room(model: str, source: Path, weight_bytes: int, disk_bytes: int) -> 
     needed, total = memory_needed(read_settings(source / "config.json"), weight_bytes) + _OTHER_BYTES, total_memory()
     if total < needed:
         raise ModelUnavailable(
-            f"{model} needs a machine with {needed / 1e9:.1f} GB of memory, and this one has {total / 1e9:.1f}, so its "
-            "weights were not fetched. Name a smaller model, or a server on another machine with OLLAMA_HOST."
+            "{model} needs a machine with {needed} GB of memory, and this one has {total}, so its weights were not "
+            "fetched. Name a smaller model, or a server on another machine with OLLAMA_HOST.",
+            model=model,
+            needed=f"{needed / 1000000000.0:.1f}",
+            total=f"{total / 1000000000.0:.1f}",
         )
     begun = [folder for folder in (source, folder_of(model)) if folder != folder_named(model)]
     free = shutil.disk_usage(ensure_dir(engine_dir())).free
     if (lacking := disk_bytes - free - sum(path.stat().st_size for each in begun for path in each.rglob("*"))) > 0:
         raise ModelUnavailable(
-            f"Setting up {model} needs {lacking / 1e9:.1f} GB more on the disk of {engine_dir()}. "
-            "Free some space, or point AIGUILLAGE_CACHE at another disk."
+            "Setting up {model} needs {lacking} GB more on the disk of {folder}. Free some space, or point "
+            "AIGUILLAGE_CACHE at another disk.",
+            model=model,
+            lacking=f"{lacking / 1000000000.0:.1f}",
+            folder=engine_dir(),
         )
 
 
@@ -139,7 +156,7 @@ def total_memory() -> int:
 
 
 def _convert(model: str, source: Path, target: Path, report: Report) -> None:
-    converting = f"Converting {model.removeprefix(HUB_PREFIX)} for the built-in engine"
+    converting = msg("Converting {model} for the built-in engine", model=model.removeprefix(HUB_PREFIX))
     report(converting, None)
     pieces = ensure_dir(target / "pieces")
     # So that the libraries which read the tokenizer neither call the hub nor write elsewhere.
@@ -157,7 +174,10 @@ def _convert(model: str, source: Path, target: Path, report: Report) -> None:
     if child.returncode:
         why = shorten(said, 300) if child.returncode > 0 else f"signal {-child.returncode}"
         raise ModelUnavailable(
-            f"{model} could not be converted ({why}). Try again: it resumes. If it fails again, check the files "
-            f"in {source}, or use Ollama."
+            "{model} could not be converted ({why}). Try again: it resumes. If it fails again, check the files in "
+            "{source}, or use Ollama.",
+            model=model,
+            why=why,
+            source=source,
         )
     shutil.rmtree(pieces, ignore_errors=True)

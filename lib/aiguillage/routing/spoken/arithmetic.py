@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from aiguillage.language.numerals import format_number
+from aiguillage.messages import msg
 from aiguillage.routing.spoken import phrases
 from aiguillage.routing.spoken.grammar import Grammar, TooDeep
 from aiguillage.routing.spoken.lookalikes import doubtful_alone, never_a_sum
@@ -54,11 +55,12 @@ def calculation(grammar: Grammar, expression: str, reason: str) -> Reading | Non
         return ask_back(
             "calcul",
             sentence.language,
-            "the sum can be read in two ways",
-            fr=f"Ce calcul peut se lire de deux façons. Est-ce {shown} ? Réécrivez-le avec des parenthèses.",
-            en=f"This can be read in two ways. Is it {shown}? Write it again with brackets.",
+            msg("the sum can be read in two ways"),
+            msg("This can be read in two ways. Is it {shown}? Write it again with brackets.", shown=shown),
         )
-    return Reading("calcul", {"expression": expression, "shown": shown}, f"{reason} {shown}")
+    return Reading(
+        "calcul", {"expression": expression, "shown": shown}, msg("{reason} {shown}", reason=reason, shown=shown)
+    )
 
 
 def show(expression: str, language: str) -> str:
@@ -102,4 +104,4 @@ def _judge(grammar: Grammar, expression: str, span: range, cues: set[str]) -> Re
             # "I need 2 x 4" is an order, not a question.
             if span.start and {*body} <= {NUMBER, "x", "-", "/"} and {"i", "je", "j", "we"} & {*sentence.words}:
                 return None
-    return calculation(grammar, expression, "the whole question reads as")
+    return calculation(grammar, expression, msg("the whole question reads as"))

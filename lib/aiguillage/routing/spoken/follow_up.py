@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.language.numerals import json_number, parse_number
+from aiguillage.messages import msg
 from aiguillage.routing.spoken import phrases
 from aiguillage.routing.spoken.arithmetic import calculation
 from aiguillage.routing.spoken.courtesy import POLITE
@@ -81,7 +82,7 @@ def _next_step(sentence: Sentence, slots: Mapping[str, Any], value: float) -> Re
     expression, end = grammar.further_steps(*step)
     if phrases.CLOSING.cover(sentence.words[end:]) is None:
         return None
-    return calculation(grammar, expression, "it goes on from the last result:")
+    return calculation(grammar, expression, msg("it goes on from the last result:"))
 
 
 def _other_percentage(sentence: Sentence, expression: str) -> Reading | None:
@@ -92,7 +93,7 @@ def _other_percentage(sentence: Sentence, expression: str) -> Reading | None:
         new = grammar.apply(rules, 0)
         if earlier and new and new[1] == len(sentence.words) and not _names_a_year(sentence):
             changed = expression[: earlier.start(name)] + new[0] + expression[earlier.end(name) :]
-            return calculation(grammar, changed, "it changes one number of the last sum:")
+            return calculation(grammar, changed, msg("it changes one number of the last sum:"))
     return None
 
 
@@ -107,7 +108,7 @@ def _vat_on_result(sentence: Sentence, value: float | None) -> Reading | None:
         return None
     rate = {} if spelt[1] is None else {"rate": json_number(spelt[1])}
     slots = {"amount": value, "includes_tax": False, "asked": "total", **rate}
-    return Reading("tva", slots, "it adds VAT to the last result")
+    return Reading("tva", slots, msg("it adds VAT to the last result"))
 
 
 def _other_vat(sentence: Sentence, earlier: Mapping[str, Any]) -> Reading | None:
@@ -134,7 +135,7 @@ def _other_vat(sentence: Sentence, earlier: Mapping[str, Any]) -> Reading | None
         slots["asked"] = _ASKED[asked[1]]
     else:
         return None
-    return sentence.doubt("tva") or Reading("tva", slots, "it changes one thing in the last VAT question")
+    return sentence.doubt("tva") or Reading("tva", slots, msg("it changes one thing in the last VAT question"))
 
 
 def _same_series(sentence: Sentence, plan: str, earlier: Mapping[str, Any]) -> Reading | None:
@@ -148,4 +149,4 @@ def _same_series(sentence: Sentence, plan: str, earlier: Mapping[str, Any]) -> R
         request = read_request([*words, "alert" if plan == "alerte" else "outliers"], threshold)
     if request is None:
         return None
-    return Reading(request[0], {"values": earlier["values"], **request[1]}, "it asks about the same series")
+    return Reading(request[0], {"values": earlier["values"], **request[1]}, msg("it asks about the same series"))

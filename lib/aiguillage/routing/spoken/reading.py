@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from aiguillage.messages import msg
+from aiguillage.system.catalogues import catalogue
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -13,15 +16,12 @@ class Reading:
     """A question to ask back, in the user's language. The slots are then empty."""
 
 
-def ask_back(plan: str, language: str, reason: str, *, fr: str, en: str) -> Reading:
-    return Reading(plan, {}, reason, fr if language == "fr" else en)
+def ask_back(plan: str, language: str, reason: str, question: str) -> Reading:
+    return Reading(plan, {}, reason, catalogue(language).translate(question))
 
 
 def ask_which(plan: str, language: str, reason: str, first: str, second: str) -> Reading:
-    return ask_back(
-        plan,
-        language,
-        reason,
-        fr=f"Faut-il lire {first} ou {second} ? Reposez la question avec l'une de ces deux formes.",
-        en=f"Do you mean {first} or {second}? Ask again with one of these two forms.",
+    question = msg(
+        "Do you mean {first} or {second}? Ask again with one of these two forms.", first=first, second=second
     )
+    return ask_back(plan, language, reason, question)

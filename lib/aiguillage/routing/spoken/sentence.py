@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from aiguillage.language.numerals import Mention, find_numbers, format_number, with_plain_powers
 from aiguillage.language.text import fold, language_of
+from aiguillage.messages import msg
 from aiguillage.routing.spoken.reading import Reading, ask_which
 
 NUMBER = "#"
@@ -52,7 +53,9 @@ class Sentence:
                 decimal = format_number(small, self.language)
                 if decimal[-4:-3] in (",", "."):
                     decimal += "0"
-                return ask_which(plan, self.language, f"'{number.text}' has two readings", f"{large:f}", decimal)
+                return ask_which(
+                    plan, self.language, msg("'{text}' has two readings", text=number.text), f"{large:f}", decimal
+                )
         return None
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.language.numerals import json_number, parse_number_list
+from aiguillage.messages import msg
 from aiguillage.routing.spoken.courtesy import ASKING, COMPUTING, FRAME, POLITE
 from aiguillage.routing.spoken.notation import Rules
 from aiguillage.routing.spoken.reading import Reading, ask_back
@@ -88,7 +89,11 @@ def read_series(sentence: Sentence) -> Reading | None:
     if request[0] == "alerte" and len(values) < 3:  # "alert at 6 30"
         return None
     slots = {"values": [json_number(value) for value in values], **request[1]}
-    return Reading(request[0], slots, f"the whole question reads as {request[0]} on {len(values)} numbers")
+    return Reading(
+        request[0],
+        slots,
+        msg("the whole question reads as {request} on {count} numbers", request=request[0], count=len(values)),
+    )
 
 
 def without_threshold(sentence: Sentence) -> tuple[Decimal | None, list[str], list[int]]:
@@ -126,7 +131,6 @@ def _ask_for_separators(sentence: Sentence, plan: str) -> Reading:
     return ask_back(
         plan,
         sentence.language,
-        "the list can be split in several ways",
-        fr="Je ne sais pas comment lire cette liste. Séparez les nombres par des points-virgules : 1,5 ; 2 ; 1250.",
-        en="I cannot tell how to read this list. Put semicolons between the numbers, as in 1.5; 2; 1250.",
+        msg("the list can be split in several ways"),
+        msg("I cannot tell how to read this list. Put semicolons between the numbers, as in 1.5; 2; 1250."),
     )

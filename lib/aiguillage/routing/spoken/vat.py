@@ -7,6 +7,7 @@ import re
 from decimal import Decimal
 
 from aiguillage.language.numerals import json_number
+from aiguillage.messages import msg
 from aiguillage.routing.spoken.courtesy import ASKING, COMPUTING, FRAME, POLITE
 from aiguillage.routing.spoken.notation import Rules
 from aiguillage.routing.spoken.reading import Reading, ask_back
@@ -88,17 +89,20 @@ def read_vat(sentence: Sentence) -> Reading | None:
         return ask_back(
             "tva",
             sentence.language,
-            "a price, without what is wanted from it",
-            fr=f"Faut-il ajouter la TVA à {number.text}, ou l'en retirer ? Par exemple : « {number.text} HT en TTC ».",
-            en=f'Should VAT be added to {number.text}, or taken out? For example: "add VAT to {number.text}".',
+            msg("a price, without what is wanted from it"),
+            msg(
+                'Should VAT be added to {amount}, or taken out? For example: "add VAT to {amount}".', amount=number.text
+            ),
         )
     slots = {"amount": json_number(number.value), "includes_tax": sense[0], "asked": sense[1]}
     if rate is not None:
         slots["rate"] = json_number(rate)
     if sentence.currencies:
         slots["currency"] = min(sentence.currencies)
-    side = "including" if sense[0] else "excluding"
-    return Reading("tva", slots, f"the whole question reads as the {sense[1]} for {number.text} {side} VAT")
+    asked = {"net": msg("the net"), "tax": msg("the tax"), "total": msg("the total")}.get(sense[1], f"the {sense[1]}")
+    side = msg("including VAT") if sense[0] else msg("excluding VAT")
+    reason = msg("the whole question reads as {asked} for {amount} {side}", asked=asked, amount=number.text, side=side)
+    return Reading("tva", slots, reason)
 
 
 def spell(sentence: Sentence) -> tuple[str, Decimal | None, int] | None:

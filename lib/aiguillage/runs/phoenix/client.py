@@ -11,6 +11,7 @@ from typing import Any
 
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.runs.phoenix import address
 from aiguillage.system.redaction import register_secret
 
@@ -52,19 +53,35 @@ class Client:
                     return json.loads(content).get("data") if is_json else None
         except (OSError, ValueError, http.client.HTTPException) as error:
             reason = error.reason if isinstance(error, urllib.error.URLError) else error
-            cure = "Start it, or correct PHOENIX_COLLECTOR_ENDPOINT." if address.external_url() else "Try again soon."
-            raise PhoenixError(f"Phoenix does not answer at {self.url} ({reason}). {cure}") from error
-        cure = "Check PHOENIX_API_KEY." if reply.status in (401, 403) else "Check its address and its log."
+            cure = (
+                msg("Start it, or correct PHOENIX_COLLECTOR_ENDPOINT.") if address.external_url() else "Try again soon."
+            )
+            raise PhoenixError(
+                msg("Phoenix does not answer at {url} ({reason}). {cure}", url=self.url, reason=reason, cure=cure)
+            ) from error
+        cure = "Check PHOENIX_API_KEY." if reply.status in (401, 403) else msg("Check its address and its log.")
         said = shorten(content.decode(errors="replace"), 200)
-        raise PhoenixError(f"Phoenix at {self.url} refused {path} ({reply.status} {said}). {cure}", reply.status)
+        raise PhoenixError(
+            msg(
+                "Phoenix at {url} refused {path} ({status} {said}). {cure}",
+                url=self.url,
+                path=path,
+                status=reply.status,
+                said=said,
+                cure=cure,
+            ),
+            reply.status,
+        )
 
 
 def connect(home: Path) -> Client:
     """A client for a Phoenix that has just answered."""
     if address.switched_off():
-        raise PhoenixError("Phoenix is switched off. Unset AIGUILLAGE_PHOENIX to use it.")
+        raise PhoenixError(msg("Phoenix is switched off. Unset AIGUILLAGE_PHOENIX to use it."))
     if (url := address.find_url(home)) is None:
-        raise PhoenixError("Phoenix is not running. Open the app, which starts it, or set PHOENIX_COLLECTOR_ENDPOINT.")
+        raise PhoenixError(
+            msg("Phoenix is not running. Open the app, which starts it, or set PHOENIX_COLLECTOR_ENDPOINT.")
+        )
     client = Client(url, os.environ.get("PHOENIX_API_KEY", "") if address.external_url() else address.admin_key(home))
     client.call("GET", "/healthz", timeout=_HEALTH_SECONDS)
     return client

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from aiguillage.messages import msg
+
 
 def main(app: int) -> None:
     threading.Thread(target=_end_with, args=(psutil.Process(app),), daemon=True).start()
@@ -25,7 +27,7 @@ def main(app: int) -> None:
 
     # Phoenix's gRPC port opens on every interface whatever its settings say, and we send over HTTP.
     if not hasattr(phoenix.server.app, "GrpcServer"):
-        sys.exit("This version of Phoenix cannot be kept on loopback. Install the one that Aiguillage asks for.")
+        sys.exit(msg("This version of Phoenix cannot be kept on loopback. Install the one that Aiguillage asks for."))
     vars(phoenix.server.app)["GrpcServer"] = lambda *_, **__: nullcontext()
     sys.argv = ["phoenix", "serve"]
     phoenix.server.main.main()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from aiguillage.messages import msg
 from aiguillage.runs.phoenix import address
 from aiguillage.runs.phoenix.client import PhoenixError
 from aiguillage.system.files import ensure_dir, storing
@@ -44,7 +45,13 @@ class Server:
             return
         if self._starts == _MOST_STARTS:
             self._lock.release()
-            raise PhoenixError(f"Phoenix stopped {_MOST_STARTS} times. Read {self._log}, then restart the app.")
+            raise PhoenixError(
+                msg(
+                    "Phoenix stopped {most_starts} times. Read {log}, then restart the app.",
+                    most_starts=_MOST_STARTS,
+                    log=self._log,
+                )
+            )
         with storing(ensure_dir(self._folder)):
             try:
                 if not self._lock.is_locked:

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from aiguillage.documents.originals import find_original, original_content
 from aiguillage.engine import ChatEngine, Listener
+from aiguillage.messages import msg
 from aiguillage.runs import phoenix
 from aiguillage.runs.ratings import tap_thumb
 from aiguillage.runs.run import Run
@@ -53,10 +54,10 @@ async def decide(request: Request) -> Response:
     sent = await request.form(max_files=0)
     approve, reason = sent.get("decision") == "approve", str(sent.get("reason", ""))[:_MOST_TYPED]
     if approve and not visitor.may_approve:
-        raise Refused("Your account may not approve a call. Ask the owner.", status=403, code="may_not_approve")
+        raise Refused(msg("Your account may not approve a call. Ask the owner."), status=403, code="may_not_approve")
     # A page left open must not approve a later call of the same run, which its reader has not seen.
     if run.pending is None or run.pending.call_id != sent.get("call"):
-        raise Refused("This call has already been decided. Reload the page.", status=409, code="decided")
+        raise Refused(msg("This call has already been decided. Reload the page."), status=409, code="decided")
 
     def work(engine: ChatEngine, hear: Listener) -> Run:
         return engine.resume(run.id, approve, reason="" if approve else reason, on_event=hear, by=visitor.name)
@@ -71,7 +72,7 @@ async def pick(request: Request) -> Response:
     # A second click, or one on a page left open, shows the answer that was taken first.
     if not run.picked:
         if choice not in map(str, range(len(run.choices))):
-            raise Refused("This answer has no such choice. Reload the page.", status=400, code="no_such_choice")
+            raise Refused(msg("This answer has no such choice. Reload the page."), status=400, code="no_such_choice")
         await run_in_threadpool(lambda: desk.engine(theme).resume(run.id, choice=int(choice), by=visitor.name))
     return _back(request, theme, run)
 

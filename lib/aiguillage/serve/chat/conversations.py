@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 from aiguillage.runs.conversations import Conversations
 from aiguillage.serve.chat.pages import page
 from aiguillage.serve.desk import Desk, Job, Visitor
@@ -47,7 +48,7 @@ async def settle(job: Job) -> None:
 def home(request: Request) -> Response:
     visitor = present(request)
     if not visitor.themes:
-        raise Refused("None of your themes is served here. Ask the owner.", status=403, code="no_theme")
+        raise Refused(msg("None of your themes is served here. Ask the owner."), status=403, code="no_theme")
     return RedirectResponse(address_of(next(iter(visitor.themes.values()))), 303)
 
 
@@ -80,7 +81,7 @@ async def ask(request: Request) -> Response:
     question = str((await request.form(max_files=0)).get("question", "")).replace("\r\n", "\n")
     try:
         if any(job.conversation == conversation for job in desk.jobs if conversation):
-            raise Refused("The last answer is still coming. Send this once it is there.", status=409, code="busy")
+            raise Refused(msg("The last answer is still coming. Send this once it is there."), status=409, code="busy")
         job = desk.ask(theme, visitor.asker("chat"), question, conversation or uuid.uuid4().hex)
         await settle(job)
     except AiguillageError as error:

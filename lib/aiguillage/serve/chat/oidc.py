@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from aiguillage.errors import AiguillageError
+from aiguillage.messages import msg
 from aiguillage.serve.chat import sign_in
 from aiguillage.serve.guard import desk_of
 from aiguillage.serve.limits import Refused
@@ -66,7 +67,11 @@ class Provider:
             return await sign_in.welcome(request, account, request.session.pop("next", "/"))
         return sign_in.form(
             request,
-            Refused(f"'{email}' is not verified, or has no account here. Ask the owner.", status=403, code="sign_in"),
+            Refused(
+                msg("'{email}' is not verified, or has no account here. Ask the owner.", email=email),
+                status=403,
+                code="sign_in",
+            ),
         )
 
     async def _claims(self, request: Request) -> dict[str, Any]:
@@ -81,7 +86,9 @@ class Provider:
 
 def _failed(request: Request, error: Exception) -> Response:
     log.warning("An OpenID Connect sign-in failed: %r", error)
-    refusal = Refused("The provider did not sign you in. Try again, or tell the owner.", status=401, code="sign_in")
+    refusal = Refused(
+        msg("The provider did not sign you in. Try again, or tell the owner."), status=401, code="sign_in"
+    )
     return sign_in.form(request, refusal)
 
 
@@ -89,13 +96,21 @@ def _settings(file: Path) -> dict[str, str]:
     try:
         auth = tomllib.loads(read_text(file)).get("auth")
     except (OSError, tomllib.TOMLDecodeError) as error:
-        raise AiguillageError(f"{file} cannot be read ({error}). Give a TOML file with an [auth] section.") from None
+        raise AiguillageError(
+            "{file} cannot be read ({error}). Give a TOML file with an [auth] section.", file=file, error=error
+        ) from None
     auth = auth if isinstance(auth, dict) else {}
     # Streamlit also takes a provider in a section of its own, such as [auth.google].
     named = [section for section in auth.values() if isinstance(section, dict) and "client_id" in section]
     settings = auth | (named[0] if len(named) == 1 else {})
     if missing := ", ".join(name for name in _NEEDED if not (settings.get(name) and isinstance(settings[name], str))):
-        raise AiguillageError(f"The [auth] section of {file} lacks {missing}. Give them, for one provider.")
+        raise AiguillageError(
+            "The [auth] section of {file} lacks {missing}. Give them, for one provider.", file=file, missing=missing
+        )
     if urlsplit(settings["redirect_uri"]).path != _CALLBACK:
-        raise AiguillageError(f"The redirect_uri of {file} is wrong. Give this server's address, then {_CALLBACK}.")
+        raise AiguillageError(
+            "The redirect_uri of {file} is wrong. Give this server's address, then {callback}.",
+            file=file,
+            callback=_CALLBACK,
+        )
     return settings

@@ -32,7 +32,7 @@ def page(
 ) -> HTMLResponse:
     language = _language(request)
     words = catalogue(language)
-    given = {"language": language, "t": words.text, "reword": words.reword, "error": None, **values}
+    given = {"language": language, "t": words.text, "translate": words.translate, "error": None, **values}
     given["as_told"] = desk_of(request).as_told
     response = HTMLResponse(_templates().get_template(template).render(given), status, headers)
     if request.query_params.get("lang") == language:

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from aiguillage.messages import msg
 from aiguillage.serve.accounts import SESSION_SECONDS, Account, plain_name
 from aiguillage.serve.chat.pages import page
 from aiguillage.serve.guard import SESSION_COOKIE, desk_of
@@ -32,7 +33,7 @@ def form(request: Request, error: Refused | None = None, name: str = "") -> Resp
     if desk.first_key and (key := request.query_params.get("token")):
         if desk.is_first_key(key):
             return _with_session(request, desk.first_key, way_back(request))
-        error = Refused("This is not the key that the server printed.", status=401, code="sign_in")
+        error = Refused(msg("This is not the key that the server printed."), status=401, code="sign_in")
     status, provider = error.status if error else 200, request.app.state.provider
     return page(
         request,
@@ -56,7 +57,7 @@ async def with_password(request: Request) -> Response:
         return form(request, refusal, name)
     account = await asyncio.wrap_future(_checking.submit(desk.accounts.with_password, name, password))
     if account is None:
-        return form(request, Refused("The name or the password is wrong.", status=401, code="sign_in"), name)
+        return form(request, Refused(msg("The name or the password is wrong."), status=401, code="sign_in"), name)
     desk.rates.forget_guesses(name, origin)
     return await welcome(request, account, way_back(request))
 

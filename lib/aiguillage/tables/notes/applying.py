@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from aiguillage.errors import did_you_mean
 from aiguillage.language.text import fold
+from aiguillage.messages import msg
 from aiguillage.tables.database import Cell
 from aiguillage.tables.notes.format import Notes
 from aiguillage.tables.table import Column, Table, matching_names, undated
@@ -25,14 +26,28 @@ def with_notes(table: Table, notes: Notes) -> tuple[Table, list[str]]:
     def column(name: str) -> Column | None:
         if found := matching_names(name, table.schema):
             return table.schema[found[0]]
-        stale.append(f"Table '{table.name}' has no column '{name}'. {did_you_mean(name, table.schema, 40)}")
+        stale.append(
+            msg(
+                "Table '{name}' has no column '{name1}'. {hint}",
+                name=table.name,
+                name1=name,
+                hint=did_you_mean(name, table.schema, 40),
+            )
+        )
         return None
 
     def cells(column: Column, value: str) -> list[Cell]:
         known = table.values(column)
         found = [cell for cell in known if fold(str(cell)) == fold(value)]
         if not found:
-            stale.append(f"No row has '{value}' in column '{column.name}'. {did_you_mean(value, map(str, known))}")
+            stale.append(
+                msg(
+                    "No row has '{value}' in column '{name}'. {did_you_mean}",
+                    value=value,
+                    name=column.name,
+                    did_you_mean=did_you_mean(value, map(str, known)),
+                )
+            )
         return found
 
     schema, shown, usually, warnings = dict(table.schema), {}, {}, list(table.warnings)
@@ -48,7 +63,13 @@ def with_notes(table: Table, notes: Notes) -> tuple[Table, list[str]]:
         if (one := column(name)) and (kept := tuple(cell for value in values for cell in cells(one, value))):
             usually[one.name] = kept
         elif not table.turned:
-            warnings.append(f"The usual filter on '{name}' fits no row of '{table.name}', and is not applied.")
+            warnings.append(
+                msg(
+                    "The usual filter on '{name}' fits no row of '{table}', and is not applied.",
+                    name=name,
+                    table=table.name,
+                )
+            )
     noted = replace(
         table,
         schema=schema,

@@ -12,6 +12,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND, CallToolResult
 
 from aiguillage.errors import ToolError
+from aiguillage.messages import msg
 from aiguillage.tools.mcp.convert import RemoteTool
 from aiguillage.tools.mcp.loop import submit
 from aiguillage.tools.mcp.session import Session
@@ -56,13 +57,24 @@ class Connection:
         try:
             return reply.result()
         except TimeoutError:
-            late = f"did not answer within {timeout:g} s. Check it, or raise its timeout in theme.yaml."
+            late = msg(
+                "did not answer within {timeout} s. Check it, or raise its timeout in theme.yaml.",
+                timeout=f"{timeout:g}",
+            )
             raise CallInterrupted(f"{self._label} {late}") from None
         except Exception as error:
             if isinstance(error, MCPError) and error.code in (INVALID_PARAMS, METHOD_NOT_FOUND):
-                raise ToolError(f"{self._label} refused the call: {error.message}") from None
+                raise ToolError(
+                    "{label} refused the call: {message}", label=self._label, message=error.message
+                ) from None
             kind = ToolError if isinstance(error, ToolError | AuthorizationRequiredError) else CallInterrupted
-            raise kind(f"{self._label} failed during the call. {session.transport.explain(error)}") from None
+            raise kind(
+                msg(
+                    "{label} failed during the call. {explain}",
+                    label=self._label,
+                    explain=session.transport.explain(error),
+                )
+            ) from None
 
     def close(self) -> None:
         """Calls under way finish first. The next use connects anew."""
@@ -73,7 +85,7 @@ class Connection:
 
     @property
     def _label(self) -> str:
-        return f"MCP server '{self.server.name}'"
+        return msg("MCP server '{name}'", name=self.server.name)
 
     def _current(self, replacing: Session | None = None) -> Session:
         with self._lock:
@@ -94,7 +106,7 @@ class Connection:
         try:
             self._known_tools = tools = session.tools.result()
         except ToolError as error:
-            raise ToolError(f"{self._label} is unavailable. {error}") from None
+            raise ToolError("{label} is unavailable. {error}", label=self._label, error=error) from None
         return tools
 
 

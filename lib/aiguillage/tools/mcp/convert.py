@@ -10,6 +10,7 @@ from mcp import types
 
 from aiguillage.errors import ToolError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.system.redaction import redact
 from aiguillage.tools.tool import inline_references
 
@@ -53,7 +54,7 @@ def plain_result(result: types.CallToolResult) -> Any:
     """The structured result if there is one; else the text, parsed when it is a JSON object or list."""
     text = "\n".join(map(_text_of, result.content))
     if result.is_error:
-        raise ToolError(shorten(redact(text), 600) or "It failed and gave no reason.")
+        raise ToolError(shorten(redact(text), 600) or msg("It failed and gave no reason."))
     if (structured := result.structured_content) is not None:
         # The SDK's servers wrap whatever is not an object.
         return structured["result"] if isinstance(structured, dict) and list(structured) == ["result"] else structured

@@ -26,7 +26,7 @@ def user_auth(url: str, config: OAuthConfig, home: Path) -> oauth.UserAuth:
             http_client_factory=partial(httpx2.AsyncClient, trust_env=not is_loopback(url)),
         )
     except ValueError as fault:
-        raise ToolError(f"Its oauth settings are faulty: {fault}. Correct them in theme.yaml.") from None
+        raise ToolError("Its oauth settings are faulty: {fault}. Correct them in theme.yaml.", fault=fault) from None
     return app.auth(url, user_id="local")
 
 

@@ -12,6 +12,7 @@ from mcp import Client
 from mcp.types import CallToolResult
 
 from aiguillage.errors import ToolError
+from aiguillage.messages import msg
 from aiguillage.tools.mcp.convert import RemoteTool, remote_tool
 from aiguillage.tools.mcp.loop import submit
 from aiguillage.tools.mcp.transport import Server, Transport
@@ -52,10 +53,15 @@ class Session:
         finally:
             timer.cancel()
             self._client = None
-            self._fail("It was closed while starting. Try again.")
+            self._fail(msg("It was closed while starting. Try again."))
 
     def _give_up(self) -> None:
-        self._fail(f"It did not answer within {self._limit:g} s. Check it, or raise its connect_timeout in theme.yaml.")
+        self._fail(
+            msg(
+                "It did not answer within {limit} s. Check it, or raise its connect_timeout in theme.yaml.",
+                limit=f"{self._limit:g}",
+            )
+        )
         if self._scope:
             self._scope.cancel()
 
@@ -102,7 +108,7 @@ async def _list_tools(client: Client) -> list[RemoteTool]:
         if not page.next_cursor or page.next_cursor == cursor:
             return list(found.values())
         cursor = page.next_cursor
-    raise ToolError(f"Its list of tools does not end after {_MOST_PAGES} pages. Tell its author.")
+    raise ToolError("Its list of tools does not end after {most_pages} pages. Tell its author.", most_pages=_MOST_PAGES)
 
 
 @atexit.register

@@ -16,6 +16,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import shorten
+from aiguillage.messages import msg
 from aiguillage.system.addresses import is_loopback
 from aiguillage.system.network import user_agent
 from aiguillage.system.redaction import redact, register_secret
@@ -58,20 +59,31 @@ class Transport:
             return self._credentials_cure()
         if command := self._config.command:
             if isinstance(error, OSError):
-                return f"Cannot start {command[0]}: {error.strerror}. Check its command in theme.yaml."
+                return msg(
+                    "Cannot start {command}: {strerror}. Check its command in theme.yaml.",
+                    command=command[0],
+                    strerror=error.strerror,
+                )
             if isinstance(error, ConnectionClosedError):
                 said = f" It said: {words}." if (words := self._read_log()) else ""
-                return f"The program exited.{said} Run '{' '.join(command)}' in {self._server.folder} to see why."
+                return msg(
+                    "The program exited.{said} Run '{names}' in {folder} to see why.",
+                    said=said,
+                    names=" ".join(command),
+                    folder=self._server.folder,
+                )
         why = f"HTTP status {self._status}" if self._status >= 400 else str(error) or type(error).__name__
-        return f"{shorten(redact(why), 300).rstrip('.')}. Check that it is up, and its settings in theme.yaml."
+        return msg(
+            "{text}. Check that it is up, and its settings in theme.yaml.", text=shorten(redact(why), 300).rstrip(".")
+        )
 
     def _credentials_cure(self) -> str:
         if self._config.oauth:
             where = f'aiguillage login {self._server.name} --theme "{self._server.folder}"'
-            return f"It needs you to sign in, on the Tools page or with: {where}"
+            return msg("It needs you to sign in, on the Tools page or with: {where}", where=where)
         if self._config.token_env:
-            return f"It refused the token. Check {self._config.token_env}."
-        return "It refused access. Give it token_env, headers or oauth in theme.yaml."
+            return msg("It refused the token. Check {token_env}.", token_env=self._config.token_env)
+        return msg("It refused access. Give it token_env, headers or oauth in theme.yaml.")
 
     def _stdio(self, stack: AsyncExitStack) -> Any:
         program, *arguments = command_line(self._config.command or (), self._server.folder)

@@ -5,6 +5,7 @@ import os
 from typing import Any
 from urllib.parse import urlencode
 
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError
 from aiguillage.system.network import fetch, user_agent
 from aiguillage.theme.connections import WebSearchConfig
@@ -26,5 +27,5 @@ def json_object(content: bytes) -> dict[str, Any]:
     except ValueError:
         reply = None
     if not isinstance(reply, dict):
-        raise FetchError("Its reply is not the JSON expected. Check its address under web_search in theme.yaml.")
+        raise FetchError(msg("Its reply is not the JSON expected. Check its address under web_search in theme.yaml."))
     return reply

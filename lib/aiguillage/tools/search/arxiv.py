@@ -8,6 +8,7 @@ from typing import Any
 import feedparser
 
 from aiguillage.language.text import fold, word_set
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import get
@@ -35,10 +36,10 @@ def arxiv(config: WebSearchConfig, home: Path, query: str, newest: bool, page: i
     # As a stream, since feedparser takes bare bytes for a file's name if it can.
     feed = feedparser.parse(io.BytesIO(content))
     if not feed.get("version", "").startswith("atom"):
-        raise FetchError("Its reply is not an Atom feed. Check web_search.arxiv_url in theme.yaml.")
+        raise FetchError(msg("Its reply is not an Atom feed. Check web_search.arxiv_url in theme.yaml."))
     for entry in feed.entries:
         if "/api/errors" in entry.get("id", ""):
-            raise FetchError(f"It said: {entry.get('summary')}. Change the query.")
+            raise FetchError(msg("It said: {get}. Change the query.", get=entry.get("summary")))
     total = feed.feed.get("opensearch_totalresults", "")
     found = [item for entry in feed.entries for item in _paper(entry)]
     return Page(found, more=total.isdigit() and int(total) > start + PAGE_SIZE)

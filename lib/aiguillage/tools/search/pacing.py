@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError
 from aiguillage.system.files import ensure_dir, write_atomically
 
@@ -22,7 +23,9 @@ def turn(home: Path, service: str, gap: float, timeout: float) -> Iterator[float
     try:
         held = FileLock(folder / f"{service}.lock").acquire(timeout=timeout)
     except Timeout:
-        raise FetchError(f"Other requests to {service} are waiting. Try again in a moment.") from None
+        raise FetchError(
+            msg("Other requests to {service} are waiting. Try again in a moment.", service=service)
+        ) from None
     with held, pause_kept(home, service, deadline - time.monotonic(), gap) as left:
         yield left
 
@@ -33,7 +36,7 @@ def pause_kept(home: Path, service: str, timeout: float, gap: float = 0) -> Iter
     note = home / "pacing" / service
     wait = _seconds_to_wait(note)
     if wait >= timeout:
-        raise FetchError(f"{service} asked for a pause.", 429, wait)
+        raise FetchError(msg("{service} asked for a pause.", service=service), 429, wait)
     time.sleep(wait)
     try:
         yield timeout - wait

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
 from aiguillage.system.addresses import FetchError
 from aiguillage.theme.connections import WebSearchConfig
 from aiguillage.tools.search.api import contact, get, json_object
@@ -36,12 +37,17 @@ def wikipedia(config: WebSearchConfig, home: Path, query: str, language: Languag
     except FetchError as refusal:
         if refusal.status in (403, 429) and not re.search(r"\S@\S+\.|https?://|User:", contact(config)):
             raise FetchError(
-                "Wikipedia refuses or limits programs that give no contact. "
-                "Put an e-mail address or a URL in web_search.contact in theme.yaml, or in AIGUILLAGE_CONTACT."
+                msg(
+                    "Wikipedia refuses or limits programs that give no contact. Put an e-mail address or a URL in "
+                    "web_search.contact in theme.yaml, or in AIGUILLAGE_CONTACT."
+                )
             ) from None
         if refusal.status == 403:
             raise FetchError(
-                "Wikipedia refuses this program or this network (403). Check web_search.contact, or try again later."
+                msg(
+                    "Wikipedia refuses this program or this network (403). Check web_search.contact, or try again "
+                    "later."
+                )
             ) from None
         raise
     if error := reply.get("error"):  # sent with status 200

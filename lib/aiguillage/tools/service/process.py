@@ -32,7 +32,11 @@ class _Program:
                 stderr=subprocess.STDOUT,
             )
         except OSError as error:
-            raise ToolError(f"Cannot start {command[0]}: {error.strerror}. Check the command in theme.yaml.") from None
+            raise ToolError(
+                "Cannot start {command}: {strerror}. Check the command in theme.yaml.",
+                command=command[0],
+                strerror=error.strerror,
+            ) from None
         self.origin = ""
         self.last_lines: deque[str] = deque(maxlen=3)
         self.settled = threading.Event()
@@ -72,8 +76,11 @@ def origin_of_command(command: Sequence[str], folder: Path) -> str:
         program.stop()
         said = shorten(" ".join(program.last_lines), 300) or "nothing"
         raise ToolError(
-            f"'{' '.join(command)}' gave no address. It must print one such as http://127.0.0.1:PORT"
-            f" within {START_SECONDS} s, unbuffered. It printed: {said}"
+            "'{names}' gave no address. It must print one such as http://127.0.0.1:PORT within {start_seconds} s, "
+            "unbuffered. It printed: {said}",
+            names=" ".join(command),
+            start_seconds=START_SECONDS,
+            said=said,
         )
     return program.origin
 

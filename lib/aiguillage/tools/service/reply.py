@@ -35,7 +35,9 @@ def parse_reply(fetched: Fetched, declared: str) -> Any:
         return _rows(text) if form == "csv" else as_number(text)
     except (ValueError, RecursionError):
         start = shorten(" ".join(text[:200].split()), 60)
-        raise ToolError(f"The reply is not valid JSON: it starts with '{start}'. Check its format.") from None
+        raise ToolError(
+            "The reply is not valid JSON: it starts with '{start}'. Check its format.", start=start
+        ) from None
 
 
 def _guess_format(text: str, content_type: str) -> str:
@@ -83,13 +85,21 @@ def pick(data: Any, path: str) -> Any:
         name = re.split(r"[.\[]", path)[0]
         if len(alike := matching_names(name, data)) == 1:
             return pick(data[alike[0]], path[len(name) :].removeprefix("."))
-        raise ToolError(f"The reply has no '{name}'. {did_you_mean(name, data)}")
+        raise ToolError("The reply has no '{name}'. {hint}", name=name, hint=did_you_mean(name, data))
     if not isinstance(data, list):
-        raise ToolError(f"The reply has {shorten(json.dumps(data), 40)} where '{path}' was expected. Check the path.")
+        raise ToolError(
+            "The reply has {text} where '{path}' was expected. Check the path.",
+            text=shorten(json.dumps(data), 40),
+            path=path,
+        )
     if index := re.match(r"\[(-?\d+)\]\.?|(-?\d+)(?:\.|$)", path):
         position = int(index[1] or index[2])
         if not -len(data) <= position < len(data):
-            raise ToolError(f"The reply has {len(data)} items, so none at {position}. Check the arguments.")
+            raise ToolError(
+                "The reply has {count} items, so none at {position}. Check the arguments.",
+                count=len(data),
+                position=position,
+            )
         return pick(data[position], path[index.end() :])
     parts = [pick_if_present(item, path) for item in data]
     if data and all(part is None for part in parts):

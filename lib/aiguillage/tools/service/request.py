@@ -49,7 +49,7 @@ def build_url(config: ServiceConfig, arguments: Mapping[str, Any]) -> str:
     for segment in urlsplit(template).path.split("/"):
         # Percent-encoding leaves dots alone, and a server reads these three as another path.
         if (names := PLACEHOLDER.findall(segment)) and filled(segment) in ("", ".", ".."):
-            raise ToolError(f"'{names[0]}' cannot be '{texts[names[0]]}'. Give a name.")
+            raise ToolError("'{names}' cannot be '{texts}'. Give a name.", names=names[0], texts=texts[names[0]])
     url = with_secrets(filled(template), _encode)
     in_url = PLACEHOLDER.findall(template)
     query = urlencode({name: text for name, text in texts.items() if name not in in_url}, quote_via=quote)

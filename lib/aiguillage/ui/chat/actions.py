@@ -14,7 +14,7 @@ from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.chat.case_form import save_case
 from aiguillage.ui.lab.cures import approve_in_chat
-from aiguillage.ui.language import reword, strategy_names, t
+from aiguillage.ui.language import strategy_names, t, translate
 from aiguillage.ui.learn import review_plan
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import side_by_side
@@ -67,7 +67,7 @@ def _tap(bench: Bench, run: Run, thumb: int | None) -> None:
     try:
         tap_thumb(bench.store, run.id, None if thumb is None else bool(thumb))
     except AiguillageError as refusal:  # a callback's error would be drawn at the top of the page, out of sight
-        st.toast(escape(reword(refusal)), icon=":material/edit_note:")
+        st.toast(escape(translate(refusal)), icon=":material/edit_note:")
     phoenix.notify(bench.store)
 
 
@@ -100,4 +100,4 @@ def _correct_route(bench: Bench, run: Run) -> None:
         if correction.effective:
             st.success(escape(t("This question now goes to {plan}.", plan=plan)))
         else:
-            st.warning(escape(reword(correction.message)))
+            st.warning(escape(translate(correction.message)))

@@ -10,7 +10,7 @@ from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import as_json
 from aiguillage.runs.run import Run
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import number_style, reword, t
+from aiguillage.ui.language import number_style, t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce
 
@@ -28,7 +28,7 @@ def save_case(bench: Bench, run: Run) -> None:
     try:
         proposed = expected_of(run, bench.store, correction or "", existing)
     except LabError as error:
-        st.caption(escape(reword(error)))
+        st.caption(escape(translate(error)))
         proposed = existing.expectations if existing else {}
     typed = _fields(proposed, run.id)
     if st.button(t("Update the case") if existing else t("Save the case"), type="primary", key=f"save_case_{run.id}"):

@@ -8,7 +8,7 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import JOB, index_in_background
 from aiguillage.ui.documents.intake import Intake, take_in
 from aiguillage.ui.jobs import forget_job
-from aiguillage.ui.language import counted, reword, t
+from aiguillage.ui.language import counted, t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import row, set_param
 
@@ -37,7 +37,7 @@ def upload(bench: Bench, busy: bool) -> None:
 def last_upload(bench: Bench) -> None:
     intake: Intake = st.session_state.get(f"intake_{bench.theme.key}", Intake())
     if intake.refused:
-        causes = [f"- **{escape(name)}**: {escape(reword(cause))}" for name, cause in intake.refused.items()]
+        causes = [f"- **{escape(name)}**: {escape(translate(cause))}" for name, cause in intake.refused.items()]
         title = counted(
             len(causes), "{n} file refused; it replaced nothing", "{n} files refused; they replaced nothing"
         )

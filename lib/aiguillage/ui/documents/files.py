@@ -10,7 +10,7 @@ from aiguillage.theme.config import DocumentConfig
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
 from aiguillage.ui.documents.indexing import index_in_background
-from aiguillage.ui.language import counted, figure, reword, t
+from aiguillage.ui.language import counted, figure, t, translate
 from aiguillage.ui.safe_text import escape, passage_html
 from aiguillage.ui.sources import citation, original
 from aiguillage.ui.widgets import announce, confirmed, empty_state, paged, reported, row, text_table
@@ -69,7 +69,7 @@ def file_table(files: list[FileState]) -> list[FileState]:
             t("Passages"): file.passages,
             t("Date"): file.date,
         }
-        | ({t("Cause"): reword(file.problem)} if any_problem else {})
+        | ({t("Cause"): translate(file.problem)} if any_problem else {})
         for file in shown
     ]
     with st.container(key="files"):
@@ -93,7 +93,7 @@ def file_panel(bench: Bench, files: dict[str, FileState]) -> None:
             forget_reports(bench)
             announce(t("{name} is removed.", name=file.source))
     if file.state in ("failed", "waiting"):
-        st.warning(escape(reword(file.problem)) or t("Not indexed yet."))
+        st.warning(escape(translate(file.problem)) or t("Not indexed yet."))
         return
     _validity(bench, file)
     passages = paged(bench.engine.knowledge.passages(file.source), PASSAGES_A_PAGE, file.source)

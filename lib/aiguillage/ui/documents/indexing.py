@@ -8,7 +8,7 @@ from aiguillage.documents.backlog import Backlog
 from aiguillage.documents.ingestion import IngestReport, Progress
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.jobs import Job, job_result, start_job
-from aiguillage.ui.language import counted, figure, reword, t
+from aiguillage.ui.language import counted, figure, t, translate
 from aiguillage.ui.safe_text import escape
 
 JOB = "ingest"
@@ -65,10 +65,11 @@ def last_ingest(bench: Bench) -> None:
         else:
             st.info(t("Other files: {added} added, {updated} updated.", added=added, updated=updated))
             causes = [
-                f"- **{escape(name)}**: {escape(reword(cause))}" for name, cause in list(report.problems.items())[:20]
+                f"- **{escape(name)}**: {escape(translate(cause))}"
+                for name, cause in list(report.problems.items())[:20]
             ]
             st.warning("\n".join(causes), title=counted(len(report.problems), "{n} not indexed", "{n} not indexed"))
         for versions in report.versions[:20]:
-            st.info(escape(reword(versions)), icon=":material/history:")
+            st.info(escape(translate(versions)), icon=":material/history:")
         for problem in filter(None, [report.embedder_problem, report.reranker_problem]):
-            st.warning(escape(reword(problem)))
+            st.warning(escape(translate(problem)))

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from aiguillage.documents.base import KnowledgeBase
 from aiguillage.errors import AiguillageError, TableError
 from aiguillage.language.text import fold
+from aiguillage.messages import msg, msg_join
 from aiguillage.tables import Tables
 from aiguillage.theme import Theme
 
@@ -61,7 +62,9 @@ def _check_table(name: str, content: bytes) -> None:
         trial.add_file(f"tables/{name}", content)
         tables = Tables(trial)
         if not any(table.size for table in tables.all()):
-            raise TableError(" ".join(tables.problems()) or "It has no row under its headings. Export it again.")
+            raise TableError(
+                msg_join(" ", tables.problems()) or msg("It has no row under its headings. Export it again.")
+            )
 
 
 def _is_spreadsheet(name: str) -> bool:

@@ -6,7 +6,7 @@ from aiguillage.documents.freshness import SHARE_SECONDS
 from aiguillage.documents.linked import linked_folders, list_linked
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.indexing import index_in_background
-from aiguillage.ui.language import reword, t
+from aiguillage.ui.language import t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import reported, row
 
@@ -28,4 +28,4 @@ def link_folders(bench: Bench, busy: bool) -> None:
                     knowledge.unlink(name)
                     index_in_background(bench)
             for cause in list_linked(name, folder, SHARE_SECONDS).unreachable.values():
-                st.warning(escape(reword(cause)), icon=":material/cloud_off:")
+                st.warning(escape(translate(cause)), icon=":material/cloud_off:")

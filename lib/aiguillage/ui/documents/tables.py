@@ -8,7 +8,7 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
 from aiguillage.ui.documents.files import confirm_removal
 from aiguillage.ui.documents.sheet_layout import sheet_layout
-from aiguillage.ui.language import counted, reword, t
+from aiguillage.ui.language import counted, t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, empty_state, reported, row, table
 
@@ -20,7 +20,7 @@ def tables(bench: Bench) -> None:
     families = catalog.families()
     for problem in catalog.problems():
         if all(problem != family.warning for family in families):
-            st.warning(escape(reword(problem)), icon=":material/warning:")
+            st.warning(escape(translate(problem)), icon=":material/warning:")
     for family in families:
         _ask_how_they_combine(bench, family)
     if not (stored := list(theme.files("tables"))):

@@ -13,7 +13,7 @@ from aiguillage.theme.prompts import PROMPTS
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.editor import prompt_variants
 from aiguillage.ui.lab.report import show_report
-from aiguillage.ui.language import counted, moment, reword, strategy_names, t
+from aiguillage.ui.language import counted, moment, strategy_names, t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import (
     announce,
@@ -135,7 +135,7 @@ def _follow(experiment: Experiment, reported_so_far: int) -> None:
 def _offer_to_resume(bench: Bench, experiment: Experiment, progress: Progress) -> None:
     stopped = t("Stopped at")
     st.warning(
-        f"{stopped} {progress.done} / {progress.total}. {escape(reword(progress.error))}", icon=":material/pause:"
+        f"{stopped} {progress.done} / {progress.total}. {escape(translate(progress.error))}", icon=":material/pause:"
     )
     if st.button(t("Resume"), "resume", type="primary", icon=":material/play_arrow:"):
         with reported():

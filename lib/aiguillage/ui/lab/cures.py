@@ -16,7 +16,7 @@ from aiguillage.runs.run import Run
 from aiguillage.theme.approved import approved_in
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.lab.terms import may_define
-from aiguillage.ui.language import model_calls, reword, t
+from aiguillage.ui.language import model_calls, t, translate
 from aiguillage.ui.navigation import link, trace_link
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, reported, row
@@ -72,7 +72,7 @@ def offer_cures(bench: Bench, item: ReviewItem) -> None:
 def offer_renewal(bench: Bench, item: ReviewItem) -> None:
     key = f"{item.question}~{item.answer}"
     from_tables = any(one.from_tables for one in approved_in(bench.theme).answers if one.question == item.question)
-    st.caption(escape(reword(item.why)))
+    st.caption(escape(translate(item.why)))
     if item.is_query:
         st.code(item.answer, "sql", wrap_lines=True)
     elif not from_tables and (passage := _best_today(bench, item.question)):
@@ -108,14 +108,14 @@ def approve_in_chat(bench: Bench, run: Run) -> None:
 def _report(cured: Cure) -> None:
     saved = t("It is saved as a case.") if cured.case else ""
     show = {"cured": st.warning if cured.contradiction else st.success, "not_cured": st.error, "unjudged": st.info}
-    show[cured.state](f"{escape(reword(cured.message))}  \n{saved}")
+    show[cured.state](f"{escape(translate(cured.message))}  \n{saved}")
 
 
 def _says_it_is_live(bench: Bench, run: Run, place: Any) -> bool:
     try:
         refuse_if_live(run, bench.engine.router)
     except ApprovalError as refusal:
-        place.info(escape(reword(refusal)), icon=":material/sensors:")
+        place.info(escape(translate(refusal)), icon=":material/sensors:")
         return True
     return False
 

@@ -13,7 +13,7 @@ from aiguillage.lab.report import Report, Result, Saving, Tally, build_report
 from aiguillage.language.text import shorten
 from aiguillage.runs import phoenix
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import counted, duration, energy, figure, language, reword, t
+from aiguillage.ui.language import counted, duration, energy, figure, language, t, translate
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import track_badge
 from aiguillage.ui.safe_text import escape
@@ -112,7 +112,7 @@ def _wrong_answers(report: Report) -> None:
         with st.container(border=True, gap="xsmall"):
             _heading(result)
             _result(result, t("Trace"))
-            st.caption(escape("; ".join(map(reword, result.faults.values()))))
+            st.caption(escape("; ".join(map(translate, result.faults.values()))))
     if len(wrong) > _MOST_LISTED:
         st.caption(t("The CSV file has the others."))
 

@@ -10,7 +10,7 @@ from aiguillage.ui.editor import prompt_variants, show_diff
 from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_job
 from aiguillage.ui.lab.compare import no_cases_yet
 from aiguillage.ui.lab.report import tally_table
-from aiguillage.ui.language import reword, t
+from aiguillage.ui.language import t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, row
 
@@ -82,7 +82,7 @@ def _describe(progress: tuple[int, int]) -> tuple[float, str]:
 
 
 def _verdict(bench: Bench, tuning: Tuning) -> None:
-    (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(reword(tuning.summary))}")
+    (st.success if tuning.winner else st.info)(f"**{escape(tuning.prompt)}**. {escape(translate(tuning.summary))}")
     halves = {
         t("While choosing"): tuning.choosing,
         t("Held out"): tuning.held_out,

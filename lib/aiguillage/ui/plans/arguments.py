@@ -11,6 +11,7 @@ import streamlit as st
 from aiguillage.errors import PlanError
 from aiguillage.language.numerals import is_number
 from aiguillage.language.text import as_json
+from aiguillage.messages import msg
 from aiguillage.plans.references import split_template
 from aiguillage.tools.arguments import fits
 from aiguillage.tools.tool import alternatives
@@ -75,7 +76,7 @@ def _argument(
         refusal = t(
             "The tool cannot take '{value}' here. It wants: {kind}.", value=value, kind=_kind(kinds) + _bounds(forms[0])
         )
-        fields.complain(f"{refusal} {cure}")
+        fields.complain(msg("{refusal} {cure}", refusal=refusal, cure=cure))
 
 
 def _another_key(fields: Fields, at: Place, known: list[str], picks: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import reword, t
+from aiguillage.ui.language import t, translate
 from aiguillage.ui.navigation import trace_link
 from aiguillage.ui.run_view import show_run, track_badge
 from aiguillage.ui.safe_text import escape
@@ -47,7 +47,7 @@ def show_conflicts(bench: Bench, name: str, text: str) -> None:
         is_run = can_be_rehearsed(router.library, plan)
         conflicts = [*check_plans(router, only=name), *(rehearse(router, plan) if is_run else ())]
     for conflict in conflicts:
-        st.warning(escape(reword(conflict)), icon=":material/call_split:")
+        st.warning(escape(translate(conflict)), icon=":material/call_split:")
     if conflicts or not router.library.is_active(name):
         return
     if not plan.tests.match:

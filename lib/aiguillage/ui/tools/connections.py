@@ -9,6 +9,7 @@ import yaml
 
 from aiguillage.errors import ThemeError
 from aiguillage.language.text import as_json
+from aiguillage.messages import value_in
 from aiguillage.theme import Theme
 from aiguillage.theme.connections import PLACEHOLDER, McpConfig, ServiceConfig
 from aiguillage.theme.strict_yaml import load_strict, parse_yaml
@@ -129,7 +130,8 @@ def _checked(model: type[Config], fields: dict[str, Any], more: str) -> tuple[di
     try:
         return settings, load_strict(model, yaml.safe_dump(settings), "form")
     except ThemeError as error:  # a form has no lines to point at
-        raise ThemeError(re.sub(r"^form, line \d+: (the file: )?", "", str(error))) from None
+        fault = value_in(str(error), "fault")
+        raise ThemeError(value_in(fault, "fault") if value_in(fault, "where") == "the file" else fault) from None
 
 
 def _valid_name(name: str) -> str:

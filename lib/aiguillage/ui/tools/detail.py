@@ -14,7 +14,7 @@ from aiguillage.tools.permissions import set_approval
 from aiguillage.tools.tool import Tool
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
-from aiguillage.ui.language import counted, duration, figure, moment, reword, t
+from aiguillage.ui.language import counted, duration, figure, moment, t, translate
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.schema_form import argument_fields
 from aiguillage.ui.widgets import bound, chart, code, reported, row, table
@@ -69,7 +69,7 @@ def _figures(tool: Tool, usage: ToolUsage | None) -> None:
     calls.metric(t("Calls / failed"), f"{figure(usage.calls)} / {usage.failures}" if usage else "0")
     speed.metric(t("Mean time"), duration(usage.mean_seconds) if usage else None)
     if usage and usage.last_error:
-        st.warning(escape(reword(usage.last_error)), icon=":material/warning:")
+        st.warning(escape(translate(usage.last_error)), icon=":material/warning:")
 
 
 def _settings(theme: Theme, tool: Tool) -> None:

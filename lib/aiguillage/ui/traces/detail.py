@@ -14,7 +14,7 @@ from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat.approval import ask_for_approval, show_edits
 from aiguillage.ui.editor import show_diff
-from aiguillage.ui.language import duration, energy, figure, moment, reword, t
+from aiguillage.ui.language import duration, energy, figure, moment, t, translate
 from aiguillage.ui.messages import show_message, show_messages
 from aiguillage.ui.navigation import link
 from aiguillage.ui.run_view import show_run, track_badge
@@ -187,7 +187,7 @@ def _tool_call(bench: Bench, call: ToolFinished, number: int) -> None:
     with given:
         show_message(t("Arguments"), as_json(call.arguments, 2))
     with returned:
-        show_message(t("Result"), reword(call.error) if call.error else as_json(call.result, 2))
+        show_message(t("Result"), translate(call.error) if call.error else as_json(call.result, 2))
     for index, passage in enumerate(_passages(call)):
         show_source(bench.theme, passage.model_copy(update={"support": passage.excerpt}), f"found_{number}_{index}")
 

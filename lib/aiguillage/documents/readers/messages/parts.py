@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
-ENCRYPTED = "It is encrypted. Open it in your mailbox and print it to PDF."
+from aiguillage.messages import msg
+
+ENCRYPTED = msg("It is encrypted. Open it in your mailbox and print it to PDF.")
 
 
 class Body(NamedTuple):

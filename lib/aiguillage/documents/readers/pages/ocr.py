@@ -61,7 +61,9 @@ def _run(picture: Any, *options: str, check: bool = True) -> str:
             command, input=saved.getvalue(), capture_output=True, env=environment, timeout=_SECONDS_A_PAGE, check=check
         )
     except (subprocess.SubprocessError, OSError) as error:
-        raise DocumentError(f"OCR failed on it ({type(error).__name__}). Scan it again at 300 dpi.") from error
+        raise DocumentError(
+            "OCR failed on it ({kind}). Scan it again at 300 dpi.", kind=type(error).__name__
+        ) from error
     return done.stdout.decode(errors="replace")
 
 

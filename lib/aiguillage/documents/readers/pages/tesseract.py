@@ -38,8 +38,9 @@ def tesseract() -> list[str]:
         return command
     cause = shorten((done.stderr.strip().splitlines() or ["no message"])[-1], 200)
     raise OcrUnavailable(
-        f"It needs OCR, which could not be installed from conda-forge ({cause}). "
-        "Check the connection and ingest again, or install Tesseract with its French data."
+        "It needs OCR, which could not be installed from conda-forge ({cause}). Check the connection and ingest again, "
+        "or install Tesseract with its French data.",
+        cause=cause,
     )
 
 
