@@ -19,6 +19,7 @@ from answer_sets import OFFICES
 from aiguillage import ChatEngine
 from aiguillage.lab.cases import read_cases
 from aiguillage.runs.context import RunContext
+from aiguillage.tracks.documents.reader import Reader
 
 COLD, WARM, SAMPLED = 2, 6, 3
 # A process that stays up, as the app does.
@@ -87,7 +88,7 @@ def time_samples(theme: Path, model: str, questions: list[str]) -> None:
     assistant, rows = ChatEngine(theme, model).assistant, []
     for question in questions:
         context = RunContext(question, "fr", live=False)
-        passages, reader = assistant.retrieve(context), assistant.reader(context)
+        passages, reader = assistant.retrieve(context), Reader.of(assistant, context)
         one, eight = (
             reader.readings(question, passages, "", most, lambda _: False) and context.events[-1] for most in (1, 8)
         )

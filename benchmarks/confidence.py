@@ -10,14 +10,14 @@ from unittest.mock import patch
 
 from answers import chosen, engine_for, outcome, parse_options, saved
 
-from aiguillage.agents.observations import passages_seen
-from aiguillage.agents.reader import Reader
 from aiguillage.answering import decide
 from aiguillage.lab.cases import Case
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import ModelCalled
 from aiguillage.runs.run import Run
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tracks.documents import reading
+from aiguillage.tracks.documents.reader import Reader
 from aiguillage.tracks.documents.reading import SAMPLES, read_passages, readings
 
 

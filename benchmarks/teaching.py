@@ -19,13 +19,13 @@ from answers import outcome
 from corpora import read_jsonl
 
 from aiguillage import ChatEngine
-from aiguillage.answering.approved import is_approved
 from aiguillage.answering.gather import table_embedder
-from aiguillage.answering.same_question import Asked, Leeway, asked, differences, have_one_form, likeness
 from aiguillage.lab.cases import Case, read_cases
 from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 from aiguillage.runs.events import Event, Routed
 from aiguillage.runs.run import Run
+from aiguillage.tracks.approved.answer import is_approved
+from aiguillage.tracks.approved.same_question import Asked, Leeway, asked, differences, have_one_form, likeness
 
 HERE = Path(__file__).parent
 OFFICES = ("syndic", "haulage")
@@ -96,7 +96,7 @@ def pairs(work: Path, office: str) -> None:
 
 
 def fit(work: Path, office: str) -> None:
-    """Prints the weights of answering/rewording.py."""
+    """Prints the weights of tracks/approved/rewording.py."""
     from sklearn.linear_model import LogisticRegression
 
     embedders, leeway = (load_embedder(), load_embedder(DEFAULT_SECOND_EMBEDDER)), Leeway(is_a_figure=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from aiguillage.agents.preview import preview_messages
+from aiguillage.answering.preview import preview_messages
 from aiguillage.language.text import estimate_tokens
 from aiguillage.runs.events import Strategy
 from aiguillage.runs.search import RunFilter, search_runs

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.transcript import REMEMBERED_TURNS
 from aiguillage.answering.assembly import Assembly, Parts
 from aiguillage.answering.history import History, recalled, turns_of
 from aiguillage.answering.pipeline import choose_route, execute, execute_call
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
 from aiguillage.language.text import as_json, detect_language, well_formed
+from aiguillage.models.transcript import REMEMBERED_TURNS
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.routing.router import Router

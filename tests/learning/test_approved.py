@@ -4,9 +4,9 @@ import pytest
 from scripted_model import Reply
 
 from aiguillage import AiguillageError, ChatEngine, Response, cure, find_failure, renew, review_queue, score, withdraw
-from aiguillage.answering.same_question import Leeway, asked, likeness
 from aiguillage.lab.cases import Case, theme_cases
 from aiguillage.models.embedder import load_embedder
+from aiguillage.tracks.approved.same_question import Leeway, asked, likeness
 
 YEAR = date.today().year - 1
 RULES = f"""\

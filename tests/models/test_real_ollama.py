@@ -12,6 +12,7 @@ from models.tiny_llama import tiny_llama
 from waiting import eventually
 
 from aiguillage import ChatEngine
+from aiguillage.answering.warming import warm_up
 from aiguillage.errors import ModelError
 from aiguillage.lab.diagnosis import diagnose
 from aiguillage.lab.readiness import model_state
@@ -84,7 +85,7 @@ def test_samples_are_drawn_in_turn_and_again_from_the_same_seed(make_theme):
 
 def test_a_model_in_our_ollama_stays_there_and_the_faster_engine_is_offered(make_theme, monkeypatch, tmp_path):
     theme = make_theme(SHORT)
-    ChatEngine(theme).assistant.warm(lambda: False)
+    warm_up(ChatEngine(theme).assistant, lambda: False)
     monkeypatch.delenv("AIGUILLAGE_ENGINE")
     monkeypatch.setattr(ollama_server.shutil, "which", lambda name, path=None: path and "ollama")
     monkeypatch.setattr(store, "engine_dir", lambda: tmp_path)
@@ -97,7 +98,7 @@ def test_a_model_in_our_ollama_stays_there_and_the_faster_engine_is_offered(make
 
 
 def test_the_server_refuses_a_long_prompt_rather_than_cut_it(make_theme):
-    ChatEngine(make_theme(SHORT)).assistant.warm()
+    warm_up(ChatEngine(make_theme(SHORT)).assistant)
     request = Request([Message(role="user", content="filler " * 9000)], max_tokens=5, context_tokens=4096)
     with pytest.raises(ModelError, match="does not fit the context"):
         complete(provision.find_model(TINY), request, Completion(), lambda: None)
@@ -140,7 +141,7 @@ def test_the_server_is_on_loopback_shared_and_stops_on_request():
 
 def test_a_stopped_server_is_started_and_the_model_loaded_ahead(make_theme):
     assistant = ChatEngine(make_theme(SHORT)).assistant
-    assistant.warm(lambda: False)  # fetches the model on a new machine
+    warm_up(assistant, lambda: False)  # fetches the model on a new machine
     ollama_server.managed().stop()
     assistant.load_ahead()
     assert eventually(lambda: (endpoint := provision.find_model(TINY)) and provision.loaded_model(endpoint))

@@ -212,7 +212,7 @@ def test_nothing_is_loaded_for_a_direct_answer_or_a_look_at_the_route(model, mak
 
 def test_a_slow_call_says_what_it_does_and_how_long_it_should_take(model, make_theme, monkeypatch, tmp_path):
     monkeypatch.setenv("AIGUILLAGE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("aiguillage.agents.calls._WORTH_TELLING_SECONDS", 0)
+    monkeypatch.setattr("aiguillage.models.calls._WORTH_TELLING_SECONDS", 0)
     model.says("Light scatters.", Reply("Three months.", delay=0.15))
     first, run = ask(), ChatEngine(make_theme(LEASE)).ask(NOTICE)
     assert all(event.seconds_left is None for event in first.of_type(ModelWorking))

@@ -1,6 +1,7 @@
 import pytest
 
 from aiguillage import ChatEngine
+from aiguillage.answering.warming import warm_up
 
 LEASE = {"theme.yaml": "retrieval: {embedder: none}", "documents/lease.md": "The notice period is three months."}
 
@@ -13,9 +14,9 @@ def own_cache(monkeypatch, tmp_path):
 
 def test_a_head_is_read_in_steps_and_only_once(make_theme, model):
     assistant = ChatEngine(make_theme(LEASE)).assistant
-    assistant.warm()
+    warm_up(assistant)
     steps = len(model.heads)
-    assistant.warm()
+    warm_up(assistant)
     assert len(model.heads) == steps > 5 and "extracts" in model.heads[0]
 
 
@@ -28,5 +29,5 @@ def test_warming_ends_when_a_question_comes(make_theme, model):
             runs.append(engine.ask("What is the notice period?"))
         return True
 
-    engine.assistant.warm(ask_after_two_steps)
+    warm_up(engine.assistant, ask_after_two_steps)
     assert len(model.heads) == 2 and [run.stop for run in runs] == ["answered"]

@@ -1,1 +1,1 @@
-"""The model at work: three loops on LlamaIndex, and the reading of passages."""
+"""Three loops on LlamaIndex, and the assistant that starts them."""

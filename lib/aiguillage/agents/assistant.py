@@ -1,52 +1,27 @@
-"""The one interface to the model, for the engine, plans and the router. LlamaIndex loads at the first call."""
+"""A theme's model with its prompts and tools: it starts a loop, or makes one call. LlamaIndex loads at the first."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
-from aiguillage.agents.observations import material_text, passages_in
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import Wording
+from aiguillage.agents.steering import Steering
 from aiguillage.errors import ToolError
+from aiguillage.models.wording import Wording
 from aiguillage.runs.context import Candidate, RunContext
-from aiguillage.runs.events import Passage, RequestedCall, Route, Thought
+from aiguillage.runs.events import Passage, RequestedCall, Thought
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
-from aiguillage.tools.tool import Tool
+from aiguillage.tools.observations import material_text, passages_in
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from aiguillage.agents.calls import Caller
-    from aiguillage.agents.reader import Reader
-    from aiguillage.agents.single_call import SingleCall
+    from aiguillage.models.calls import Caller
+    from aiguillage.models.single_call import SingleCall
 
 LoopName = Literal["guided", "classic", "native"]
 # Enough of a head to tell it from the others.
 _TELLING_CHARACTERS = 40
-
-
-@dataclass(frozen=True)
-class Steering:
-    """How a plan or the router narrows the loop. The last five are the Route's."""
-
-    tools: list[str] | None = None
-    prompt: str = ""
-    thought: str = ""
-    """An opening thought."""
-    format: str = ""
-    """How the answer should look, in addition to the header's general format."""
-    query: str | None = None
-    retrieve_first: bool = False
-    first_calls: Sequence[RequestedCall] = ()
-    leads: Sequence[str] | None = None
-    tables: Sequence[str] | None = None
-
-    @classmethod
-    def of(cls, route: Route) -> Self:
-        return cls(None, "", "", "", route.query, route.retrieve_first, route.first_calls, route.leads, route.tables)
-
-
 UNSTEERED = Steering()
 
 
@@ -68,7 +43,7 @@ class Assistant:
 
     @property
     def wording(self) -> Wording:
-        return Wording(self.prompts or Prompts(self.theme), self.toolbox)
+        return Wording(self.prompts or Prompts(self.theme), self.toolbox.config.persona, self.toolbox.prompt_lines)
 
     def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Candidate:
         from aiguillage.agents.classic import ClassicLoop
@@ -86,7 +61,8 @@ class Assistant:
             context.emit(Thought(text=steering.thought))
         tools = [tool for tool in self.toolbox.offered() if steering.tools is None or tool.name in steering.tools]
         kinds: dict[str, type[Loop]] = {"guided": GuidedLoop, "classic": ClassicLoop, "native": NativeLoop}
-        return drive(kinds[loop](self.caller(context), self.wording, tools, steering, material_text(fetched)))
+        material = material_text(fetched)
+        return drive(kinds[loop](self.caller(context), self.wording, self.toolbox, tools, steering, material))
 
     def retrieve(self, context: RunContext, query: str | None = None) -> list[Passage]:
         return passages_in(self.toolbox.call(context, "rag_search", {"query": query or context.question}))
@@ -107,34 +83,6 @@ class Assistant:
     ) -> Any:
         return self._single(context, model).fill(prompt, schema, purpose)
 
-    def with_summary(self, search: Tool) -> Tool:
-        """rag_search, made to summarise its passages if the theme gives it a prompt of its own."""
-        if not self.wording.prompts.get("rag_summary").strip():
-            return search
-
-        def search_and_summarise(context: RunContext, **arguments: Any) -> dict[str, Any]:
-            result = search.function(*([context] if search.needs_context else []), **arguments)
-            if not (passages := passages_in(result)):
-                return result
-            return {**result, "summary": self.reader(context).summary(arguments["query"], passages)}
-
-        return replace(search, function=search_and_summarise, needs_context=True, timeout=None)
-
-    def warm(self, still_wanted: Callable[[], bool] = lambda: True) -> None:
-        """Load the model and have the server cache the likely heads. It stops for any question."""
-        from aiguillage.agents.query_writer import table_opening
-        from aiguillage.models.warming import warm
-
-        context = RunContext("", live=False)
-        caller = self.caller(context)
-        if self.llm is not None or not caller.endpoint.is_local:  # it may charge for the calls
-            return
-        heads = [] if self.toolbox.has_nothing_to_read("rag_search") else [self.reader(context).opening("?")]
-        heads += [table_opening(context, self.wording, "?")] if self.theme.has_files("tables") else []
-        heads = heads or [Transcript(context, self.wording.header(), "?", self.wording.examples())]
-        requests = [caller.request(head.messages(caller.prompt_budget), max_tokens=1) for head in heads]
-        warm(caller.endpoint, requests if requests[0].reserved else requests[:1], still_wanted)
-
     def load_ahead(self) -> None:
         """Returns at once. Loading the model takes about as long as a first search, so the two go together."""
         from aiguillage.models.loading import load_ahead
@@ -143,21 +91,16 @@ class Assistant:
             load_ahead(self.model, self.toolbox.config.limits.context_tokens, self._reserved)
 
     def caller(self, context: RunContext, model: str | None = None) -> "Caller":
-        from aiguillage.agents.calls import Caller
+        from aiguillage.models.calls import Caller
 
         limits, llm = self.toolbox.config.limits, None if model else self.llm
         return Caller(context, limits, model or self.model, self.wait_for_model, llm, self._reserved)
-
-    def reader(self, context: RunContext) -> "Reader":
-        from aiguillage.agents.reader import Reader
-
-        return Reader(self.caller(context), self.wording)
 
     @property
     def _reserved(self) -> str:
         return self.wording.prompts.render("table_header")[:_TELLING_CHARACTERS]
 
     def _single(self, context: RunContext, model: str | None = None) -> "SingleCall":
-        from aiguillage.agents.single_call import SingleCall
+        from aiguillage.models.single_call import SingleCall
 
         return SingleCall(self.caller(context, model), self.wording)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from aiguillage.agents.classic_parser import parse_step
 from aiguillage.agents.loop import Loop, Observed, Turn
-from aiguillage.agents.reply_text import without_thinking
-from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.language.text import shorten
 from aiguillage.messages import msg
+from aiguillage.models.reply_text import without_thinking
+from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from aiguillage.agents.loose_arguments import parse_arguments
-from aiguillage.agents.reply_text import without_thinking
+from aiguillage.models.reply_text import without_thinking
 from aiguillage.runs.events import RequestedCall
 
 _KEYWORDS = {

@@ -4,16 +4,16 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.loop import Loop, Observed, Turn
-from aiguillage.agents.reply_text import without_thinking
 from aiguillage.agents.step_schema import ANSWER, step_schema
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
 from aiguillage.messages import msg
+from aiguillage.models.reply_text import without_thinking
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tables import Tables
+from aiguillage.tools.known import numbers_in
 from aiguillage.tools.tool import CALCULATOR, Tool
 
 STEP_TOKENS = 300
@@ -93,7 +93,7 @@ class GuidedLoop(Loop):
             return [tool for tool in tools if tool in led or (tool.name == CALCULATOR and self.transcript.steps)]
         if steering.tools is not None:
             return tools
-        toolbox, has_figures = self.wording.toolbox, bool(self.known().numbers())
+        toolbox, has_figures = self.toolbox, bool(self.known().numbers())
         reads_tables = toolbox.theme.has_files("tables") and (steering.tables != [] or bool(self.context.history))
 
         def has_work(tool: Tool) -> bool:
@@ -104,7 +104,7 @@ class GuidedLoop(Loop):
         return list(filter(has_work, tools))
 
     def _schema(self, offered: Sequence[Tool]) -> dict[str, Any]:
-        series = Tables(self.wording.toolbox.theme).series_references()
+        series = Tables(self.toolbox.theme).series_references()
         series = [name for name in series if name.startswith(tuple(self.steering.tables or ()))] or series
         # With nothing in hand, an answer could only be made up.
         must_call = bool(self.steering.leads) and not (self.transcript.steps or self.transcript.material)

@@ -9,21 +9,22 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from aiguillage.agents.assistant import Steering
-from aiguillage.agents.calls import Caller
-from aiguillage.agents.grounding import Known
-from aiguillage.agents.observations import observation
-from aiguillage.agents.reply_text import ANSWER_STOP, without_echo, without_thinking
-from aiguillage.agents.transcript import Transcript, earlier_turns
-from aiguillage.agents.wording import ANSWER_IN, Wording
+from aiguillage.agents.steering import Steering
 from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.messages import msg
+from aiguillage.models.calls import Caller
+from aiguillage.models.reply_text import ANSWER_STOP, without_echo, without_thinking
+from aiguillage.models.transcript import Transcript, earlier_turns
+from aiguillage.models.wording import ANSWER_IN, Wording
 from aiguillage.runs.context import Candidate, RunStopped
 from aiguillage.runs.events import Message, Notice, RequestedCall
 from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_with_edit
+from aiguillage.tools.known import Known
+from aiguillage.tools.observations import observation
 from aiguillage.tools.tool import Tool
+from aiguillage.tools.toolbox import Toolbox
 
 _DATE_WORDS = ("date", "day", "jour")
 _REPEATS = "repeats"
@@ -58,10 +59,17 @@ class Loop(ABC):
     """How often a model is told that it repeats itself, or lacks a value, before the run ends."""
 
     def __init__(
-        self, caller: Caller, wording: Wording, tools: Sequence[Tool], steering: Steering, material: str = ""
+        self,
+        caller: Caller,
+        wording: Wording,
+        toolbox: Toolbox,
+        tools: Sequence[Tool],
+        steering: Steering,
+        material: str = "",
     ) -> None:
         """`material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
+        self.toolbox = toolbox
         self.tools = {tool.name: tool for tool in tools}
         self.question = wording.explained(steering.query or self.context.question)
         self.steps_taken = 0

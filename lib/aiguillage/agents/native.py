@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from aiguillage.agents.loop import Loop, Observed, Turn
-from aiguillage.agents.reply_text import without_thinking
-from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.errors import ModelError
 from aiguillage.language.text import estimate_tokens
+from aiguillage.models.reply_text import without_thinking
+from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, RequestedCall, Thought
 from aiguillage.tools.tool import alternatives

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from jsonschema import ValidationError, validate
 
-from aiguillage.agents.calls import Caller
-from aiguillage.agents.reply_text import json_in, without_thinking
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import Wording
 from aiguillage.errors import TableError
+from aiguillage.models.calls import Caller
+from aiguillage.models.reply_text import json_in, without_thinking
+from aiguillage.models.transcript import Transcript
+from aiguillage.models.wording import Wording
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
 from aiguillage.tables.filled_form import sql_of

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Self
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.answering.approved import TaughtRouter
+from aiguillage.answering.taught import TaughtRouter
 from aiguillage.plans.as_tools import plan_tools
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.runner import PlanRunner
@@ -20,6 +20,7 @@ from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
 from aiguillage.tools.own import OwnParts
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.documents.reader import with_summary
 from aiguillage.tracks.documents.reading import read_passages
 
 _WATCHED = ("theme.yaml", "tools.py", "plans", "tables", "tables.yaml", "prompts/rag_summary.txt")
@@ -92,5 +93,5 @@ class Assembly:
             theme, toolbox, self.model, self._prompts, self._wait_for_model, not self._model, read_passages
         )
         toolbox.plan_tools = partial(plan_tools, plans, toolbox, assistant)
-        toolbox.extend_search = assistant.with_summary
+        toolbox.extend_search = partial(with_summary, assistant)
         return Parts.around(plans, toolbox, assistant)

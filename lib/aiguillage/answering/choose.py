@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.table_choice import LIKELY, POSSIBLE, table_score, to_tables
-from aiguillage.answering.understand import Question
 from aiguillage.messages import msg
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, TABLE_LOOKUP, WORD_PROBLEM
 from aiguillage.routing.direct import is_general
@@ -15,6 +13,8 @@ from aiguillage.routing.weighing import Weigher, route_to
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Route
 from aiguillage.tools.tool import CALCULATOR
+from aiguillage.tracks.approved.answer import STAGE as APPROVED
+from aiguillage.tracks.question import Question
 
 if TYPE_CHECKING:
     from aiguillage.tables.linking import Link

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.answering.warnings import warnings_for
 from aiguillage.language.text import shorten
 from aiguillage.runs.context import Candidate, Doubt, DoubtKind, RunContext
 from aiguillage.runs.events import Choice, Finished, Passage
 from aiguillage.theme.config import Caution
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tools.services import with_dates
 
 # benchmarks/confidence.py gives the curve on which these were chosen.

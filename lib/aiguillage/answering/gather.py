@@ -5,7 +5,6 @@ from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from aiguillage.answering.understand import Question
 from aiguillage.errors import ModelError, TableError
 from aiguillage.language.text import Language
 from aiguillage.runs.context import Evidence, RunContext
@@ -13,6 +12,7 @@ from aiguillage.runs.events import Notice
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.question import Question
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from aiguillage.agents.transcript import REMEMBERED_TURNS
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import detect_language, well_formed
+from aiguillage.models.transcript import REMEMBERED_TURNS
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Asked, Event, Finished, Routed, Turn

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from aiguillage.agents.observations import findings
-from aiguillage.answering.approved import approvals_of, is_approved, is_confirmed
 from aiguillage.answering.assembly import Parts
 from aiguillage.answering.decide import closest_passages, decide
 from aiguillage.answering.gather import gather, gather_tables
@@ -14,8 +12,8 @@ from aiguillage.answering.picking import route_of_pick, take_pick
 from aiguillage.answering.propose import propose
 from aiguillage.answering.queries import queries_of
 from aiguillage.answering.table_follow_up import amendment
-from aiguillage.answering.understand import Question, understand
-from aiguillage.answering.whole_requests import whole_request
+from aiguillage.answering.taught import approvals_of
+from aiguillage.answering.understand import understand
 from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, shorten
 from aiguillage.messages import msg
@@ -28,7 +26,11 @@ from aiguillage.runs.waits import hearing_waits
 from aiguillage.system.redaction import redact
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.gate import call_tool
+from aiguillage.tools.observations import findings
 from aiguillage.tools.tool import Tool
+from aiguillage.tracks.approved.answer import is_approved, is_confirmed
+from aiguillage.tracks.question import Question
+from aiguillage.tracks.whole_documents.requests import whole_request
 
 _SHOWN_CHARACTERS = 2000
 

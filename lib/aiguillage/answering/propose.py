@@ -1,17 +1,19 @@
 """The chosen track gives its candidates: from a plan's steps, readings of passages, a query, or the agent's loop."""
 
-from aiguillage.agents.assistant import Steering
-from aiguillage.agents.unfinished import stopped_if_cut
-from aiguillage.answering import approved, whole_requests
+from aiguillage.agents.steering import Steering
 from aiguillage.answering.assembly import Parts
 from aiguillage.messages import msg
+from aiguillage.models.unfinished import stopped_if_cut
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, WORD_PROBLEM
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route, Routed, Strategy
 from aiguillage.settings import bundled_dir
 from aiguillage.theme.catalog import GENERAL
+from aiguillage.tracks.approved.answer import STAGE as APPROVED
+from aiguillage.tracks.approved.answer import approved_answer
 from aiguillage.tracks.documents.reading import read_passages, readings
 from aiguillage.tracks.doubts import examined
+from aiguillage.tracks.whole_documents.requests import STAGE as WHOLE_DOCUMENT
 
 
 def propose(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> list[Candidate]:
@@ -33,14 +35,14 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
         )
     if strategy != "routed":
         return [assistant.run_loop(context, strategy, Steering.of(route))]
-    if route.stage == approved.STAGE:
-        return [approved.approved_answer(context, route)]
+    if route.stage == APPROVED:
+        return [approved_answer(context, route)]
     if route.stage == QUERY:
         from aiguillage.answering.query import query
 
         return query(assistant, context, route)
-    if route.stage == whole_requests.STAGE:
-        from aiguillage.answering.whole_documents import answer_whole
+    if route.stage == WHOLE_DOCUMENT:
+        from aiguillage.tracks.whole_documents.writing import answer_whole
 
         return [answer_whole(assistant, context, route.slots)]
     if route.stage == WORD_PROBLEM:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.grounding import numbers_in
 from aiguillage.agents.query_writer import QueryWriter, Way
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.saved_queries import nearest_approved_query
@@ -28,7 +27,9 @@ from aiguillage.tables.report import displays_of
 from aiguillage.tables.results import check_computable
 from aiguillage.tables.statement import Statement, parse_statement
 from aiguillage.tables.wording import asks_for_one
+from aiguillage.tools.known import numbers_in
 from aiguillage.tools.table_tool import TABLE_QUERY
+from aiguillage.tracks.documents.reader import Reader
 from aiguillage.tracks.documents.reading import readings
 
 WAYS: tuple[Way, ...] = ("form", "sql")
@@ -69,7 +70,7 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> list[Candi
         return [replace(answer, doubts=[Doubt("unused_quantity", f"{unused[0]:f}")])]
     # The form always yields some cell, even to a question that was for the documents.
     in_doubt = (route.score or 1) < _SURELY and context.evidence and context.evidence.passages
-    if in_doubt and assistant.reader(context).odds_of_yes(question, answer.text, [as_read]) < _LEAST_ODDS:
+    if in_doubt and Reader.of(assistant, context).odds_of_yes(question, answer.text, [as_read]) < _LEAST_ODDS:
         return [replace(answer, doubts=[Doubt("uncertain")])]
     return [answer]
 

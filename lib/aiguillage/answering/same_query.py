@@ -6,7 +6,6 @@ from dataclasses import replace
 from sqlglot import exp
 
 from aiguillage.answering.gather import gather_tables, table_embedder
-from aiguillage.answering.same_question import Asked, Leeway, likeness
 from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.errors import TableError
 from aiguillage.language.sentence import Sentence
@@ -16,6 +15,7 @@ from aiguillage.tables.statement import Statement
 from aiguillage.tables.wording import SUMS
 from aiguillage.theme.approved import ApprovedQuery
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.approved.same_question import Asked, Leeway, likeness
 
 
 def asks_for(toolbox: Toolbox, entry: ApprovedQuery, old: Asked, new: Asked) -> bool:

@@ -6,7 +6,6 @@ import sqlglot
 from sqlglot import exp
 
 from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.readings import slots_of
 from aiguillage.errors import TableError
 from aiguillage.language.periods import Period
 from aiguillage.language.terms import terms_of
@@ -18,6 +17,7 @@ from aiguillage.tables.statement import DIALECT, Statement, parse_statement
 from aiguillage.theme.approved import ApprovedQuery, approved_in
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.approved.read_as import slots_of
 
 _SHARED_TERMS = 0.25
 

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from aiguillage.answering.approved import as_taught
 from aiguillage.answering.gather import table_embedder
 from aiguillage.answering.table_choice import to_statement
+from aiguillage.answering.taught import as_taught
 from aiguillage.errors import TableError
 from aiguillage.language.sentence import Sentence
 from aiguillage.messages import msg

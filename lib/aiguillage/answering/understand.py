@@ -1,42 +1,20 @@
 """A message becomes a question that stands alone, before anything is searched."""
 
 import re
-from dataclasses import dataclass, replace
-from decimal import Decimal
-from functools import cached_property
+from dataclasses import replace
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import ModelError
-from aiguillage.language.dates import YEAR, take_dates
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.terms import terms_of
-from aiguillage.language.text import Language, both_ends
 from aiguillage.routing.follow_up import is_reply
 from aiguillage.routing.references import Leaning, joined, leaning, shortened_fragments, with_part_replaced
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.run import Run
 from aiguillage.theme import Theme
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    """It stands alone: of a follow-up, what it refers to is filled in."""
-    language: Language
-    follows: Run | None = None
-    continues: bool = False
-    """It only completes or varies the earlier question."""
-
-    @cached_property
-    def sentence(self) -> Sentence:
-        return Sentence(both_ends(self.text))
-
-    @property
-    def figures(self) -> list[Decimal]:
-        """Its numbers but for dates, and for the "one" that is mostly a pronoun."""
-        found = find_numbers(YEAR.sub(" ", take_dates(both_ends(self.text))[1]), self.language)
-        return [mention.value for mention in found if mention.value != 1 or mention.text.isdigit()]
+from aiguillage.tracks.documents.reader import Reader
+from aiguillage.tracks.question import Question
 
 
 def understand(context: RunContext, previous: Run | None, assistant: Assistant) -> Question:
@@ -74,7 +52,7 @@ def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
 def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:
     """The model's wording, unless it drops a figure or what either message brings, or strays from both."""
     try:
-        text = assistant.reader(context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
+        text = Reader.of(assistant, context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
     except ModelError:
         return None
     earlier = f"{previous.route.query or previous.question} {previous.answer}"

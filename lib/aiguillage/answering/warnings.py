@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Passage
 from aiguillage.system.catalogues import catalogue, languages
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tracks.doubts import has_unheeded_amendment
 
 _UNSURE = msg("Check this: the model is not sure of it.")

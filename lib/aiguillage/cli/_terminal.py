@@ -5,13 +5,13 @@ import sys
 
 import click
 
-from aiguillage.agents.observations import passages_in
 from aiguillage.cli._console import echo_json
 from aiguillage.cli._options import aside, parse_arguments, plain
 from aiguillage.engine import ChatEngine
 from aiguillage.language.text import shorten
 from aiguillage.runs.events import Event, ModelWorking, Notice, Routed, Table, Thought, ToolFinished
 from aiguillage.runs.run import Run
+from aiguillage.tools.observations import passages_in
 
 
 class Terminal:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from aiguillage.answering.approved import is_approved
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.case_queries import computed
 from aiguillage.lab.cases import TAUGHT, Case, LabError, review_cases, save_cases, theme_cases
@@ -26,6 +25,7 @@ from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import ApprovedAnswer, ApprovedQuery, approved_in
+from aiguillage.tracks.approved.answer import is_approved
 from aiguillage.tracks.claims import claims_in
 from aiguillage.tracks.support import Material
 
@@ -168,7 +168,7 @@ def _case_of(engine: ChatEngine, run: Run, again: Run, entry: ApprovedAnswer | A
         if run.route.query and len(find_periods(entry.question)) > 1:  # a case's query takes one period
             return Case(category=CATEGORY, **asked, number=again.value, abstains=again.stop == "not_found")
         return Case(category=CATEGORY, question=entry.question, query=entry.select)
-    sources = [ground.source for ground in entry.passages[:1]]
+    sources = [citation.source for citation in entry.passages[:1]]
     if entry.value is None:
         with suppress(LabError):  # it has no figure or name to check
             case = case_from_run(run, engine.store, correction=entry.answer, category=CATEGORY)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import count, zip_longest
 from typing import Any
 
-from aiguillage.agents.reply_text import json_in, without_thinking
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.cases import Case, LabError, save_cases, theme_cases
 from aiguillage.lab.saved_answers import expected_from
@@ -16,6 +15,7 @@ from aiguillage.lab.table_cases import table_cases
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
 from aiguillage.language.text import Language, detect_language, shorten
+from aiguillage.models.reply_text import json_in, without_thinking
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import Message, Passage
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.table_choice import POSSIBLE, table_score
 from aiguillage.documents.evidence import RELEVANT
@@ -13,6 +12,7 @@ from aiguillage.learning.support import find_support, holding
 from aiguillage.plans.model import QUERY, RAG
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage, Routed
+from aiguillage.tools.observations import passages_seen
 
 Stage = Literal["no_passage", "not_sent", "misread", "wrong_track", "wrong_query"]
 STAGES: dict[Stage, str] = {

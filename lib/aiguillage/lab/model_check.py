@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from aiguillage.agents.calls import Caller
 from aiguillage.engine import ChatEngine
 from aiguillage.errors import ModelError
 from aiguillage.lab.cases import Case, theme_cases
 from aiguillage.lab.diagnosis import Finding
 from aiguillage.lab.scoring import Response, verdict
+from aiguillage.models.calls import Caller
 from aiguillage.models.habits import habits_of, keeps_to
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message, ModelCalled

@@ -73,4 +73,6 @@ def _prepare(engine: ChatEngine, head: bool, key: _Key, earlier: list[Future[Non
     wait(earlier)
     with suppress(AiguillageError):
         if head:
-            replace(engine.assistant, wait_for_model=True).warm(lambda: key in _preparations or not _preparations)
+            from aiguillage.answering.warming import warm_up
+
+            warm_up(replace(engine.assistant, wait_for_model=True), lambda: key in _preparations or not _preparations)

@@ -8,12 +8,12 @@ from typing import Any, cast
 
 import gepa
 
-from aiguillage.agents.reply_text import without_thinking
 from aiguillage.errors import AiguillageError, PromptError
 from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.report import Result
 from aiguillage.lab.tuning_ledger import Ledger
 from aiguillage.language.text import as_json, estimate_tokens, shorten
+from aiguillage.models.reply_text import without_thinking
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import Message, ModelCalled
 from aiguillage.theme.prompts import PROMPTS, check_prompt

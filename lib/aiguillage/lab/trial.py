@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product, zip_longest
 
-from aiguillage.agents.calls import SERVER_FAILED
 from aiguillage.engine import ChatEngine
 from aiguillage.lab.case_queries import computed
 from aiguillage.lab.cases import Case, Computed
 from aiguillage.lab.scoring import Response
+from aiguillage.models.calls import SERVER_FAILED
 from aiguillage.runs.conversations import LAB, Conversations
 from aiguillage.runs.events import Asked, Event, Frozen, ModelCalled, Notice, Strategy, Track
 from aiguillage.runs.run import Cost

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
-from aiguillage.answering.approved import STAGE as APPROVED
 from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.grounds import fingerprints, why_stale
-from aiguillage.answering.readings import reading_of
 from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.answering.warnings import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
@@ -31,8 +28,8 @@ from aiguillage.theme.approved import (
     APPROVED_FILE,
     ApprovedAnswer,
     ApprovedQuery,
+    Citation,
     Entry,
-    Ground,
     approved_in,
     parse_approved,
 )
@@ -40,6 +37,9 @@ from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.approved.answer import STAGE as APPROVED
+from aiguillage.tracks.approved.read_as import reading_of
+from aiguillage.tracks.approved.staleness import fingerprints, why_stale
 
 AnEntry = TypeVar("AnEntry", bound=Entry)
 _LIVE = ("service", "mcp", "web")
@@ -129,8 +129,8 @@ def refuse_if_live(run: Run, router: Router) -> None:
 
 
 def approve_text(toolbox: Toolbox, entry: ApprovedAnswer, passages: Sequence[Passage]) -> ApprovedAnswer:
-    grounds = tuple(Ground(source=one.source, text=one.text, support=one.support) for one in passages)
-    entry = entry.model_copy(update={"approved": date.today(), "passages": grounds})
+    citations = tuple(Citation(source=one.source, text=one.text, support=one.support) for one in passages)
+    entry = entry.model_copy(update={"approved": date.today(), "passages": citations})
     entry = entry.model_copy(update={"seen": fingerprints(toolbox.theme, entry)})
     if why := why_stale(toolbox, entry):
         raise ApprovalError("This answer cannot be approved. {why} Ask the question again.", why=why)

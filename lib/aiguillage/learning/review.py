@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from aiguillage.answering.readings import reading_of
 from aiguillage.errors import TableError
 from aiguillage.language.sentence import plain
 from aiguillage.language.terms import stem
@@ -15,6 +14,7 @@ from aiguillage.runs.events import Asked, Routed
 from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
 from aiguillage.theme.approved import APPROVED_FILE, approved_in
+from aiguillage.tracks.approved.read_as import reading_of
 
 Reason = Literal["needs_approval", "withheld", "thumbs_down", "picked", "not_found", "doubtful"]
 MOST_RUNS = 1000
@@ -118,9 +118,9 @@ def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
 
 
 def _withheld(theme: Theme) -> Iterator[ReviewItem]:
-    from aiguillage.answering.grounds import why_stale
     from aiguillage.answering.saved_queries import saved_statement
     from aiguillage.tools.toolbox import Toolbox
+    from aiguillage.tracks.approved.staleness import why_stale
 
     toolbox, approved = Toolbox(theme, run_theme_code=False), approved_in(theme)
     for entry in approved.answers:
@@ -156,7 +156,7 @@ def _grouped(items: list[ReviewItem]) -> list[ReviewGroup]:
 
 
 def _gist(question: str, day: date) -> Hashable:
-    from aiguillage.answering.same_question import asked
+    from aiguillage.tracks.approved.same_question import asked
 
     one = asked(question, day)
     names = tuple(word.plain for word in one.words if word.is_name)

@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
-from aiguillage.agents.grounding import numbers_in
 from aiguillage.language.numerals import Mention, find_numbers, is_number
 from aiguillage.language.sentence import Sentence, plain
 from aiguillage.language.words import singular
@@ -18,6 +17,7 @@ from aiguillage.learning.origins import Origins
 from aiguillage.learning.question import Place, places_of
 from aiguillage.messages import msg
 from aiguillage.plans.references import as_template, references_in
+from aiguillage.tools.known import numbers_in
 
 
 def _words(listing: str) -> frozenset[str]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from aiguillage.agents.observations import observation
 from aiguillage.language.numerals import is_number
 from aiguillage.plans.answer_formats import INSTRUCTIONS, Formatted, formatted
 from aiguillage.plans.edited import account, edit_note, names_said
@@ -14,6 +13,7 @@ from aiguillage.plans.worded import markdown_table, worded
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Table
 from aiguillage.tools.edits import edits_in
+from aiguillage.tools.observations import observation
 from aiguillage.tools.table_tool import TABLE_QUERY
 
 _MOST_ROWS_SHOWN = 20

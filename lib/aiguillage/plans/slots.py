@@ -9,7 +9,6 @@ from decimal import Decimal
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.grounding import leaves, numbers_in
 from aiguillage.errors import PlanError, did_you_mean
 from aiguillage.language.numerals import is_number
 from aiguillage.language.periods import Period, find_periods, parse_period
@@ -20,6 +19,7 @@ from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.references import ABSENT
 from aiguillage.runs.context import RunContext, RunStopped
+from aiguillage.tools.known import leaves, numbers_in
 
 _SCHEMAS: dict[str, dict[str, Any]] = {
     "number": {"type": "number"},

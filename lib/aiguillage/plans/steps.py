@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.unfinished import stopped_if_cut
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
 from aiguillage.messages import msg
+from aiguillage.models.unfinished import stopped_if_cut
 from aiguillage.plans.consistency import ITEM
 from aiguillage.plans.edited import slots_after
 from aiguillage.plans.model import Plan, Step

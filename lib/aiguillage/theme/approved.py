@@ -13,7 +13,7 @@ from aiguillage.theme.strict_yaml import Strict, load_strict
 APPROVED_FILE = "approved.yaml"
 
 
-class Ground(Strict):
+class Citation(Strict):
     source: str
     text: str = Field(min_length=1)
     """The passage, as it stood."""
@@ -35,7 +35,7 @@ class Entry(Strict):
 class ApprovedAnswer(Entry):
     answer: str = Field(min_length=1)
     value: float | int | None = None
-    passages: Annotated[tuple[Ground, ...], BeforeValidator(lambda given: given or ())] = ()
+    passages: Annotated[tuple[Citation, ...], BeforeValidator(lambda given: given or ())] = ()
     from_tables: bool = False
     seen: str = ""
     """Fingerprints of what the theme held on the question when it was approved."""

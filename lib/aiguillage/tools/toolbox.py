@@ -83,6 +83,9 @@ class Toolbox:
         """The tools that an agent may call."""
         return [tool for tool in self.all() if tool.is_on and not tool.plans_only]
 
+    def prompt_lines(self) -> dict[str, str]:
+        return {tool.name: tool.prompt_line() for tool in self.offered()}
+
     def local(self) -> list[Tool]:
         """The tools that need neither an MCP server nor the plans."""
         return list(self._tools(*_LOCAL))

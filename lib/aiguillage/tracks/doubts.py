@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.errors import ModelError
 from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
@@ -14,6 +13,7 @@ from aiguillage.language.text import Language
 from aiguillage.language.words import QUESTION_WORDS
 from aiguillage.runs.context import Candidate, Doubt, RunContext
 from aiguillage.runs.events import Passage
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tracks.claims import claims_in
 from aiguillage.tracks.long_answers import is_long, unsupported_sentences
 from aiguillage.tracks.support import Material, Support, support_of

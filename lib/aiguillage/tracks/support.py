@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.agents.grounding import leaves, numbers_in, stems
-from aiguillage.agents.observations import passages_seen
 from aiguillage.language.dates import DateMention, take_dates
 from aiguillage.language.sentences import sentences_of
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tools.edits import edits_in
+from aiguillage.tools.known import leaves, numbers_in, stems
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tools.tool import CALCULATOR
 from aiguillage.tracks.claims import Claim, NameClaim, NumberClaim, claims_in, words_of
 

@@ -4,11 +4,11 @@ import time
 
 import streamlit as st
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.events import ApprovalRequested, Chart, Notice
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
+from aiguillage.tools.observations import passages_seen
 from aiguillage.ui import charts
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.choices import offer_choices, show_inputs

@@ -11,7 +11,6 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from aiguillage.agents.observations import passages_seen
 from aiguillage.language.text import as_json
 from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.conversations import citation
@@ -20,6 +19,7 @@ from aiguillage.serve import reply
 from aiguillage.serve.guard import desk_of
 from aiguillage.system.catalogues import catalogue, languages, preferred_language
 from aiguillage.system.safe_html import answer_html, passage_html
+from aiguillage.tools.observations import passages_seen
 
 _HERE = Path(__file__).parent
 _LANGUAGE_COOKIE = "aiguillage_language"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from aiguillage.agents.reading import passages_text, with_columns_named
+from aiguillage.documents.extracts import passages_text, with_columns_named
 from aiguillage.errors import ToolError
 from aiguillage.language.dates import YEAR, take_dates
 from aiguillage.language.numerals import Mention, find_numbers, json_number

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.reply_text import split_reading, without_echo
-from aiguillage.agents.unfinished import as_unfinished
+from aiguillage.models.reply_text import split_reading, without_echo
+from aiguillage.models.unfinished import as_unfinished
 from aiguillage.runs.context import Candidate, Doubt, RunContext
 from aiguillage.runs.events import Passage, Sample
 from aiguillage.tools.tool import CALCULATOR
 from aiguillage.tracks.documents.agreement import grouped
 from aiguillage.tracks.documents.calculation import calculated, unused_quantities
 from aiguillage.tracks.documents.conflicts import with_conflicts
+from aiguillage.tracks.documents.reader import Reader
 from aiguillage.tracks.doubts import examined
 from aiguillage.tracks.long_answers import is_long
 
@@ -41,7 +42,7 @@ def _checked(assistant: Assistant, context: RunContext, best: Candidate, questio
     """Samples can all take the sentence beside the point. Shown that sentence alone, the model often sees it."""
     if best.doubts or best.stop != "answered" or best.confidence < 0.5 or best.calculation or is_long(best.text):
         return best
-    is_confirmed = assistant.reader(context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS
+    is_confirmed = Reader.of(assistant, context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS
     return best if is_confirmed else replace(best, doubts=[Doubt("uncertain")])
 
 
@@ -67,7 +68,7 @@ def readings(
             and len(grouped([candidate(Sample(text=it)) for it in replies], question, language)) == 1
         )
 
-    samples = assistant.reader(context).readings(question, passages, instructions, SAMPLES, is_settled)
+    samples = Reader.of(assistant, context).readings(question, passages, instructions, SAMPLES, is_settled)
     candidates = grouped(list(map(candidate, samples)), question, language)
     candidates.sort(key=lambda each: bool(each.doubts) and not each.has_doubt("absent"))
     for expression, _ in candidates[0].calculation:

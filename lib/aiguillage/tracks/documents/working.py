@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from aiguillage.agents.grounding import numbers_in
 from aiguillage.language.numerals import Mention, find_numbers, format_number
 from aiguillage.language.text import Language
+from aiguillage.tools.known import numbers_in
 
 _OPERATORS = {"×": "*", "x": "*", "X": "*", "÷": "/", "−": "-", "–": "-"}
 # A slash before a word is a unit's, as in €/h; a dash between letters is a word's.

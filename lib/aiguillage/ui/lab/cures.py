@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from aiguillage.answering.approved import is_approved
 from aiguillage.lab.cures import Cure, cure, renew, withdraw
 from aiguillage.lab.failures import Failure, find_failure
 from aiguillage.language.text import shorten
@@ -14,6 +13,7 @@ from aiguillage.learning.review import ReviewItem
 from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
 from aiguillage.theme.approved import approved_in
+from aiguillage.tracks.approved.answer import is_approved
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.lab.terms import may_define
 from aiguillage.ui.language import model_calls, t, translate

@@ -78,6 +78,6 @@ def _approved(bench: Bench) -> None:
                     withdraw(bench.theme, entry.question)
                     announce(t("Withdrawn. The documents and tables answer again."))
             if isinstance(entry, ApprovedAnswer):
-                st.caption(escape(" · ".join([entry.answer, *(ground.source for ground in entry.passages)])))
+                st.caption(escape(" · ".join([entry.answer, *(citation.source for citation in entry.passages)])))
             else:
                 st.code(entry.select or entry.table, "sql", wrap_lines=True)

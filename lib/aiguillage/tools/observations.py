@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from aiguillage.agents.reading import passages_text
+from aiguillage.documents.extracts import passages_text
 from aiguillage.language.text import shorten
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Event, Passage, ToolFinished

@@ -1,7 +1,7 @@
 """Whether the words by which two questions differ leave their meaning as it was. A fitted score, with no model call."""
 
-from aiguillage.answering.word_pairs import Words, without
 from aiguillage.models.embedder import Embedder
+from aiguillage.tracks.approved.word_pairs import Words, without
 
 # A logistic regression on other wordings against near misses; `benchmarks/teaching.py WORK fit` fits it.
 WEIGHTS = {

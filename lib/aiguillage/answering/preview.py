@@ -1,14 +1,16 @@
 """The messages in which a prompt is sent, built by the code that sends them, with no model call."""
 
-from aiguillage.agents.assistant import Assistant, Steering
+from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.classic import ClassicLoop
 from aiguillage.agents.guided import GuidedLoop
 from aiguillage.agents.native import NativeLoop
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import ANSWER_IN
+from aiguillage.agents.steering import Steering
 from aiguillage.language.text import detect_language
+from aiguillage.models.transcript import Transcript
+from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
+from aiguillage.tracks.documents.reader import Reader
 
 
 def preview_messages(assistant: Assistant, name: str, question: str) -> list[Message]:
@@ -18,7 +20,7 @@ def preview_messages(assistant: Assistant, name: str, question: str) -> list[Mes
 
 def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcript:
     caller, wording = assistant.caller(context), assistant.wording
-    reader = assistant.reader(context)
+    reader = Reader.of(assistant, context)
     if name == "follow_up":
         given = {"earlier": "…", "answer": "…", "question": context.question, "language": ANSWER_IN[context.language]}
         return reader.opening(wording.prompts.render(name, **given))
@@ -34,7 +36,7 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
         prompt = wording.prompts.render(name, plans=plans, question=context.question)
         return Transcript(context, wording.header(), prompt, wording.examples())
     kinds = {"classic_header": ClassicLoop, "native_header": NativeLoop}
-    loop = kinds.get(name, GuidedLoop)(caller, wording, assistant.toolbox.offered(), Steering())
+    loop = kinds.get(name, GuidedLoop)(caller, wording, assistant.toolbox, assistant.toolbox.offered(), Steering())
     if name == "final_answer" and isinstance(loop, GuidedLoop):
         loop.request_answer()
     return loop.transcript

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aiguillage.agents.reply_text import without_broken_end
+from aiguillage.models.reply_text import without_broken_end
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import ModelCalled
 from aiguillage.runs.run import events_of

@@ -1,6 +1,6 @@
 import pytest
 
-from aiguillage.agents.reading import passages_text
+from aiguillage.documents.extracts import passages_text
 from aiguillage.runs.events import Passage
 
 

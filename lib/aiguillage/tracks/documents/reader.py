@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-from aiguillage.agents.calls import Caller
-from aiguillage.agents.reading import passages_text
-from aiguillage.agents.reply_text import split_reading, without_thinking
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import ANSWER_IN, Wording
+from aiguillage.agents.assistant import Assistant
+from aiguillage.documents.extracts import passages_text
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten
 from aiguillage.models.choice import YES_OR_NO
+from aiguillage.models.reply_text import split_reading, without_thinking
+from aiguillage.models.transcript import Transcript
+from aiguillage.models.wording import ANSWER_IN, Wording
+from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import ModelCalled, Passage, Sample
 from aiguillage.runs.run import Run
 from aiguillage.theme.prompts import turns
+from aiguillage.tools.observations import passages_in
+from aiguillage.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from aiguillage.models.calls import Caller
 
 _OPENINGS = {"fr": "Demandé :", "en": "Asked:"}
 _PASSAGES = "\0"
@@ -27,8 +33,12 @@ _EXCHANGE_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Reader:
-    caller: Caller
+    caller: "Caller"
     wording: Wording
+
+    @classmethod
+    def of(cls, assistant: Assistant, context: RunContext) -> Self:
+        return cls(assistant.caller(context), assistant.wording)
 
     def readings(
         self,
@@ -86,7 +96,7 @@ class Reader:
         return transcript
 
     def opening(self, prompt: str) -> Transcript:
-        prompts, persona = self.wording.prompts, self.wording.toolbox.config.persona.strip()
+        prompts, persona = self.wording.prompts, self.wording.persona.strip()
         header = prompts.render("reading_header", context=persona, today=date.today().isoformat())
         return Transcript(self.caller.context, header, prompt, turns(prompts.get("reading_examples")))
 
@@ -96,6 +106,20 @@ class Reader:
 
     def _versions(self, name: str) -> dict[str, str]:
         return self.wording.versions("reading_header", "reading_examples", name)
+
+
+def with_summary(assistant: Assistant, search: Tool) -> Tool:
+    """Makes rag_search summarise its passages, if the theme gives it a prompt of its own."""
+    if not assistant.wording.prompts.get("rag_summary").strip():
+        return search
+
+    def search_and_summarise(context: RunContext, **arguments: Any) -> dict[str, Any]:
+        result = search.function(*([context] if search.needs_context else []), **arguments)
+        if not (passages := passages_in(result)):
+            return result
+        return {**result, "summary": Reader.of(assistant, context).summary(arguments["query"], passages)}
+
+    return replace(search, function=search_and_summarise, needs_context=True, timeout=None)
 
 
 def _around_support(passage: Passage) -> str:

@@ -12,8 +12,6 @@ from functools import cached_property, lru_cache
 from itertools import combinations, pairwise
 from typing import Literal
 
-from aiguillage.answering.rewording import odds_of_a_rewording, signals
-from aiguillage.answering.word_pairs import Word, Words, are_spelt_alike, counterpart, replaces, weight
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.periods import Period, find_periods
 from aiguillage.language.question_forms import Form, read_form
@@ -22,6 +20,8 @@ from aiguillage.language.terms import is_stop_word
 from aiguillage.language.text import Language, detect_language, fold
 from aiguillage.language.words import ARTICLES, FUNCTION_WORDS, singular
 from aiguillage.models.embedder import Embedder, LocalEmbedder
+from aiguillage.tracks.approved.rewording import odds_of_a_rewording, signals
+from aiguillage.tracks.approved.word_pairs import Word, Words, are_spelt_alike, counterpart, replaces, weight
 
 _CODE = re.compile(
     r"\b(?=[\w-]*\d)[^\W\d_][\w-]*|\b\d+[A-Z]+\b|(?<=[^\W\d]{2} )[B-HJ-Z]\b(?!['’-])|(?<=[^\W\d]{2} )A\b"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from aiguillage.agents.calls import Caller
-from aiguillage.agents.reply_text import ANSWER_STOP, json_in, without_thinking
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import Wording
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
+from aiguillage.models.calls import Caller
+from aiguillage.models.reply_text import ANSWER_STOP, json_in, without_thinking
+from aiguillage.models.transcript import Transcript
+from aiguillage.models.wording import Wording
 from aiguillage.runs.events import Message
 
 

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from pathlib import PurePath
 
-from aiguillage.answering.readings import plan_of
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.versions import Shelf
 from aiguillage.errors import DocumentError
@@ -13,8 +12,9 @@ from aiguillage.messages import msg
 from aiguillage.runs.events import Passage
 from aiguillage.system.files import storing
 from aiguillage.theme import Theme
-from aiguillage.theme.approved import ApprovedAnswer, Ground
+from aiguillage.theme.approved import ApprovedAnswer, Citation
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.approved.read_as import plan_of
 
 _PASSAGES_SEEN = 12
 # In logs of odds: a passage this far below the best is on another subject.
@@ -45,35 +45,35 @@ def why_stale(toolbox: Toolbox, entry: ApprovedAnswer) -> str:
     if _is_computed(entry) or not (entry.passages or knowledge_base(theme).has_documents):
         return ""
     library, standings = _state(theme, entry)
-    for ground in entry.passages:
-        if _passage(theme, ground) is None:
-            return msg("Its passage in {source} has changed, or is gone.", source=ground.source)
-        if seen and standings[ground.source] not in seen:
-            return msg("{source} is no longer in force as it was.", source=ground.source)
+    for citation in entry.passages:
+        if _passage(theme, citation) is None:
+            return msg("Its passage in {source} has changed, or is gone.", source=citation.source)
+        if seen and standings[citation.source] not in seen:
+            return msg("{source} is no longer in force as it was.", source=citation.source)
     newer = None if library in seen else _unseen_source(theme, entry, library)
     return msg("A passage of {newer} that was not there may cover it.", newer=newer) if newer else ""
 
 
 def cited(theme: Theme, entry: ApprovedAnswer) -> list[Passage]:
-    return [passage for ground in entry.passages if (passage := _passage(theme, ground))]
+    return [passage for citation in entry.passages if (passage := _passage(theme, citation))]
 
 
-def _passage(theme: Theme, ground: Ground) -> Passage | None:
+def _passage(theme: Theme, citation: Citation) -> Passage | None:
     """An edit elsewhere in the file may cut its passages anew, and is no change to this one."""
     try:
-        passages = knowledge_base(theme).passages(ground.source)
+        passages = knowledge_base(theme).passages(citation.source)
     except DocumentError:
         return None
-    if _spaced(ground.text) not in _spaced(" ".join(passage.text for passage in passages)):
+    if _spaced(citation.text) not in _spaced(" ".join(passage.text for passage in passages)):
         return None
-    holding = (passage for passage in passages if _spaced(ground.support or ground.text) in _spaced(passage.text))
-    return next(holding, passages[0]).model_copy(update={"text": ground.text, "support": ground.support})
+    holding = (passage for passage in passages if _spaced(citation.support or citation.text) in _spaced(passage.text))
+    return next(holding, passages[0]).model_copy(update={"text": citation.text, "support": citation.support})
 
 
 def _state(theme: Theme, entry: ApprovedAnswer) -> tuple[str, dict[str, str]]:
     """A mark of all the documents, and one of the standing of each that is cited."""
     indexer, corrections = knowledge_base(theme).searcher.indexer, theme.config.documents
-    sources = {ground.source for ground in entry.passages}
+    sources = {citation.source for citation in entry.passages}
     indexer.refresh()
     if indexer.watch.any_changed(sources):  # in a large theme, an edit in place can escape the refresh
         indexer.refresh(scan=True)
@@ -93,14 +93,14 @@ def _on_the_subject(theme: Theme, entry: ApprovedAnswer) -> Iterator[tuple[bool,
     for words in _searches(entry):
         found = knowledge_base(theme).retrieve(words)
         # Its own passage matches its own sentence word for word, so that score is no yardstick for the others.
-        rivals = [one.score for one in found if all(one.text != ground.text for ground in entry.passages)]
+        rivals = [one.score for one in found if all(one.text != citation.text for citation in entry.passages)]
         least = min(found[0].score - _FAR_BEHIND, max(0, max(rivals, default=0) - _FAR_BEHIND)) if found else 0
         yield from ((bool(one.amends) or one.score >= least, one) for one in found)
 
 
 def _searches(entry: ApprovedAnswer) -> list[str]:
     """A newer text may share its words with the question, or only with the passage that it replaces."""
-    return [entry.question, *(ground.support for ground in entry.passages[:1] if ground.support)]
+    return [entry.question, *(citation.support for citation in entry.passages[:1] if citation.support)]
 
 
 def _is_computed(entry: ApprovedAnswer) -> bool:

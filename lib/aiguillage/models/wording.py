@@ -1,13 +1,13 @@
 """A theme's prompts, filled in for one run."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from aiguillage.language.text import Language, fold
 from aiguillage.runs.events import Message
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.theme.prompts import Prompts, fill, turns
-from aiguillage.tools.toolbox import Toolbox
 
 # Said in the language itself: a small model follows that where it ignores "in French".
 ANSWER_IN: dict[Language, str] = {"fr": "Réponds en français.", "en": "Answer in English."}
@@ -20,19 +20,21 @@ _DAY = re.compile(
 @dataclass(frozen=True)
 class Wording:
     prompts: Prompts
-    toolbox: Toolbox
+    persona: str
+    tool_lines: Callable[[], dict[str, str]]
+    """Gives the line that presents each tool on offer, by its name."""
 
     def header(self, name: str = "react_header") -> str:
         """The same bytes for every question of a theme, whatever tools a step is offered."""
-        template, persona = self.prompts.get(name), self.toolbox.config.persona.strip()
+        template, persona = self.prompts.get(name), self.persona.strip()
         if "{context}" not in template:
             template = "{context}\n" + template
-        tools = self.toolbox.offered()
+        tools = self.tool_lines()
         return fill(
             template,
             context=persona,
-            tool_desc="\n".join(tool.prompt_line() for tool in tools),
-            tool_names=", ".join(tool.name for tool in tools),
+            tool_desc="\n".join(tools.values()),
+            tool_names=", ".join(tools),
         ).strip()
 
     def examples(self, header: str = "react_header") -> list[Message]:
@@ -41,12 +43,12 @@ class Wording:
 
     def explained(self, question: str) -> str:
         """With the glossary's meaning beside each of its terms. The other entries are never sent."""
-        return glossary_of(self.toolbox.theme).explained(question)
+        return glossary_of(self.prompts.theme).explained(question)
 
     def background(self, question: str) -> list[str]:
         """Gives what an answer may say with no other source: the persona, and the glossary's words."""
-        theme = self.toolbox.theme
-        return [self.toolbox.config.persona, theme.title, *(each.text for each in glossary_of(theme).used_in(question))]
+        theme = self.prompts.theme
+        return [self.persona, theme.title, *(each.text for each in glossary_of(theme).used_in(question))]
 
     def versions(self, *names: str) -> dict[str, str]:
         used = [*names, *(["examples"] if "react_header" in names else [])]

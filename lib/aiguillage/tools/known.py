@@ -7,13 +7,13 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Self
 
-from aiguillage.agents.observations import passages_in
-from aiguillage.agents.reading import passages_text
+from aiguillage.documents.extracts import passages_text
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import fold
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import events_of
+from aiguillage.tools.observations import passages_in
 from aiguillage.tools.tool import Tool, alternatives
 
 # Words for a search are the model's to choose; the same goes for text that it is asked to write.

@@ -61,7 +61,7 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         return None
     if not (search := toolbox.find_local("rag_search")) or not search.is_on:
         return None
-    from aiguillage.answering.whole_targets import chosen, targets_of
+    from aiguillage.tracks.whole_documents.targets import chosen, targets_of
 
     if asked:
         task, name = asked[0], asked[1]["name"]

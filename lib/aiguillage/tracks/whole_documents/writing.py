@@ -7,10 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.calls import Caller
-from aiguillage.agents.reply_text import without_thinking
-from aiguillage.agents.transcript import Transcript
-from aiguillage.agents.wording import ANSWER_IN
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.changes import Change, changes_between
 from aiguillage.documents.chunking import HEADING_SEPARATOR
@@ -21,6 +17,10 @@ from aiguillage.errors import DocumentError, ModelError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentences import split_sentences
 from aiguillage.language.text import estimate_tokens
+from aiguillage.models.calls import Caller
+from aiguillage.models.reply_text import without_thinking
+from aiguillage.models.transcript import Transcript
+from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate, RunContext, RunStopped
 from aiguillage.runs.events import ModelCalled, Notice, Passage
 from aiguillage.tracks.claims import NameClaim, claims_in

@@ -1,0 +1,1 @@
+"""The track that sums a document up, or tells what changed between two."""
