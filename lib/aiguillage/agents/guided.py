@@ -81,7 +81,7 @@ class GuidedLoop(Loop):
         return bool(self._correction) or super().count_step()
 
     def _offered(self) -> list[Tool]:
-        """A small model uses whatever it is offered, apt or not."""
+        """Picks the tools that may serve this step. A small model uses whatever it is offered, apt or not."""
         calls, steering = events_of(self.context.events, ToolFinished), self.steering
         tools = list(self.tools.values())
         # A call that failed or found nothing shows that the router's view was too narrow.

@@ -67,7 +67,7 @@ class Loop(ABC):
         steering: Steering,
         material: str = "",
     ) -> None:
-        """`material` is what was fetched before the first step."""
+        """Opens the transcript. `material` is what was fetched before the first step."""
         self.caller, self.context, self.wording, self.steering = caller, caller.context, wording, steering
         self.toolbox = toolbox
         self.tools = {tool.name: tool for tool in tools}
@@ -94,19 +94,19 @@ class Loop(ABC):
 
     @abstractmethod
     def opening(self) -> str:
-        """The question, as this loop puts it."""
+        """Gives the question, as this loop puts it."""
 
     @abstractmethod
     def step(self) -> Turn | None:
-        """How to ask the model what to do next. None if there is nothing left but to answer."""
+        """Says how to ask the model what to do next. None if there is nothing left but to answer."""
 
     @abstractmethod
     def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Candidate:
-        """With no call, the model is asked again."""
+        """Reads a reply as calls, or as the answer. With no call, the model is asked again."""
 
     @abstractmethod
     def observe(self, outcomes: Sequence[Observed]) -> None:
-        """Add the results of a step's calls to the transcript."""
+        """Adds the results of a step's calls to the transcript."""
 
     def next_turn(self) -> Turn:
         if self._calls and not self._answering:
@@ -133,7 +133,7 @@ class Loop(ABC):
         return step
 
     def run_call(self, tool: str) -> Observed:
-        """The step's next call to this tool. An agent starts them all at once; they run in the model's order."""
+        """Runs the step's next call to this tool. An agent starts them all at once; they run in the model's order."""
         with self._one_at_a_time:
             position = next(position for position, call in self._unclaimed.items() if call.tool == tool)
             del self._unclaimed[position]
@@ -141,11 +141,11 @@ class Loop(ABC):
             return self._done[position]
 
     def turn_to_answer(self) -> None:
-        """Give the answer."""
+        """Makes the next turn the answer."""
         self._answering = True
 
     def ending(self) -> Candidate:
-        """Once the agent has stopped: at an answer, or at the result of a tool that returns directly."""
+        """Gives the result once the agent has stopped: an answer, or what a tool returns directly."""
         if isinstance(self._ending, Exception):
             raise self._ending
         if self._ending:
@@ -184,7 +184,7 @@ class Loop(ABC):
         return replace(answer, stop="limit", note=str(self._shortfall)) if self._shortfall else answer
 
     def led_tools(self) -> list[Tool]:
-        """Those that the router pointed to. A server's name stands for all of its tools."""
+        """Gives the tools that the router pointed to. A server's name stands for all of its tools."""
         leads, tools = self.steering.leads or (), self.tools.values()
         prefixes = tuple(f"{name}_" for name in leads)
         return [
@@ -257,7 +257,7 @@ class Loop(ABC):
         return RunStopped("needs_input", ask)
 
     def _today(self) -> str:
-        """Only where a tool takes a date and the question may give it in words."""
+        """Tells the date, only where a tool takes one and the question may give it in words."""
         tools = self.tools.values() if self.steering.leads is None else self.led_tools()
         names = " ".join(name for tool in tools for name in tool.parameters.get("properties", {}))
         dated = any(word in names for word in _DATE_WORDS) and self.wording.mentions_a_day(self.context.question)

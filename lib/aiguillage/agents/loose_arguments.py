@@ -30,7 +30,7 @@ def parse_arguments(source: str) -> dict[str, Any] | None:
 
 
 def _pairs(text: str) -> dict[str, Any] | None:
-    """Split at each comma that a key follows, unless the value before it is still open."""
+    """Splits at each comma that a key follows, unless the value before it is still open."""
     arguments, start = {}, 0
     for end in [*(comma.start() for comma in _NEXT_KEY.finditer(text)), len(text)][:200]:
         key = _KEY.match(text, start, end)

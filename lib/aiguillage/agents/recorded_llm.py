@@ -59,7 +59,7 @@ class RecordedLLM(CustomLLM, FunctionCallingLLM):
         ]
 
     def _prepare_chat_with_tools(self, tools: Sequence[Any], **options: Any) -> dict[str, Any]:
-        """What every function-calling LLM must supply. It is to FunctionAgent what the formatter is to ReActAgent."""
+        """Gives FunctionAgent its messages, as the formatter does for ReActAgent."""
         return {"messages": as_chat(self.loop.next_turn().messages)}
 
     def _reply(self, messages: Sequence[ChatMessage]) -> ChatResponse:
@@ -72,7 +72,7 @@ class RecordedLLM(CustomLLM, FunctionCallingLLM):
 
 
 def agent_name(tool: str) -> str:
-    """LlamaIndex keeps one name for itself."""
+    """Renames the one tool whose name LlamaIndex keeps for itself."""
     return "handoff " if tool == "handoff" else tool
 
 

@@ -22,7 +22,7 @@ def step_schema(
     series: Sequence[str] = (),
     may_answer: bool = True,
 ) -> dict[str, Any]:
-    """`series` are the table columns that may stand for a list of numbers."""
+    """Builds the schema of one step. `series` are the table columns that may stand for a list of numbers."""
     known = list(dict.fromkeys(_plain(number) for number in numbers if abs(number.adjusted()) < 18))[:_MOST_NUMBERS]
     # Keys are in the order that they are written: the thought comes before the choice.
     thought = _text("[A-Za-z0-9]", THOUGHT_CHARACTERS)
@@ -59,7 +59,7 @@ def _arguments(tool: Tool, known: list[int | float], series: Sequence[str], expr
 
 
 def _narrow(schema: dict[str, Any], known: list[int | float], default: Any = None) -> dict[str, Any] | None:
-    """The part of a schema that servers turn into a grammar; None if no known value fits. The gate checks the rest."""
+    """Keeps the part of a schema that servers turn into a grammar; None if no known value fits."""
     kind = schema.get("type", "string")
     if "enum" in schema or "const" in schema:
         return {"enum": schema.get("enum") or [schema["const"]]}
@@ -82,7 +82,7 @@ def _narrow(schema: dict[str, Any], known: list[int | float], default: Any = Non
 
 
 def _text(opening: str, most: int) -> dict[str, Any]:
-    """Once it has opened on a quote or a brace, a small model goes on to copy or to write code."""
+    """Bounds a text and its opening. After a quote or a brace, a small model goes on to copy or to write code."""
     return {"type": "string", "pattern": f'^{opening}[^"\\\\\\n]{{0,{most}}}$'}
 
 

@@ -40,7 +40,7 @@ class Parts:
         return cls(toolbox, plans, assistant, router, PlanRunner(plans, toolbox, assistant))
 
     def background(self, context: RunContext) -> list[str]:
-        """What an answer may say with no other source: the persona, the glossary's words and its plan's."""
+        """Gives what an answer may say with no other source: the persona, the glossary's words and its plan's."""
         plan = self.plans.parsed.get(events_of(context.events, Routed)[-1].route.plan or "")
         return [*self.assistant.wording.background(context.question), *([str(plan.answer)] if plan else [])]
 
@@ -66,13 +66,13 @@ class Assembly:
 
     @property
     def model(self) -> str | None:
-        """The model asked for; None leaves the choice to what the server has."""
+        """Names the model asked for; None leaves the choice to what the server has."""
         if self._given and self._given.llm is not None:
             return None
         return self._model or os.environ.get("AIGUILLAGE_MODEL", "").strip() or self._theme.config.model
 
     def on(self, theme: Theme) -> "Assembly":
-        """The same choices, on another snapshot of the theme."""
+        """Makes the same choices, on another snapshot of the theme."""
         if theme == self._theme:
             return self
         prompts, code, wait = replace(self._prompts, theme=theme), self._run_theme_code, self._wait_for_model

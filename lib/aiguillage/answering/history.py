@@ -20,7 +20,7 @@ _ESCAPES = str.maketrans("", "", "\\\u2060\r")
 
 
 def turns_of(history: History) -> list[Turn]:
-    """The last few. Messages of other roles than the user's and the assistant's are left out."""
+    """Keeps the last few turns, and of their messages only the user's and the assistant's."""
     if isinstance(history, str | Mapping) or not isinstance(history, Sequence):
         raise _faulty(history)
     turns: list[list[str]] = []
@@ -43,7 +43,7 @@ def turns_of(history: History) -> list[Turn]:
 
 
 def recalled(turns: Sequence[Turn], router: Router, store: RunStore, person: str, before: float) -> list[Run]:
-    """A turn that this person was really given is its saved run, with its values and what it left unverified."""
+    """Makes runs of turns. One that this person was really given is its saved run, with its values and doubts."""
     runs: list[Run] = []
     for turn in turns:
         saved = store.asked_before(router.theme.key, person, turn.question, before, _CANDIDATES)
@@ -58,7 +58,7 @@ def _is_told_in(turn: Turn, run: Run) -> bool:
 
 
 def _as_told(turn: Turn, earlier: Sequence[Run], router: Router) -> Run:
-    """Reading its question again runs no tool and no model."""
+    """Makes a run of a turn that was never saved, by reading its question again with no tool and no model."""
     language = detect_language(turn.question, earlier[-1].language if earlier else router.toolbox.config.language)
     events: list[Event] = [
         Asked(run_id="", question=turn.question, theme=router.theme.key, conversation="", language=language)

@@ -11,7 +11,7 @@ _BARE_NUMBER = re.compile(r"[#(]?\s*(\d)\s*[.)]?")
 
 
 def route_of_pick(context: RunContext) -> Route | None:
-    """None unless the last answer offered choices, and the message is the number of one."""
+    """Routes a message that is the number of a choice which the last answer offered."""
     number = _BARE_NUMBER.fullmatch(context.question)
     if not (number and context.history and 1 <= int(number[1]) <= len(context.history[-1].choices)):
         return None
@@ -26,7 +26,7 @@ def route_of_pick(context: RunContext) -> Route | None:
 
 
 def take_pick(context: RunContext) -> Finished | None:
-    """The run that offered stays as it was, since a client may send its text again with another number."""
+    """Gives the picked answer. The run that offered it stays open to another number from the same client."""
     if (route := route_of_pick(context)) is None:
         return None
     asker = events_of(context.events, Asked)[0].asker

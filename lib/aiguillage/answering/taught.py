@@ -21,7 +21,7 @@ def approvals_of(toolbox: Toolbox, context: RunContext) -> Approvals | None:
 
 
 def as_taught(toolbox: Toolbox, context: RunContext, route: Route | None) -> Route | None:
-    """A reading of the whole question gives way to what was approved for that reading."""
+    """Replaces a reading of the whole question with what was approved for that reading."""
     approvals = approvals_of(toolbox, context) if route else None
     return (route and approvals and approvals.read_alike(route)) or route
 
@@ -31,7 +31,7 @@ class TaughtRouter(Router):
         return as_taught(self.toolbox, context, super().read_whole(context))
 
     def last_exchange(self, context: RunContext) -> Run | None:
-        """After an approved answer, "and the other one?" goes on from the plan that it stood in for."""
+        """Gives the last run; of an approved answer, with the plan that it stood in for, for a follow-up to go on from."""
         run = super().last_exchange(context)
         reading = reading_of(run.route) if run and run.route.stage == STAGE else ""
         if not (run and reading) or plan_of(reading) == QUERY:

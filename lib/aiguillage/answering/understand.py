@@ -38,7 +38,7 @@ def understand(context: RunContext, previous: Run | None, assistant: Assistant) 
 
 
 def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
-    """People type "et à lille ?". It is a name if the documents write it as one."""
+    """Capitalises a word that the documents write as a name, since people type "et à lille ?"."""
     from aiguillage.documents.base import knowledge_base
 
     word, knowledge = shortened_fragments(lean.rest)[-1] if lean.rest else "", knowledge_base(theme)
@@ -50,7 +50,7 @@ def _with_its_capital(lean: Leaning, theme: Theme) -> Leaning:
 
 
 def _rewritten(context: RunContext, previous: Run, assistant: Assistant) -> str | None:
-    """The model's wording, unless it drops a figure or what either message brings, or strays from both."""
+    """Gives the model's wording, unless it drops a figure or what either message brings, or strays from both."""
     try:
         text = Reader.of(assistant, context).standalone(previous).strip().partition("\n")[0].strip('"«» ')
     except ModelError:

@@ -13,7 +13,7 @@ _AMOUNT = re.compile(r"\W{0,2}\d[\d\s.,]*\D{0,8}")
 
 
 def passages_text(passages: Sequence[Passage]) -> str:
-    """The best goes last, since a small model answers from what it has just read; an amendment comes later still."""
+    """Writes passages out, the best last: a small model answers from what it has just read. Amendments follow."""
     blocks: list[str] = []
     for passage, following in zip_longest(passages, passages[1:]):
         outdated = following is not None and following.amends and following.amends == passage.source
@@ -25,7 +25,7 @@ def passages_text(passages: Sequence[Passage]) -> str:
 
 
 def with_columns_named(text: str) -> Iterator[str]:
-    """A model cannot count cells: where a row has several amounts, it takes the first. So each gets its column."""
+    """Names each cell's column where a row has several amounts. A model cannot count cells, and takes the first."""
     for _, lines in groupby(text.split("\n"), lambda line: line.count(CELL_BREAK)):
         header, *rows = table = [line.split(CELL_BREAK) for line in lines]
         has_header = not any(_AMOUNT.fullmatch(cell) and not YEAR.fullmatch(cell) for cell in header)

@@ -82,7 +82,7 @@ class Caller:
         versions: Mapping[str, str],
         **options: Any,
     ) -> ModelCalled:
-        """`options` are those of a Request."""
+        """Makes one call, or hands back the reply that a paused run had. `options` are those of a Request."""
         if earlier := self.context.journal.take_reply(purpose):
             return earlier
         request = self.request(messages, **options)
@@ -124,7 +124,7 @@ class Caller:
     def _attempt(
         self, purpose: str, request: Request, versions: Mapping[str, str]
     ) -> tuple[ModelCalled, Completion, Request | None]:
-        """The record, the reply, and what to ask in its place if thinking spoilt it."""
+        """Gives the record, the reply, and what to ask in its place if thinking spoilt it."""
         endpoint, seconds_left, queued, again = self.endpoint, self._check_limits(), time.perf_counter(), None
         if endpoint.llm is None:
             wait_for_loading(self.context.raise_if_cancelled, self._say_loading)
@@ -179,7 +179,7 @@ class Caller:
         return own_endpoint(self.llm) if self.llm is not None else self._look_for_model() or self._set_up()
 
     def _look_for_model(self) -> Endpoint | None:
-        """In a thread, so that a question which waits for a busy server can be stopped."""
+        """Looks for the model in a thread, so that a question which waits for a busy server can be stopped."""
         found, began, told = in_thread(partial(find_model, self.model), "model search"), time.monotonic(), False
         while not wait([found], timeout=0.1).done:
             self.context.raise_if_cancelled()
@@ -210,7 +210,7 @@ class Caller:
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
-        """So that the record tells a server that failed from an assistant that did. A prompt too long is our fault."""
+        """Records that the server failed, and not the assistant. A prompt too long is our fault."""
         try:
             yield
         except ModelError as error:
@@ -219,7 +219,7 @@ class Caller:
             raise
 
     def _check_limits(self) -> float:
-        """The seconds that the run has left."""
+        """Stops the run at a limit, or else gives the seconds that it has left."""
         self.context.raise_if_cancelled()
         calls = events_of(self.context.events, ModelCalled)
         # Samples drawn in turn each count the prompt again, though the server has it cached.

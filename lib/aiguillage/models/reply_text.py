@@ -19,13 +19,13 @@ def without_thinking(text: str) -> str:
 
 
 def without_broken_end(text: str) -> str:
-    """Of a reply that was cut: its whole sentences, or else all but its last word, which may be half a figure."""
+    """Keeps a cut reply's whole sentences, or else all but its last word, which may be half a figure."""
     ends = [end for _, end in split_sentences(text)]
     return text[: ends[-2]] if len(ends) > 1 else re.sub(r"[\d\s,.]*\S*$", "", text) + "…"
 
 
 def without_echo(answer: str, question: str) -> str:
-    """A small model often copies the question, or labels its answer, before giving it."""
+    """Removes the copy of the question, or the label, that a small model often puts before its answer."""
     asked = r"\W+".join(map(re.escape, re.findall(r"\w+", question[:500])))
     return re.sub(rf"^(?:(?:Question ?: )?{asked}\s*[?？])?\s*(?:(?:Answer|Réponse) ?:\s*)?", "", answer, flags=re.I)
 
@@ -41,5 +41,5 @@ def split_reading(sample: Sample) -> tuple[str, str]:
 
 
 def json_in(reply: str) -> Any:
-    """With or without a code fence. A ValueError if it is no JSON."""
+    """Parses JSON, with or without a code fence, or raises ValueError."""
     return json.loads(reply.removeprefix("```json").strip("`"), strict=False)

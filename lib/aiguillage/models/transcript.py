@@ -70,7 +70,7 @@ class Transcript:
         return messages
 
     def _trim(self) -> bool:
-        """Drop the examples, then the oldest turn; with none left, halve the longest result."""
+        """Drops the examples, then the oldest turn; with none left, halves the longest result."""
         if self.examples:
             self.examples = []
             return True

@@ -9,7 +9,7 @@ from aiguillage.runs.run import events_of
 
 
 def stopped_if_cut(context: RunContext, answer: Candidate) -> Candidate:
-    """`answer` comes from the run's latest call."""
+    """Marks the answer as unfinished if the run's latest call, which gave it, was cut short."""
     calls = events_of(context.events, ModelCalled)
     if not (answer.by_model and answer.text and answer.stop == "answered" and calls and calls[-1].cut_short):
         return answer

@@ -25,7 +25,7 @@ class Wording:
     """Gives the line that presents each tool on offer, by its name."""
 
     def header(self, name: str = "react_header") -> str:
-        """The same bytes for every question of a theme, whatever tools a step is offered."""
+        """Fills the header in, with the same bytes for every question of a theme, whatever tools a step is offered."""
         template, persona = self.prompts.get(name), self.persona.strip()
         if "{context}" not in template:
             template = "{context}\n" + template
@@ -38,11 +38,11 @@ class Wording:
         ).strip()
 
     def examples(self, header: str = "react_header") -> list[Message]:
-        """Sent as turns: a small model imitates those, where it recites examples written into the header."""
+        """Gives the examples as turns: a small model imitates those, where it recites any written into the header."""
         return turns(self.prompts.get("examples")) if header == "react_header" else []
 
     def explained(self, question: str) -> str:
-        """With the glossary's meaning beside each of its terms. The other entries are never sent."""
+        """Puts the glossary's meaning beside each term of the question. The other entries are never sent."""
         return glossary_of(self.prompts.theme).explained(question)
 
     def background(self, question: str) -> list[str]:

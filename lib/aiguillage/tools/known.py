@@ -23,7 +23,7 @@ _STEM_LETTERS = 4
 
 
 def leaves(value: Any) -> Iterator[Any]:
-    """Every plain value inside a JSON-like one, keys included."""
+    """Yields every plain value inside a JSON-like one, keys included."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield key
@@ -68,12 +68,12 @@ class Known:
         return list(dict.fromkeys(numbers_in(self.material)))
 
     def constants(self) -> list[str]:
-        """What a calculation may use besides. Offered for no reason, 100 stands in for any price that is missing."""
+        """Lists what else a calculation may use. Offered for no reason, 100 stands in for any missing price."""
         told = fold(" ".join(map(str, leaves(self.material))))
         return ["1", "2", *(["100"] if re.search(r"%|cent|\b(?:tva|vat|taux|rate|ttc)\b", told) else [])]
 
     def guessed_argument(self, tool: Tool, arguments: dict[str, Any]) -> str | None:
-        """The first required argument whose value comes from nowhere."""
+        """Names the first required argument whose value comes from nowhere."""
         for name in tool.parameters.get("required", ()):
             value, options = arguments.get(name), alternatives(tool.parameters.get("properties", {}).get(name, {}))
             if value is None or any("enum" in option for option in options):
@@ -90,5 +90,5 @@ class Known:
 
 
 def _near(number: Decimal, known: set[Decimal]) -> bool:
-    """Results are shown to the model rounded."""
+    """Compares to two decimals, since results are shown to the model rounded."""
     return any(abs(number - candidate) < Decimal("0.005") for candidate in known)

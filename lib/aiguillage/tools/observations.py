@@ -39,13 +39,13 @@ def observation(result: dict[str, Any]) -> str:
 
 
 def material_text(results: Sequence[dict[str, Any]]) -> str:
-    """What was fetched for the model before its first step."""
+    """Writes out what was fetched for the model before its first step."""
     found = [result for result in results if result.get("passages") != []]
     return "\n\n".join(f"{'Documents' if 'passages' in result else 'Data'}:\n{observation(result)}" for result in found)
 
 
 def findings(context: RunContext) -> str:
-    """What the run's tools have given so far, or nothing."""
+    """Lists what the run's tools have given so far, or nothing."""
     calls = [call for call in events_of(context.events, ToolFinished) if call.result]
     lines = dict.fromkeys(
         f"- {call.tool}: {shorten(' '.join(observation(call.result or {}).split()), 500)}" for call in calls

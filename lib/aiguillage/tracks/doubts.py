@@ -23,7 +23,7 @@ _TRANSLATION = 0.6
 
 
 def examined(context: RunContext, candidate: Candidate, background: Sequence[str] = ()) -> Candidate:
-    """`background` is what else the model was told, such as its persona."""
+    """Gives a candidate its sources and doubts. `background` is what else the model was told, such as its persona."""
     if not candidate.by_model or candidate.is_examined or candidate.has_doubt("absent"):
         return candidate
     found, passages = support_of(context, candidate, background), passages_seen(context.events)
@@ -71,7 +71,10 @@ def has_unheeded_amendment(
 
 
 def _is_an_admission(text: str, question: str, passages: Sequence[Passage], language: Language) -> bool:
-    """Its wording only raises the question: "tenants cannot access the roof" takes its words from what was read."""
+    """Tells whether the model says that it does not know.
+
+    "Tenants cannot access the roof" takes its words from what was read, and is an answer.
+    """
     if polarity_of(text) is not None or not says_it_does_not_know(text, question):
         return False
     added = set(terms_of(read_form(text, language).rest, language)) - set(terms_of(question, language))
@@ -86,7 +89,10 @@ def _is_degenerate(text: str) -> bool:
 
 
 def _adds_nothing(text: str, question: str, language: Language) -> bool:
-    """To "is parking free?", "parking is free" is an answer; to "who founded the club?", those words are none."""
+    """Tells whether an answer only echoes the question.
+
+    To "is parking free?", "parking is free" is an answer; to "who founded the club?", those words are none.
+    """
     is_open = not QUESTION_WORDS.isdisjoint(words_of(question))
     if polarity_of(text) is not None or not (is_open or text.rstrip().endswith("?")):
         return False
@@ -101,7 +107,7 @@ def _adds_nothing(text: str, question: str, language: Language) -> bool:
 
 
 def _are_translations(words: list[str], question: str, language: Language) -> bool:
-    """Asked in English of a French text, a model may name the bookshop as "la librairie"."""
+    """Tells whether words only translate the question's, as "la librairie" does "the bookshop"."""
     from aiguillage.models.embedder import load_embedder
     from aiguillage.tables.meanings import meanings_of
 

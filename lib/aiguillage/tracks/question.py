@@ -26,6 +26,6 @@ class Question:
 
     @property
     def figures(self) -> list[Decimal]:
-        """Its numbers but for dates, and for the "one" that is mostly a pronoun."""
+        """Lists its numbers but for dates, and for the "one" that is mostly a pronoun."""
         found = find_numbers(YEAR.sub(" ", take_dates(both_ends(self.text))[1]), self.language)
         return [mention.value for mention in found if mention.value != 1 or mention.text.isdigit()]

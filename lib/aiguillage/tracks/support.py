@@ -36,14 +36,14 @@ class Material:
         return all(word[:_NAME_STEM_LETTERS] in self._words for word in claim.words)
 
     def _supports_apart(self, claim: DateMention) -> bool:
-        """A text often gives the year once, and the day and month elsewhere."""
+        """Looks for a date in two parts: a text often gives the year once, and the day and month elsewhere."""
         year = dict(claim.parts).get("year")
         rest = claim.parts - {("year", year)}
         undated = (date for date in self._dates if "year" not in dict(date.parts))
         return year in self._numbers and any(rest <= date.parts for date in undated)
 
     def _supports_number(self, number: Decimal) -> bool:
-        """Equal, or a rounding that keeps two digits: 33.3 for 33.333, but not 2 for 1.5."""
+        """Looks for a number, or one that rounds to it with two digits kept: 33.3 for 33.333, but not 2 for 1.5."""
         _, digits, exponent = number.as_tuple()
         if number in self._numbers or len(digits) < 2:
             return number in self._numbers
@@ -103,7 +103,7 @@ def support_of(context: RunContext, answer: Candidate, background: Sequence[str]
 
 
 def _conversation(context: RunContext) -> list[str]:
-    """What was unverified in an earlier answer does not become true by being repeated."""
+    """Gives the earlier questions and verified answers. What was unverified is not made true by being repeated."""
     trusted = [run.answer for run in context.history if not run.unverified]
     return [*(run.question for run in context.history), *trusted]
 
@@ -111,7 +111,7 @@ def _conversation(context: RunContext) -> list[str]:
 def _cite(
     context: RunContext, answer: Candidate, passages: Sequence[Passage], claims: list[Claim], arguments: list[Any]
 ) -> list[_Cited]:
-    """The passage closest to the answer, then each other that gave a fact or a tool's input."""
+    """Picks the passage closest to the answer, then each other that gave a fact or a tool's input."""
     asked = Material(context.question)
     inputs = [NumberClaim(str(number), (number,)) for number in numbers_in(arguments)]
     wanted = [*claims, *(claim for claim in inputs if not asked.supports(claim))]

@@ -30,7 +30,7 @@ def is_confirmed(assistant: Assistant, context: RunContext, route: Route) -> boo
 
 
 def approved_answer(context: RunContext, route: Route) -> Candidate:
-    """In the owner's own words: a small model's translation would be no approved answer."""
+    """Gives the answer in the owner's own words: a small model's translation would be no approved answer."""
     text, note = route.slots["answer"], context.say("Approved answer.")
     if route.kind != "direct":
         note = context.say("Approved answer to a like question.")

@@ -67,7 +67,7 @@ class Approvals:
         return route.model_copy(update={"query": read.query}) if route else None
 
     def in_other_words(self, question: Question) -> Route | None:
-        """The documents have been searched for it."""
+        """Routes a question that asks what an approved one does. The documents must have been searched for it."""
         if any(entry.is_for(self.context.question) for entry in self.entries):
             return None  # and it was withheld: no other may speak in its place
         has_queries = any(plan_of(entry.read_as) == QUERY for entry in self.entries)
@@ -105,7 +105,7 @@ class Approvals:
         return "same" if self.queries.asks_for(entry, old, new) else "other"
 
     def _second_embedder(self) -> "Embedder | None":
-        """The score was fitted on the default one, and no theme fetches it for this alone."""
+        """Loads the default second embedder, on which the score was fitted. No theme fetches it for this alone."""
         from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 
         chosen = self.toolbox.config.retrieval
@@ -148,7 +148,7 @@ class Approvals:
 
 
 def _on_it_alone(entry: ApprovedAnswer) -> list[str]:
-    """The supporting sentences whose only figures are the answer's. Any other may speak of a second thing."""
+    """Gives the supporting sentences whose only figures are the answer's. Any other may speak of a second thing."""
     own = {mention.value for mention in find_numbers(entry.answer, words=False)}
     figures = {it.support: {one.value for one in find_numbers(it.support, words=False)} for it in entry.passages}
     return [sentence for sentence, its in figures.items() if its and its <= own]

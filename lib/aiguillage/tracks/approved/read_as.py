@@ -7,7 +7,7 @@ from aiguillage.runs.events import Route
 
 
 def reading_of(route: Route) -> str:
-    """Empty unless code has read the whole question."""
+    """Writes a route's reading in one line; empty unless code has read the whole question."""
     if "approved_for" in route.slots:
         return route.slots.get("read_as", "")
     if route.kind != "direct" or "clarification" in route.slots:

@@ -15,7 +15,7 @@ WEIGHTS = {
 
 
 def signals(old: str, new: str, dropped: Words, added: Words, first: Embedder, second: Embedder) -> dict[str, float]:
-    """Each is that of the one word that matters most."""
+    """Measures how two questions differ, each signal by the one word that matters most."""
     return {
         "bias": 1.0,
         "brought": _own_meaning(added, new, old, first),
@@ -27,12 +27,12 @@ def signals(old: str, new: str, dropped: Words, added: Words, first: Embedder, s
 
 
 def odds_of_a_rewording(found: dict[str, float]) -> float:
-    """Their logarithm."""
+    """Gives the logarithm of the odds that the two questions ask the same."""
     return sum(weight * found[name] for name, weight in WEIGHTS.items())
 
 
 def _own_meaning(words: Words, own: str, other: str, embedder: Embedder) -> float:
-    """How much nearer a word is to its own question than to the other. A synonym's meaning is in both."""
+    """Measures how much nearer a word is to its own question than to the other. A synonym's meaning is in both."""
     ours, theirs, *alone = embedder.embed([own, other, *(word.typed for word in words)])
     return max((float(vector @ (ours - theirs)) for vector in alone), default=0.0)
 

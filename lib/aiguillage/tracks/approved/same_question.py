@@ -80,7 +80,7 @@ class Asked:
 
     @cached_property
     def figures(self) -> list[object]:
-        """With its codes, and the letter of "staircase B"."""
+        """Lists its numbers, its codes, and the letter of "staircase B"."""
         numbers = find_numbers(_CODE.sub(" ", self._undated), self.language)
         values = (each.value for each in numbers if each.value != 1 or each.text.isdigit())
         return [*values, *map(fold, _CODE.findall(self._undated))]
@@ -93,12 +93,12 @@ class Asked:
 
     @cached_property
     def words(self) -> Words:
-        """What it is about."""
+        """Gives the words that say what it is about."""
         return _subject(self.form.rest, self.language, self.text)
 
     @cached_property
     def leads(self) -> dict[str, str]:
-        """By word, the one before it, which gives its role: "to Leeds", "3 badges"."""
+        """Maps each word to the one before it, which gives its role: "to Leeds", "3 badges"."""
         words = ["", *(word for word in Sentence(self.text).core if word not in ARTICLES - {"a", "du", "des"})]
         return {word: before for before, word in pairwise(words)}
 
@@ -107,7 +107,7 @@ asked = lru_cache(maxsize=4096)(Asked)
 
 
 def likeness(old: Asked, new: Asked, leeway: Leeway, embedder: Callable[[], Embedder | None]) -> Likeness:
-    """But for their periods, which the caller compares."""
+    """Tells whether two questions ask the same, but for their periods, which the caller compares."""
     if not have_one_form(old, new, leeway):
         return "other"
     texts = (leeway.said, leeway.telling or "", leeway.others)
@@ -178,7 +178,7 @@ def _want_the_same(old: Asked, new: Asked, leeway: Leeway) -> bool:
 
 
 def _swaps(old: Asked, new: Asked, pairs: list[tuple[Word, Word]]) -> bool:
-    """From Leeds to York is not from York to Leeds."""
+    """Tells whether names have changed places: from Leeds to York is not from York to Leeds."""
     for (first, first_again), (second, second_again) in combinations(pairs, 2):
         before = [old.leads.get(word.plain) for word in (first, second)]
         if before[0] != before[1] and before == [new.leads.get(word.plain) for word in (second_again, first_again)]:

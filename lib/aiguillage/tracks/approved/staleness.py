@@ -34,7 +34,7 @@ def fingerprints(theme: Theme, entry: ApprovedAnswer) -> str:
 
 
 def why_stale(toolbox: Toolbox, entry: ApprovedAnswer) -> str:
-    """Empty while the answer holds."""
+    """Says why an approved answer no longer holds; empty while it does."""
     theme, seen = toolbox.theme, entry.seen.split()
     if toolbox.retriever is not None:
         return msg("The documents come from a retriever of your own, where a change cannot be noticed.")
@@ -59,7 +59,7 @@ def cited(theme: Theme, entry: ApprovedAnswer) -> list[Passage]:
 
 
 def _passage(theme: Theme, citation: Citation) -> Passage | None:
-    """An edit elsewhere in the file may cut its passages anew, and is no change to this one."""
+    """Finds a cited passage in today's file. An edit elsewhere may cut the passages anew, and is no change to it."""
     try:
         passages = knowledge_base(theme).passages(citation.source)
     except DocumentError:
@@ -71,7 +71,7 @@ def _passage(theme: Theme, citation: Citation) -> Passage | None:
 
 
 def _state(theme: Theme, entry: ApprovedAnswer) -> tuple[str, dict[str, str]]:
-    """A mark of all the documents, and one of the standing of each that is cited."""
+    """Gives a mark of all the documents, and one of the standing of each that is cited."""
     indexer, corrections = knowledge_base(theme).searcher.indexer, theme.config.documents
     sources = {citation.source for citation in entry.passages}
     indexer.refresh()
@@ -99,12 +99,12 @@ def _on_the_subject(theme: Theme, entry: ApprovedAnswer) -> Iterator[tuple[bool,
 
 
 def _searches(entry: ApprovedAnswer) -> list[str]:
-    """A newer text may share its words with the question, or only with the passage that it replaces."""
+    """Lists what to search for. A newer text may share its words with the question, or only with the old passage."""
     return [entry.question, *(citation.support for citation in entry.passages[:1] if citation.support)]
 
 
 def _is_computed(entry: ApprovedAnswer) -> bool:
-    """No document would be read for its question, so a new one changes nothing."""
+    """Tells whether its question reads no document, so that a new one changes nothing."""
     return bool(entry.read_as) and not entry.passages
 
 

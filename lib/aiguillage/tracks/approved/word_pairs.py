@@ -62,7 +62,7 @@ def are_spelt_alike(one: Word, other: Word) -> bool:
 
 
 def counterpart(word: Word, among: Words, others: Words, embedder: LocalEmbedder) -> Word | None:
-    """The word that means the same, unless one of `others` is clearly nearer to it. A name or a day must be spelt."""
+    """Finds the word that means the same, unless one of `others` is clearly nearer. A name or a day must be spelt."""
     among = [one for one in among if not (one.is_name or one.weekday)]
     if word.is_name or word.weekday or not among:
         return None
@@ -84,12 +84,12 @@ def counterpart(word: Word, among: Words, others: Words, embedder: LocalEmbedder
 
 
 def replaces(word: Word, lost: Words, embedder: LocalEmbedder) -> bool:
-    """It has the role of one of these, whether or not it means the same."""
+    """Tells whether a word has the role of one of these, whether or not it means the same."""
     return any(_in_place(word, embedder) @ _in_place(one, embedder) >= _SAME_ROLE for one in lost)
 
 
 def weight(word: Word, embedder: LocalEmbedder) -> float:
-    """From 0 to 1: how far its sentence moves without it."""
+    """Measures, from 0 to 1, how far a word's sentence moves without it."""
     found = _place(word)
     if not found or re.search(r"(?i)\bp[ae]r $", word.sentence[: found.start()]):  # "per month" moves it little
         return 1.0

@@ -45,7 +45,7 @@ class Statement:
         )
 
     def agrees_with(self, other: "Statement") -> bool:
-        """One may say more than the other, but nothing else."""
+        """Tells whether both state the same. One may say more than the other, but nothing else."""
         if None not in (self.polarity, other.polarity) and self.polarity != other.polarity:
             return False
         if self.is_long and other.is_long:

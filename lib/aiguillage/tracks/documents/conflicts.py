@@ -61,7 +61,7 @@ def _conflicting(best: Candidate, passages: Sequence[Passage], question: str, la
 
 
 def _is_replaced(passage: Passage, cited: Passage) -> bool:
-    """Of two texts on one subject, the later wins."""
+    """Tells whether the cited passage is a later text on the same subject."""
     is_earlier = bool(passage.in_force) and passage.in_force < cited.in_force and passage.title == cited.title
     return cited.amends == passage.source or passage.source in cited.other_versions or is_earlier
 

@@ -71,7 +71,7 @@ class Reader:
         return split_reading(Sample(text=reply))[1]
 
     def standalone(self, previous: Run) -> str:
-        """The run's question, written so that it needs no conversation."""
+        """Gives the run's question, written so that it needs no conversation."""
         prompt = self.wording.prompts.render(
             "follow_up",
             earlier=shorten(previous.route.query or previous.question, _EXCHANGE_CHARACTERS),
@@ -127,7 +127,7 @@ def _around_support(passage: Passage) -> str:
 
 
 def _in_context(passage: Passage, sentence: str) -> str:
-    """The sentence, after the one that it may lean on or its table's header."""
+    """Gives the sentence, after the one that it may lean on or its table's header."""
     before, found, _ = passage.text.partition(sentence or passage.text)
     earlier = [before[start:end] for start, end in split_sentences(before)]
     headers = [line for line in earlier if CELL_BREAK in line and CELL_BREAK in found]

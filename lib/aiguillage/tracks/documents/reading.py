@@ -39,7 +39,7 @@ def read_passages(
 
 
 def _checked(assistant: Assistant, context: RunContext, best: Candidate, question: str) -> Candidate:
-    """Samples can all take the sentence beside the point. Shown that sentence alone, the model often sees it."""
+    """Doubts an answer that its sentence alone does not give: samples can all take one that is beside the point."""
     if best.doubts or best.stop != "answered" or best.confidence < 0.5 or best.calculation or is_long(best.text):
         return best
     is_confirmed = Reader.of(assistant, context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS

@@ -53,7 +53,7 @@ class Working:
     """What followed the last equals sign. It may begin the next step, as in "= 3 hours at 48"."""
 
     def follow(self, line: str) -> None:
-        """Compute the line's calculations, if it has any."""
+        """Computes the line's calculations, if it has any."""
         for clause in _CLAUSE_BREAK.split(line) if len(_RESULT.findall(line)) > 1 else [line]:
             self._follow_one(clause)
 
@@ -71,7 +71,7 @@ class Working:
             self._last_side = last
 
     def conclusion(self, answer: str) -> tuple[str, Decimal | None]:
-        """The answer with computed results in place of the model's, and the latest result that it states."""
+        """Gives the answer with computed results in place of the model's, and the latest result that it states."""
         for line in answer.splitlines():
             self.follow(line)
         mentions = self._numbers(answer)
@@ -98,7 +98,7 @@ class Working:
         self._results |= dict.fromkeys([value, *claimed], value)
 
     def _left_unwritten(self, mention: Mention) -> str | None:
-        """The step from the last result to the answer's last figure: a product, or whole things such as trips."""
+        """Finds the step from the last result to the answer's last figure: a product, or whole things such as trips."""
         if self._earlier(mention) is not None:
             return None
         expression, result = self.steps[-1]
@@ -111,7 +111,7 @@ class Working:
         return format_number(round(Decimal(duration[1]) + Decimal(duration[2]) / 60, 4), self.language)
 
     def _earlier(self, mention: Mention) -> Decimal | None:
-        """The computed result that a figure stands for, be it rounded."""
+        """Finds the computed result that a figure stands for, be it rounded."""
         for claimed, value in reversed(self._results.items()):
             for reading in mention.readings:
                 places = -int(reading.as_tuple().exponent)
@@ -120,7 +120,7 @@ class Working:
         return None
 
     def _expression(self, text: str) -> str | None:
-        """The last calculation in a text, less its units and words."""
+        """Gives the last calculation in a text, less its units and words."""
         tokens = list(self._tokens(text))
         shape = "".join("n" if isinstance(token, Mention) else token for token in tokens)
         found = max(_EXPRESSION.finditer(shape), key=lambda match: match.end(), default=None)
@@ -135,7 +135,7 @@ class Working:
         return "".join(f" {part} " if part in "+-*/^" else part for part in parts)
 
     def _implied(self, text: str, claimed: Mention) -> str | None:
-        """As in "14 hours at 62 = 868" or "10 % of 62 = 6.2"."""
+        """Writes out an unwritten product, as in "14 hours at 62 = 868" or "10 % of 62 = 6.2"."""
         numbers = self._numbers(text)
         if len(numbers) != 2:
             return None

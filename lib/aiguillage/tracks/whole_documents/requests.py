@@ -49,7 +49,7 @@ _NO = re.compile(r"(?:non|no|nope|annule\w*|cancel|stop)\b(?:\W+(?:merci|thanks|
 
 
 def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -> Route | None:
-    """None for any other question, and for one that names a subject rather than a document."""
+    """Routes a request to sum up or compare documents. None if it names a subject rather than a document."""
     message = fold(context.question) if len(context.question) < _LONGEST_REQUEST else ""
     # A direct answer does not wait for these patterns to be compiled.
     forms = _REQUESTS if _ANY_REQUEST.search(message) else []

@@ -24,7 +24,7 @@ _MOST_CHOICES = 12
 
 
 def targets_of(theme: Theme, task: str, text: str, cited: list[str]) -> Targets | None:
-    """`cited` are the sources of the last answer, which "this document" means."""
+    """Finds the documents that a name means. "This document" means `cited`, the sources of the last answer."""
     knowledge = knowledge_base(theme)
     if not knowledge.has_documents:
         return None
@@ -39,7 +39,7 @@ def targets_of(theme: Theme, task: str, text: str, cited: list[str]) -> Targets 
 
 
 def chosen(theme: Theme, task: str, reply: str, choices: list[str]) -> Targets | None:
-    """By their numbers in the list, or by any words that single them out."""
+    """Reads which documents the user picked, by their numbers in the list or by words that single them out."""
     words, wanted = words_of(reply), 1 if task == "summary" else 2
     ranks = [_ORDINALS.get(word) or int(word) for word in words if word in _ORDINALS or word.isdecimal()]
     picked = [choice for rank, choice in enumerate(choices, 1) if rank in ranks and len(words) <= 3 * wanted]

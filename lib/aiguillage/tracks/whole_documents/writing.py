@@ -86,7 +86,7 @@ def _label(shelf: Shelf, source: str) -> str:
 def _batches(
     items: Sequence[Item], text: Callable[[Item], str], section: Callable[[Item], str], room: int
 ) -> Iterator[list[Item]]:
-    """Each fits the room, and ends with a section once it is half full."""
+    """Groups items so that each batch fits the room, and ends with a section once it is half full."""
     batch: list[Item] = []
     size = 0
     for item in items:
@@ -170,7 +170,7 @@ def _work_through(
 
 
 def _cost(context: RunContext, caller: Caller, parts: Sequence[_Part]) -> tuple[str, bool]:
-    """In words, and whether it is more than the theme lets one question take."""
+    """Gives the cost in words, and whether it is more than the theme lets one question take."""
     read, written = sum(estimate_tokens(part.text) + _INSTRUCTION_TOKENS for part in parts), _REPLY_TOKENS * len(parts)
     calls = [call for run in context.history for call in run.of_type(ModelCalled) if call.output_seconds]
     writes = sum(call.output_tokens for call in calls) / sum(call.output_seconds for call in calls) if calls else 0
@@ -206,7 +206,7 @@ def _worded(assistant: Assistant, caller: Caller, part: _Part) -> list[str]:
 
 
 def _is_borne_out(context: RunContext, sentence: str, part: _Part) -> bool:
-    """Its figures and dates are the part's, and it has no change the wrong way round. A name may be translated."""
+    """Checks that a sentence has only the part's figures and dates, and no change the wrong way round."""
     material = Material([part.text, part.source.title, part.source.in_force])
     if not all(
         material.supports(one) for one in claims_in(sentence, context.language) if not isinstance(one, NameClaim)
