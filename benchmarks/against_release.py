@@ -17,7 +17,7 @@ from typing import Any
 from answer_sets import OFFICES
 
 from aiguillage import ChatEngine
-from aiguillage.lab.cases import read_cases
+from aiguillage.lab.case_files import read_cases
 from aiguillage.runs.context import RunContext
 from aiguillage.tracks.documents.reader import Reader
 

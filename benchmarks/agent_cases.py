@@ -7,7 +7,8 @@ from typing import Any
 import yaml
 from corpora import read_jsonl
 
-from aiguillage.lab.cases import Case, read_cases
+from aiguillage.lab.case_files import read_cases
+from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response, score
 
 HERE = Path(__file__).parent

@@ -8,7 +8,8 @@ from typing import Any
 
 from corpora import build_theme, read_jsonl, write_theme
 
-from aiguillage.lab.cases import Case, read_cases
+from aiguillage.lab.case_files import read_cases
+from aiguillage.lab.cases import Case
 
 OFFICES = Path(__file__).with_name("offices")
 PUBLIC = ("squad2", "nomiracl", "piaf", "svamp")

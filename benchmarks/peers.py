@@ -22,7 +22,8 @@ from answer_sets import OFFICES
 from corpora import read_jsonl
 
 from aiguillage import ChatEngine
-from aiguillage.lab.cases import Case, read_cases
+from aiguillage.lab.case_files import read_cases
+from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response, abstains, score
 from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 from aiguillage.runs.context import RunContext

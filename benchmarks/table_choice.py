@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_predict
 from aiguillage import ChatEngine
 from aiguillage.answering.gather import gather_tables
 from aiguillage.answering.table_choice import LIKELY, POSSIBLE, signals
-from aiguillage.lab.cases import read_cases
+from aiguillage.lab.case_files import read_cases
 from aiguillage.language.text import detect_language
 
 HERE = Path(__file__).parent

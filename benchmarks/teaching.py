@@ -20,7 +20,8 @@ from corpora import read_jsonl
 
 from aiguillage import ChatEngine
 from aiguillage.answering.gather import table_embedder
-from aiguillage.lab.cases import Case, read_cases
+from aiguillage.lab.case_files import read_cases
+from aiguillage.lab.cases import Case
 from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 from aiguillage.runs.events import Event, Routed
 from aiguillage.runs.run import Run

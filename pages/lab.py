@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from aiguillage.lab.cases import CASES_FILE, parse_cases, save_cases, theme_cases, uploaded_cases
+from aiguillage.lab.case_files import uploaded_cases
+from aiguillage.lab.cases import CASES_FILE, parse_cases, save_cases, theme_cases
 from aiguillage.language.text import as_json
 from aiguillage.learning.suggestions import suggest_plans
 from aiguillage.theme import Theme

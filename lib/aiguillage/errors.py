@@ -49,6 +49,10 @@ class ModelError(AiguillageError):
     """A model call failed."""
 
 
+class PromptTooLongError(ModelError):
+    """The server refused a prompt that does not fit the model's context."""
+
+
 class ModelUnavailable(ModelError):
     """There is no model to call yet: no server, or the model is still being fetched."""
 

@@ -2,7 +2,8 @@ import pytest
 
 from aiguillage import ChatEngine
 from aiguillage.errors import AiguillageError
-from aiguillage.lab.cases import Case, save_cases, theme_cases, uploaded_cases
+from aiguillage.lab.case_files import uploaded_cases
+from aiguillage.lab.cases import Case, save_cases, theme_cases
 from aiguillage.lab.saved_answers import case_from_run
 from aiguillage.lab.scoring import Response, score
 from aiguillage.theme import load_theme

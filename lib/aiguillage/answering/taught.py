@@ -31,7 +31,7 @@ class TaughtRouter(Router):
         return as_taught(self.toolbox, context, super().read_whole(context))
 
     def last_exchange(self, context: RunContext) -> Run | None:
-        """Gives the last run; of an approved answer, with the plan that it stood in for, for a follow-up to go on from."""
+        """Gives the last run. After an approved answer, a follow-up goes on from the plan that it stood in for."""
         run = super().last_exchange(context)
         reading = reading_of(run.route) if run and run.route.stage == STAGE else ""
         if not (run and reading) or plan_of(reading) == QUERY:

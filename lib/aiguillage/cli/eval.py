@@ -11,7 +11,8 @@ import click
 from aiguillage.cli._console import echo_json
 from aiguillage.cli._options import aside, json_option, plain, theme_option
 from aiguillage.errors import did_you_mean
-from aiguillage.lab.cases import Case, LabError, read_cases, theme_cases
+from aiguillage.lab.case_files import read_cases
+from aiguillage.lab.cases import Case, LabError, theme_cases
 from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.exports import accuracy_against_cost, results_as_csv
 from aiguillage.lab.publish import publish

@@ -3,8 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -13,7 +11,6 @@ from aiguillage.errors import AiguillageError, did_you_mean
 from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import Language
 from aiguillage.messages import msg
-from aiguillage.system.files import read_text, write_atomically
 from aiguillage.theme import Theme
 from aiguillage.theme.strict_yaml import Strict, load_strict, parse_yaml
 from aiguillage.theme.updating import updating
@@ -114,27 +111,6 @@ class _CasesFile(Strict):
 def theme_cases(theme: Theme) -> list[Case]:
     """The cases of the theme's own cases.yaml; none if it has no such file."""
     return parse_cases(theme.read(CASES_FILE) or "", f"{theme.name}/{CASES_FILE}")
-
-
-def read_cases(path: Path) -> list[Case]:
-    """The cases of a YAML file, a CSV file or a spreadsheet."""
-    if path.suffix.lower() not in (".yaml", ".yml", ".json"):
-        from aiguillage.lab.case_tables import cases_from_table
-
-        return distinct(cases_from_table(path), path.name)
-    try:
-        return parse_cases(read_text(path), path.name)
-    except OSError as error:
-        raise LabError(
-            "Cannot read {path}: {strerror}. Give a cases.yaml or a CSV file.", path=path, strerror=error.strerror
-        ) from error
-
-
-def uploaded_cases(file_name: str, content: bytes) -> list[Case]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, Path(file_name).name)
-        write_atomically(path, content)
-        return read_cases(path)
 
 
 def parse_cases(text: str, file: str) -> list[Case]:

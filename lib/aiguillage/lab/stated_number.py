@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from aiguillage.language.numerals import Mention, find_numbers
 from aiguillage.language.text import detect_language, fold, word_set
+from aiguillage.language.words import beginnings
 
 _NOT_PROSE = re.compile(r"\[\d+\]|^\s*sources? ?:.*$|\S+://\S+", re.I | re.M)
 _STEP_NUMBER = re.compile(r"^\s*(?:step |étape )?\d+ ?[.):] (?=\D)", re.I | re.M)
@@ -167,4 +168,4 @@ def _prefer(found: list[_Number], better: Callable[[_Number], bool]) -> list[_Nu
 
 def _terms(folded: str) -> list[str]:
     words = (word for word in re.findall(r"[a-z]{2,}|\d+", folded) if word not in _SMALL_WORDS)
-    return list(dict.fromkeys(word.removesuffix("s")[:_STEM] for word in words))
+    return list(dict.fromkeys(beginnings((word.removesuffix("s") for word in words), _STEM)))

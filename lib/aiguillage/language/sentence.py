@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from aiguillage.language.courtesies import GREETINGS, PLEASES, THANKS
 from aiguillage.language.text import fold
 
 # Signs that carry meaning are words. Punctuation, quotes and emoji are not.
@@ -115,11 +116,10 @@ class Span:
 
 _MOST_COURTESIES = 12
 _LONGEST_COURTESY = 7
-_PLEASE = phrases("please, pls, plz, kindly, s'il te plaît, s'il vous plaît, stp, svp, s.v.p.")
+_PLEASE = frozenset(PLEASES)
 _PLEASE_FIRST_WORDS = frozenset(phrase.split()[0] for phrase in _PLEASE)
-_OPENINGS = _PLEASE | phrases(
-    """bonjour, bonsoir, salut, coucou, hello, hi, hey, hi there, hello there, good morning, good afternoon,
-    good evening, ok, okay, alors, bon, so, merci, merci de, thanks, thank you, sorry, excuse me, pardon, excuse-moi,
+_OPENINGS = {*PLEASES, *GREETINGS} | phrases(
+    """ok, okay, alors, bon, so, merci, merci de, thanks, thank you, sorry, excuse me, pardon, excuse-moi,
     excusez-moi, quick question, petite question, au fait, by the way, est-ce que, peux-tu, pouvez-vous, pourrais-tu,
     pourriez-vous, tu peux, vous pouvez, tu pourrais, vous pourriez, saurais-tu, sais-tu, savez-vous, veuillez,
     puis-je avoir, me dire, me donner, m'indiquer, me rappeler, dis-moi, dites-moi, donne-moi, donnez-moi, indique-moi,
@@ -127,8 +127,4 @@ _OPENINGS = _PLEASE | phrases(
     would you, will you, do you know, can I have, could I have, may I have, can I get, tell me, give me, show me,
     let me know, I want, I need, I would like, I'd like, to know"""
 )
-_CLOSINGS = _PLEASE | phrases(
-    """merci, merci beaucoup, merci bien, merci d'avance, d'avance merci, merci par avance, je te prie, je vous prie,
-    je te remercie, je vous remercie, cordialement, bonne journée, thanks, thanks a lot, many thanks, thank you,
-    thank you very much, thank you so much, thanks in advance, thx, cheers"""
-)
+_CLOSINGS = {*PLEASES, *THANKS} | phrases("je te prie, je vous prie, cordialement, bonne journée, cheers")

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 Language = Literal["fr", "en"]
@@ -63,6 +64,12 @@ def estimate_tokens(text: str) -> int:
     """A token count for budgets, with no tokenizer. It errs high: small vocabularies split French and digits finely."""
     pieces = re.findall(r"[a-zA-Z]{1,4}|\S", text)
     return len(pieces) + text.count("\n")
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ([" ".join(cell.split()).replace("|", "\\|") for cell in line] for line in lines)
+    return "\n".join(f"| {CELL_BREAK.join(line)} |" for line in cells)
 
 
 def shorten(text: str, most: int) -> str:

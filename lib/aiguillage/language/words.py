@@ -1,5 +1,7 @@
 """Which words of a French or English question carry its subject."""
 
+from collections.abc import Iterable
+
 from aiguillage.language.sentence import Sentence, phrases
 
 QUESTION_WORDS = phrases(
@@ -26,6 +28,11 @@ FUNCTION_WORDS = (
 
 def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and word[-1] in "sx" else word
+
+
+def beginnings(words: Iterable[str], letters: int) -> list[str]:
+    """Cuts words short, which joins "réserve" and "réserver" with no need to know their language."""
+    return [word if word.isdigit() else word[:letters] for word in words]
 
 
 def subject_words(sentence: Sentence) -> set[str]:

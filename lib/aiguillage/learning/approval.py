@@ -11,7 +11,7 @@ from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.answering.warnings import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
 from aiguillage.learning.contradictions import contradiction
-from aiguillage.learning.queries import approve_query
+from aiguillage.learning.draft import approve_query
 from aiguillage.learning.support import find_support
 from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary

@@ -7,10 +7,12 @@ from typing import Any
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import AiguillageError, PlanError
 from aiguillage.language.sentence import Sentence
-from aiguillage.learning.calls import SEARCH, CannotLearn
+from aiguillage.language.terms import subject_words
+from aiguillage.learning.calls import SEARCH, CannotLearn, fresh_name
 from aiguillage.learning.generalise import Draft, generalise
 from aiguillage.messages import msg
 from aiguillage.plans.format import Plan
+from aiguillage.plans.model import QUERY
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
@@ -19,13 +21,20 @@ from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import Run, events_of
 from aiguillage.tools.edits import edits_in
 
-__all__ = ["CannotLearn", "Draft", "draft_plan", "learn_plan"]
+__all__ = ["CannotLearn", "Draft", "approve_query", "draft_plan", "learn_plan"]
 
 
 def learn_plan(run: Run, name: str, router: Router) -> Plan:
     """Draft a plan and save it."""
     draft = draft_plan(run, name, router)
     return router.library.save(name, draft.text, note=msg("learned from run {run}", run=run.id), expected=None)
+
+
+def approve_query(run: Run, router: Router) -> Plan:
+    if run.route.stage != QUERY:
+        raise CannotLearn(msg("it is not a query on the tables. For another kind of run, use learn_plan."))
+    words = [word for word in subject_words(run.question) if word.isascii() and word.isalpha()]
+    return learn_plan(run, fresh_name("_".join(words[:3]) or QUERY, {*router.library.parsed}), router)
 
 
 def draft_plan(run: Run, name: str, router: Router) -> Draft:

@@ -7,13 +7,9 @@ from sqlglot import exp
 from aiguillage.answering.gather import gather_tables
 from aiguillage.language.periods import find_periods
 from aiguillage.language.sentence import Sentence
-from aiguillage.language.terms import subject_words
-from aiguillage.learning.calls import CannotLearn, fresh_name
-from aiguillage.learning.draft import learn_plan
+from aiguillage.learning.calls import CannotLearn
 from aiguillage.learning.question import Question
 from aiguillage.messages import msg
-from aiguillage.plans.model import QUERY, Plan
-from aiguillage.routing.router import Router
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import Run
 from aiguillage.tables import Tables
@@ -23,13 +19,6 @@ from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
 
 _STEP = "result"
-
-
-def approve_query(run: Run, router: Router) -> Plan:
-    if run.route.stage != QUERY:
-        raise CannotLearn(msg("it is not a query on the tables. For another kind of run, use learn_plan."))
-    words = [word for word in subject_words(run.question) if word.isascii() and word.isalpha()]
-    return learn_plan(run, fresh_name("_".join(words[:3]) or QUERY, {*router.library.parsed}), router)
 
 
 def query_plan(run: Run, toolbox: Toolbox) -> dict[str, Any]:

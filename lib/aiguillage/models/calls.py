@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from aiguillage.errors import ModelError, ModelUnavailable
+from aiguillage.errors import ModelError, ModelUnavailable, PromptTooLongError
 from aiguillage.messages import msg
 from aiguillage.models.chat import complete, load
 from aiguillage.models.choice import Labels, choose
@@ -214,7 +214,7 @@ class Caller:
         try:
             yield
         except ModelError as error:
-            if not str(error).startswith("The prompt does not fit"):
+            if not isinstance(error, PromptTooLongError):
                 self.context.emit(Notice(topic="problem", text=SERVER_FAILED))
             raise
 

@@ -12,7 +12,7 @@ from typing import Any
 import llama_index.core  # noqa: F401 - first, or two threads that load its parts at once get half of each
 from llama_index.core.base.llms.types import ThinkingBlock, ToolCallBlock
 
-from aiguillage.errors import ModelError, ModelUnavailable
+from aiguillage.errors import ModelError, ModelUnavailable, PromptTooLongError
 from aiguillage.language.text import estimate_tokens, shorten
 from aiguillage.messages import msg
 from aiguillage.models import adapters
@@ -227,7 +227,7 @@ def _explain(endpoint: Endpoint, error: Exception) -> ModelError:
         )
     if "context" in words and any(word in words for word in ("length", "size", "window")):
         cure = msg("Shorten the question, or raise limits.context_tokens in theme.yaml.")
-        return ModelError(
+        return PromptTooLongError(
             "The prompt does not fit the context of {model} ({detail}). {cure}", model=model, detail=detail, cure=cure
         )
     if endpoint.llm is not None:

@@ -9,7 +9,7 @@ from aiguillage.plans.edited import account, edit_note, names_said
 from aiguillage.plans.model import Wording
 from aiguillage.plans.references import ABSENT, references_in
 from aiguillage.plans.steps import StepRunner
-from aiguillage.plans.worded import markdown_table, worded
+from aiguillage.plans.worded import worded, worded_table
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Table
 from aiguillage.tools.edits import edits_in
@@ -93,7 +93,7 @@ def _data_alone(steps: StepRunner, extras: Formatted) -> Candidate:
     language = steps.scope.language
     if steps.plan.answer_format == "table":
         rows = [row for table in extras.displays if isinstance(table, Table) for row in table.rows]
-        return Candidate(markdown_table(rows, language)) if rows else rows_in_doubt(steps.context, [])
+        return Candidate(worded_table(rows, language)) if rows else rows_in_doubt(steps.context, [])
     text = worded(extras.data, language, "bullets") if extras.data else steps.plan.description
     return Candidate(text, data=extras.data, displays=extras.displays)
 

@@ -9,7 +9,7 @@ from aiguillage.language.text import as_json, fold, shorten
 from aiguillage.language.words import FUNCTION_WORDS, singular
 from aiguillage.plans.model import Plan, Step
 from aiguillage.plans.references import ABSENT, references_in, sole_reference
-from aiguillage.plans.worded import as_label, markdown_table, worded
+from aiguillage.plans.worded import as_label, worded, worded_table
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Finished, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
@@ -98,7 +98,7 @@ def _names(templates: list[Any]) -> set[str]:
 def _result(result: dict[str, Any], context: RunContext) -> str:
     rows = result.get("rows")
     if rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
-        return markdown_table(rows, context.language)
+        return worded_table(rows, context.language)
     shown = {key: value for key, value in result.items() if key != "chart" and value is not None}
     return worded(shown["value"] if list(shown) == ["value"] else shown, context.language, "bullets")
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from aiguillage.language.numerals import format_number, is_number
-from aiguillage.language.text import Language, fold
+from aiguillage.language.text import Language, fold, markdown_table
 from aiguillage.plans.references import ABSENT, MissingValue
 
 _ACRONYMS = frozenset(("ht", "ttc", "tva", "vat", "id", "url"))
@@ -45,18 +45,10 @@ def as_label(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def markdown_table(rows: list[dict[str, Any]], language: Language) -> str:
+def worded_table(rows: list[dict[str, Any]], language: Language) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    lines = [
-        [as_label(column) for column in columns],
-        ["---"] * len(columns),
-        *([worded_by_name(column, row.get(column), language) for column in columns] for row in rows),
-    ]
-    return "\n".join(f"| {' | '.join(map(_as_cell, line))} |" for line in lines)
-
-
-def _as_cell(text: str) -> str:
-    return " ".join(text.split()).replace("|", "\\|")
+    cells = ([worded_by_name(column, row.get(column), language) for column in columns] for row in rows)
+    return markdown_table([as_label(column) for column in columns], cells)
 
 
 def worded_by_name(name: str, value: Any, language: Language, *, is_money: bool = False) -> str:

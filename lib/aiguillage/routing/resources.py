@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, phrases
-from aiguillage.language.words import subject_words
+from aiguillage.language.words import beginnings, subject_words
 from aiguillage.theme import Theme
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
+_STEM_LETTERS = 6
 _EXPLANATIONS = phrases("comment, pourquoi, why, how do, how can, how to, how should, how does, how is, how are")
 
 
@@ -33,7 +34,7 @@ class Resources:
         if any(map(sentence.holds, _EXPLANATIONS)):
             return []
         meant = []
-        words = {_stem(word) for word in subject_words(sentence)}
+        words = _stems(sentence)
         has_figures = bool(find_numbers(sentence.text))
         for name, name_words, described, needs_figures in self._tools:
             if needs_figures and not has_figures:
@@ -52,7 +53,7 @@ class Resources:
         own = [tool for tool in self.toolbox.local() if tool.origin in ("theme", "service")]
         tools = [_tool_words(tool) for tool in own if tool.is_on]
         # No MCP server is started for a question that the documents may answer: its name stands for its tools.
-        servers = [_ToolWords(name, _stems(name), set(), False) for name in self.toolbox.config.mcp]
+        servers = [_ToolWords(name, _stems(Sentence(name)), set(), False) for name in self.toolbox.config.mcp]
         return [entry for entry in (*tools, *servers) if entry.name_words]
 
 
@@ -60,14 +61,9 @@ def _tool_words(tool: Tool) -> _ToolWords:
     arguments = tool.parameters.get("properties", {})
     required = (arguments.get(name, {}) for name in tool.parameters.get("required", ()))
     needs_figures = any(schema.get("type") in ("number", "integer") for schema in required)
-    described = _stems(f"{tool.description} {' '.join(arguments)}")
-    return _ToolWords(tool.name, _stems(tool.name) - {"get", "tool"}, described, needs_figures)
+    described = _stems(Sentence(f"{tool.description} {' '.join(arguments)}"))
+    return _ToolWords(tool.name, _stems(Sentence(tool.name)) - {"get", "tool"}, described, needs_figures)
 
 
-def _stem(word: str) -> str:
-    """Enough to join "réserve" and "réserver", in either language."""
-    return word[:6]
-
-
-def _stems(text: str) -> set[str]:
-    return {_stem(word) for word in subject_words(Sentence(text))}
+def _stems(sentence: Sentence) -> set[str]:
+    return set(beginnings(subject_words(sentence), _STEM_LETTERS))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from aiguillage.language.text import as_json, shorten
+from aiguillage.language.text import as_json, markdown_table, shorten
 from aiguillage.runs.answer_text import answer_markdown
 from aiguillage.runs.conversations import citation, literal
 from aiguillage.runs.events import Choice, Input, Notice, Passage, Table
@@ -119,8 +119,8 @@ def cell_text(value: Any) -> str:
 
 def _markdown_table(rows: list[dict[str, Any]]) -> str:
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [columns, ["---"] * len(columns), *([cell_text(row.get(name)) for name in columns] for row in rows)]
-    return "\n".join("| " + " | ".join(_one_line(cell).replace("|", "\\|") for cell in line) + " |" for line in lines)
+    cells = ([_one_line(cell_text(row.get(name))) for name in columns] for row in rows)
+    return markdown_table([_one_line(name) for name in columns], cells)
 
 
 def _one_line(text: str, most: int = 500) -> str:

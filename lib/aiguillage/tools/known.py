@@ -9,7 +9,9 @@ from typing import Any, Self
 
 from aiguillage.documents.extracts import passages_text
 from aiguillage.language.numerals import find_numbers
+from aiguillage.language.terms import words_of
 from aiguillage.language.text import fold
+from aiguillage.language.words import beginnings
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import events_of
@@ -48,7 +50,7 @@ def numbers_in(value: Any) -> list[Decimal]:
 
 
 def stems(text: str) -> set[str]:
-    return {word if word.isdigit() else word[:_STEM_LETTERS] for word in re.findall(r"[^\W\d_]+|\d+", fold(text))}
+    return set(beginnings(words_of(text), _STEM_LETTERS))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from aiguillage.language.courtesies import COURTESIES
 from aiguillage.language.dates import DateMention, take_dates
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import Language, fold
@@ -12,7 +13,7 @@ _CAPITALISED = r"[A-ZÀ-ÖØ-ÞŒ][\w-]*"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:[ \u00a0]{_CAPITALISED})*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n|])[\s\"«“*_#>(\d.-]*$")
 _NOT_NAMES = frozenset(["i", "tva", "vat", "ht", "ttc", "eur", "euro", "euros", "ok", "am", "pm", "ai", "ia", "json"])
-_SHORT_REPLIES = frozenset(["yes", "no", "oui", "non", "hello", "hi", "bonjour", "bonsoir", "salut", "merci", "thanks"])
+_SHORT_REPLIES = frozenset(["yes", "no", "oui", "non", *COURTESIES])
 # A list's numbering, a link's address and the minutes of "9:00" claim nothing.
 _NO_CLAIM = re.compile(r"(?m)^\s*\d{1,2}[.)](?=\s+\S)|\]\(\S+\)|(?<=\d)[:h]00\b")
 

@@ -1,13 +1,12 @@
 """The words that wrap a request and change nothing in it. Negations and question words such as "why" are not here."""
 
-POLITE = """
-    , | . | ! | ? | : | please | pls | plz | kindly | thanks | thank you | [many] thanks [a lot|in advance] | hi | hey
-    | hello | good (morning|afternoon|evening) | ok | okay | so | well | um | uh | now | just | quickly
-    | quick | exactly
-    | again | sorry | excuse me | for me | real quick | right now | if you (can|could|don t mind) | by any chance
-    | bonjour | bonsoir | salut | coucou | merci [beaucoup|bien|d avance] | s il (te|vous) plait | stp | svp | alors
-    | bon | euh | dis donc | deja | donc | vite | rapidement | exactement | au juste | maintenant | pour moi | pardon
-    | (petite|une) question | petit calcul | aiguillage
+from aiguillage.language.courtesies import COURTESIES
+
+POLITE = f"""
+    {" | ".join(COURTESIES)} | , | . | ! | ? | : | ok | okay | so | well | um | uh | now | just | quickly | quick
+    | exactly | again | sorry | excuse me | for me | real quick | right now | if you (can|could|don t mind)
+    | by any chance | alors | bon | euh | dis donc | deja | donc | vite | rapidement | exactement | au juste
+    | maintenant | pour moi | pardon | (petite|une) question | petit calcul | aiguillage
 """
 ASKING = """
     what | whats | what s | how much | how many | combien | quel | quelle | quels | quelles | quoi | koi | que | qu

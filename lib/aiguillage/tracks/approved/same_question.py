@@ -168,7 +168,7 @@ def _is_in(word: Word, words: Words) -> bool:
 
 
 def _want_the_same(old: Asked, new: Asked, leeway: Leeway) -> bool:
-    """ "What is the deposit?" may be asked as "how much is the deposit?", if its answer is a figure."""
+    """Tells whether both want one kind of answer. For a figure, "what is" may stand for "how much is"."""
     if old.form.kinds == new.form.kinds:
         return old.form.is_closed == new.form.is_closed or bool(old.form.kinds)
     vague, precise = sorted((old.form, new.form), key=lambda form: len(form.kinds))

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from aiguillage.language.courtesies import COURTESIES
 from aiguillage.language.text import fold
 from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
@@ -12,13 +13,14 @@ from aiguillage.tools.toolbox import Toolbox
 
 STAGE = "whole document"
 _LONGEST_REQUEST = 300
+_COURTESY = "|".join(COURTESIES).replace(" ", "[ '.]")
 _OPENING = (
-    r"(?:(?:bonjour|salut|hello|hi|ok|et|and|now|please|stp|svp|merci de|(?:peux|pourrais|pouvez|pourriez).(?:tu|vous)"
+    rf"(?:(?:{_COURTESY}|ok|et|and|now|merci de|(?:peux|pourrais|pouvez|pourriez).(?:tu|vous)"
     r"|tu peux|est.ce que tu peux|(?:can|could|would) you|je (?:veux|voudrais)|j'aimerais|i(?: need| want|'d like)"
     r"|(?:dis|dites).moi|tell me|me)[ ,!]+)*"
 )
 _CLOSING = (
-    r"(?:[ ,]+(?:s'il (?:te|vous) plait|stp|svp|merci|please|thanks|for me|pour moi|briefly|en bref"
+    rf"(?:[ ,]+(?:{_COURTESY}|for me|pour moi|briefly|en bref"
     r"|(?:en|in)(?: a)? \w+ (?:lignes|mots|phrases|points|lines|words|sentences|bullet points)))*[ ?!.]*"
 )
 _GIVE = r"(?:(?:fai[st]\w*|faire|donne\w*|redige\w*|liste\w*|montre\w*|give|write|make|list|show)(?:.(?:moi|me))? )?"
@@ -45,7 +47,7 @@ _REQUESTS = [
 ]
 _ANY_REQUEST = re.compile("resum|synth|summ?|overview|recap|points|lignes|quoi|about|chang|modif|diff|new|compar")
 _YES = re.compile(r"(?:oui|ouais|yes|yep|ok|okay|d'accord|vas.y|allez.y|go|continuez?|sure)\b[\w\W]{0,20}")
-_NO = re.compile(r"(?:non|no|nope|annule\w*|cancel|stop)\b(?:\W+(?:merci|thanks|thank you))?\W*")
+_NO = re.compile(rf"(?:non|no|nope|annule\w*|cancel|stop)\b(?:\W+(?:{_COURTESY}))?\W*")
 
 
 def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -> Route | None:
