@@ -1,14 +1,16 @@
 """The answer to "what tools do you have?", from the registry."""
 
 from aiguillage.language.text import Language
+from aiguillage.messages import msg
+from aiguillage.system.catalogues import catalogue
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
-_GROUPS: list[tuple[tuple[str, ...], dict[Language, str]]] = [
-    (("general", "theme"), {"fr": "Fonctions", "en": "Function tools"}),
-    (("documents", "tables"), {"fr": "Recherche dans vos fichiers", "en": "Query tools"}),
-    (("service", "mcp", "web"), {"fr": "Services", "en": "Services"}),
-    (("plan",), {"fr": "Plans", "en": "Plans"}),
+_GROUPS = [
+    (("general", "theme"), msg("Function tools")),
+    (("documents", "tables"), msg("Query tools")),
+    (("service", "mcp", "web"), msg("Services")),
+    (("plan",), msg("Plans")),
 ]
 # The model reads the English descriptions. A theme's own tools are listed in their author's words.
 _IN_FRENCH = {
@@ -24,11 +26,11 @@ _IN_FRENCH = {
 
 def tool_list(toolbox: Toolbox, language: Language) -> str:
     offered = toolbox.offered()
-    sections = []
+    say, sections = catalogue(language).say, []
     for origins, title in _GROUPS:
         if lines := [_line(toolbox, tool, language) for tool in offered if tool.origin in origins]:
-            sections.append("\n".join([f"**{title[language]}**", "", *lines]))
-    return "\n\n".join(sections) or {"fr": "Aucun.", "en": "None."}[language]
+            sections.append("\n".join([f"**{say(title)}**", "", *lines]))
+    return "\n\n".join(sections) or say("None.")
 
 
 def _line(toolbox: Toolbox, tool: Tool, language: Language) -> str:

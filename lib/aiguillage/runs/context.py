@@ -8,7 +8,6 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, Self
 
 from aiguillage.language.text import Language
-from aiguillage.messages import msg
 from aiguillage.runs.events import (
     ApprovalDecided,
     ApprovalRequested,
@@ -181,4 +180,4 @@ class RunContext:
 
     def say(self, english: str, /, **values: object) -> str:
         """A sentence of the catalogue, in the question's language."""
-        return catalogue(self.language).translate(msg(english, **values))
+        return catalogue(self.language).say(english, **values)

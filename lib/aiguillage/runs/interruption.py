@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Sequence
 
-from aiguillage.messages import msg
 from aiguillage.runs.events import Asked, Event, Finished, ToolFinished, ToolStarted
 from aiguillage.runs.run import events_of
 from aiguillage.system.catalogues import catalogue
@@ -30,7 +29,7 @@ def is_alive(process: int, last_seen: float) -> bool:
 
 def ending_of(events: Sequence[Event]) -> list[Event]:
     """The events that close an interrupted run, dated from its last sign of life."""
-    translate, at = catalogue(events_of(events, Asked)[0].language).translate, events[-1].at
+    say, at = catalogue(events_of(events, Asked)[0].language).say, events[-1].at
     done = {call.call_id for call in events_of(events, ToolFinished)}
     warnings = [
         ToolFinished(
@@ -38,13 +37,11 @@ def ending_of(events: Sequence[Event]) -> list[Event]:
             call_id=call.call_id,
             tool=call.tool,
             arguments=call.arguments,
-            error=translate(
-                msg("{tool} had started: outcome unknown. First check whether it took effect.", tool=call.tool)
-            ),
+            error=say("{tool} had started: outcome unknown. First check whether it took effect.", tool=call.tool),
         )
         for call in events_of(events, ToolStarted)
         if call.acts and call.call_id not in done
     ]
-    interrupted = translate(msg("This answer was interrupted: the program ended before it was done. Ask again."))
+    interrupted = say("This answer was interrupted: the program ended before it was done. Ask again.")
     answer = " ".join([interrupted, *(warning.error or "" for warning in warnings)])
     return [*warnings, Finished(at=at, stop="error", answer=answer)]

@@ -50,6 +50,10 @@ class Catalogue:
         forms = self.forms.get((None, one))
         return fill(forms[self._plural(count)] if forms else one if count == 1 else many, values)
 
+    def say(self, english: str, /, **values: object) -> str:
+        """A sentence of the library, at once in this language."""
+        return self.translate(Translatable(english, values))
+
     def translate(self, message: str) -> str:
         """A message of the library, with the messages that it quotes. A text that has no values is its own id."""
         template, values = (message.id, message.values) if isinstance(message, Translatable) else (message, {})

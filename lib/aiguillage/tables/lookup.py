@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from aiguillage.language.text import Language
 from aiguillage.messages import msg
+from aiguillage.system.catalogues import catalogue
 from aiguillage.tables import Column, Table, Tables
 from aiguillage.tables.rows import MOST_OFFERED, Key, RowIndex, row_index
 from aiguillage.tables.wording import (
@@ -113,7 +114,7 @@ def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
     label = ", ".join(str(key.value) for key in keys)
     if len(columns) > 1:
         choices = _either([column.name for column in columns], language)
-        question = f"{label} : voulez-vous {choices} ?" if language == "fr" else f"{label}: do you want {choices}?"
+        question = catalogue(language).say("{label}: do you want {choices}?", label=label, choices=choices)
         return Lookup(
             {"clarification": question}, msg("Several columns of table '{name}' fit the question.", name=table.name)
         )
@@ -147,10 +148,8 @@ def _offer(rows: list[tuple[RowIndex, int]], language: Language) -> Lookup | Non
     labels = [label for index, position in rows if (label := index.label(position))]
     if len(set(labels)) < len(rows):
         return None
-    if language == "fr":
-        question = f"Aucune ligne ne correspond à coup sûr. Voulez-vous dire {_either(labels, language)} ?"
-    else:
-        question = f"No row matches for certain. Did you mean {_either(labels, language)}?"
+    choices = _either(labels, language)
+    question = catalogue(language).say("No row matches for certain. Did you mean {choices}?", choices=choices)
     reason = msg(
         "The question names a column of table '{rows}', but not exactly one of its rows.", rows=rows[0][0].table.name
     )

@@ -9,6 +9,7 @@ from typing import Any
 from aiguillage.errors import ToolError
 from aiguillage.language.numerals import format_number
 from aiguillage.language.text import Language, fold, shorten
+from aiguillage.system.catalogues import catalogue
 from aiguillage.tables.numbers import is_blank, is_withheld
 from aiguillage.theme.connections import ServiceConfig
 from aiguillage.tools.service.dates import Moment, duration_text, read_moment, read_moments
@@ -17,22 +18,6 @@ from aiguillage.tools.service.reply import as_number, pick, pick_if_present
 # Where the date and the unit are looked for when the theme does not say.
 _DATE_NAMES = ("timestamp", "measured_at", "observed_at", "horodatage", "datetime", "time", "date", "updated_at")
 _UNIT_NAMES = ("unit", "units", "unite")
-_WORDS = {
-    "fr": {
-        "service": "relevé du {}",
-        "fetched": "consulté le {}",
-        "stale": " ; attention, donnée périmée : plus de {}",
-        "unknown": " ; attention, date illisible : la donnée est peut-être périmée",
-        "unit": "en {}, ",
-    },
-    "en": {
-        "service": "as of {}",
-        "fetched": "fetched {}",
-        "stale": "; warning, stale: older than {}",
-        "unknown": "; warning, unreadable date: it may be stale",
-        "unit": "in {}, ",
-    },
-}
 
 
 def dated_result(reply: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
@@ -49,7 +34,7 @@ def dated_result(reply: Any, config: ServiceConfig, fetched_at: float, language:
     if isinstance(value, str | int | float):
         text = f"{_shown(value, language)} {unit}".strip() + f" ({when['as_of']})"
     else:
-        text = (_WORDS[language]["unit"].format(unit) if unit else "") + when["as_of"]
+        text = (catalogue(language).say("in {unit}, ", unit=unit) if unit else "") + when["as_of"]
     ours = {"text": text, "unit": unit, **when}
     # A field of the service's own that bears one of our names is kept under another.
     theirs = {
@@ -89,15 +74,17 @@ def _series(items: list[Any], stamp: Any) -> tuple[dict[str, Any], Any]:
 
 
 def _freshness(date: Any, config: ServiceConfig, fetched_at: float, language: Language) -> dict[str, Any]:
-    words, source = _WORDS[language], "fetched" if date in (None, "") else "service"
+    say, source = catalogue(language).say, "fetched" if date in (None, "") else "service"
     # The time of fetching says nothing of the age of a value that should have come with its own date.
     undated = source == "fetched" and config.timestamp is not None
     moment = Moment(datetime.fromtimestamp(fetched_at, UTC)) if source == "fetched" else read_moment(date)
-    as_of = words[source].format(moment.shown(language) if moment else shorten(str(date), 40))
+    shown = moment.shown(language) if moment else shorten(str(date), 40)
+    as_of = say("fetched {date}", date=shown) if source == "fetched" else say("as of {date}", date=shown)
     age = time.time() - moment.at.timestamp() if moment and not undated else math.inf
     if stale := config.max_age is not None and age > config.max_age:
         limit = duration_text(config.max_age or 0, language)
-        as_of += words["unknown"] if age == math.inf else words["stale"].format(limit)
+        unknown = say("; warning, unreadable date: it may be stale")
+        as_of += unknown if age == math.inf else say("; warning, stale: older than {limit}", limit=limit)
     return {"date": moment.iso() if moment else str(date), "date_source": source, "stale": stale, "as_of": as_of}
 
 
