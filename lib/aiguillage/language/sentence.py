@@ -118,7 +118,7 @@ _MOST_COURTESIES = 12
 _LONGEST_COURTESY = 7
 _PLEASE = frozenset(PLEASES)
 _PLEASE_FIRST_WORDS = frozenset(phrase.split()[0] for phrase in _PLEASE)
-_OPENINGS = {*PLEASES, *GREETINGS} | phrases(
+_OPENINGS = _PLEASE.union(GREETINGS) | phrases(
     """ok, okay, alors, bon, so, merci, merci de, thanks, thank you, sorry, excuse me, pardon, excuse-moi,
     excusez-moi, quick question, petite question, au fait, by the way, est-ce que, peux-tu, pouvez-vous, pourrais-tu,
     pourriez-vous, tu peux, vous pouvez, tu pourrais, vous pourriez, saurais-tu, sais-tu, savez-vous, veuillez,
@@ -127,4 +127,4 @@ _OPENINGS = {*PLEASES, *GREETINGS} | phrases(
     would you, will you, do you know, can I have, could I have, may I have, can I get, tell me, give me, show me,
     let me know, I want, I need, I would like, I'd like, to know"""
 )
-_CLOSINGS = {*PLEASES, *THANKS} | phrases("je te prie, je vous prie, cordialement, bonne journée, cheers")
+_CLOSINGS = _PLEASE.union(THANKS) | phrases("je te prie, je vous prie, cordialement, bonne journée, cheers")

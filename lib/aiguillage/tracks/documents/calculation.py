@@ -51,7 +51,7 @@ def calculated(
         sample,
         text=text,
         value=json_number(value),
-        note=f"{context.say(fr='Calcul :', en='Calculation:')} {working.describe()}",
+        note=f"{context.say('Calculation:')} {working.describe()}",
         unverified=working.unsourced,
         calculation=working.steps,
         inputs=[each for each in inputs if each],

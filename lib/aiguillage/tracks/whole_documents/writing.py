@@ -68,13 +68,13 @@ def answer_whole(assistant: Assistant, context: RunContext, slots: dict[str, Any
             return Candidate.nothing(f"{only} {labels[0]}.")
         else:
             parts = _differences(context, shelf, changes_between(*texts), room)
-            opening = f"{say(fr='Avant :', en='Before:')} {labels[0]}\n\n{say(fr='Après :', en='After:')} {labels[1]}"
+            opening = f"{say('Before:')} {labels[0]}\n\n{say('After:')} {labels[1]}"
             if not all(shelf.facts(source).start for source in sources):
                 opening += say("\n\nWith no dates, that order is a guess.")
         if any(passage.file.pending == "ocr" for text in texts for passage in text[:1]):
             opening += say("\n\nSome scanned pages are not read yet.")
     if not parts:
-        return Candidate(f"{opening}\n\n{say(fr='Leur texte est le même.', en='Their text is the same.')}")
+        return Candidate(f"{opening}\n\n{say('Their text is the same.')}")
     return _work_through(assistant, context, parts, opening, agreed=bool(slots.get("agreed")))
 
 
@@ -119,7 +119,7 @@ def _differences(context: RunContext, shelf: Shelf, changes: Sequence[Change], r
         say, line = context.say, change.line
         place = " · ".join(filter(None, [line.section if line.section != line.text else "", line.header]))
         if change.before and change.after:
-            said = f"{say(fr='Avant :', en='Before:')} {change.before.text} → {say(fr='Après :', en='After:')}"
+            said = f"{say('Before:')} {change.before.text} → {say('After:')}"
         else:
             said = say("Added:") if change.after else say("Removed:")
         return f"- {f'[{place}] ' if place else ''}{said} {line.text}"
