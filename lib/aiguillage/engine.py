@@ -314,6 +314,23 @@ class ChatEngine:
 
         define(self.theme, term, meaning, table=table, column=column, where=where)
 
+    def describe(
+        self,
+        table: str,
+        about: str | None = None,
+        *,
+        columns: Mapping[str, str | Mapping[str, Any] | None] | None = None,
+        hidden: Sequence[str] | Mapping[str, bool] | None = None,
+        usually: Mapping[str, Any] | None = None,
+        measures: Mapping[str, str] | None = None,
+        year_starts: int | None = None,
+    ) -> None:
+        """Add to a table's notes. A column takes its meaning, or `means`, `unit` and `codes`. "" removes a note."""
+        from aiguillage.tables.notes.editing import describe
+
+        given = {"columns": columns, "hidden": hidden, "usually": usually, "measures": measures}
+        describe(self.theme, table, about=about, year_starts=year_starts, **given)
+
     # One run's life: its context, its first event, its execution
 
     def _context(

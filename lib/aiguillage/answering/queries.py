@@ -28,8 +28,9 @@ def _of_table_tool(theme: Theme, table: str, **arguments: object) -> Query:
     from aiguillage.tables import Tables
     from aiguillage.tables.query import compile_query
 
-    read = Tables(theme).get(table)
+    read = Tables(theme).as_named(table)
     compiled = compile_query(read, **arguments)  # type: ignore[arg-type]
     rows = read.select(read.schema.values(), compiled.where, most=_MOST_ROWS)
     files = {part.file: date.fromtimestamp(part.saved).isoformat() for part in read.parts}
-    return Query(sql=compiled.sql, files=files, rows=rows, matched=len(rows) if len(rows) < _MOST_ROWS else None)
+    saved, matched = {part.file: part.saved for part in read.parts}, len(rows) if len(rows) < _MOST_ROWS else None
+    return Query(sql=compiled.sql, files=files, saved=saved, rows=rows, matched=matched)

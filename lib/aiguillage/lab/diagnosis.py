@@ -60,6 +60,7 @@ def diagnose(theme: str) -> Iterator[Finding]:
 
 def theme_problems(engine: ChatEngine) -> list[str]:
     problems = [*engine.toolbox.problems(), *check_plans(engine.router), *Tables(engine.theme).problems()]
+    problems += Tables(engine.theme).stale_notes()
     unknown = [name for name in engine.theme.config.documents if not find_original(engine.theme, name)]
     problems += [
         f"theme.yaml dates or archives '{name}', which is not in documents/. Check its name." for name in unknown

@@ -121,6 +121,8 @@ class Query(Frozen):
     sql: str
     files: dict[str, str]
     """By its path under tables/, the day when each file was saved."""
+    saved: dict[str, float] = {}
+    """The same to the instant, to tell whether a file is still the one that was read."""
     rows: list[dict[str, Any]] = []
     """The first of the rows that the result rests on."""
     matched: int | None = None

@@ -12,12 +12,12 @@ from aiguillage.language.text import fold
 from aiguillage.messages import msg, msg_join
 from aiguillage.tables.by_period import by_period
 from aiguillage.tables.corrections import Correction, for_file
-from aiguillage.tables.exports import RULES_FILE, Family, Rules, as_one, families, parse_rules
-from aiguillage.tables.notes.applying import key_for, with_notes
+from aiguillage.tables.exports import RULES_FILE, Family, Rules, families, parse_rules
+from aiguillage.tables.notes.applying import keys_of, put_notes
 from aiguillage.tables.series import Series, series_of
 from aiguillage.tables.staging import Stored
 from aiguillage.tables.store import stored_copy, tidy_up
-from aiguillage.tables.table import BY_PERIOD, Column, Part, Table, distinct_names, matching_names
+from aiguillage.tables.table import Column, Part, Table, distinct_names, matching_names
 from aiguillage.theme import Theme
 
 
@@ -30,19 +30,15 @@ class _File:
     database: Path | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Catalog:
     tables: dict[str, Table]
     aliases: dict[str, list[str]]
-    families: list[Family]
     problems: dict[str, list[str]]
     """By file."""
-    members: dict[str, list[Table]]
-    """By table that is made of exports: those exports."""
-    note_keys: dict[str, str]
-    """By table: the name that its notes are under."""
-    stale: dict[str, list[str]]
-    """By table: what its notes say that no longer applies."""
+    families: list[Family] = field(default_factory=list)
+    note_keys: dict[str, str] = field(default_factory=dict)
+    stale: list[str] = field(default_factory=list)
 
 
 class Tables:
@@ -80,7 +76,30 @@ class Tables:
 
     def families(self) -> list[Family]:
         """The files with the same columns that the user has yet to settle."""
-        return self._catalog().families
+        return [family for family in self._catalog().families if not family.use]
+
+    def exports(self) -> list[Family]:
+        """The files that follow a rule: the user's, or the one for the periods of a ledger."""
+        return [family for family in self._catalog().families if family.use]
+
+    def as_named(self, name: str) -> Table:
+        """Like `get`, but a file's name means that file alone until the user has said that it is part of more."""
+        table = self.get(name)
+        unasked = (it for family in self.exports() if not family.rule for it in family.tables)
+        own = (it for it in unasked if it.parts[0] in table.parts and matching_names(name, [it.name, it.parts[0].file]))
+        return table if matching_names(name, [table.name]) else next(own, table)
+
+    def notes_key(self, table: str) -> str | None:
+        """The name under which tables.yaml has this table's notes."""
+        return self._catalog().note_keys.get(table)
+
+    def stale_notes(self) -> list[str]:
+        """What the notes say of tables, columns and cells that are gone, and the measures that do not run."""
+        return self._catalog().stale
+
+    def unread_files(self) -> list[str]:
+        """Those under tables/ of which a part or all could not be read."""
+        return [file for file, problems in self._catalog().problems.items() if problems and file != RULES_FILE]
 
     def unreadable(self) -> list[str]:
         return [problem for problems in self._catalog().problems.values() for problem in problems]
@@ -114,7 +133,7 @@ class Tables:
         faults = []
         for cut in [*(index for index, character in enumerate(reference) if character == "."), len(reference)][:8]:
             try:
-                table = self.get(reference[:cut].strip())
+                table = self.as_named(reference[:cut].strip())
                 return table, table.column(reference[cut + 1 :].strip() or "value")
             except TableError as fault:
                 faults.append(fault)
@@ -243,37 +262,35 @@ def _assembled(files: tuple[tuple[str, _File], ...], rules_text: str, french: bo
     aliases = {name: also for _, file in files for name, also in file.aliases.items()}
     problems = {relative: file.problems for relative, file in files}
     rules, problems[RULES_FILE] = _rules(rules_text)
-    alike, unsettled, members = families(list(tables.values()), rules), [], {}
-
-    def combine(whole: Table, exports: list[Table]) -> bool:
-        if matching_names(whole.name, tables.keys() - {table.name for table in exports}):
-            return False
-        # A plan that names one of the files follows the table.
-        also = [other for table in exports for other in (tables.pop(table.name).name, *aliases.pop(table.name))]
-        tables[whole.name], aliases[whole.name], members[whole.name] = whole, also, exports
-        return True
-
-    for name, rule in rules.exports.items():
-        covered = [table for table in tables.values() if rule.covers(table) and rule.use != "separate"]
-        if covered and not combine(as_one(name, covered, rule.use), covered):
-            problems[RULES_FILE] = [
-                msg(
-                    "{rules_file}: another table is already named '{name}'. Choose another name.",
-                    rules_file=RULES_FILE,
-                    name=name,
-                )
-            ]
-    for family in alike:
-        if not ((ledger := family.as_ledger()) and combine(ledger, family.tables)):
-            unsettled.append(family)
-            tables |= {it.name: replace(it, warnings=[*it.warnings, family.warning]) for it in family.tables}
+    catalog = _Catalog(tables, aliases, problems)
+    for family in families(list(tables.values()), rules):
+        _combine(catalog, family)
     turned = [one for table in tables.values() if (one := by_period(table, french=french))]
     tables |= {table.name: table for table in turned if not matching_names(table.name, tables)}
-    keys, stale = {}, {}
-    for name, table in list(tables.items()):
-        laid_out = name.removesuffix(BY_PERIOD) if table.turned else name
-        if key := key_for([name, laid_out, *aliases.get(laid_out, [])], rules.tables):
-            keys[name] = key
-            tables[name], stale[name] = with_notes(table, rules.tables[key])
-    unsettled = [Family([tables[table.name] for table in family.tables]) for family in unsettled]
-    return _Catalog(tables, aliases, unsettled, problems, members, keys, stale)
+    catalog.note_keys |= keys_of(tables, aliases, catalog.families, rules.tables)
+    catalog.stale += put_notes(tables, catalog.note_keys, rules.tables)
+    for family in (family for family in catalog.families if not family.use):
+        family.tables[:] = [tables[table.name] for table in family.tables]
+    return catalog
+
+
+def _combine(catalog: _Catalog, family: Family) -> None:
+    tables, names = catalog.tables, [table.name for table in family.tables]
+    whole = family.as_one()
+    if whole and matching_names(whole.name, tables.keys() - names):
+        if family.rule:
+            clash = msg(
+                "{rules_file}: another table is already named '{name}'. Choose another name.",
+                rules_file=RULES_FILE,
+                name=whole.name,
+            )
+            catalog.problems[RULES_FILE] = [clash]
+    elif whole:
+        # A plan that names one of the files follows the table.
+        also = [other for name in names for other in (tables.pop(name).name, *catalog.aliases.pop(name))]
+        tables[whole.name], catalog.aliases[whole.name] = whole, also
+        family = replace(family, use=family.use or "all")
+    if not family.use:
+        for name in tables.keys() & {*names, family.rule}:
+            tables[name] = replace(tables[name], warnings=[*tables[name].warnings, family.warning])
+    catalog.families.append(family)

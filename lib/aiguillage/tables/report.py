@@ -72,6 +72,7 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
             reading=reading,
             sql=outcome.sql,
             files=dates,
+            saved={part.file: part.saved for part in files},
             rows=outcome.sample,
             matched=outcome.matched,
             arguments=arguments,

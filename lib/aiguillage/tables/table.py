@@ -1,6 +1,7 @@
 """A stored table: its named, typed columns, and where its rows are."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -219,6 +220,14 @@ class Table:
             cells = ((typed or value, int(rows or 0)) for value, typed, rows in found)
             self._values[column.name] = {cell: rows for cell, rows in cells if cell is not None}
         return self._values[column.name]
+
+    def samples(self, column: Column, most: int = 6) -> str:
+        """Its commonest cells, to show a person what it holds."""
+        if self.has_few_values(column):
+            cells = [cell for cell, _ in Counter(self.values(column)).most_common(most + 1)]
+        else:
+            cells = [row[column.name] for row in self.select([column], f"{column.sql} IS NOT NULL", most=most + 1)]
+        return " · ".join([shorten(str(cell), LONG_NAME) for cell in cells[:most]] + ["…"] * (len(cells) > most))
 
     def is_turned(self, other: "Table") -> bool:
         """Whether it is the other one by period."""

@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from ruamel.yaml import YAML
 
 
-def editable(text: str) -> Any:
-    return _editor().load(with_plain_layout(text))
+def editable(text: str, *, text_keys: bool = False) -> Any:
+    """With `text_keys`, keys such as 007 and 2026 are the text that was typed."""
+    editor = _editor()
+    if text_keys:
+        editor.Constructor = _with_text_keys()
+    return editor.load(with_plain_layout(text))
 
 
 def as_yaml(data: Any) -> str:
@@ -28,6 +32,21 @@ def _editor() -> "YAML":
     editor.indent(sequence=4, offset=2)
     editor.Resolver = _resolver()
     return editor
+
+
+@cache
+def _with_text_keys() -> type:
+    from ruamel.yaml.constructor import RoundTripConstructor
+    from ruamel.yaml.nodes import ScalarNode
+
+    class WithTextKeys(RoundTripConstructor):
+        def construct_mapping(self, node: Any, maptyp: Any, deep: bool = False) -> Any:  # type: ignore[override]
+            for key, _ in node.value:
+                if isinstance(key, ScalarNode) and key.value != "<<":
+                    key.tag = "tag:yaml.org,2002:str"
+            return super().construct_mapping(node, maptyp, deep)
+
+    return WithTextKeys
 
 
 @cache

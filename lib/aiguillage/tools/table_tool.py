@@ -32,7 +32,7 @@ def table_tools(theme: Theme) -> Loaded:
         limit: int | None = None,
     ) -> dict[str, Any]:
         """Query a table."""
-        return run_query(tables.get(table), where, columns, aggregate, group_by, order_by, limit)
+        return run_query(tables.as_named(table), where, columns, aggregate, group_by, order_by, limit)
 
     def table_query(
         context: RunContext,

@@ -1,25 +1,62 @@
 """Puts the notes on a table. What they say of a column or a cell that is gone is left aside, and named."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from aiguillage.errors import did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.messages import msg
 from aiguillage.tables.database import Cell
+from aiguillage.tables.exports import RULES_FILE, Family, layout
 from aiguillage.tables.notes.format import Notes
-from aiguillage.tables.table import Column, Table, matching_names, undated
+from aiguillage.tables.table import BY_PERIOD, Column, Table, matching_names, undated
 
 
-def key_for(names: Iterable[str], keys: Collection[str]) -> str | None:
-    """Which notes are those of the table that has these names. Next month's file differs only by its date."""
-    names = list(names)
-    same = (key for name in names for key in matching_names(name, keys))
-    later = (key for name in names for key in reversed(list(keys)) if fold(undated(key)) == fold(undated(name)) != "")
-    return next(same, None) or next(later, None)
+def keys_of(
+    tables: Mapping[str, Table], aliases: Mapping[str, list[str]], families: list[Family], notes: Mapping[str, Notes]
+) -> dict[str, str]:
+    """By table: the name that its notes are under. Its own, one of its files', or that of an earlier export."""
+    keys: dict[str, str] = {}
+
+    def take(name: str, found: Iterable[str | None]) -> None:
+        if name not in keys and (key := next(filter(None, found), None)):
+            keys[name] = key
+
+    for name in tables:
+        take(name, (key for one in [name, *reversed(aliases.get(name, []))] for key in matching_names(one, notes)))
+    left = [key for key in reversed(list(notes)) if key not in keys.values()]
+    apart = {table.name for family in families if family.use == "separate" for table in family.tables}
+    for name, table in tables.items():
+        take(name, (key for key in left if fold(undated(key)) == fold(undated(name)) != ""))
+        if name not in apart:
+            take(name, (key for key in left if notes[key].header and layout(notes[key].header) == layout(table.schema)))
+    for family in (family for family in families if not family.use):
+        for table in family.tables:
+            take(table.name, (keys.get(other.name) for other in reversed(family.tables)))
+    for name in (name for name, table in tables.items() if table.turned):
+        take(name, [keys.get(name.removesuffix(BY_PERIOD))])
+    return keys
 
 
-def with_notes(table: Table, notes: Notes) -> tuple[Table, list[str]]:
+def put_notes(tables: dict[str, Table], keys: Mapping[str, str], notes: Mapping[str, Notes]) -> list[str]:
+    """In place. Gives what no longer applies; of notes that several tables share, to the one that they fit best."""
+    unnoted, faults = tuple(tables.values()), {}
+    for name, key in keys.items():
+        tables[name], stale = with_notes(tables[name], notes[key], unnoted)
+        faults[key] = min(faults.get(key, stale), stale, key=len)
+    gone = {
+        key: [msg("No table is named '{name}'. {hint}", name=key, hint=did_you_mean(key, tables))]
+        for key in notes
+        if key not in faults
+    }
+    return [
+        msg("{file}, notes on '{name}': {fault}", file=RULES_FILE, name=key, fault=fault)
+        for key, stale in (faults | gone).items()
+        for fault in stale
+    ]
+
+
+def with_notes(table: Table, notes: Notes, tables: tuple[Table, ...]) -> tuple[Table, list[str]]:
     """And what no longer applies."""
     stale: list[str] = []
 
@@ -70,13 +107,20 @@ def with_notes(table: Table, notes: Notes) -> tuple[Table, list[str]]:
                     table=table.name,
                 )
             )
+    measures = dict(notes.measures)
+    if measures:
+        from aiguillage.tables.notes.measures import measure_faults
+
+        for name, fault in measure_faults(table, measures, tables).items():
+            stale.append(msg("The measure '{name}' does not run. {fault}", name=name, fault=fault))
+            del measures[name]
     noted = replace(
         table,
         schema=schema,
         warnings=warnings,
         about=notes.about,
         usually=usually,
-        named_measures=dict(notes.measures),
+        named_measures=measures,
         year_starts=notes.year_starts,
         shown=shown,
     )

@@ -12,6 +12,10 @@ def _listed(given: Any) -> Any:
     return [str(value) if isinstance(value, bool) else value for value in values]
 
 
+def _text_keys(given: Any) -> Any:
+    return {str(key): value for key, value in given.items()} if isinstance(given, dict) else given
+
+
 def _spelt_out(given: Any) -> Any:
     return given if isinstance(given, dict | ColumnNote) else {"means": given or ""}
 
@@ -22,7 +26,7 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 class ColumnNote(Strict):
     means: str = ""
     unit: str = ""
-    codes: dict[str, str] = {}
+    codes: Annotated[dict[str, str], BeforeValidator(_text_keys)] = {}
     """By cell: what it stands for."""
 
 
@@ -33,3 +37,5 @@ class Notes(Strict):
     usually: dict[str, Texts] = {}
     measures: dict[str, str] = {}
     year_starts: int = Field(4, ge=1, le=12)
+    header: Texts = ()
+    """The table's columns when it was described, by which a file that takes its place under another name is known."""

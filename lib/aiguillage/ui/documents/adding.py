@@ -5,6 +5,7 @@ import streamlit as st
 from aiguillage.documents.limits import MAX_CRAWL_DEPTH
 from aiguillage.tables import Tables
 from aiguillage.ui.bench import Bench
+from aiguillage.ui.documents.exports import say_which_change_nothing
 from aiguillage.ui.documents.indexing import JOB, index_in_background
 from aiguillage.ui.documents.intake import Intake, take_in
 from aiguillage.ui.jobs import forget_job
@@ -44,6 +45,7 @@ def last_upload(bench: Bench) -> None:
         st.error("\n".join(causes), title=title)
     if tables := [file.removeprefix("tables/") for file in intake.stored if file.startswith("tables/")]:
         st.success(t("Added to the tables: {names}", names=_listing(tables)), icon=":material/table:")
+        say_which_change_nothing(bench.theme, tables)
     if intake.replaced:
         notice = t("Replaced, and kept under Removed files: {names}", names=_listing(intake.replaced))
         st.info(notice, icon=":material/history:")

@@ -10,7 +10,7 @@ from aiguillage.tables.corrections import Role, whole_row
 from aiguillage.tables.outline import MOST_LINES, Shown
 from aiguillage.theme import Theme
 from aiguillage.ui.language import t
-from aiguillage.ui.widgets import announce, reported, row
+from aiguillage.ui.widgets import announce, choose, reported, row
 
 _LOOKS: dict[Role, str] = {
     "header": "background-color: rgba(28, 131, 225, 0.16)",
@@ -39,15 +39,12 @@ def sheet_layout(theme: Theme, table: Table) -> None:
     if table.size > MOST_LINES:
         st.caption(t("Only the first rows of data are shown."))
     texts = {line.number: f"{line.number} · {shorten(whole_row(line.line), 60)}" for line in lines}
+    roles = {role: names[role] for role in _CHOICES}
     with reported():
         with row(vertical_alignment="bottom"):
             unsure = [line.number for line in lines if line.is_unsure]
-            chosen = st.multiselect(
-                t("Lines"), texts, unsure, format_func=texts.__getitem__, key=f"lines~{key}", placeholder=""
-            )
-            role = st.selectbox(
-                t("Read them as"), _CHOICES, None, names.__getitem__, key=f"role~{key}", width=200, placeholder=""
-            )
+            chosen = choose(st.multiselect, t("Lines"), texts, unsure, key=f"lines~{key}", placeholder="")
+            role = choose(st.selectbox, t("Read them as"), roles, None, key=f"role~{key}", width=200, placeholder="")
             is_saved = st.button(t("Save"), key=f"amend~{key}", type="primary", disabled=not (chosen and role))
         if is_saved and role:
             amend(theme, table, dict.fromkeys(chosen, role))

@@ -1,42 +1,44 @@
-"""The theme's tables: seeing them, combining their exports, and removing them."""
+"""The theme's tables: seeing, describing and removing them."""
 
 import streamlit as st
 
-from aiguillage.tables import Tables
-from aiguillage.tables.exports import Family, Use, settle
+from aiguillage.tables import Table, Tables
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
+from aiguillage.ui.documents.exports import ask_how_they_combine, show_rule
 from aiguillage.ui.documents.files import confirm_removal
 from aiguillage.ui.documents.sheet_layout import sheet_layout
+from aiguillage.ui.documents.table_notes import table_notes
 from aiguillage.ui.language import counted, t, translate
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import announce, empty_state, reported, row, table
+from aiguillage.ui.widgets import announce, choose, empty_state, reported, row, table
 
 _MOST_ROWS = 2000
 
 
 def tables(bench: Bench) -> None:
     theme, catalog = bench.theme, Tables(bench.theme)
-    families = catalog.families()
-    for problem in catalog.problems():
-        if all(problem != family.warning for family in families):
+    asked = {family.warning for family in catalog.families()}
+    for problem in [*catalog.problems(), *catalog.stale_notes()]:
+        if problem not in asked:
             st.warning(escape(translate(problem)), icon=":material/warning:")
-    for family in families:
-        _ask_how_they_combine(bench, family)
+    for family in catalog.families():
+        ask_how_they_combine(theme, family)
     if not (stored := list(theme.files("tables"))):
         advice = t("Add a price list, and a price needs no model call.")
         empty_state("table", t("No tables yet"), advice)
         return
     for one in catalog.all():
-        with st.expander(f"**{escape(one.name)}** · {counted(one.size, '{n} row', '{n} rows')}", len(stored) == 1):
-            views = {"rows": t("Rows"), "layout": t("How the sheet was read")}
-            if (
-                one.turned
-                or _view(views, "layout" if one.other_readings else "rows", f"{theme.key}~{one.name}") == "rows"
-            ):
-                table(one.select(one.schema.values(), most=_MOST_ROWS))
-            else:
-                sheet_layout(theme, one)
+        with st.expander(
+            f"**{escape(one.name)}** · {counted(one.size, '{n} row', '{n} rows')}",
+            len(stored) == 1,
+            key=f"table~{theme.key}~{one.name}",
+        ):
+            for family in catalog.exports():
+                if one.name == (family.tables[0].name if family.use == "separate" else family.name):
+                    show_rule(theme, family)
+            with reported():
+                _contents(bench, one)
     with row(vertical_alignment="bottom"):
         name = st.selectbox(t("File"), stored, key=f"table_file~{theme.key}")
         if confirm_removal(name):
@@ -45,31 +47,15 @@ def tables(bench: Bench) -> None:
             announce(t("{name} is removed.", name=name))
 
 
-def _view(views: dict[str, str], first: str, key: str) -> str | None:
-    return st.segmented_control(
-        t("Section"),
-        views,
-        default=first,
-        required=True,
-        format_func=views.__getitem__,
-        label_visibility="collapsed",
-        key=f"table_view~{key}",
-    )
-
-
-def _ask_how_they_combine(bench: Bench, family: Family) -> None:
-    names = ", ".join(one.name for one in family.tables)
-    uses: dict[Use, str] = {
-        "newest": t("The newest replaces the others"),
-        "all": t("They add up"),
-        "separate": t("They are unrelated"),
-    }
-    key = f"{bench.theme.key}~{names}"
-    with st.container(border=True), reported():
-        st.warning(t("These files have the same columns: {names}. How do they go together?", names=escape(names)))
-        name = st.text_input(t("Name of the table"), family.name, key=f"exports_name~{key}")
-        with row():
-            chosen = [use for use, label in uses.items() if st.button(label, key=f"exports_{use}~{key}")]
-        if chosen:
-            settle(bench.theme, family, chosen[0], name)
-            announce(t("Saved. Later files with these columns will follow the same rule."))
+def _contents(bench: Bench, one: Table) -> None:
+    views = {"rows": t("Rows"), "notes": t("What it means")}
+    views |= {} if one.turned else {"layout": t("How the sheet was read")}
+    first = "layout" if one.other_readings and not one.turned else "rows"
+    options = {"required": True, "label_visibility": "collapsed"}
+    view = choose(st.segmented_control, t("Section"), views, first, key=f"table_view~{one.name}", **options)
+    if view == "rows":
+        table(one.select(one.schema.values(), most=_MOST_ROWS))
+    elif view == "notes":
+        table_notes(bench, one)
+    else:
+        sheet_layout(bench.theme, one)
