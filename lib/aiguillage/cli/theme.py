@@ -102,7 +102,7 @@ def describe(name: str, table: str, accept: bool, **said: Any) -> None:
         ]
         click.echo(plain("\n".join([*_described(one), *lines])))
         return
-    given = as_notes(suggested_notes(theme, one) if accept else []) | {"usually": {}}
+    given: dict[str, Any] = as_notes(suggested_notes(theme, one) if accept else []) | {"usually": {}}
     for part, option in (("means", "column"), ("unit", "unit")):
         for column, text in said[option]:
             given["columns"].setdefault(column, {})[part] = text

@@ -40,7 +40,8 @@ def keys_of(
 
 def put_notes(tables: dict[str, Table], keys: Mapping[str, str], notes: Mapping[str, Notes]) -> list[str]:
     """In place. Gives what no longer applies; of notes that several tables share, to the one that they fit best."""
-    unnoted, faults = tuple(tables.values()), {}
+    unnoted = tuple(tables.values())
+    faults: dict[str, list[str]] = {}
     for name, key in keys.items():
         tables[name], stale = with_notes(tables[name], notes[key], unnoted)
         faults[key] = min(faults.get(key, stale), stale, key=len)

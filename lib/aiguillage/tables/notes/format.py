@@ -36,6 +36,6 @@ class Notes(Strict):
     hidden: Texts = ()
     usually: dict[str, Texts] = {}
     measures: dict[str, str] = {}
-    year_starts: int = Field(4, ge=1, le=12)
+    year_starts: int = Field(default=4, ge=1, le=12)
     header: Texts = ()
     """The table's columns when it was described, by which a file that takes its place under another name is known."""

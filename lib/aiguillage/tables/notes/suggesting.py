@@ -64,7 +64,8 @@ def _read(table: Table, source: str, lines: list[str]) -> Iterator[Suggestion]:
     # A read-me of several tables has a line that names each.
     start = next((at for at, head in enumerate(heads) if head in names), None)
     is_its_own = len(lines) <= _LONGEST_READ_ME and is_named_after(source, table)
-    columns, meanings = {_key(name): column for name, column in table.schema.items()}, {}
+    columns = {_key(name): column for name, column in table.schema.items()}
+    meanings: dict[Column, str] = {}
     for head, rest in entries[start or 0 :]:
         if (column := columns.get(_key(head))) and _explains(rest, table, column):
             meanings.setdefault(column, rest)

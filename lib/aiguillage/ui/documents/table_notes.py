@@ -22,6 +22,7 @@ from aiguillage.ui.language import language, t
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, row
 
+_MOST_IN_VIEW = 16
 Grid = dict[str, dict[str, Any]]
 """By column of the table."""
 
@@ -79,14 +80,15 @@ def _edit(rows: Grid, key: str) -> Grid:
     text = st.column_config.TextColumn
     columns = {
         "name": text(t("Column"), disabled=True, pinned=True),
-        "samples": text(t("Sample values"), disabled=True, width=220),
-        "means": text(t("Meaning"), width=200),
-        "unit": text(t("Unit"), width=55),
-        "codes": text(t("Codes"), help=t("D = debit; C = credit"), width=140),
+        "samples": text(t("Sample values"), disabled=True, width=190),
+        "means": text(t("Meaning"), width=170),
+        "unit": text(t("Unit"), width=62),
+        "codes": text(t("Codes"), help=t("D = debit; C = credit"), width=120),
         "usually": text(t("Usually"), help=t("Only these values count, unless the question says otherwise."), width=90),
-        "hidden": st.column_config.CheckboxColumn(t("Hidden"), help=t("The model is not shown it."), width=70),
+        "hidden": st.column_config.CheckboxColumn(t("Hidden"), help=t("The model is not shown it."), width=85),
     }
-    frame, height = pd.DataFrame(rows.values()), 35 * min(len(rows), 16) + 38
+    frame = pd.DataFrame(rows.values())
+    height: Any = "content" if len(rows) <= _MOST_IN_VIEW else 35 * _MOST_IN_VIEW
     edited = st.data_editor(
         frame, column_config=columns, hide_index=True, height=height, key=f"grid~{key}", placeholder=""
     )

@@ -50,7 +50,9 @@ def tables(bench: Bench) -> None:
 def _contents(bench: Bench, one: Table) -> None:
     views = {"rows": t("Rows"), "notes": t("What it means")}
     views |= {} if one.turned else {"layout": t("How the sheet was read")}
+    # The view stays once the doubt that opened it is settled.
     first = "layout" if one.other_readings and not one.turned else "rows"
+    first = st.session_state.setdefault(f"first_view~{bench.theme.key}~{one.name}", first)
     options = {"required": True, "label_visibility": "collapsed"}
     view = choose(st.segmented_control, t("Section"), views, first, key=f"table_view~{one.name}", **options)
     if view == "rows":
