@@ -97,6 +97,13 @@ def test_a_faulty_note_is_refused_and_nothing_is_written(theme, given, fault):
     assert theme.read("tables.yaml") == NOTES
 
 
+@pytest.mark.parametrize("draft", ["", "    about:\n    columns:\n", "    columns:\n      D_R:\n        codes:\n"])
+def test_keys_with_nothing_after_them_are_notes_to_come(theme, draft):
+    (theme.folder / "tables.yaml").write_text(f"tables:\n  budget_2025:\n{draft}")
+    ChatEngine(theme).describe("budget_2025", columns={"D_R": {"codes": {"D": "dépense"}}})
+    assert budget(theme).column("D_R").codes == (("D", "dépense"),)
+
+
 def test_a_faulty_file_is_not_written_over(theme):
     (theme.folder / "tables.yaml").write_text("tables: {budget_2025: {abuot: x}}")
     with pytest.raises(AiguillageError, match="Did you mean 'about'"):
@@ -146,7 +153,9 @@ def stock(make_theme):
     return load_theme(make_theme({"tables/stock_2026.csv": STOCK}))
 
 
-@pytest.mark.parametrize("line", ["- `{}` : {}", "{} – {}", "3. {} = {}", "{} | texte | {}", "{}\t{}", "{}    {}"])
+@pytest.mark.parametrize(
+    "line", ["- `{}` : {}", "{} – {}", "3. {} = {}", "{} | texte | {}", "{1} | {0}", "{}\t{}", "{}    {}"]
+)
 def test_a_dictionary_suggests_meanings_however_it_is_laid_out(stock, line):
     found = suggestions(budget(stock), {"champs.txt": [line.format(*pair) for pair in MEANINGS.items()]})
     assert {one.column: one.text for one in found} == MEANINGS

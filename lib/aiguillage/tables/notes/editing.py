@@ -40,7 +40,10 @@ def describe(theme: Theme, name: str, **given: Any) -> None:
     written, key = data.setdefault("tables", {}), tables.notes_key(table.name)
     if not key or (key != table.name and key in tables.names()):  # it only borrows another table's notes
         written[table.name], key = deepcopy(written[key]) if key else {}, table.name
-    entry, before = written[key], notes_of(theme, table)
+    written[key] = entry = written[key] or {}
+    for part in [part for part, said in entry.items() if said is None]:
+        del entry[part]
+    before = notes_of(theme, table)
     for part in ("columns", "usually"):
         if part in given:
             given[part] = {_spelling(it, entry.get(part, ()), table): said for it, said in dict(given[part]).items()}
@@ -102,7 +105,8 @@ def _merge_column(notes: Any, column: str, note: Any) -> None:
 def _merge(written: Any, given: Mapping[Any, Any]) -> None:
     for key, value in ((str(key), value) for key, value in given.items()):
         if isinstance(value, Mapping):
-            _merge(written.setdefault(key, {}), value)
+            written[key] = written.get(key) or {}
+            _merge(written[key], value)
         else:
             written[key] = list(value) if isinstance(value, tuple) else value
         if _is_blank(written[key]):

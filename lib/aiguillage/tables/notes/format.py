@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from aiguillage.theme.strict_yaml import Strict
 
@@ -23,14 +23,22 @@ def _spelt_out(given: Any) -> Any:
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
-class ColumnNote(Strict):
+class _Draft(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it is a note yet to be written."""
+        return {key: it for key, it in given.items() if it is not None} if isinstance(given, dict) else given or {}
+
+
+class ColumnNote(_Draft):
     means: str = ""
     unit: str = ""
     codes: Annotated[dict[str, str], BeforeValidator(_text_keys)] = {}
     """By cell: what it stands for."""
 
 
-class Notes(Strict):
+class Notes(_Draft):
     about: str = ""
     columns: dict[str, Annotated[ColumnNote, BeforeValidator(_spelt_out)]] = {}
     hidden: Texts = ()

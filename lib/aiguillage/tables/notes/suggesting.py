@@ -1,7 +1,7 @@
 """Notes that a read-me or a data dictionary seems to give. They are only offered: the owner takes them or not."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -58,13 +58,13 @@ def is_named_after(source: str, table: Table) -> bool:
 
 
 def _read(table: Table, source: str, lines: list[str]) -> Iterator[Suggestion]:
-    entries = [_entry(line) for line in lines]
+    columns = {_key(name): column for name, column in table.schema.items()}
+    entries = [_entry(line, columns) for line in lines]
     names = {_key(undated(name)) for name in [table.name, *(PurePosixPath(it.file).stem for it in table.parts)]} - {""}
     heads = (_key(undated(re.sub(r"\.\w{3,4}$", "", head))) for head, _ in entries)
     # A read-me of several tables has a line that names each.
     start = next((at for at, head in enumerate(heads) if head in names), None)
     is_its_own = len(lines) <= _LONGEST_READ_ME and is_named_after(source, table)
-    columns = {_key(name): column for name, column in table.schema.items()}
     meanings: dict[Column, str] = {}
     for head, rest in entries[start or 0 :]:
         if (column := columns.get(_key(head))) and _explains(rest, table, column):
@@ -92,11 +92,14 @@ def _key(name: str) -> str:
     return "".join(name_words(name))
 
 
-def _entry(line: str) -> tuple[str, str]:
-    """What a line begins with, and what it says of it. Of a table's row, that is its wordiest cell."""
+def _entry(line: str, columns: Container[str]) -> tuple[str, str]:
+    """What a line begins with, and what it says of it. Of a table's row: the column named, and the wordiest cell."""
     head, rest = [*_SEPARATOR.split(line, maxsplit=1), ""][:2]
-    rest = max(re.split(r"[|\t]", rest), key=lambda cell: (len(cell.split()), len(cell)))
-    return head, rest.strip(" :=–—-")
+    cells, whole = re.split(r"[|\t]", rest), re.split(r"[|\t]", line)
+    if len(whole) > 1 and (name := next((cell for cell in whole if _key(cell) in columns), None)):
+        head, cells = name, [cell for cell in whole if cell != name] or [""]
+    rest = max(cells, key=lambda cell: (len(cell.split()), len(cell)))
+    return head, " ".join(rest.split()).strip(" :=–—-")
 
 
 def _explains(text: str, table: Table, column: Column) -> bool:
