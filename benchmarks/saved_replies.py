@@ -18,7 +18,7 @@ _TELLING = ("max_tokens", "schema", "stop", "tools", "probabilities", "samples",
 
 def reuse_replies(path: Path) -> None:
     """A reply that is reused comes with the seconds that it first took."""
-    from aiguillage.agents import calls
+    from aiguillage.models import calls
 
     saved = dict(map(json.loads, path.read_text("utf-8").splitlines())) if path.exists() else {}
 

@@ -4,8 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from aiguillage import ChatEngine
-from aiguillage.agents import calls
-from aiguillage.models import energy, hf_import, hub, ollama_server, provision
+from aiguillage.models import calls, energy, hf_import, hub, ollama_server, provision
 from aiguillage.models.names import FALLBACK_MODEL
 from aiguillage.models.setup import start_setup
 

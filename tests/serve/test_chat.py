@@ -8,7 +8,7 @@ from served import PASSWORD, WARRANTY, calls_made, held, serving
 from waiting import eventually
 
 from aiguillage import AiguillageError, ChatEngine, Conversations, review_queue
-from aiguillage.agents import calls
+from aiguillage.models import calls
 from aiguillage.runs.events import ApprovalDecided, ModelWorking
 from aiguillage.serve.chat.oidc import Provider
 from aiguillage.system.processes import free_port
