@@ -10,7 +10,7 @@ class AiguillageError(Exception):
     """Base of every error that a person can act on. It is raised as `msg` is called: a template, then its values."""
 
     def __init__(self, message: object = "", /, **values: object) -> None:
-        super().__init__(msg(str(message), **values) if values else message)
+        super().__init__(msg(str(message), **values) if values or type(message) is str else message)
 
 
 class ThemeError(AiguillageError):

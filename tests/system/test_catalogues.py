@@ -5,6 +5,7 @@ import re
 import pytest
 from sentences import untranslated, without_an_id
 
+from aiguillage import ChatEngine
 from aiguillage.errors import PlanError, ToolError
 from aiguillage.messages import from_saved, msg, to_saved
 from aiguillage.runs.encoding import decode, encode
@@ -115,3 +116,14 @@ def test_the_pages_are_whole_in_french():
 def test_each_error_of_the_library_is_in_french():
     assert untranslated("fr", catalogues.LIBRARY) == []
     assert without_an_id() == []
+
+
+def test_a_saved_run_that_failed_is_shown_in_the_viewers_language(make_theme, monkeypatch):
+    def fail(*_):
+        raise ToolError("No tool is named '{name}'.", name="x")
+
+    monkeypatch.setattr("aiguillage.answering.pipeline.answer", fail)
+    engine = ChatEngine(make_theme({"theme.yaml": "title: Shop"}))
+    saved = engine.get_run(engine.ask("Anything?").id)
+    assert saved.answer == "No tool is named 'x'."
+    assert "« x »" in catalogues.catalogue("fr").translate(saved.answer)

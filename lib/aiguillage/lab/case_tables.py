@@ -13,8 +13,10 @@ from aiguillage.lab.cases import Case, LabError
 from aiguillage.lab.facts import take_facts
 from aiguillage.language.numerals import parse_number
 from aiguillage.language.text import Language, fold
+from aiguillage.messages import msg
 from aiguillage.tables.grids import Line, RawCell
 from aiguillage.tables.table_files import read_grids
+from aiguillage.theme.strict_yaml import fault_in
 
 # "expected" is a number when it reads as one, and otherwise a text that the answer must contain.
 _COLUMNS = {name: name for name in Case.model_fields} | {
@@ -103,10 +105,8 @@ def _case(row: dict[str, RawCell], notation: Language | None, place: str) -> Cas
         return Case(**fields)
     except ValidationError as faults:
         fault = faults.errors()[0]
-        column = f", column '{fault['loc'][0]}'" if fault["loc"] else ""
-        raise LabError(
-            "{place}{column}: {fault}.", place=place, column=column, fault=fault["msg"].removeprefix("Value error, ")
-        ) from None
+        column = msg(", column '{name}'", name=fault["loc"][0]) if fault["loc"] else ""
+        raise LabError("{place}{column}: {fault}.", place=place, column=column, fault=fault_in(fault)) from None
 
 
 def _number(cell: RawCell, notation: Language | None, place: str) -> float:

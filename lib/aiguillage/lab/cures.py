@@ -18,7 +18,7 @@ from aiguillage.learning.approval import ApprovalError, Lesson, approve_text, qu
 from aiguillage.learning.correction import correct_route
 from aiguillage.learning.review import dismiss, review_queue
 from aiguillage.learning.support import find_support
-from aiguillage.messages import msg
+from aiguillage.messages import msg, msg_join
 from aiguillage.plans.model import RAG
 from aiguillage.runs.conversations import Conversations
 from aiguillage.runs.events import Route
@@ -121,9 +121,7 @@ def _proven(engine: ChatEngine, run: Run, lesson: Lesson, again: Run) -> Cure:
     case = _case_of(engine, run, again, entry)
     note = _keep(engine, case, entry.question, again)
     dismiss(engine.theme, [run.id, *_answered_too(engine, run.id, entry)])
-    return Cure(
-        msg("{message} {note}", message=lesson.message, note=note).strip(), again, case, "cured", lesson.contradiction
-    )
+    return Cure(msg_join(" ", filter(None, [lesson.message, note])), again, case, "cured", lesson.contradiction)
 
 
 def _unproven(engine: ChatEngine, run: Run, message: str, answer: str) -> Cure:

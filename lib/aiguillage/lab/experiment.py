@@ -18,7 +18,7 @@ from aiguillage.errors import AiguillageError, StorageError, did_you_mean, refus
 from aiguillage.lab.cases import Case, LabError, distinct
 from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.trial import Outcome, Variant, cancel_trials, delete_trials, try_case
-from aiguillage.messages import from_saved, to_saved
+from aiguillage.messages import from_json, from_saved, to_saved, with_ids
 from aiguillage.runs.events import Frozen
 from aiguillage.runs.store import RunStore
 from aiguillage.system.files import storing, write_atomically
@@ -110,7 +110,7 @@ class Experiment:
 
     def outcome(self, variant: Variant, case: Case) -> Outcome | None:
         try:
-            return Outcome.model_validate_json(self._file(variant, case).read_bytes())
+            return Outcome.model_validate(from_json(self._file(variant, case).read_bytes()))
         except (FileNotFoundError, ValueError):
             return None
 
@@ -182,7 +182,7 @@ class Experiment:
                         outcome = try_case(engine, case, self.id, lambda _: stop.exists())
                         if outcome.response.stop == "cancelled":
                             return
-                        write_atomically(self._file(variant, case), outcome.model_dump_json())
+                        write_atomically(self._file(variant, case), json.dumps(with_ids(outcome.model_dump())))
                     if report:
                         report(variant, case, outcome)
         except Exception as error:

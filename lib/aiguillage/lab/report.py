@@ -11,7 +11,7 @@ from aiguillage.lab.experiment import Experiment
 from aiguillage.lab.provenance import Provenance
 from aiguillage.lab.scoring import abstains, score
 from aiguillage.lab.trial import Outcome, Variant
-from aiguillage.runs.events import EnergySource, Frozen
+from aiguillage.runs.events import EnergySource, Frozen, Said
 
 _Z = NormalDist().inv_cdf(0.975)
 # The other scorers judge how an answer was reached or worded, not whether it is true.
@@ -24,7 +24,7 @@ class Result(Frozen):
     case: Case
     outcome: Outcome
     correct: bool
-    faults: dict[str, str]
+    faults: dict[str, Said]
 
     @classmethod
     def of(cls, variant: Variant, case: Case, outcome: Outcome) -> Self:

@@ -11,7 +11,7 @@ from aiguillage.language.abstention import says_it_does_not_know
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.text import detect_language, fold
 from aiguillage.messages import msg
-from aiguillage.runs.events import Frozen, Stop, ToolFinished
+from aiguillage.runs.events import Frozen, Said, Stop, ToolFinished
 from aiguillage.runs.run import Run
 
 _HALF_A_CENT = 0.005
@@ -20,7 +20,7 @@ _HALF_A_CENT = 0.005
 class Response(Frozen):
     """What an agent gave. Whatever it does not report stays None, and is not held against it."""
 
-    text: str
+    text: Said
     stop: Stop = "answered"
     sources: list[str] | None = None
     plan: str | None = None
@@ -42,7 +42,7 @@ class Response(Frozen):
 
 
 class Score(Frozen):
-    faults: dict[str, str] = {}
+    faults: dict[str, Said] = {}
     """What each scorer that failed has to say, by its name."""
 
     @property

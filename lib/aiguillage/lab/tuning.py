@@ -9,7 +9,7 @@ from aiguillage.lab.examples import harvested_variants
 from aiguillage.lab.report import Result, Tally
 from aiguillage.lab.tuning_ledger import Ledger
 from aiguillage.messages import msg
-from aiguillage.runs.events import Frozen, Strategy
+from aiguillage.runs.events import Frozen, Said, Strategy
 from aiguillage.runs.store import RunStore
 from aiguillage.theme import Theme
 from aiguillage.theme.prompts import Prompts
@@ -26,7 +26,7 @@ _STRATEGY_OF: dict[str, Strategy] = {"classic_header": "classic", "native_header
 class Tuning(Frozen):
     prompt: str
     verdict: Literal["better", "nothing_better", "inconclusive"]
-    summary: str
+    summary: Said
     texts: dict[str, str]
     """Each variant's text by its name, CURRENT included."""
     choosing: list[Tally]

@@ -10,7 +10,7 @@ from aiguillage.language.sentence import Sentence
 from aiguillage.language.terms import subject_words
 from aiguillage.learning.calls import SEARCH, CannotLearn, fresh_name
 from aiguillage.learning.generalise import Draft, generalise
-from aiguillage.messages import msg
+from aiguillage.messages import msg, msg_join
 from aiguillage.plans.format import Plan
 from aiguillage.plans.model import QUERY
 from aiguillage.plans.runner import PlanRunner
@@ -67,7 +67,7 @@ def _try(draft: Draft, run: Run, router: Router) -> None:
     trial = Router(router.theme, library, router.toolbox, router.assistant)
     _replay(draft, run, trial)
     if conflicts := check_plans(trial, only=draft.name):
-        raise CannotLearn(msg("it would conflict with other plans. {names}", names=" ".join(conflicts[:3])))
+        raise CannotLearn(msg("it would conflict with other plans. {names}", names=msg_join(" ", conflicts[:3])))
 
 
 def _replay(draft: Draft, run: Run, router: Router) -> None:

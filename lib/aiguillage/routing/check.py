@@ -19,7 +19,7 @@ def check_plans(router: Router, only: str | None = None) -> list[str]:
     library = router.library
     found = [({name}, problem) for name, problem in library.problems.items()]
     for plan in library.plans.values():
-        found += [(involved, f"{library.file(plan.name)}: {text}") for involved, text in _findings(router, plan)]
+        found += [(involved, f"{library.file(plan.name)}: " + text) for involved, text in _findings(router, plan)]
     found += _shared_keywords(router)
     return list(dict.fromkeys(text for involved, text in found if only is None or only in involved))
 

@@ -26,6 +26,7 @@ from aiguillage.runs.events import (
     Query,
     Route,
     Routed,
+    Said,
     Stop,
     Strategy,
 )
@@ -70,7 +71,7 @@ class Run(Frozen):
     asker: Asker | None = None
     started: float
     route: Route
-    answer: str
+    answer: Said
     stop: Stop | None = None
     """None while the run is under way."""
     value: float | int | None = None

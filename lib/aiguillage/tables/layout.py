@@ -117,15 +117,20 @@ def _faults(grid: Grid, header: Header, top: Line, rows: list[Line]) -> list[_Fa
     ]
     named, faults = max(used, default=0) + 1, []
     for number, cells in rows:
-        place = f"{grid.source}, line {number}"
+        place = msg("{source}, line {lines}", source=grid.source, lines=number)
         if number in grid.unclosed:
             faults.append(_Fault(number, unclosed_quote(grid.source, number)))
         elif any(header.names) and _overflows(cells, header, named, widths[number] > widths[top.number]):
             faults.append(
                 _Fault(
                     number,
-                    f"{place} has {widths[number]} cells, but the header has {named}. Put quotes around any value "
-                    "that holds the separator, such as a decimal comma, or name every column.",
+                    msg(
+                        "{place} has {cells} cells, but the header has {named}. Put quotes around any value "
+                        "that holds the separator, such as a decimal comma, or name every column.",
+                        place=place,
+                        cells=widths[number],
+                        named=named,
+                    ),
                 )
             )
     return faults

@@ -19,9 +19,9 @@ _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _LINE_START = re.compile(r"^[ \u00a0-]*(?:\w+:[ \u00a0]+)?", re.MULTILINE)
 _PYDANTIC = {
     "float_type": msg("Input should be a valid number"),
-    "float_parsing": msg("Input should be a valid number"),
+    "float_parsing": msg("Input should be a valid number, unable to parse string as a number"),
     "int_type": msg("Input should be a valid integer"),
-    "int_parsing": msg("Input should be a valid integer"),
+    "int_parsing": msg("Input should be a valid integer, unable to parse string as an integer"),
     "string_type": msg("Input should be a valid string"),
     "list_type": msg("Input should be a valid list"),
     "bool_type": msg("Input should be a valid boolean"),
@@ -127,8 +127,13 @@ def explain(model: type[BaseModel], fault: ErrorDetails) -> str:
         )
     if fault["type"] in ("model_type", "dict_type"):
         return msg("{where} should be made of 'key: value' lines.", where=where)
-    said = str(fault["ctx"]["error"]) if fault["type"] == "value_error" else _PYDANTIC.get(fault["type"], fault["msg"])
+    said = fault_in(fault)
     return msg("{where}: {fault}" if said.endswith(".") else "{where}: {fault}.", where=where, fault=said)
+
+
+def fault_in(fault: ErrorDetails) -> str:
+    """What pydantic or a validator says, as a message."""
+    return str(fault["ctx"]["error"]) if fault["type"] == "value_error" else _PYDANTIC.get(fault["type"], fault["msg"])
 
 
 def _keys_at(schema: Any, definitions: dict[str, Any], location: Location) -> set[str]:

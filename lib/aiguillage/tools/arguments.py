@@ -58,7 +58,7 @@ def typed_arguments(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
         values = tool.argument_model.model_validate(arguments)
     except ValidationError as faults:
         fault = faults.errors()[0]
-        raise _wrong(tool, str(fault["loc"][0]), fault["input"], fault["msg"]) from None
+        raise _wrong(tool, str(fault["loc"][0]), fault["input"], msg(fault["msg"])) from None
     fields = tool.argument_model.model_fields
     return {str(fields[name].alias): getattr(values, name) for name in values.model_fields_set}
 

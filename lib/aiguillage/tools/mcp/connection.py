@@ -61,7 +61,7 @@ class Connection:
                 "did not answer within {timeout} s. Check it, or raise its timeout in theme.yaml.",
                 timeout=f"{timeout:g}",
             )
-            raise CallInterrupted(f"{self._label} {late}") from None
+            raise CallInterrupted(self._label + " " + late) from None
         except Exception as error:
             if isinstance(error, MCPError) and error.code in (INVALID_PARAMS, METHOD_NOT_FOUND):
                 raise ToolError(

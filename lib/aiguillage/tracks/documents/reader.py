@@ -10,7 +10,6 @@ from aiguillage.agents.assistant import Assistant
 from aiguillage.documents.extracts import passages_text
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten
-from aiguillage.models.choice import YES_OR_NO
 from aiguillage.models.reply_text import split_reading, without_thinking
 from aiguillage.models.transcript import Transcript
 from aiguillage.models.wording import ANSWER_IN, Wording
@@ -60,6 +59,8 @@ class Reader:
 
     def odds_of_yes(self, question: str, answer: str, sources: Sequence[Passage]) -> float:
         """Asks whether the supporting sentences give this answer: afresh, since a model agrees with its own reply."""
+        from aiguillage.models.choice import YES_OR_NO  # it loads the HTTP client
+
         extracts = passages_text([source.model_copy(update={"excerpt": _around_support(source)}) for source in sources])
         asked = self.wording.explained(question)
         prompt = self.wording.prompts.render("answer_check", passages=extracts, question=asked, answer=answer)
