@@ -77,7 +77,7 @@ class OwnRetriever:
         weighed = [(*self.weigh(explained, passage), passage) for passage in passages[:_JUDGED]]
         score, found, best = max(weighed, key=lambda one: one[0])
         read = within_budget(passages, query, self.config.retrieval.budget_tokens) if score >= HOPELESS else []
-        reason = found if score >= RELEVANT else f"at best, {found}"
+        reason = found if score >= RELEVANT else msg("at best, {found}", found=found)
         return Evidence(score >= RELEVANT, round(score, 3), reason, best.source, query, read)
 
     def weigh(self, query: str, passage: Passage) -> tuple[float, str]:
