@@ -207,7 +207,7 @@ def test_an_approved_query_answers_for_other_values_and_periods_with_no_call(eng
 def test_a_direct_look_up_shows_its_rows_and_its_sql_too(engine):
     (query,) = engine.ask("ville de Halbrook Lifts").queries
     assert (query.rows[0]["Code"], list(query.files)) == ("A1", ["fournisseurs.csv"])
-    assert query.sql.startswith('SELECT "Ville" FROM')
+    assert query.reading == "Ville, Raison sociale Halbrook Lifts : 1 ligne"
 
 
 def test_thirty_tables_and_sixty_columns_make_no_longer_a_prompt(make_theme, model):

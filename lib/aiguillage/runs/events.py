@@ -114,10 +114,23 @@ class Chart(Frozen):
     bars: bool = False
 
 
+class Part(Frozen):
+    """One part of a query's reading, which the user may change."""
+
+    name: str
+    """Its kind, then a number from the second of that kind on: "period", "filter", "filter 2"."""
+    text: str
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(" ")[0]
+
+
 class Query(Frozen):
     """What an answer read in the tables."""
 
     reading: str = ""
+    parts: list[Part] = []
     sql: str
     files: dict[str, str]
     """By its path under tables/, the day when each file was saved."""

@@ -10,7 +10,7 @@ from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.calendar_words import MONTHS
 from aiguillage.language.text import fold
 from aiguillage.messages import msg
-from aiguillage.tables.database import literal
+from aiguillage.tables.database import literal, quoted
 from aiguillage.tables.dates import first_moment, read_date
 from aiguillage.tables.durations import read_duration
 from aiguillage.tables.numbers import Number, is_blank, read_number
@@ -33,13 +33,9 @@ _AND = re.compile(r" (?:and|et|&&?) ", re.IGNORECASE)
 _RANGE = re.compile(r"(?:between|entre) (.+) (?:and|et) (.+)|(.+?) ?\.\. ?(.+)", re.IGNORECASE)
 
 
-def where_sql(table: Table, where: Any, notes: list[str]) -> str:
-    """What was assumed on the way is added to `notes`."""
-    tests = []
-    for column, wanted in columns_in(table, where):
-        notes += [column.note] if column.note else []
-        tests += [_test_sql(table, column, sign, value, notes) for sign, value in _tests(table, column, wanted)]
-    return " AND ".join(tests) or "true"
+def tests_sql(table: Table, column: Column, name: str, wanted: Any, notes: list[str]) -> list[str]:
+    """`name` is the column's in a view. What was assumed on the way is added to `notes`."""
+    return [_test_sql(table, column, name, sign, value, notes) for sign, value in _tests(table, column, wanted)]
 
 
 def columns_in(table: Table, where: Any) -> list[tuple[Column, Any]]:
@@ -113,39 +109,48 @@ def _tests(table: Table, column: Column, wanted: Any) -> Iterator[tuple[str, Any
         yield "=", wanted
 
 
-def _test_sql(table: Table, column: Column, sign: str, value: Any, notes: list[str]) -> str:
+def _test_sql(table: Table, column: Column, name: str, sign: str, value: Any, notes: list[str]) -> str:
     if sign == "!=":
-        return f"({_test_sql(table, column, '=', value, notes)}) IS NOT TRUE"
+        return f"({_test_sql(table, column, name, '=', value, notes)}) IS NOT TRUE"
+    values = value if isinstance(value, list) else [value]
+    if sign == "=" and column.kind == "text" and not any(it is None or is_blank(str(it)) for it in values):
+        return _is_one_of(table, column, name, values, notes)
     if isinstance(value, list):
-        return f"({' OR '.join(_test_sql(table, column, sign, item, notes) for item in value) or 'false'})"
+        return f"({' OR '.join(_test_sql(table, column, name, sign, item, notes) for item in value) or 'false'})"
     if sign == "=" and (value is None or is_blank(str(value))):
-        return f"{shown_sql(column)} IS NULL"
+        return f"{shown_sql(column, name)} IS NULL"
     if sign == "contains":
-        return _contains(table, column, fold(str(value)).strip("%*"))
-    if sign == "=" and column.kind == "text":
-        return one_of(column.sql, spellings(table, column, value) or _nearly_same(table, column, value, notes))
+        return _contains(table, column, name, fold(str(value)).strip("%*"))
     # What was left as typed in a column of numbers or dates is found by its text.
     as_typed = sign == "=" and (column.doubt or not re.search(r"\d", str(value))) and column.has_typed_cells
     if as_typed and (same := spellings(table, column, value)):
-        return one_of(column.typed_sql, same)
+        return one_of(name if column.doubt else quoted(f"#{name}#"), same)
     table.check_computable(column)
-    if column.is_duration:
-        return f"round({column.sql} * 3600) {sign} {round((_number(column, value) or 0) * 3600)}"
+    if column.is_duration:  # to the second
+        return f"round({name}, 4) {sign} {round(_number(column, value) or 0, 4)}"
     if column.kind == "number":
-        return f"{column.sql} {sign} {_number(column, value)}"
+        return f"{name} {sign} {_number(column, value)}"
     if column.kind == "text":
-        return f"natural_order({column.sql}) {sign} natural_order({literal(str(value))})"
+        return f"natural_order({name}) {sign} natural_order({literal(str(value))})"
     if sign == "=" and (month := MONTHS.get(fold(str(value)))):
-        return f"month({column.sql}) = {month}"
+        return f"month({name}) = {month}"
     period = _period(column, value)
     unit = "quarter" if "Q" in period else _PRECISIONS[len(period)]
-    return f"date_trunc('{unit}', {column.sql}) {sign} {literal(first_moment(period))}"
+    return f"date_trunc('{unit}', {name}) {sign} {literal(first_moment(period))}"
 
 
-def shown_sql(column: Column) -> str:
-    if column.kind == "text" or not column.has_typed_cells:
-        return column.sql
-    return f"coalesce({column.typed_sql}, {column.sql}::VARCHAR)"
+def _is_one_of(table: Table, column: Column, name: str, values: list[Any], notes: list[str]) -> str:
+    found = (spellings(table, column, it) or _nearly_same(table, column, it, notes) or [str(it)] for it in values)
+    cells = list(dict.fromkeys(cell for each in found for cell in each))
+    # The view takes "pâte" for "pâté".
+    alike = _by_comparable(table, column) if has_spelling_variants(table, column) else {}
+    is_strict = any(other not in cells for cell in cells for other in alike.get(comparable(cell), ()))
+    return one_of(f"{name} COLLATE C" if is_strict else name, cells)
+
+
+def shown_sql(column: Column, name: str) -> str:
+    is_mixed = column.kind != "text" and column.has_typed_cells and not column.doubt
+    return f"coalesce({quoted(f'#{name}#')}, {name}::VARCHAR)" if is_mixed else name
 
 
 def one_of(name: str, values: Sequence[Cell]) -> str:
@@ -159,8 +164,9 @@ def spellings(table: Table, column: Column, value: Any) -> list[Cell]:
     if table.has_few_values(column):
         same = _by_comparable(table, column).get(comparable(value), [])
     else:
-        alike = f"WHERE plain({shown_sql(column)}::VARCHAR) = plain({literal(str(value).strip())})"
-        same = [cell for (cell,) in table.fetch(f"DISTINCT {shown_sql(column)}", alike).rows]
+        shown = f"coalesce({column.typed_sql}, {column.sql}::VARCHAR)"
+        alike = f"WHERE plain({shown}) = plain({literal(str(value).strip())})"
+        same = [cell for (cell,) in table.fetch(f"DISTINCT {shown}", alike).rows]
     if len({str(cell).casefold().removesuffix(".") for cell in same if not str(cell).isascii()}) > 1:
         return [cell for cell in same if str(cell).casefold() == str(value).casefold()] or same
     return same
@@ -189,10 +195,13 @@ def _by_comparable(table: Table, column: Column) -> dict[str, list[Cell]]:
     return found
 
 
-def _contains(table: Table, column: Column, part: str) -> str:
-    if column.kind == "text" and table.has_few_values(column):
-        return one_of(column.sql, [cell for cell in table.values(column) if part in fold(str(cell))])
-    return f"contains(plain({shown_sql(column)}::VARCHAR), {literal(part)})"
+def _contains(table: Table, column: Column, name: str, part: str) -> str:
+    known = table.values(column) if column.kind == "text" and table.has_few_values(column) else ()
+    cells = [cell for cell in known if part in fold(str(cell))]
+    # DuckDB's folding leaves ligatures and curly apostrophes.
+    if not all(str(cell).isascii() for cell in cells):
+        return one_of(name, cells)
+    return f"contains(plain({shown_sql(column, name)}::VARCHAR), {literal(part)})"
 
 
 def _nearly_same(table: Table, column: Column, value: Any, notes: list[str]) -> list[Cell]:
@@ -207,7 +216,8 @@ def _nearly_same(table: Table, column: Column, value: Any, notes: list[str]) -> 
         notes.append(msg("'{value}' was taken to mean '{meant}'.", value=value, meant=cells[meant[0]][0]))
         return spellings(table, column, cells[meant[0]][0])
     closest = [str(cells[plain][0]) for plain in meant[:5]] or _closest(table, column, value)
-    notes.append(f"No {column.name} is '{value}'." + (f" Closest: {', '.join(closest)}." if closest else ""))
+    none = msg("No {column} is '{value}'.", column=column.name, value=value)
+    notes.append(none + " " + msg("Closest: {cells}.", cells=", ".join(closest)) if closest else none)
     return []
 
 

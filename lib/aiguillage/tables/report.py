@@ -1,25 +1,32 @@
 """The answer to a table question, worded from the result with no model."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
-from functools import cache, partial
+from functools import partial
 from typing import Any
-
-from sqlglot import exp
 
 from aiguillage.language.numerals import format_number, is_number
 from aiguillage.language.periods import written
 from aiguillage.language.text import Language
-from aiguillage.runs.events import Chart, Display, Query, Table
+from aiguillage.messages import msg
+from aiguillage.runs.events import Chart, Display, Part, Query, Table
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables import table
 from aiguillage.tables.database import Cell
 from aiguillage.tables.durations import as_duration, read_duration
-from aiguillage.tables.reading import reading_of
-from aiguillage.tables.results import MOST_ROWS, Outcome, check_computable, kept_apart, run_statement
-from aiguillage.tables.second_readings import second_readings
+from aiguillage.tables.labels import Labels
+from aiguillage.tables.reading import pieces_of, reading_of
+from aiguillage.tables.remarks import remarks_on
+from aiguillage.tables.results import (
+    MOST_ROWS,
+    Outcome,
+    check_computable,
+    count_of,
+    kept_apart,
+    run_statement,
+    runnable_sql,
+    sample_of,
+)
 from aiguillage.tables.statement import Statement
 
 _MOST_SAID = 12
@@ -33,51 +40,51 @@ _CURRENCIES = ("€", "£", "$")
 
 def report(statement: Statement, language: Language) -> dict[str, Any]:
     """`text` is the answer and `note` says what it rests on. `found` is false when no row matches."""
-    is_one_sum = not statement.tree.args.get("group") and not statement.tree.find(exp.Avg, exp.Median, exp.Mul)
     check_computable(statement)
-    arguments = statement.arguments()
-    statement, mixed = kept_apart(statement)
-    outcome, french = run_statement(statement, language), language == "fr"
+    apart, mixed = kept_apart(statement)
+    outcome, say = run_statement(apart, language), catalogue(language).translate
     rows = [row for row in outcome.rows if any(cell is not None for cell in row.values())]
     found = bool(rows) and outcome.matched != 0
-    reading = reading_of(statement, language)
+    none = msg("No row matches.")
     if outcome.matched:
-        count = (
-            f"{format_number(outcome.matched, language)} {'ligne' if french else 'row'}{'s' * (outcome.matched > 1)}"
-        )
-        reading += f"{' :' if french else ':'} {count}"
-    none = "Aucune ligne ne correspond." if french else "No row matches."
-    if outcome.matched and not outcome.rows:
-        none = "La requête ne donne rien." if french else "The query gives nothing."
-    elif outcome.matched:
-        none = "Cette case du tableau est vide." if french else "That cell of the table is empty."
+        none = msg("That cell of the table is empty.") if outcome.rows else msg("The query gives nothing.")
     cells = ((row[label], label in outcome.durations) for row in rows for label in outcome.asked)
     figures = (read_duration(cell) if is_length and isinstance(cell, str) else cell for cell, is_length in cells)
     asked = list(filter(is_number, figures))
-    files = [part for each in statement.tables for part in each.parts]
-    dates = {part.file: date.fromtimestamp(part.saved).isoformat() for part in files}
-    notes = [f"{reading}.", _sources(dates, language), *_remarks(statement, outcome, language)]
-    doubts = list(_second_readings(statement, language))
-    for one in mixed:
-        with_net = is_one_sum and len(mixed) == 1
-        doubts += one.remarks(partial(_cell, unit=one.figures.unit, language=language), with_net=with_net)
-    notes += map(catalogue(language).translate, doubts)
+
+    def worded(other: Statement) -> list[str]:
+        result = run_statement(other, language)
+        return [_text([row], result, apart, language).removesuffix(".") for row in result.rows]
+
+    query = query_of(statement, language, outcome)
+    cut = [msg("Only {count} rows are given.", count=MOST_ROWS)] * outcome.is_cut
+    remarks = remarks_on(statement, apart, mixed, worded, partial(_cell, language=language))
     return {
         "found": found,
-        "text": _text(rows, outcome, statement, language) if found else none,
-        "note": " ".join(notes),
+        "text": _text(rows, outcome, apart, language) if found else say(none),
+        "note": " ".join([f"{query.reading}.", _sources(query.files, language), *map(say, [*cut, *remarks])]),
         "value": asked[0] if found and len(rows) == len(asked) == 1 else None,
         "rows": [_with_durations(row, outcome) for row in rows] if found else [],
-        "query": Query(
-            reading=reading,
-            sql=outcome.sql,
-            files=dates,
-            saved={part.file: part.saved for part in files},
-            rows=outcome.sample,
-            matched=outcome.matched,
-            arguments=arguments,
-        ),
+        "query": query,
     }
+
+
+def query_of(statement: Statement, language: Language, outcome: Outcome | None = None) -> Query:
+    matched, reading = outcome.matched if outcome else count_of(statement), reading_of(statement, language)
+    if matched:
+        counted = msg("{reading}: {count} rows") if matched > 1 else msg("{reading}: {count} row")
+        reading = catalogue(language).translate(msg(counted, reading=reading, count=format_number(matched, language)))
+    files = [part for each in statement.tables for part in each.parts]
+    return Query(
+        reading=reading,
+        parts=[Part(name=piece.name, text=piece.text) for piece in pieces_of(statement, language)],
+        sql=outcome.sql if outcome else runnable_sql(statement),
+        files={part.file: date.fromtimestamp(part.saved).isoformat() for part in files},
+        saved={part.file: part.saved for part in files},
+        rows=sample_of(statement) if matched else [],
+        matched=matched,
+        arguments=statement.arguments(),
+    )
 
 
 def displays_of(rows: list[dict[str, Any]]) -> list[Display]:
@@ -98,21 +105,6 @@ def _with_durations(row: table.Row, outcome: Outcome) -> table.Row:
     return row | {label: as_duration(cell) for label in outcome.durations if is_number(cell := row[label])}
 
 
-def _second_readings(statement: Statement, language: Language) -> Iterator[str]:
-    @cache
-    def on(reading: table.Table) -> Outcome:
-        return run_statement(replace(statement, reread=(reading,)), language)
-
-    def worded(reading: table.Table) -> list[str]:
-        return [_text([row], on(reading), statement, language).removesuffix(".") for row in on(reading).rows]
-
-    def count(reading: table.Table) -> int:
-        matched = on(reading).matched
-        return int(reading.fetch("count(*)").rows[0][0] or 0) if matched is None else matched
-
-    return (remark for each in statement.tables for remark in second_readings(each, worded, count))
-
-
 def _sources(dates: dict[str, str], language: Language) -> str:
     lead, one, link = _SOURCES[language]
     return f"{lead} {link.join(one.format(file, written(day, language)) for file, day in dates.items())}."
@@ -121,6 +113,8 @@ def _sources(dates: dict[str, str], language: Language) -> str:
 def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, language: Language) -> str:
     colon = " : " if language == "fr" else ": "
     plain = {field.label for field in statement.fields if field.column.role in ("identifier", "year")}
+
+    in_words = dict(zip(outcome.rows[0], map(Labels(statement, language), outcome.values), strict=False))
 
     def said(row: table.Row, label: str) -> str:
         cell, unit = row[label], outcome.units.get(label, "")
@@ -133,7 +127,10 @@ def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, languag
         figures = [label for label in row if is_number(row[label])]
         # Each of several figures needs its name, and so does one that was not asked for.
         named = figures if len(figures) > 1 else [label for label in figures if label not in outcome.asked]
-        return ", ".join(f"{label}{colon}{said(row, label)}" if label in named else said(row, label) for label in row)
+        return ", ".join(
+            f"{in_words.get(label, label)}{colon}{said(row, label)}" if label in named else said(row, label)
+            for label in row
+        )
 
     if len(rows) == 1:
         text = line(rows[0])
@@ -152,17 +149,3 @@ def _cell(cell: Cell, unit: str, language: Language) -> str:
     cents = 2 if unit in _CURRENCIES and rounded != int(rounded) and rounded == round(rounded, 2) else None
     figure = format_number(rounded, language, decimals=cents)
     return f"{unit}{figure}" if unit in _CURRENCIES and language == "en" and cell >= 0 else f"{figure} {unit}".strip()
-
-
-def _remarks(statement: Statement, outcome: Outcome, language: Language) -> list[str]:
-    french, remarks = language == "fr", []
-    for label, missing in outcome.left_out.items():
-        remarks.append(f"Lignes sans {label}, ignorées : {missing}." if french else f"Rows with no {label}: {missing}.")
-    if outcome.is_cut:
-        remarks.append(f"Seules {MOST_ROWS} lignes sont données." if french else f"Only {MOST_ROWS} rows are given.")
-    fields = [*statement.fields, *([statement.dated_by] if statement.dated_by else [])]
-    of_the_files = [field.column.note or field.column.doubt for field in fields]
-    of_the_files += [warning for each in statement.tables for warning in each.remarks]
-    return list(
-        dict.fromkeys([*remarks, *(catalogue(language).translate(remark) for remark in of_the_files if remark)])
-    )

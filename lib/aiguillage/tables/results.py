@@ -9,28 +9,17 @@ from sqlglot import exp
 
 from aiguillage.language.text import Language
 from aiguillage.tables.apart import Mixed, mixed_in
-from aiguillage.tables.database import Cell, fetch, quoted
+from aiguillage.tables.database import ROW, Cell, Result, fetch, quoted
+from aiguillage.tables.expressions import bare, keys_of
 from aiguillage.tables.joins import ORDER_FIELD, Field
-from aiguillage.tables.reading import label_of, unit_of
+from aiguillage.tables.labels import Labels
 from aiguillage.tables.statement import DIALECT, Statement
 from aiguillage.tables.table import Column, Row
 
 MOST_ROWS = 1000
 MOST_SAMPLED = 100
-_COMPUTATIONS = (
-    exp.Sum,
-    exp.Avg,
-    exp.Min,
-    exp.Max,
-    exp.Order,
-    exp.GT,
-    exp.GTE,
-    exp.LT,
-    exp.LTE,
-    exp.Sub,
-    exp.Mul,
-    exp.Div,
-)
+_TOTALS = (exp.Sum, exp.Avg, exp.Median, exp.Min, exp.Max)
+_COMPUTATIONS = (*_TOTALS, exp.Order, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Sub, exp.Mul, exp.Div)
 # A month alone would add up those of several years.
 _CALENDAR = {
     exp.Month: "strftime({}, '%Y-%m')",
@@ -45,45 +34,79 @@ class Outcome:
     sql: str
     rows: list[Row]
     """By the label of each column."""
+    values: list[exp.Expr]
+    """What each column computes."""
     units: dict[str, str]
     asked: list[str]
     """The columns that were asked for, without the one added to show what the rows are ranked by."""
     matched: int | None
     """How many rows of the table the result rests on. None for a query with no single set of rows."""
-    sample: list[Row]
     is_cut: bool
-    left_out: dict[str, int]
-    """By column, the rows that have no value in it."""
     durations: set[str]
     """The columns whose figures are hours."""
 
 
 def check_computable(statement: Statement) -> None:
-    computed = (column for column in statement.tree.find_all(exp.Column) if column.find_ancestor(*_COMPUTATIONS))
-    for field in [*map(statement.field, computed), statement.dated_by]:
+    """A cell that only resembles a figure stops a computation on its own row, and any comparison."""
+    computed = [column for column in statement.tree.find_all(exp.Column) if column.find_ancestor(*_COMPUTATIONS)]
+    compared = {statement.dated_by, *(statement.field(it) for it in computed if it.find_ancestor(exp.Where))}
+    for field in dict.fromkeys([*map(statement.field, computed), statement.dated_by]):
         if field and field.column.kind != "text":
-            field.table.check_computable(field.column)
+            is_narrowed = field.column.has_typed_cells and field not in compared and _is_simple(statement)
+            is_narrowed = is_narrowed and statement.tables == [field.table]
+            kept = f"{quoted(ROW)} IN ({_rows_of(statement, [ORDER_FIELD]).sql()})" if is_narrowed else "true"
+            field.table.check_computable(field.column, kept)
 
 
 def run_statement(statement: Statement, language: Language) -> Outcome:
     check_computable(statement)
-    asked = len(statement.tree.selects)
     shown = _with_rank_shown(statement)
-    values = [value.unalias() for value in shown.tree.selects]
-    labels = _distinct([label_of(value, shown, language) for value in shown.tree.selects])
-    sql = _runnable(shown).sql()
-    found = fetch(statement.tables, sql, MOST_ROWS + 1).rows
-    typed = [at for at, value in enumerate(values) if _has_typed_cells(value, shown)]
-    if found and len(found[0]) != len(labels) + len(typed):  # a star in a query of several parts
-        labels, typed = _distinct(fetch(statement.tables, sql, 0).names), []
-    rows = [dict(zip(labels, _as_shown(row, typed, len(labels)), strict=True)) for row in found[:MOST_ROWS]]
+    label, values = Labels(shown, language, as_filed=True), [value.unalias() for value in shown.tree.selects]
+    sql, (names, found) = cells_of(shown, MOST_ROWS + 1)
+    labels = _distinct(list(map(label, values)) if len(names) == len(values) else names)  # a star may be several
+    rows = [dict(zip(labels, row, strict=True)) for row in found[:MOST_ROWS]]
     if not statement.tree.find(exp.AggFunc) and statement.is_plain and all(_is_name(it, statement) for it in values):
         rows = list({tuple(row.values()): row for row in rows}.values())
-    units = {label: unit for label, value in zip(labels, values, strict=False) if (unit := unit_of(value, shown))}
-    matched, left_out = _counts(statement) if statement.is_plain else (None, {})
-    sample = _sample(statement) if matched else []
-    durations = {label for label, value in zip(labels, values, strict=False) if shown.is_duration(value)}
-    return Outcome(sql, rows, units, labels[:asked], matched, sample, len(found) > MOST_ROWS, left_out, durations)
+    units = {name: unit for name, value in zip(labels, values, strict=False) if (unit := label.unit(value))}
+    durations = {name for name, value in zip(labels, values, strict=False) if shown.is_duration(value)}
+    asked = labels[: len(statement.tree.selects)]
+    return Outcome(sql, rows, values, units, asked, count_of(statement), len(found) > MOST_ROWS, durations)
+
+
+def cells_of(statement: Statement, most: int) -> tuple[str, Result]:
+    """The SQL that was run, and its first rows, with each cell as the file shows it."""
+    sql = runnable_sql(statement)
+    names, found = fetch(statement.tables, sql, most)
+    typed = [at for at, value in enumerate(statement.tree.selects) if _typed_sql(value.unalias(), statement)]
+    width = len(names) - len(typed)
+    for row in found if typed else ():
+        for at, cell in zip(typed, row[width:], strict=True):
+            row[at] = cell or row[at]
+        del row[width:]
+    return sql, Result(names[:width], found)
+
+
+def count_of(statement: Statement) -> int | None:
+    return _counted(statement, ["*"])[0] if statement.is_plain else None
+
+
+def left_out(statement: Statement) -> list[str]:
+    """A remark for each column that is computed on and has empty cells."""
+    summed = (statement.field(bare(each.this)) for each in statement.tree.find_all(*_TOTALS))
+    fields = [field for field in dict.fromkeys(summed) if field and field.name in statement.view.fields]
+    if not (fields and statement.is_plain):
+        return []
+    rows, *filled = _counted(statement, ["*", *(field.name for field in fields)])
+    return [it.column.left_out(rows - count, rows) for it, count in zip(fields, filled, strict=True) if count < rows]
+
+
+def sample_of(statement: Statement) -> list[Row]:
+    """The first of the rows that a plain statement rests on."""
+    fields = [field for field in statement.view.fields.values() if not field.join or field in statement.fields]
+    sampling = _rows_of(statement, [field.name for field in fields])
+    _, (_, found) = cells_of(sampling.on(sampling.tree.limit(MOST_SAMPLED, copy=False)), MOST_SAMPLED)
+    labels = _distinct([field.label for field in fields])
+    return [dict(zip(labels, row, strict=True)) for row in found]
 
 
 def kept_apart(statement: Statement) -> tuple[Statement, list[Mixed]]:
@@ -92,19 +115,15 @@ def kept_apart(statement: Statement) -> tuple[Statement, list[Mixed]]:
     for total in statement.tree.find_all(exp.Sum, exp.Avg, exp.Median):
         summed = [field for column in total.find_all(exp.Column) if (field := statement.field(column))]
         query = total.find_ancestor(exp.Select)
-        group = query.args.get("group") if query else None
-        keys = group.expressions if group and query else []
-        keys = [it for it in query.selects if not it.find(exp.AggFunc)] if query and group and not keys else keys
-        keys = [query.selects[int(key.name) - 1] if query and key.is_int else key for key in keys]
+        keys = keys_of(query) if query else []
         heeded = [*summed, *(statement.field(column) for key in keys for column in key.find_all(exp.Column))]
         heeded += (
             map(statement.field, total.parent.find_all(exp.Column)) if isinstance(total.parent, exp.Filter) else ()
         )
         for figures in summed:
             found |= {by: mixed for by, mixed in _mixed(statement, figures, query) if by not in heeded}
-    is_simple = statement.is_plain and len(list(tree.find_all(exp.Select, exp.Window))) == 1
     for by, mixed in found.items():
-        if not is_simple:
+        if not _is_simple(statement):
             found[by] = mixed._replace(is_split=False)
         elif mixed.is_split and isinstance(tree, exp.Select):
             group, label = tree.args.get("group"), exp.column(by.name)
@@ -138,14 +157,20 @@ def _is_name(value: exp.Expr, statement: Statement) -> bool:
     return (field := statement.field(value)) is not None and (bool(field.join) or not field.is_number)
 
 
-def _has_typed_cells(value: exp.Expr, statement: Statement) -> bool:
-    field = statement.field(value) if statement.is_plain and not statement.tree.args.get("group") else None
-    return field is not None and field.column.has_typed_cells and not field.column.doubt
+def _is_simple(statement: Statement) -> bool:
+    return statement.is_plain and len(list(statement.tree.find_all(exp.Select, exp.Window))) == 1
 
 
-def _as_shown(row: list[Cell], typed: list[int], width: int) -> list[Cell]:
-    as_typed = dict(zip(typed, row[width:], strict=True))
-    return [as_typed.get(at) or cell for at, cell in enumerate(row[:width])]
+def _typed_sql(value: exp.Expr, statement: Statement) -> str:
+    """What gives a selected value as it was typed, if some cells of its column show otherwise than their value."""
+    is_extreme = isinstance(value, exp.Min | exp.Max)
+    field = statement.field(value.this if is_extreme else value) if statement.is_plain else None
+    if not (field and field.column.has_typed_cells) or field.column.doubt or (is_extreme and not field.is_date):
+        return ""
+    typed = quoted(f"#{field.name}#")
+    if is_extreme:
+        return f"arg_{value.key}_null({typed}, {field.name})"
+    return f"first({typed} ORDER BY {ORDER_FIELD})" if statement.tree.args.get("group") else typed
 
 
 def _with_rank_shown(statement: Statement) -> Statement:
@@ -157,51 +182,37 @@ def _with_rank_shown(statement: Statement) -> Statement:
     return statement if is_shown or key.name == ORDER_FIELD or key.is_number else statement.on(tree.select(key.copy()))
 
 
-def _runnable(statement: Statement) -> Statement:
+def runnable_sql(statement: Statement) -> str:
     tree = statement.tree.copy()
     for node in list(tree.find_all(*_CALENDAR)):
         if not isinstance(node.parent, exp.Predicate | exp.Binary) and statement.field(node.find(exp.Column)):
             node.replace(sqlglot.parse_one(_CALENDAR[type(node)].format(node.this.sql(DIALECT)), read=DIALECT))
     if not isinstance(tree, exp.Select):
-        return statement.on(tree)
-    for value in [value.unalias() for value in tree.selects]:
-        if _has_typed_cells(value, statement):
-            tree.select(quoted(f"#{value.name}#"), copy=False, dialect=DIALECT)
+        return statement.on(tree).sql()
+    for typed in filter(None, [_typed_sql(value.unalias(), statement) for value in statement.tree.selects]):
+        tree.select(typed, copy=False, dialect=DIALECT)
     order, limit = tree.args.get("order"), tree.args.get("limit")
     is_first = limit is not None and limit.expression.name == "1" and not tree.args.get("offset")
-    if order and is_first and not any(key.this.is_number for key in order.expressions):  # all those that tie for first
+    can_tie = order and not any(key.this.is_number or ORDER_FIELD in key.sql() for key in order.expressions)
+    if order and is_first and can_tie:  # all those that tie for first
         tree.set("limit", None)
         tree.qualify(f"rank() OVER ({order.sql(DIALECT).strip()}) = 1", copy=False, dialect=DIALECT)
     elif not order and (group := tree.args.get("group")) and group.expressions:
         tree.order_by(*(key.copy() for key in group.expressions), copy=False)
     elif not order and statement.is_plain and not (tree.find(exp.AggFunc) or tree.args.get("distinct")):
         tree.order_by(ORDER_FIELD, copy=False)
-    return statement.on(tree)
+    return statement.on(tree).sql()
 
 
 def _rows_of(statement: Statement, selected: list[str]) -> Statement:
-    tree = cast(exp.Select, statement.tree).select(*selected, append=False, dialect=DIALECT)
-    for clause in ("group", "having", "qualify", "order", "limit", "offset", "distinct"):
-        tree.set(clause, None)
-    return statement.on(tree)
+    kept = {clause: statement.tree.args.get(clause) for clause in ("with_", "from_", "where")}
+    tree = exp.Select(**{clause: node.copy() for clause, node in kept.items() if node})
+    return statement.on(tree.select(*selected, dialect=DIALECT, copy=False))
 
 
-def _counts(statement: Statement) -> tuple[int, dict[str, int]]:
-    summed = (statement.field(each.this) for each in statement.tree.find_all(exp.Sum, exp.Avg))
-    fields = list(dict.fromkeys(field for field in summed if field and field.name in statement.view.fields))
-    counting = _rows_of(statement, ["count(*)", *(f"count({field.name})" for field in fields)])
-    rows, *filled = (int(count or 0) for count in fetch(statement.tables, counting.sql()).rows[0])
-    return rows, {field.label: rows - count for field, count in zip(fields, filled, strict=True) if count < rows}
-
-
-def _sample(statement: Statement) -> list[Row]:
-    fields = [field for field in statement.view.fields.values() if not field.join or field in statement.fields]
-    sampling = _rows_of(statement, [field.name for field in fields])
-    sampling = sampling.on(sampling.tree.limit(MOST_SAMPLED))
-    typed = [at for at, value in enumerate(sampling.tree.selects) if _has_typed_cells(value, sampling)]
-    found = fetch(statement.tables, _runnable(sampling).sql()).rows
-    labels = _distinct([field.label for field in fields])
-    return [dict(zip(labels, _as_shown(row, typed, len(labels)), strict=True)) for row in found]
+def _counted(statement: Statement, names: list[str]) -> list[int]:
+    counting = _rows_of(statement, [f"count({name})" for name in names])
+    return [int(count or 0) for count in fetch(statement.tables, counting.sql()).rows[0]]
 
 
 def _distinct(labels: list[str]) -> list[str]:

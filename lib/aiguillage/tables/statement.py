@@ -64,7 +64,8 @@ class Statement:
     def field(self, node: object) -> Field | None:
         if not isinstance(node, exp.Column):
             return None
-        return next((view.fields[node.name] for view in self.views.values() if node.name in view.fields), None)
+        name = node.name.strip("#")  # "#name#" has its cells as they were typed
+        return next((view.fields[name] for view in self.views.values() if name in view.fields), None)
 
     def is_duration(self, value: exp.Expr) -> bool:
         """Hours times a rate are money."""
@@ -77,7 +78,7 @@ class Statement:
 
     def sql(self) -> str:
         """With its views written out, so that it reads the stored tables."""
-        names, tree = {column.name for column in self.tree.find_all(exp.Column)}, self.tree.copy()
+        names, tree = {column.name.strip("#") for column in self.tree.find_all(exp.Column)}, self.tree.copy()
         own = tree.args.get("with_")
         parts = [f"{name} AS (\n  {view.sql(names, self._period_sql(view))}\n)" for name, view in self.views.items()]
         parts += [part.sql(DIALECT) for part in own.pop().expressions] if own else []
@@ -109,7 +110,7 @@ def period_sql(name: str, field: Field, period: Period) -> str:
 
 
 def conjuncts(node: Any) -> Iterator[exp.Expr]:
-    if isinstance(node, exp.Where | exp.Paren):
+    if isinstance(node, exp.Where | exp.Having | exp.Qualify | exp.Paren):
         yield from conjuncts(node.this)
     elif isinstance(node, exp.And):
         yield from (*conjuncts(node.this), *conjuncts(node.expression))

@@ -18,7 +18,6 @@ MOST_COLUMNS_A_TABLE = 20
 
 def table_tools(theme: Theme) -> Loaded:
     from aiguillage.tables import Tables
-    from aiguillage.tables.query import run_query
 
     tables = Tables(theme)
 
@@ -32,7 +31,10 @@ def table_tools(theme: Theme) -> Loaded:
         limit: int | None = None,
     ) -> dict[str, Any]:
         """Query a table."""
-        return run_query(tables.as_named(table), where, columns, aggregate, group_by, order_by, limit)
+        from aiguillage.tables.query import run_query
+
+        shape = {"columns": columns, "aggregate": aggregate, "group_by": group_by, "order_by": order_by}
+        return run_query(tables.as_named(table), where=where, limit=limit, **shape)
 
     def table_query(
         context: RunContext,
@@ -74,7 +76,7 @@ def _description(tables: list["Table"]) -> str:
 
 
 def _schema(tables: list["Table"]) -> dict[str, Any]:
-    from aiguillage.tables.query import FUNCTIONS
+    from aiguillage.tables.arguments import FUNCTIONS
 
     names = list(dict.fromkeys(table.short_name(name) for table in tables for name in table.columns))
     if len(names) > MOST_LISTED_COLUMNS:
