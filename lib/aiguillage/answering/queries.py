@@ -30,5 +30,9 @@ def _of_table_tool(theme: Theme, language: Language, table: str, **arguments: An
     from aiguillage.tables.report import query_of
 
     tables = Tables(theme)
-    name = views_of(tuple(tables.all()))[tables.get(table).name].name
-    return query_of(compile_query(tables.as_named(table), name, **arguments).statement, language)
+    named, whole = tables.as_named(table), tables.get(table)
+    query = query_of(
+        compile_query(named, views_of(tuple(tables.all()))[whole.name].name, **arguments).statement, language
+    )
+    # table_query knows no single export of a family, so it could not run that again.
+    return query if named is whole else query.model_copy(update={"arguments": {}})

@@ -104,13 +104,13 @@ def keys_of(select: exp.Expr) -> list[exp.Expr]:
     ]
 
 
-def sources_of(select: exp.Expr) -> list[exp.Query]:
+def sources_of(select: exp.Expr) -> list[exp.Expr]:
     """The queries that it reads its rows from."""
     parts = takewhile(lambda part: all(it is not select for it in part.walk()), select.root().find_all(exp.CTE))
     named = {part.alias: part.this for part in parts}
     read = [source.this for source in [select.args.get("from_"), *(select.args.get("joins") or ())] if source]
     found = (it.unnest() if isinstance(it, exp.Subquery) else named.get(it.name) for it in read)
-    return [query for query in found if isinstance(query, exp.Query)]
+    return [query for query in found if isinstance(query, exp.Select | exp.SetOperation)]
 
 
 def _hundredfold(node: Any) -> Any:

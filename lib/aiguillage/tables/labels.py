@@ -255,8 +255,8 @@ class Labels:
             return self.say(msg("{a} between {low} and {high}"), a=self(node.this), low=low, high=high)
         if isinstance(node, exp.Like | exp.ILike):
             text = self(node.expression).strip()
-            ways = {(True, False): exp.EndsWith, (False, True): exp.StartsWith, (True, True): exp.Contains}
-            wording = WORDINGS.get(ways.get((text.startswith("%"), text.endswith("%"))), "{a} {b}")
+            ends = {(True, False): exp.EndsWith, (False, True): exp.StartsWith, (True, True): exp.Contains}
+            wording = WORDINGS.get(ends.get((text.startswith("%"), text.endswith("%"))), "{a} {b}")
             return self.say(wording, a=self(node.this), b=text.strip("% ").replace("%", "…"))
         return ""
 

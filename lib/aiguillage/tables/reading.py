@@ -71,5 +71,5 @@ def _pieces(statement: Statement, label: Labels) -> Iterator[tuple[str, str, lis
     yield from (("ranking", text, [it]) for it in _with_sources(tree) if (text := label.ranking(it)))
 
 
-def _with_sources(select: exp.Query) -> list[exp.Query]:
+def _with_sources(select: exp.Expr) -> list[exp.Expr]:
     return [select, *(inner for source in sources_of(select) for inner in _with_sources(source))]
