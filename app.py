@@ -74,7 +74,7 @@ def show_question(question: str) -> None:
 
 
 def exchange(bench: Bench, run: Run) -> None:
-    show_question(run.question)
+    show_question(run.route.revision or run.question)
     with st.chat_message("assistant", avatar=":material/alt_route:"), st.container(gap="xsmall"), reported():
         show_edits(run)
         show_run(bench, run, may_pick=True)

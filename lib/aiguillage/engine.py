@@ -22,7 +22,18 @@ from aiguillage.routing.router import Router
 from aiguillage.runs import phoenix
 from aiguillage.runs.context import Journal, RunContext, RunStopped
 from aiguillage.runs.conversations import replay_conversation
-from aiguillage.runs.events import ApprovalDecided, Asked, Asker, Event, Passage, Route, Strategy, ToolFinished, Turn
+from aiguillage.runs.events import (
+    ApprovalDecided,
+    Asked,
+    Asker,
+    Event,
+    Passage,
+    Route,
+    Routed,
+    Strategy,
+    ToolFinished,
+    Turn,
+)
 from aiguillage.runs.run import Run, events_of
 from aiguillage.runs.store import RunStore
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
@@ -218,6 +229,21 @@ class ChatEngine:
         self._in_worker(context, parts)
         return Run.from_events(events)
 
+    def revise(
+        self, run_id: str, part: str, *, asker: Asker | None = None, on_event: Listener | None = None, **change: Any
+    ) -> Run:
+        """Run a table answer's query again with one of its `parts` changed, as a new run with no model call.
+
+        `change` is any of `column`, `how` and `value`, or `remove=True`.
+        """
+        from aiguillage.learning.revision import revised_route
+
+        run = self.store.in_full(self.get_run(run_id))
+        route = revised_route(run, self.toolbox, part, **change)
+        context = self._open(RunContext(run.question, run.language), run.conversation, on_event, asker=asker)
+        context.emit(Routed(route=route))
+        return self._finish(context)
+
     def replay(self, run_id: str, *, wait: bool = True) -> Run:
         """Ask a saved question again, as a trial, with today's prompts and plans."""
         run = self.store.in_full(self.get_run(run_id))
@@ -298,7 +324,7 @@ class ChatEngine:
         """Turn a good run into a saved plan, or say why it cannot be one."""
         from aiguillage.learning.draft import learn_plan
 
-        return learn_plan(self.get_run(run_id), name, self.router)
+        return learn_plan(self.store.in_full(self.get_run(run_id)), name, self.router)
 
     def approve(self, run_id: str, answer: str = "", source: str = "", *, query: str = "") -> "Lesson":
         """Vouch for a run's answer or its query, or give the right `answer`, its `source`, or the right `query`."""

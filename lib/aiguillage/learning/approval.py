@@ -12,6 +12,7 @@ from aiguillage.answering.warnings import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
 from aiguillage.learning.contradictions import contradiction
 from aiguillage.learning.draft import approve_query
+from aiguillage.learning.queries import own_query
 from aiguillage.learning.support import find_support
 from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
@@ -35,7 +36,6 @@ from aiguillage.theme.approved import (
 )
 from aiguillage.theme.updating import updating
 from aiguillage.theme.yaml_editing import as_yaml, editable
-from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.approved.read_as import reading_of
@@ -167,11 +167,10 @@ def question_of(run: Run) -> str:
 
 def select_of(run: Run, toolbox: Toolbox) -> str:
     """The query that gave the run's answer, if its question is enough to run it again."""
-    calls = [call for call in run.of_type(ToolFinished) if call.result is not None]
-    if run.picked or not calls or calls[-1].tool != TABLE_QUERY:
+    if not (arguments := own_query(run)):
         return ""
     with suppress(TableError):
-        ran = statement_of(Tables(toolbox.theme), **calls[-1].arguments)
+        ran = statement_of(Tables(toolbox.theme), **arguments)
         again = saved_statement(toolbox, ran.text, question_of(run), ran.view.table.name, reading_of(run.route))
         return ran.text if (again.period, again.dated_by) == (ran.period, ran.dated_by) else ""
     return ""
@@ -188,7 +187,7 @@ def _checked_query(toolbox: Toolbox, question: str, select: str, table: str, rea
 
 def _approve_own_query(run: Run, router: Router, select: str) -> Lesson:
     theme, toolbox = router.theme, router.toolbox
-    entry = _checked_query(toolbox, question_of(run), select, (run.route.tables or [""])[0], reading_of(run.route))
+    entry = _checked_query(toolbox, question_of(run), select, own_query(run)["table"], reading_of(run.route))
     _save(theme, entry)
     with suppress(PlanError):  # the query then serves this question, and as an example
         plan = approve_query(run, Router(theme, PlanLibrary(theme, toolbox), toolbox, router.assistant))

@@ -20,6 +20,7 @@ from aiguillage.runs.context import Candidate, Journal, RunContext, RunStopped
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import Run, events_of
 from aiguillage.tools.edits import edits_in
+from aiguillage.tools.table_tool import TABLE_QUERY
 
 __all__ = ["CannotLearn", "Draft", "approve_query", "draft_plan", "learn_plan"]
 
@@ -89,6 +90,8 @@ def _replay(draft: Draft, run: Run, router: Router) -> None:
         raise CannotLearn(msg("its replay ended with no answer ({stop}).", stop=answer.stop))
     # A call that is not in the journal has other arguments than the run's. It must at least give the same result.
     for call in events_of(context.events, ToolFinished):
+        if call.tool == TABLE_QUERY and call.result and call.result["query"]["sql"] in (it.sql for it in run.queries):
+            continue  # a picked query was not among the run's calls
         if not any(call.tool == before.tool and _essence(call) == _essence(before) for before in recorded):
             raise CannotLearn(
                 msg(

@@ -94,13 +94,14 @@ def _check_learnable(run: Run) -> None:
         raise CannotLearn(
             msg("it did not end with an answer ({way}). Learn from a run that did.", way=run.stop or "under way")
         )
-    if run.picked:
+    is_a_picked_query = run.picked and run.route.stage == QUERY and run.queries
+    if run.picked and not is_a_picked_query:
         raise CannotLearn(
             msg("its answer was picked among several, and its steps are those of them all. Approve the answer.")
         )
-    if run.route.kind == "direct":
+    if run.route.kind == "direct" and not run.revises:
         raise CannotLearn(msg("the plan {plan} already answers it with no model call.", plan=run.route.plan or QUERY))
-    if not any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished)):
+    if not (run.queries or any(call.result not in (None, {"passages": []}) for call in run.of_type(ToolFinished))):
         raise CannotLearn(
             msg("it used no tool, so its answer is only the model's words. Learn from a run that used one.")
         )

@@ -21,12 +21,18 @@ from aiguillage.tools.toolbox import Toolbox
 _STEP = "result"
 
 
+def own_query(run: Run) -> dict[str, Any]:
+    """The arguments of the query whose result is the run's answer. Empty if there is none, or it was worked on."""
+    last = [call.tool for call in run.of_type(ToolFinished) if call.result is not None][-1:]
+    is_worked_on = run.sources or run.inputs or (last != [TABLE_QUERY] and not run.picked)
+    return run.queries[-1].arguments if run.queries and not is_worked_on else {}
+
+
 def query_plan(run: Run, toolbox: Toolbox) -> dict[str, Any]:
     """The keys of the plan that make it a query: slots, patterns, steps, answer."""
-    calls = [call for call in run.of_type(ToolFinished) if call.result is not None]
-    if calls[-1].tool != TABLE_QUERY:
+    if not (ran := own_query(run)):
         raise CannotLearn(msg("the model worked on the query's result, and would have to again."))
-    statement = statement_of(Tables(toolbox.theme), **calls[-1].arguments)
+    statement = statement_of(Tables(toolbox.theme), **ran)
     question = Question(run.question, run.language, {_STEP})
     slots: dict[str, Any] = {}
     mentions = find_periods(question.text)

@@ -1,7 +1,7 @@
 """The owner's review queue: the answers that went wrong or may have, grouped by what was asked."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -61,6 +61,8 @@ class ReviewItem:
     """Why it is withheld, or what set apart the choice that was picked."""
     is_query: bool = False
     read_as: str = ""
+    is_revision: bool = False
+    """What was picked is a change to a reading, which `why` gives."""
 
     @property
     def proposed(self) -> str:
@@ -108,7 +110,12 @@ def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
         person = asked.asker.name if isinstance(asked, Asked) and asked.asker else ""
         in_full, reading = (routed.route.query, reading_of(routed.route)) if isinstance(routed, Routed) else (None, "")
         said = ((in_full or row["question"])[:300], row["answer"], row["correction"])
-        items.append(ReviewItem(row["id"], row["started"], row["reason"], *said, person, row["label"], read_as=reading))
+        item = ReviewItem(row["id"], row["started"], row["reason"], *said, person, row["label"], read_as=reading)
+        if item.reason == "picked" and isinstance(routed, Routed) and routed.route.revision:
+            if isinstance(asked, Asked) and asked.asker is None:
+                continue  # the owner was offered its note in the chat
+            item = replace(item, is_revision=True, read_as="")
+        items.append(item)
     groups = _grouped(items)
     if dismissed:
         return groups

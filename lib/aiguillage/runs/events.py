@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, WrapValidator
 
 from aiguillage.language.text import Language, fold
-from aiguillage.messages import Translatable
+from aiguillage.messages import Translatable, msg
 
 Track = Literal["direct", "tool", "react"]
 Strategy = Literal["routed", "guided", "classic", "native", "rag"]
@@ -52,6 +52,11 @@ class Route(Frozen):
     """The tables of which the question names anything; None if the router did not look."""
     otherwise: "Route | None" = None
     """What to try if this one finds nothing: the tables after the documents, or the reverse."""
+
+    @property
+    def revision(self) -> str:
+        """If it only changes the reading of an earlier answer: that change, in words."""
+        return self.slots.get("revision", "") if self.first_calls and not self.plan else ""
 
 
 class Passage(Frozen):
@@ -114,16 +119,29 @@ class Chart(Frozen):
     bars: bool = False
 
 
+PART_TITLES = {
+    "table": msg("Table"),
+    "measure": msg("Measure"),
+    "column": msg("Column"),
+    "filter": msg("Filter"),
+    "condition": msg("Condition"),
+    "period": msg("Period"),
+    "grouping": msg("Grouping"),
+    "ranking": msg("Ranking"),
+}
+
+
 class Part(Frozen):
     """One part of a query's reading, which the user may change."""
 
     name: str
     """Its kind, then a number from the second of that kind on: "period", "filter", "filter 2"."""
     text: str
+    """Empty for one that may be added."""
 
     @property
-    def kind(self) -> str:
-        return self.name.partition(" ")[0]
+    def title(self) -> str:
+        return PART_TITLES[self.name.partition(" ")[0]]
 
 
 class Query(Frozen):
@@ -168,6 +186,7 @@ class Choice(Frozen):
     value: float | int | None = None
     sources: list[Passage] = []
     inputs: list[Input] = []
+    queries: list[Query] = []
 
     @property
     def summary(self) -> str:

@@ -126,6 +126,11 @@ class Run(Frozen):
         return next(iter(self.of_type(Picked)), None)
 
     @property
+    def revises(self) -> str:
+        """The run whose reading it changes, if it does. It has that run's question."""
+        return self.route.slots.get("revises", "") if self.route.revision else ""
+
+    @property
     def lead_in(self) -> str:
         """With choices: the answer without their numbered list, for a page that draws them as buttons."""
         return self.answer.partition("\n\n")[0]
@@ -147,7 +152,14 @@ class Run(Frozen):
         one = self.choices[choice]
         return (
             Picked(run_id=self.id, choice=choice, label=one.label, by=by),
-            Finished(stop="answered", answer=one.answer, value=one.value, sources=one.sources, inputs=one.inputs),
+            Finished(
+                stop="answered",
+                answer=one.answer,
+                value=one.value,
+                sources=one.sources,
+                inputs=one.inputs,
+                queries=one.queries,
+            ),
         )
 
     def of_type(self, kind: type[EventType]) -> list[EventType]:

@@ -210,6 +210,8 @@ def _record(connection: sqlite3.Connection, run_id: str, event: Event) -> None:
     match event:
         case Routed(route=route):
             changes |= {"track": route.kind, "plan": route.plan}
+            if route.revision:  # it is reviewed as a pick is
+                connection.execute("INSERT INTO picks VALUES (?, ?)", (run["number"], clean(route.revision)))
         case ModelCalled():
             spent = {
                 "model_calls": 1,

@@ -175,7 +175,7 @@ class Labels:
             return self.unit(node.selects[0])
         return self.unit(node.this) if isinstance(node, (*_KEEP_THE_UNIT, exp.Window, exp.Lag, exp.Lead)) else ""
 
-    def _of_a_source(self, source: exp.Query) -> list[str]:
+    def _of_a_source(self, source: exp.Expr) -> list[str]:
         groups = ", ".join(self.groups(source))
         return [self.say(msg("for each {a}"), a=groups) if groups else "", *self.clauses(source)]
 

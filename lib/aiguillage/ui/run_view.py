@@ -14,6 +14,7 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.choices import offer_choices, show_inputs
 from aiguillage.ui.language import counted, duration, energy, model_calls, stop_names, t, track_names, translate
 from aiguillage.ui.queries import show_query
+from aiguillage.ui.reading import show_reading
 from aiguillage.ui.safe_text import answer_html, escape, passage_html
 from aiguillage.ui.sources import citation, show_source
 from aiguillage.ui.steps import activity, timeline_html
@@ -100,6 +101,7 @@ def _draw(bench: Bench, run: Run, key: str, may_pick: bool = False) -> None:
         _doubts(run)
         theme = bench.theme if run.theme == bench.theme.key else None
         for index, query in enumerate(run.queries):
+            show_reading(bench, run, query, f"{key}_query_{index}", may_change=may_pick and query is run.queries[-1])
             show_query(theme, query, f"{key}_query_{index}")
         for index, passage in enumerate(run.sources):
             show_source(theme, passage, f"{key}_{index}", expanded=index == 0 and bool(passage.support))

@@ -1,6 +1,7 @@
 """One answer of the chat: following, stopping and rating it; its call to approve, its choices, its sources."""
 
 import mimetypes
+from typing import Any
 from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
@@ -10,13 +11,16 @@ from starlette.routing import Route
 
 from aiguillage.documents.originals import find_original, original_content
 from aiguillage.engine import ChatEngine, Listener
+from aiguillage.learning.reading_parts import RevisionError
 from aiguillage.messages import msg
 from aiguillage.runs import phoenix
 from aiguillage.runs.ratings import tap_thumb
 from aiguillage.runs.run import Run
 from aiguillage.runs.store import UnknownRun
 from aiguillage.serve.chat.conversations import address_of, present, settle
+from aiguillage.serve.chat.conversations import show as show_conversation
 from aiguillage.serve.chat.pages import page
+from aiguillage.serve.chat.reading import change_in, editor_asked, editor_of
 from aiguillage.serve.desk import Job, Visitor
 from aiguillage.serve.guard import desk_of, key_holder
 from aiguillage.serve.limits import Refused
@@ -27,8 +31,9 @@ _MOST_TYPED = 4000
 
 
 def show(request: Request) -> Response:
-    visitor, _, run = _own(request)
-    return page(request, "answer.html", run=run, visitor=visitor, rating=desk_of(request).store.rating(run.id))
+    visitor, theme, run = _own(request)
+    values: dict[str, Any] = {"rating": desk_of(request).store.rating(run.id), "base": address_of(theme)}
+    return page(request, "answer.html", run=run, visitor=visitor, editor=editor_asked(request, theme, [run]), **values)
 
 
 def stop(request: Request) -> Response:
@@ -77,6 +82,24 @@ async def pick(request: Request) -> Response:
     return _back(request, theme, run)
 
 
+async def revise(request: Request) -> Response:
+    desk, (visitor, theme, run) = desk_of(request), await run_in_threadpool(_own, request)
+    sent, asker = await request.form(max_files=0, max_fields=200), visitor.asker("chat")
+    part, change = str(sent.get("part", "")), change_in(sent)
+
+    def work(engine: ChatEngine, hear: Listener) -> Run:
+        return engine.revise(run.id, part, asker=asker, on_event=hear, **change)
+
+    try:
+        await settle(job := desk.start(theme, Job(desk.store, asker, run.conversation), work))
+    except RevisionError as fault:
+        request.path_params.update(theme=theme.name, conversation=run.conversation)
+        editor = await run_in_threadpool(editor_of, request, theme, run, part, change, str(fault))
+        refusal = None if editor else Refused(str(fault), status=400, code="invalid_request")
+        return await run_in_threadpool(show_conversation, request, refusal, editor=editor)
+    return RedirectResponse(f"{address_of(theme, run.conversation)}#run-{job.run_id}", 303)
+
+
 def source(request: Request) -> Response:
     """Only a file that an answer cited. A program's readers follow its links under their own accounts."""
     visitor = key_holder(request) if "authorization" in request.headers else present(request)
@@ -100,6 +123,7 @@ ROUTES = [
     Route("/runs/{run}/rate", rate, methods=["POST"]),
     Route("/runs/{run}/decide", decide, methods=["POST"]),
     Route("/runs/{run}/pick", pick, methods=["POST"]),
+    Route("/runs/{run}/revise", revise, methods=["POST"]),
     Route("/runs/{run}/sources/{index:int}", source),
 ]
 

@@ -15,6 +15,7 @@ from aiguillage.errors import AiguillageError
 from aiguillage.messages import msg
 from aiguillage.runs.conversations import Conversations
 from aiguillage.serve.chat.pages import page
+from aiguillage.serve.chat.reading import Editor, editor_asked
 from aiguillage.serve.desk import Desk, Job, Visitor
 from aiguillage.serve.guard import desk_of, signed_in
 from aiguillage.serve.limits import Refused
@@ -52,7 +53,7 @@ def home(request: Request) -> Response:
     return RedirectResponse(address_of(next(iter(visitor.themes.values()))), 303)
 
 
-def show(request: Request, error: Refused | None = None, typed: str = "") -> Response:
+def show(request: Request, error: Refused | None = None, typed: str = "", editor: Editor | None = None) -> Response:
     desk, (visitor, theme, own, conversation) = desk_of(request), _located(request)
     everything = "all" in request.query_params
     runs = own.runs(conversation, -1 if everything else _SHOWN) if conversation else []
@@ -60,7 +61,8 @@ def show(request: Request, error: Refused | None = None, typed: str = "") -> Res
     return page(
         request,
         "chat.html",
-        status=error.status if error else 200,
+        status=error.status if error else 400 if editor else 200,
+        editor=editor or editor_asked(request, theme, runs),
         error=error,
         typed=typed,
         visitor=visitor,

@@ -58,7 +58,7 @@ def _panels(run: Run) -> dict[str, tuple[str, Panel]]:
     }
     if run.stop in ("answered", "not_found"):
         panels["approve"] = (t("Approve or correct the answer"), approve_in_chat)
-    if run.stop == "answered" and run.route.kind != "direct" and not run.picked:
+    if run.stop == "answered" and (run.route.kind != "direct" or run.revises) and (run.queries or not run.picked):
         panels["plan"] = (t("Turn this run into a plan"), review_plan)
     return panels
 

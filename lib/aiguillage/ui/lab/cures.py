@@ -8,7 +8,7 @@ import streamlit as st
 from aiguillage.lab.cures import Cure, cure, renew, withdraw
 from aiguillage.lab.failures import Failure, find_failure
 from aiguillage.language.text import shorten
-from aiguillage.learning.approval import ApprovalError, refuse_if_live, select_of
+from aiguillage.learning.approval import ApprovalError, question_of, refuse_if_live, select_of
 from aiguillage.learning.review import ReviewItem
 from aiguillage.runs.events import Passage
 from aiguillage.runs.run import Run
@@ -97,6 +97,8 @@ def approve_in_chat(bench: Bench, run: Run) -> None:
     if _says_it_is_live(bench, run, st):
         return
     st.caption(t("The same question will get it with no model call, for as long as its passage stands."))
+    if run.revises:
+        st.caption(escape(t("It will be the answer to: {question}", question=question_of(run))))
     said = rating.correction if rating else ""
     answer = st.text_input(t("The right answer, if this one is not"), said, key=f"approved_text_{run.id}~{said}")
     if st.button(t("Approve"), f"vouch_{run.id}", type="primary"):

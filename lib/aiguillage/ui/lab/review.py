@@ -9,6 +9,7 @@ from aiguillage.ui.chat.case_form import save_case
 from aiguillage.ui.lab.cures import last_cure, offer_cures, offer_renewal
 from aiguillage.ui.language import moment, t
 from aiguillage.ui.navigation import trace_link
+from aiguillage.ui.reading import offer_note
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, empty_state, paged, reported, row
 
@@ -79,7 +80,7 @@ def _group(bench: Bench, group: ReviewGroup) -> None:
 def _item(bench: Bench, item: ReviewItem) -> None:
     badges = {
         "thumbs_down": f":red-badge[{t('Thumbs down')}]",
-        "picked": f":blue-badge[{t('Picked among choices')}]",
+        "picked": f":blue-badge[{t('Reading changed') if item.is_revision else t('Picked among choices')}]",
         "not_found": f":orange-badge[{t('Not found')}]",
         "doubtful": f":yellow-badge[{t('Doubtful')}]",
         "needs_approval": f":violet-badge[{t('Needs approval')}]",
@@ -98,6 +99,8 @@ def _item(bench: Bench, item: ReviewItem) -> None:
             st.text(item.answer)
         if item.reason == "picked":
             st.caption(escape(item.why))
+            with reported():
+                offer_note(bench, bench.store.get(item.run_id))
         with reported():
             if item.reason == "needs_approval" and (run := bench.store.get(item.run_id)).pending:
                 ask_for_approval(bench, run, run.pending)

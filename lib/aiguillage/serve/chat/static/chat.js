@@ -51,10 +51,32 @@ async function follow(tick) {
 
 transcript.addEventListener("submit", (event) => {
   const article = event.target.closest("article");
-  if (!article) return;
+  // A changed reading is a new answer, so the whole page follows.
+  if (!article || event.target.matches(".editor")) return;
   event.preventDefault();
   const body = new URLSearchParams(new FormData(event.target, event.submitter));
   redraw(article, event.target.getAttribute("action"), { method: "POST", body });
+});
+
+transcript.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[data-part]");
+  if (!link) return;
+  event.preventDefault();
+  const article = link.closest("article");
+  const asked = new URLSearchParams({ run: article.dataset.run, part: link.dataset.part });
+  document.getElementById("editor")?.remove();
+  await redraw(article, `/runs/${article.dataset.run}?${asked}`, {});
+  document.querySelector("#editor :is(select, input:not([type=hidden]))")?.focus();
+});
+
+// The values that are suggested are those of the chosen column.
+transcript.addEventListener("change", async ({ target }) => {
+  if (!target.matches('.editor [name="column"]') || !target.form.querySelector("datalist")) return;
+  const run = target.closest("article").dataset.run;
+  const asked = new URLSearchParams({ run, part: target.form.elements.part.value, column: target.value });
+  const text = await fetch(`/runs/${run}?${asked}`).then((reply) => reply.text(), () => "");
+  const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("datalist");
+  target.form.querySelector("datalist").replaceChildren(...(fresh?.children ?? []));
 });
 
 asking.addEventListener("submit", () => {
