@@ -79,6 +79,12 @@ def test_a_query_of_several_steps_keeps_its_shape(engine):
         assert [said(engine.revise(run.id, part, **change)) for part, change, _ in changes] == [it[2] for it in changes]
 
 
+def test_a_measure_that_the_notes_name_is_offered_and_read_by_that_name(engine):
+    engine.describe("depenses", measures={"prix au litre": "sum(montant) / sum(qte_livree)"})
+    run = engine.revise(engine.ask(QUESTION).id, "measure", how="prix au litre")
+    assert (run.value, run.route.revision) == (7, "Mesure : prix au litre")
+
+
 def test_another_table_keeps_what_fits_and_guesses_no_measure(engine):
     run = engine.revise(engine.ask(QUESTION).id, "table", column="recettes")
     assert run.queries[-1].reading == "Nombre de lignes, Nature ENTRETIEN, 2025 : 1 ligne"

@@ -12,7 +12,7 @@ from aiguillage.runs.run import Run
 from aiguillage.tables import Tables
 from aiguillage.tables.expressions import bare, calendar_of, is_literal, keys_of, meant
 from aiguillage.tables.joins import ORDER_FIELD, Field
-from aiguillage.tables.labels import WORDINGS, header_words, name_of
+from aiguillage.tables.labels import WORDINGS, header_words, name_of, named_measures
 from aiguillage.tables.reading import Piece, pieces_of
 from aiguillage.tables.statement import Statement, statement_of
 from aiguillage.tools.table_tool import TABLE_QUERY
@@ -108,8 +108,10 @@ class Reading:
             unit = (calendar_of(bare(node)) or ["each" if not node or statement.field(bare(node)) else AS_IT_IS])[0]
             now = Setting(self.column_in(node) if node else "", unit if unit in _GROUPS else AS_IT_IS)
             return Form(now, columns, _with_own(now, _GROUPS), removable=bool(node))
-        now = Setting(self.column_in(node), _function_of(bare(node), statement))
-        return Form(now, columns, _with_own(now, _MEASURES), removable=len(statement.tree.selects) > 1)
+        named = named_measures(statement.view.table)
+        now = Setting(self.column_in(node), named.get(bare(node)) or _function_of(bare(node), statement))
+        hows = _MEASURES | {name: name for name in named.values()}
+        return Form(now, columns, _with_own(now, hows), removable=len(statement.tree.selects) > 1)
 
     def suggestions(self, column: str) -> list[str]:
         """The commonest cells of a column of text."""

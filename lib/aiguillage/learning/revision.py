@@ -28,7 +28,7 @@ from aiguillage.runs.run import Run
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables.conditions import spellings, tests_sql
 from aiguillage.tables.dates import read_date
-from aiguillage.tables.expressions import bare, is_aggregate, keys_of
+from aiguillage.tables.expressions import bare, is_aggregate, keys_of, sources_of
 from aiguillage.tables.joins import Field, views_of
 from aiguillage.tables.labels import name_of
 from aiguillage.tables.numbers import read_number
@@ -134,13 +134,12 @@ def _changed(reading: Reading, piece: Piece, now: Setting, wanted: Setting | Non
 
 def _runnable(statement: Statement, reading: Reading) -> Statement:
     try:
-        statement = statement_of(reading.tables, **statement.arguments())
         check_computable(statement)
     except TableError as fault:
         raise RevisionError(str(fault)) from None
     try:
-        cells_of(statement, 1)
-    except TableError as fault:  # DuckDB's words quote SQL
+        cells_of(statement := statement_of(reading.tables, **statement.arguments()), 1)
+    except TableError as fault:  # its words quote SQL
         raise RevisionError("This change does not fit the rest of the query. Try another, or ask again.") from fault
     return statement
 
@@ -209,7 +208,9 @@ def _filter(reading: Reading, nodes: list[exp.Expr], wanted: Setting | None) -> 
             _refill(undenied(node)[0], wanted)
         return
     test = wanted and _test(_field(reading, wanted), wanted)
-    on_rows = any(not isinstance(it.find_ancestor(exp.Having, exp.Where, exp.If), exp.Having) for it in nodes)
+    # A test on groups, or on a subquery's result, has no such column within reach.
+    in_having = (isinstance(it.find_ancestor(exp.Having, exp.Where, exp.If), exp.Having) for it in nodes)
+    on_rows = not all(in_having) and not sources_of(nodes[0].parent_select or nodes[0])
     for node in nodes:
         if test and on_rows:
             node.replace(exp.paren(test) if isinstance(test, exp.Or) else test.copy())
@@ -278,6 +279,8 @@ def _drop(test: exp.Expr) -> None:
 
 
 def _measure(reading: Reading, wanted: Setting) -> exp.Expr:
+    if named := reading.statement.view.table.named_measures.get(wanted.how):
+        return _parsed(named)
     if wanted.how == "count":
         return _parsed("count(*)")
     field = _field(reading, wanted)
@@ -296,7 +299,8 @@ def _group_key(reading: Reading, wanted: Setting) -> exp.Expr:
 def _select(select: exp.Select, old: exp.Expr | None, new: exp.Expr | None) -> None:
     """Replaces, adds or removes a selected value. The groups and the order follow."""
     clauses = [*select.selects, *filter(None, map(select.args.get, ("group", "having", "order")))]
-    within = (it for clause in clauses for it in clause.walk(prune=lambda it: it == old or isinstance(it, exp.AggFunc)))
+    apart = (exp.AggFunc, exp.Window, exp.Subquery)
+    within = (it for clause in clauses for it in clause.walk(prune=lambda it: it == old or isinstance(it, apart)))
     for twin in [it for it in within if it == old]:
         if new:
             twin.replace(new.copy())

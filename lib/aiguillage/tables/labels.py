@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
+import sqlglot
 from babel.dates import get_day_names, get_month_names
 from sqlglot import exp
 
@@ -22,7 +24,8 @@ from aiguillage.tables.expressions import (
     sources_of,
 )
 from aiguillage.tables.joins import ORDER_FIELD, Field
-from aiguillage.tables.statement import Statement, conjuncts
+from aiguillage.tables.statement import DIALECT, Statement, conjuncts
+from aiguillage.tables.table import Table
 
 WORDINGS: dict[object, str] = {
     exp.Sum: msg("sum of {a}"),
@@ -89,6 +92,13 @@ def name_of(field: Field) -> str:
     return name + field.label.removeprefix(field.column.name)
 
 
+@lru_cache(maxsize=256)
+def named_measures(table: Table) -> dict[exp.Expr, str]:
+    """The owner's name for each expression of their notes."""
+    parsed = {name: sqlglot.parse_one(sql, read=DIALECT) for name, sql in table.named_measures.items()}
+    return {bare(expression): name for name, expression in parsed.items()}
+
+
 @dataclass(frozen=True)
 class Labels:
     """Call it on a node of the statement."""
@@ -108,6 +118,8 @@ class Labels:
             return self._column(node)
         if is_literal(node):
             return self._literal(node)
+        if not self.as_filed and (named := named_measures(self.statement.view.table).get(node)):
+            return named
         if calendar := calendar_of(node):
             return self._calendar(*calendar)
         if share := percentage(node):
@@ -137,8 +149,13 @@ class Labels:
         order, limit, offset = (select.args.get(clause) for clause in ("order", "limit", "offset"))
         if not limit:
             return ""
-        count, first = self(limit.expression), order.expressions[0] if order else None
+        count, first = (
+            self(limit.expression or limit.args.get("count") or exp.Literal.number(1)),
+            order.expressions[0] if order else None,
+        )
         key = meant(first.this, select) if first else None
+        if isinstance(key, exp.Case) and key.this:  # it only gives an order to names, such as those of months
+            key = key.this
         if not (first and key) or {it.name for it in key.find_all(exp.Column)} == {ORDER_FIELD}:
             last = bool(first and first.args.get("desc"))
             ends = (msg("the first {n}"), msg("the last {n}")) if count != "1" else (msg("the first"), msg("the last"))

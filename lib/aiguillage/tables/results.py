@@ -192,7 +192,7 @@ def runnable_sql(statement: Statement) -> str:
     for typed in filter(None, [_typed_sql(value.unalias(), statement) for value in statement.tree.selects]):
         tree.select(typed, copy=False, dialect=DIALECT)
     order, limit = tree.args.get("order"), tree.args.get("limit")
-    is_first = limit is not None and limit.expression.name == "1" and not tree.args.get("offset")
+    is_first = limit is not None and limit.text("expression") == "1" and not tree.args.get("offset")
     can_tie = order and not any(key.this.is_number or ORDER_FIELD in key.sql() for key in order.expressions)
     if order and is_first and can_tie:  # all those that tie for first
         tree.set("limit", None)

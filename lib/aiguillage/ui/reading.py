@@ -22,9 +22,10 @@ def show_reading(bench: Bench, run: Run, query: Query, key: str, *, may_change: 
         for part in query.parts:
             is_open = opened.get(run.id) == part.name
             st.button(
-                f":primary[**{escape(part.text or translate(part.title))}**]" if is_open else _label(part),
+                f"**{_label(part)}**" if is_open else _label(part),
                 f"part_{key}_{part.name}",
                 size="small",
+                wrap=True,
                 type="secondary" if part.text else "tertiary",
                 on_click=opened.__setitem__,
                 args=(run.id, None if is_open else part.name),
@@ -62,7 +63,7 @@ def offer_note(bench: Bench, run: Run) -> None:
 
 
 def _label(part: Part) -> str:
-    return f":gray[{'' if part.text else '＋ '}{translate(part.title)}] {escape(part.text)}"
+    return f":gray[{'' if part.text else '+ '}{translate(part.title)}] {escape(part.text)}".strip()
 
 
 def _form(bench: Bench, run: Run, part: str) -> None:
