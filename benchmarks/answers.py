@@ -106,7 +106,7 @@ def report(name: str, options: argparse.Namespace) -> None:
 
 
 def evidence(name: str, options: argparse.Namespace) -> None:
-    """Whether a passage that the model would read is from the expected file and holds the expected figure or words.
+    """Whether a passage that the model would read holds the expected figure or words, in the case's file if any.
 
     Words are not looked for when they could only be the answer's own: a yes or no, or a translation.
     """
@@ -114,9 +114,10 @@ def evidence(name: str, options: argparse.Namespace) -> None:
     for theme, case in chosen(name, options):
         if case.category == "document":
             knowledge = engine_for(theme).knowledge
+            sources = case.sources or [file.source for file in knowledge.files()]
             whole = " ".join(passage.text for source in case.sources for passage in knowledge.passages(source))
-            sent = " ".join(each.excerpt for each in knowledge.retrieve(case.question) if each.source in case.sources)
-            held.append((_holds(case, sent), _holds(case, whole), bool(sent)))
+            sent = " ".join(each.excerpt for each in knowledge.retrieve(case.question) if each.source in sources)
+            held.append((_holds(case, sent), not case.sources or _holds(case, whole), bool(sent)))
     quoted = [in_sent for in_sent, in_whole, _ in held if in_whole]
     others = [from_the_file for _, in_whole, from_the_file in held if not in_whole]
     print(f"{name}: the answer's words in {sum(quoted)} of {len(quoted)}; its file in {sum(others)} of {len(others)}")

@@ -5,7 +5,7 @@ from aiguillage.documents import limits
 from aiguillage.documents.chunking import LONGEST_PASSAGE
 from aiguillage.documents.readers import read_document
 from aiguillage.errors import DocumentError
-from aiguillage.language.sentences import split_sentences
+from aiguillage.language.sentences import LONGEST_SENTENCE, split_sentences
 
 STEPS = "1. Fermez le robinet.\n2. Dévissez le filtre."
 
@@ -93,7 +93,7 @@ def test_each_passage_of_a_long_sheet_starts_with_its_header():
         workbook.active.append(row)
     found = chunks("a.xlsx", saved(workbook))
     assert len(found) > 2
-    assert all(chunk.text.startswith("Article | Quantité\n") for chunk in found[1:])
+    assert all(chunk.sentences[1] == "Article | Quantité" for chunk in found[1:])
     assert found[-1].text.endswith("vis 199 | 199")
 
 
@@ -158,7 +158,7 @@ def test_no_word_is_lost_from_a_text_with_no_punctuation():
     text = " ".join(f"mot{number}" for number in range(2000))
     found = chunks("a.txt", text)
     assert " ".join(chunk.text for chunk in found) == text
-    assert max(len(chunk.text) for chunk in found) <= LONGEST_PASSAGE + 1
+    assert max(len(chunk.text) for chunk in found) <= LONGEST_PASSAGE + LONGEST_SENTENCE
 
 
 def test_steps_as_headings_and_two_lists_under_one_heading():

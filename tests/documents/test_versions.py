@@ -114,8 +114,8 @@ def test_the_same_text_for_another_site_or_person_is_no_version(make_theme):
         "documents/c.md": rules(31, "Signé le 3 mai 2019.").replace("Bellevue", "Montfleuri"),
     }
     engine = ChatEngine(make_theme(files))
-    assert sources(engine, BADGE) == {"b.md", "c.md"}
-    assert "a.md" in sources(engine, "Combien coûte un badge pour Mme Kerbrat ?")
+    assert sources(engine, BADGE) == {"a.md", "b.md", "c.md"}
+    assert sources(engine, "Combien coûte un badge pour Mme Kerbrat ?") == {"a.md"}
 
 
 @pytest.mark.parametrize(

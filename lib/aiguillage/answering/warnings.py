@@ -14,6 +14,7 @@ _UNSURE = msg("Check this: the model is not sure of it.")
 _AMENDS = msg("This text amends an earlier one.")
 _AMENDED = msg("Beware: a later text amends it.")
 _DIFFERS = msg("Another version of it says otherwise.")
+_REPLACED = msg("This comes from a version that is not the one in force.")
 
 
 def warnings_for(context: RunContext, cited: Sequence[Passage], is_unsure: bool) -> str:
@@ -24,12 +25,14 @@ def warnings_for(context: RunContext, cited: Sequence[Passage], is_unsure: bool)
             notes.append(_AMENDS)
         if has_unheeded_amendment(passage, cited, passages_seen(context.events), context.language):
             notes.append(_AMENDED)
+        if passage.replaced_by:
+            notes.append(_REPLACED)
         if passage.differing:
             notes.append(_DIFFERS)
     return " ".join(dict.fromkeys(map(context.say, notes)))
 
 
 def without_warnings(answer: str) -> str:
-    for language, warning in product(languages(), (_UNSURE, _AMENDS, _AMENDED, _DIFFERS)):
+    for language, warning in product(languages(), (_UNSURE, _AMENDS, _AMENDED, _DIFFERS, _REPLACED)):
         answer = answer.replace(catalogue(language).translate(warning), "")
     return answer.strip()

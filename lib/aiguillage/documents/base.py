@@ -21,6 +21,7 @@ from aiguillage.documents.versions import Shelf, Standing
 from aiguillage.errors import DocumentError, did_you_mean
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.theme import Theme
 
 
@@ -79,16 +80,16 @@ class KnowledgeBase:
     def rebuild(self, progress: OnProgress | None = None) -> IngestReport:
         return self.searcher.indexer.ingest(progress, from_scratch=True)
 
-    def search(self, query: str, k: int = 5) -> list[Passage]:
-        """The `k` best passages of the documents in force, however poor."""
-        return self._finder.search(query, k)
+    def search(self, query: str, k: int = 5, within: Scope = EVERYTHING) -> list[Passage]:
+        """The `k` best passages however poor, those of the documents in force first."""
+        return self._finder.search(query, k, within)
 
-    def evidence(self, query: str, budget_tokens: int | None = None) -> Evidence:
-        return self._finder.evidence(query, budget_tokens or self.theme.config.retrieval.budget_tokens)
+    def evidence(self, query: str, budget_tokens: int | None = None, within: Scope = EVERYTHING) -> Evidence:
+        return self._finder.evidence(query, budget_tokens or self.theme.config.retrieval.budget_tokens, within)
 
-    def retrieve(self, query: str, budget_tokens: int | None = None) -> list[Passage]:
+    def retrieve(self, query: str, budget_tokens: int | None = None, within: Scope = EVERYTHING) -> list[Passage]:
         """What to answer from: whole passages within the budget, or nothing if the documents are silent."""
-        return list(self.evidence(query, budget_tokens).passages)
+        return list(self.evidence(query, budget_tokens, within).passages)
 
     def correct(self, source: str, *, date: str = "", until: str = "", archived: bool = False) -> None:
         """Say in theme.yaml when a document holds, or archive it. What is left empty is read from its text."""

@@ -18,7 +18,8 @@ def passages_text(passages: Sequence[Passage]) -> str:
     for passage, following in zip_longest(passages, passages[1:]):
         outdated = following is not None and following.amends and following.amends == passage.source
         standing = "amends the above" if passage.amends else "OUTDATED, see the next extract" if outdated else ""
-        label = ", ".join(filter(None, [passage.place, passage.in_force.replace("/", " to "), standing]))
+        version = "not the version in force" if passage.replaced_by else ""
+        label = ", ".join(filter(None, [passage.place, passage.in_force.replace("/", " to "), version, standing]))
         text = "\n".join(with_columns_named(passage.excerpt or passage.text))
         blocks.insert(1 if passage.amends else 0, f"[{label}]\n{text}" if label else text)
     return "\n\n".join(blocks)

@@ -55,13 +55,20 @@ class Facts:
         return sum(mark in mine and mark in theirs for mark in sample) / max(len(sample), 1)
 
 
+def editions_in(text: str) -> set[str]:
+    """Gives the words by which a title or a file's name says which edition it is: "v2", "draft", "rev 3"."""
+    return {found for found in _EDITION.findall(fold(text.replace("_", " "))) if found[0].isalpha()}
+
+
 def read_facts(source: str, chunks: Sequence[Chunk]) -> Facts:
     name, title = " ".join(PurePosixPath(source).stem.replace("_", " ").split()), _own_title(chunks)
     text = "\n".join(chunk.text for chunk in chunks)
     # Prose with no title has no front matter either: its first date is that of some event.
     dates = _own_dates(title, text) if title else {}
     if not dates.get("issued") and not dates.get("valid_from"):
-        dates["issued"] = next(iter(periods_in(title) or periods_in(name)), "")
+        dates["issued"] = next(iter(periods_in(title) or periods_in(name) or _dated_by_folder(source)), "")
+    if said := periods_in(chunks[0].dated):
+        dates["issued"] = said[0]
     words = [word for word in words_of(take_dates(text[: 8 * _SKETCHED_WORDS])[1]) if word.isalpha()]
     marks = {zlib.crc32(" ".join(words[at : at + 3]).encode()) for at in range(len(words))}
     undated = YEAR.sub(" ", take_dates(_EDITION.sub(" ", fold(title or name)))[1])
@@ -71,6 +78,10 @@ def read_facts(source: str, chunks: Sequence[Chunk]) -> Facts:
         marks=tuple(sorted(marks)[:_MARKS]),
         **dates,
     )
+
+
+def _dated_by_folder(source: str) -> list[str]:
+    return periods_in(str(PurePosixPath(source).parent).replace("_", " "))[::-1]
 
 
 def _own_title(chunks: Sequence[Chunk]) -> str:

@@ -22,8 +22,6 @@ from aiguillage.system.files import ensure_dir, storing
 from aiguillage.system.private_home import keep_private
 
 FORMAT = 5
-# The files whose readers see more since format 5.
-_READ_ANEW = (".pdf", ".pptx", ".eml", ".msg", "winmail.dat", ".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv")
 _FACTS = """CREATE TABLE facts (
     source TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     family TEXT, title TEXT, issued TEXT, valid_from TEXT, valid_until TEXT, subject TEXT, marks TEXT
@@ -40,6 +38,7 @@ _SINCE_FORMAT_4 = tuple(
     f"CREATE TABLE second_{kind} (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE, {column} BLOB)"
     for kind, column in (("passage_vectors", "vector"), ("sentence_vectors", "vectors"))
 )
+_OF_SOURCES = "SELECT id FROM passages WHERE source IN (SELECT value FROM json_each(:sources))"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -136,20 +135,34 @@ def _upgrade(index: "Index", found: int) -> None:
         if found == 1:
             index.sql.execute(_FACTS)
             index.sql.execute(_FACTS_BY_FAMILY)
-        for source in index.signatures() if found < 4 else ():
-            index.store_facts(source, index.chunks(source))
-        if found < 3:
-            index.sql.execute("UPDATE files SET pending = 'old_reader'")
-        index.sql.executemany(
-            "UPDATE files SET pending = 'old_reader' WHERE pending = '' AND parent = '' AND source LIKE ?",
-            [(f"%{ending}",) for ending in _READ_ANEW],
-        )
+        for (source,) in index.sql.execute("SELECT source FROM files").fetchall():
+            passages = index.passages(index.passage_ids(source))
+            index.store_facts(source, [passage.chunk for passage in passages])
+            title = index.facts(source).title
+            index.sql.executemany(
+                "UPDATE terms SET heading = ? WHERE rowid = ?",
+                [(_place_terms(source, title, one.chunk, one.language), one.id) for one in passages],
+            )
+        index.sql.execute("UPDATE files SET pending = 'old_reader' WHERE pending = '' AND parent = ''")
         index.sql.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _record(row: Sequence[Any]) -> FileRecord:
     record = FileRecord(*row)
     return replace(record, problem=from_saved(record.problem)) if record.problem else record
+
+
+def _place_terms(source: str, title: str, chunk: Chunk, language: Language) -> str:
+    """Gives the terms of a passage's folders, file name, title and headings. A short number in a name says nothing."""
+    path = terms_of(source.removesuffix(PurePosixPath(source).suffix), language)
+    named = [term for term in path if len(term) > 2 or not term.isdigit()]
+    headed = terms_of(chunk.heading, language)
+    titled = [term for term in terms_of(title, language) if term not in headed and term not in path]
+    return " ".join(dict.fromkeys(named + titled + headed))
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    return " OR ".join(f'"{term}"' for term in terms)
 
 
 def _family(subject: str) -> str:
@@ -219,14 +232,14 @@ class Index:
         self.store_facts(file.source, chunks)
         # A table's cells hardly tell a language; its heading may.
         usual = detect_language(" ".join(f"{each.heading} {each.text}" for each in chunks[:: 1 + len(chunks) // 5]))
+        title = self.facts(file.source).title
         for chunk in chunks:
             language = detect_language(chunk.text[:400], usual)
             row = (file.source, language, chunk.heading, chunk.page, chunk.procedure, chunk.text)
             added = self.sql.execute(
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(chunk.spans), chunk.ocr)
             )
-            named = [term for term in terms_of(PurePosixPath(file.source).stem, language) if not term.isdigit()]
-            heading = " ".join(dict.fromkeys(named + terms_of(chunk.heading, language)))
+            heading = _place_terms(file.source, title, chunk, language)
             body = "\n".join(" ".join(terms_of(sentence, language)) for sentence in chunk.sentences)
             self.sql.execute(
                 "INSERT INTO terms (rowid, heading, body) VALUES (?, ?, ?)", (added.lastrowid, heading, body)
@@ -253,6 +266,15 @@ class Index:
 
     def titles(self) -> dict[str, str]:
         return dict(self.sql.execute("SELECT source, title FROM facts"))
+
+    def dates(self) -> dict[str, str]:
+        """Gives the day, month or year of each document that has one."""
+        query = "SELECT source, iif(issued = '', valid_from, issued) AS day FROM facts WHERE day != ''"
+        return dict(self.sql.execute(query))
+
+    def opening(self, source: str, characters: int) -> str:
+        rows = self.sql.execute("SELECT text FROM passages WHERE source = ? ORDER BY id LIMIT 8", (source,))
+        return "\n".join(row[0] for row in rows)[:characters]
 
     def openings(self, characters: int) -> dict[str, str]:
         first = "SELECT min(id) FROM passages GROUP BY source"
@@ -310,11 +332,33 @@ class Index:
             for number, language, heading, page, procedure, text, spans, ocr, heading_terms, body, *file in rows
         ]
 
-    def match(self, terms: Iterable[str], most: int) -> list[int]:
-        """The passages that hold any of these terms, best BM25 score first."""
-        expression = " OR ".join(f'"{term}"' for term in terms)
-        query = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms) LIMIT ?"
-        return [row[0] for row in self.sql.execute(query, (expression, most))] if expression else []
+    def match(self, terms: Iterable[str], most: int, among: Sequence[str] | None = None) -> list[int]:
+        """The passages that hold any of these terms, best BM25 score first, in the documents of `among` if given."""
+        expression = _any_of(terms)
+        limited = "" if among is None else f"AND +rowid IN ({_OF_SOURCES})"
+        query = f"SELECT rowid FROM terms WHERE terms MATCH :terms {limited} ORDER BY bm25(terms) LIMIT :most"
+        given = {"terms": expression, "most": most, "sources": json.dumps(among)}
+        return [row[0] for row in self.sql.execute(query, given)] if expression else []
+
+    def passages_of(self, sources: Sequence[str]) -> list[int]:
+        return [row[0] for row in self.sql.execute(f"{_OF_SOURCES} ORDER BY id", {"sources": json.dumps(sources)})]
+
+    def holding(self, terms: Iterable[str]) -> dict[str, int]:
+        """Gives each document that holds any of these terms, with the first of its passages that does."""
+        found = "SELECT rowid FROM terms WHERE terms MATCH ?"
+        query = f"SELECT source, min(id) FROM passages WHERE id IN ({found}) GROUP BY source"
+        return dict(self.sql.execute(query, (_any_of(terms),)))
+
+    def until_distinct(self, ids: Sequence[int], most: int) -> list[int]:
+        """Gives the first of these passages, as far as it takes to have `most` different texts."""
+        query = "SELECT value, text FROM json_each(?) CROSS JOIN passages ON passages.id = value ORDER BY key"
+        kept, texts = [], set()
+        for number, text in self.sql.execute(query, (json.dumps(ids),)).fetchall():
+            texts.add(text)
+            if len(texts) > most:
+                break
+            kept.append(number)
+        return kept
 
     def frequency(self, term: str) -> int:
         """How many passages hold a term."""

@@ -30,8 +30,8 @@ _KINDS = [
         r"rapport|report",
     )
 ]
-_LATEST = word_set("dernier derniere latest last recent newest actuel actuelle current")
-_FILLERS = _LATEST | word_set(
+LATEST = word_set("dernier derniere latest last recent recente newest actuel actuelle current")
+_FILLERS = LATEST | word_set(
     """document documents doc fichier fichiers file files texte text version versions deux two both ancien ancienne
     nouveau nouvelle old new previous precedente most one entier entiere whole entire contenu content"""
 )
@@ -61,7 +61,7 @@ def read_name(text: str) -> Name:
     kinds, rest = _kinds(YEAR.sub(" ", rest))
     words = {word for word in words_of(rest) if all(terms_of(word, language) for language in _LANGUAGES)}
     periods += [frozenset({("month", MONTHS[word])}) for word in words & _LONE_MONTHS]
-    return Name(text, kinds, frozenset(words - _FILLERS - _LONE_MONTHS), tuple(periods), bool(words & _LATEST))
+    return Name(text, kinds, frozenset(words - _FILLERS - _LONE_MONTHS), tuple(periods), bool(words & LATEST))
 
 
 def _kinds(text: str) -> tuple[frozenset[int], str]:
@@ -95,16 +95,16 @@ def _fits(name: Name, label: str) -> bool:
     )
 
 
+def parts_of(iso: str) -> Period:
+    return frozenset(zip(("year", "month", "day"), map(int, iso.split("-")), strict=False))
+
+
 def of_period(shelf: Shelf, sources: list[str], period: Period) -> list[str]:
     """Those dated then, by their own word or in their name."""
 
     def periods(source: str) -> list[Period]:
         facts = shelf.facts(source)
-        own = (
-            zip(("year", "month", "day"), map(int, day.split("-")), strict=False)
-            for day in (facts.issued, facts.valid_from)
-            if day
-        )
-        return [*map(frozenset, own), *read_name(f"{source.replace('_', ' ')} {facts.title}").periods]
+        own = filter(None, (facts.issued, facts.valid_from))
+        return [*map(parts_of, own), *read_name(f"{source.replace('_', ' ')} {facts.title}").periods]
 
     return [source for source in sources if any(period <= own for own in periods(source))]

@@ -1,7 +1,7 @@
 """Hybrid search: keywords and vectors each propose passages, which are then scored sentence by sentence."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
@@ -16,6 +16,7 @@ from aiguillage.models.embedder import unit_rows
 
 KEYWORD_CANDIDATES = 30
 VECTOR_CANDIDATES = 20
+_MOST_COPIES = 6
 # A score is the log of the odds that a passage is the right one, up to a constant.
 # benchmarks/retrieval_fit.py fits these weights.
 PASSAGE_WEIGHTS = {
@@ -53,21 +54,45 @@ class Hit:
     score: float = 0.0
     closeness: float | None = None
     """How near the second embedder finds it to the question, if it has read it."""
+    names: list[str] = field(default_factory=list)
+    """The question's names and numbers that are its document's."""
+    is_passed_over: bool = False
+    """The question means another document of its series, or the version in force has this passage too."""
+    replaced_by: str = ""
+    """The version of its document that is in force instead."""
+
+
+def candidates(
+    index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int, among: Sequence[str] | None
+) -> list[int]:
+    """Gives about `most` passages by their words, and as many by their meaning. Copies do not use up the number."""
+    wanted = max(most, KEYWORD_CANDIDATES if most >= VECTOR_CANDIDATES else 0)
+    by_words = index.until_distinct(index.match(query.search_terms, _MOST_COPIES * wanted, among), wanted)
+    return by_words + nearest(index, matrix, meaning, most, among)
+
+
+def nearest(
+    index: Index, matrix: PassageMatrix, meaning: Meaning | None, most: int, among: Sequence[str] | None
+) -> list[int]:
+    found = matrix.nearest(index, meaning.space, meaning.vector, _MOST_COPIES * most, among) if meaning else []
+    return index.until_distinct(found, most)
 
 
 def rank(
-    index: Index, matrix: PassageMatrix, query: Query, meaning: Meaning | None, most: int, also: Sequence[int] = ()
+    index: Index,
+    query: Query,
+    meaning: Meaning | None,
+    ids: Sequence[int],
+    words_of_document: Callable[[str], Collection[str]] = lambda source: (),
 ) -> list[Hit]:
-    """Every candidate, best first: at least `most` of them if that many match, and the passages of `also`."""
-    ids = list(dict.fromkeys([*index.match(query.search_terms, max(KEYWORD_CANDIDATES, most)), *also]))
-    vectors: dict[int, np.ndarray] = {}
-    if meaning:
-        nearest = matrix.nearest(index, meaning.space, meaning.vector, most)
-        ids = list(dict.fromkeys(ids + nearest))
-        vectors = sentence_vectors(index, meaning.space, ids)
+    """Scores these passages, best first. `words_of_document` gives the question's words that hold for all of one."""
+    ids = list(dict.fromkeys(ids))
+    vectors = sentence_vectors(index, meaning.space, ids) if meaning else {}
     passages = index.passages(ids)
     similar = _similar_terms(query, passages)
-    hits = [_hit(query, passage, similar, meaning, vectors.get(passage.id)) for passage in passages]
+    hits = [
+        _hit(query, one, similar, meaning, vectors.get(one.id), words_of_document(one.file.source)) for one in passages
+    ]
     # A passage that is not embedded yet is taken to be as near as the others, so that it is not left behind them.
     usual = {name: fmean([hit.signals[name] for hit in hits if name in hit.signals] or [0]) for name in PASSAGE_WEIGHTS}
     for hit in hits:
@@ -115,6 +140,7 @@ def _hit(
     similar: Mapping[str, np.ndarray],
     meaning: Meaning | None,
     vectors: np.ndarray | None,
+    of_its_document: Collection[str],
 ) -> Hit:
     weights = np.array([word.weight for word in query.words])
     shares = weights / max(weights.sum(), 1e-9)
@@ -129,6 +155,8 @@ def _hit(
         for (at, row), (next_at, next_row) in pairwise(found):
             if next_at - at <= 2:
                 pairs = np.maximum(pairs, np.maximum(row[:-1] * next_row[1:], row[1:] * next_row[:-1]))
+    inherited = np.array([word.text in of_its_document for word in query.words], dtype=float)
+    present[0], counts = np.maximum(present[0], inherited), np.maximum(counts, inherited)
     heading, matches = present[0], present[1:].copy()
     for sentence, span in enumerate(passage.chunk.spans):
         if span.lead is not None:

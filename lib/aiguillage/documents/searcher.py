@@ -1,15 +1,22 @@
 """One search, on an index that is brought up to date first."""
 
+from collections.abc import Sequence
+
 from aiguillage.documents.index import Index
 from aiguillage.documents.indexer import Indexer
+from aiguillage.documents.meant import meant_by
 from aiguillage.documents.query import Query, parse_query
-from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, note_closeness, rank
+from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, candidates, nearest, note_closeness, rank
 from aiguillage.documents.translation import Translator
 from aiguillage.documents.vectors import FIRST, SECOND, Layer, PassageMatrix, Space, forget_vectors, stored_space
+from aiguillage.documents.versions import Shelf
 from aiguillage.errors import ModelError
 from aiguillage.language.text import both_ends
 from aiguillage.models.embedder import load_embedder
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.theme import Theme
+
+_OF_THOSE_MEANT = 8
 
 
 class Searcher:
@@ -18,17 +25,17 @@ class Searcher:
         self._matrix, self._second_matrix = PassageMatrix(), PassageMatrix()
         self._translator: Translator | None = None
 
-    def search(self, text: str, most: int = 0) -> tuple[Query, list[Hit]]:
+    def search(self, text: str, most: int = 0, within: Scope = EVERYTHING) -> tuple[Query, list[Hit]]:
         text, most = both_ends(text.strip()), max(most, VECTOR_CANDIDATES)
         self.indexer.refresh()
-        query, hits = self._search(text, most)
+        query, hits = self._search(text, most, within)
         # In a large theme an edit in place can escape the refresh. It must not be quoted as it was.
         if self.indexer.watch.any_changed({hit.passage.file.source for hit in hits}):
             self.indexer.refresh(scan=True)
-            query, hits = self._search(text, most)
+            query, hits = self._search(text, most, within)
         return query, hits
 
-    def _search(self, text: str, most: int) -> tuple[Query, list[Hit]]:
+    def _search(self, text: str, most: int, within: Scope) -> tuple[Query, list[Hit]]:
         with self.indexer.open() as index:
             meanings = [self._meaning(index, text, layer) for layer in (FIRST, SECOND)]
             with index.reading():
@@ -36,12 +43,33 @@ class Searcher:
                 meaning, second = (
                     it if it and it.space == stored_space(index, it.space.layer) else None for it in meanings
                 )
-                also = self._second_matrix.nearest(index, second.space, second.vector, most) if second else []
-                hits = rank(index, self._matrix, query, meaning, most, also)
-                if meaning and (wider := self._translated(index, meaning.space, query, hits)) != query:
-                    query, hits = wider, rank(index, self._matrix, wider, meaning, most, also)
+                among = [source for source in index.titles() if within.has_document(source)] if within else None
+                query, hits = self._ranked(index, query, meaning, second, most, among)
                 if second:
                     note_closeness(index, second, hits)
+        return query, hits
+
+    def _ranked(
+        self,
+        index: Index,
+        query: Query,
+        meaning: Meaning | None,
+        second: Meaning | None,
+        most: int,
+        among: Sequence[str] | None,
+    ) -> tuple[Query, list[Hit]]:
+        def found(query: Query, most: int, among: Sequence[str] | None) -> list[int]:
+            first = candidates(index, self._matrix, query, meaning, most, among)
+            return first + nearest(index, self._second_matrix, second, most, among)
+
+        typed, hits = query, rank(index, query, meaning, ids := found(query, most, among))
+        if meaning and (query := self._translated(index, meaning.space, query, hits)) != typed:
+            hits = rank(index, query, meaning, ids := found(query, most, among))
+        meant = meant_by(index, Shelf(index, self.indexer.theme.config.documents), typed, hits, among)
+        if best := meant.best():
+            groups = [best[:1], best[1:2], best] if len(best) > 1 else [best]
+            ids += [number for sources in groups for number in found(query, _OF_THOSE_MEANT, sources)]
+            meant.note(hits := rank(index, query, meaning, ids, meant.words))
         return query, hits
 
     def _translated(self, index: Index, space: Space, query: Query, hits: list[Hit]) -> Query:

@@ -153,15 +153,23 @@ class PassageMatrix:
         self._ids = np.zeros(0, dtype=np.int64)
         self._rows = np.zeros((0, 0), dtype=np.float32)
 
-    def nearest(self, index: Index, space: Space, vector: np.ndarray, most: int) -> list[int]:
+    def nearest(
+        self, index: Index, space: Space, vector: np.ndarray, most: int, among: Sequence[str] | None = None
+    ) -> list[int]:
+        """Gives the nearest passages, nearest first. `among` are the only documents to search."""
         with self._lock:
             if self._revision != (revision := index.get("revision")):
                 self._catch_up(index, space)
                 self._revision = revision
-            ids, rows = self._ids, self._rows
-        if len(ids) <= most:
-            return ids.tolist()
-        return ids[np.argpartition(rows[: len(ids)] @ vector, -most)[-most:]].tolist()
+            ids, rows = self._ids, self._rows[: len(self._ids)]
+        if among is not None:
+            kept = np.isin(ids, index.passages_of(among))
+            ids, rows = ids[kept], rows[kept]
+        if not len(ids):
+            return []
+        distance = -(rows @ vector)
+        best = np.argpartition(distance, min(most, len(ids)) - 1)[:most]
+        return ids[best[np.argsort(distance[best])]].tolist()
 
     def _catch_up(self, index: Index, space: Space) -> None:
         last, table = int(self._ids[-1]) if len(self._ids) else 0, f"{space.layer}passage_vectors"

@@ -83,6 +83,8 @@ class Passage(Frozen):
     """When the document says that it holds, as the model is told: one ISO date, or two with a slash between."""
     amends: str = ""
     """The source of an earlier document that this passage cites."""
+    replaced_by: str = ""
+    """The source of the version of its document that is in force instead."""
     other_versions: dict[str, str] = {}
     """By its source, the same passage in each other version of the document."""
     ocr: bool = False

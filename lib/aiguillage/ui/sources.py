@@ -44,6 +44,8 @@ def show_source(theme: Theme | None, passage: Passage, key: str, *, expanded: bo
                 st.image(picture, t("Page {number}", number=passage.page), width=_PAGE_PIXELS)
         if passage.amends:
             st.caption(f"{t('Amends')} {escape(passage.amends)}")
+        if passage.replaced_by:
+            st.caption(f"{t('The version in force:')} {escape(passage.replaced_by)}")
         for source, text in passage.differing.items():
             st.caption(f"{t('Another version:')} {escape(source)} · {escape(text)}")
         if passage.external:

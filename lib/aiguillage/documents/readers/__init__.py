@@ -25,7 +25,7 @@ _READERS = {
         "ebook.read_epub": ".epub",
         "mail.read_mail": ".eml .msg",
         "pictures.read_picture": ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
-        "text.read_markdown": ".md .markdown",
+        "markdown.read_markdown": ".md .markdown",
         "text.read_plain_text": ".txt .text .rst .log",
         "sheets.read_sheets": ".xlsx .xlsm .xls .ods .csv .tsv",
     }.items()

@@ -33,6 +33,8 @@ class Block:
     """The block as its author typed it, with the blank lines after it, when the file is text."""
     ocr: bool = False
     """It was recognised in a picture."""
+    dated: str = ""
+    """Of the first block: the date that the file's front matter gives it."""
 
     @property
     def step_number(self) -> int | None:

@@ -1,9 +1,11 @@
-"""Markdown and plain text."""
+"""Plain text, and Markdown's syntax."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+
+import yaml
 
 from aiguillage.documents.limits import check_text_size
 from aiguillage.documents.readers.blocks import LIST_MARKER, Block, text_block, unwrap
@@ -12,7 +14,16 @@ from aiguillage.documents.readers.marks import STRUCK, lowered, note_mark, raise
 from aiguillage.errors import DocumentError
 from aiguillage.system.files import decode_text
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.{0,3000}?)\n---[ \t]*\n", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.{0,5000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
+)
+_TITLE_OR_DATE = re.compile(r"(?mi)^(title|titre|date) ?[:=][ \t]*(.*(?:\n[ \t]+.+)*)")
+_ENCODED = re.compile(
+    r"(?:^\[[^\]\n]{1,100}\]: *<?|<img\b[^<>]{0,300}?)?data:[\w/+.-]+;base64,"
+    r"[\w+/=]+(?:\n[\w+/=]{40,})*(?:[^<>\n)]{0,300}>)?"
+    r"|(?:^[A-Za-z\d+/]{60,}={0,2}\n){3,}(?:[A-Za-z\d+/]*=+$)?|(?<![\w+/])[A-Za-z\d+/]{400,}=*",
+    re.MULTILINE,
+)
 _DECORATION = re.compile(r"(?<!\w)\*\*(?=\S)([^*\n]{1,300})\*\*|!\[([^\]\n]{0,300})\]\([^)\s]*\)")
 _MARKS: list[tuple[re.Pattern[str], str]] = [
     (re.compile(r"<!--.{0,3000}?-->", re.DOTALL), STRUCK),
@@ -28,16 +39,13 @@ _HARD_SPACE_AFTER_MARKER = re.compile(r"^([ \t]*(?:#{1,6}|[-*+]|\d{1,2}[.)]))[\x
 _LOOKS_LIKE_TITLE = re.compile(r"[A-ZÀ-Þ\d][^\n:=|\t]{1,70}(?<![.,;!…])")
 
 
-def read_markdown(data: bytes) -> list[Block]:
-    return parse_markdown(decode_document(data))
-
-
 def read_plain_text(data: bytes) -> list[Block]:
     """Plain text is read as Markdown, except that a short line standing alone is a heading."""
-    blocks = read_markdown(data)
+    opening, text = front_matter(decode_document(data))
+    blocks = parse_markdown(text)
     if any(block.kind == "heading" for block in blocks):
-        return blocks
-    return [
+        return opening + blocks
+    return opening + [
         replace(block, kind="heading", level=2 if position else 1)
         if block.kind == "paragraph" and _LOOKS_LIKE_TITLE.fullmatch(block.text)
         else block
@@ -54,10 +62,29 @@ def decode_document(data: bytes) -> str:
     return _LITTER.sub("", text)
 
 
+def front_matter(text: str) -> tuple[list[Block], str]:
+    """Gives a heading with the title and the date of a text's front matter, if it has one, and the rest of the text."""
+    found = _FRONT_MATTER.match(text)
+    if not found or not text[found.end() :].strip():
+        return [], text
+    said = {name.lower(): _scalar(value) for name, value in _TITLE_OR_DATE.findall(found[2])}
+    title = said.get("title") or said.get("titre", "")
+    return [Block("heading", title, level=0, dated=said.get("date", ""))], text[found.end() :]
+
+
+def _scalar(written: str) -> str:
+    """Reads one value by itself, since front matter that is typed by hand is often not valid as a whole."""
+    try:
+        value = yaml.load(written, yaml.BaseLoader)
+    except yaml.YAMLError:
+        value = None
+    return " ".join((value if isinstance(value, str) else written).split())
+
+
 def parse_markdown(text: str) -> list[Block]:
     from markdown_it import MarkdownIt
 
-    text = _HARD_SPACE_AFTER_MARKER.sub(r"\1 ", _FRONT_MATTER.sub(r"\1\n\n", text))
+    text = _HARD_SPACE_AFTER_MARKER.sub(r"\1 ", _ENCODED.sub("", text))
     lines = text.split("\n")
     # Only the block structure is wanted. Indented text is seldom code in people's notes.
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "html_block", "reference"])
