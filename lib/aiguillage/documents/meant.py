@@ -1,7 +1,7 @@
 """The documents that a question means: by a name, a number or a date of theirs, or as the latest of their kind."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -18,7 +18,7 @@ from aiguillage.language.text import fold
 # What more passages or documents than these hold singles out none.
 _MOST_PASSAGES, _MOST_HOLDERS = 2000, 300
 _MOST_NAMED = 12
-_SAMPLE = 6
+_SAMPLE, _FEW = 6, 2
 _LONE_MONTH = re.compile(r"(?i)\b(?:in|of|for|since|during|the|en|de|pour|depuis) (mars|march|may)\b")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,:|(] )[A-ZÀ-Þ][^\W\d]+|(?<=\w['’-])[A-ZÀ-Þ][^\W\d]+")
 
@@ -106,12 +106,7 @@ class _Search:
                 found = {one for one in holders if phrase in f" {' '.join(self._identity(one))} "}
                 yield Clue(frozenset({word.text}), frozenset(found), is_name=len(word.text) > 2)
             elif self._is_a_name(word, list(holders.values())[:_SAMPLE]):
-                lacking = [one for one in self.seen if one not in holders]
-                found = {
-                    one
-                    for one in holders
-                    if word.text in self._identity(one) or any(self.shelf.are_alike(one, other) for other in lacking)
-                }
+                found = {one for one in holders if self._goes_by(one, word.text, holders)}
                 yield Clue(frozenset({word.text}), frozenset(found), is_name=True)
             else:
                 yield Clue(frozenset(), frozenset(one for one in holders if _holds(self._label(one), word)))
@@ -147,6 +142,13 @@ class _Search:
         if len(named) < 2 and name.kinds and not name.words:  # notes that go by their date do not say what they are
             named = [one for one in self.index.dates() if not any(map(str.isalpha, take_dates(_stem(one))[1]))]
         return list(filter(self._may_be, named))
+
+    def _goes_by(self, source: str, name: str, holders: Collection[str]) -> bool:
+        """Tells whether a name that a document holds is said of all of it, as the town on a letterhead is not."""
+        lacking = [one for one in self.seen if one not in holders and self.shelf.in_one_series(source, one)]
+        if name in self._label(source) or any(self.shelf.are_alike(source, other) for other in lacking):
+            return True
+        return (len(holders) <= _FEW or bool(lacking)) and name in words_of(self.shelf.opening(source))
 
     def _is_a_name(self, word: Word, sample: list[int]) -> bool:
         """Tells whether the documents never write it in lower case, and someone gives it a capital by choice."""
