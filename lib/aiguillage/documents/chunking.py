@@ -9,7 +9,7 @@ from aiguillage.documents.contents import without_contents
 from aiguillage.documents.procedures import procedure_text, split_procedures
 from aiguillage.documents.readers.blocks import Block
 from aiguillage.language.sentences import split_sentences
-from aiguillage.language.text import shorten
+from aiguillage.language.text import CELL_BREAK, shorten
 
 # A passage ends at the first paragraph that starts past the first size, or within one at the second.
 PASSAGE_CHARACTERS = 350
@@ -167,7 +167,8 @@ def _pieces(blocks: Sequence[Block]) -> Iterator[_Piece]:
             question, asked_at, position = (text, at, end) if asks else (question, asked_at, end)
         if block.kind == "paragraph":
             is_before_a_table = following is not None and following.kind == "row"
-            introduces = len(text) <= _LONGEST_LEAD and (is_before_a_table or text == block.text)
+            is_a_line = len(text) <= _LONGEST_LEAD and CELL_BREAK not in text
+            introduces = is_a_line and (is_before_a_table or text == block.text)
             introduction = text if introduces or text.endswith(":") else ""
         elif following and (following.kind, following.header) != (block.kind, block.header):
             is_announced = block.kind == "item" and following.kind == "row" and len(text) <= _LONGEST_LEAD

@@ -26,6 +26,8 @@ _JOINS_A_RANGE = re.compile(r"\W*(?:au|to|-|through)\W*")
 _SIGNS = re.compile(r"\b(?:fait a .{1,40} le|signe\w*(?: le| on)?|dated?|updated|mise? a jour(?: le| du)?)\W*$")
 _LONGEST_LETTERHEAD = 300
 _CONTACT = re.compile(r"\w@\w|www\.|\d(?:[\s.-]?\d){8}|\b\d{5}\s[A-ZÀ-Þ]")
+_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)([ .-]?)(0[1-9]|1[0-2])\2([0-2]\d|3[01])(?!\d)")
+_DAY_FIRST = re.compile(r"(?<![\d-])([0-2]\d|3[01])([ .-]?)(0[1-9]|1[0-2])\2(?:((?:19|20)\d\d)|(?<=\.)(\d\d))(?!\d)")
 _EDITION = re.compile(
     r"\([^)]*\)|\b(?:v|version|rev|revision|edition|ed|issue)\W{0,3}\d+(?:\.\d+)*\b|(?<=\d{4})[/-]\d\d\b"
     r"|\b(?:version|revis\w+|edition|mise a jour|maj|updated?|final\w*|definiti\w+|draft|copie|copy)\b"
@@ -55,6 +57,12 @@ class Facts:
         return sum(mark in mine and mark in theirs for mark in sample) / max(len(sample), 1)
 
 
+def with_dates_spelt(name: str) -> str:
+    """Writes the dates of a file's name, such as 07_02_2011, 20110207 or 07.02.11, as those of a text."""
+    name = _YEAR_FIRST.sub(r" \1-\3-\4 ", name.replace("_", " "))
+    return _DAY_FIRST.sub(lambda found: f" {found[1]}/{found[3]}/{found[4] or '20' + found[5]} ", name)
+
+
 def editions_in(text: str) -> set[str]:
     """Gives the words by which a title or a file's name says which edition it is: "v2", "draft", "rev 3"."""
     return {found for found in _EDITION.findall(fold(text.replace("_", " "))) if found[0].isalpha()}
@@ -66,12 +74,14 @@ def read_facts(source: str, chunks: Sequence[Chunk]) -> Facts:
     # Prose with no title has no front matter either: its first date is that of some event.
     dates = _own_dates(title, text) if title else {}
     if not dates.get("issued") and not dates.get("valid_from"):
-        dates["issued"] = next(iter(periods_in(title) or periods_in(name) or _dated_by_folder(source)), "")
+        dates["issued"] = next(
+            iter(periods_in(title) or periods_in(with_dates_spelt(name)) or _dated_by_folder(source)), ""
+        )
     if said := periods_in(chunks[0].dated):
         dates["issued"] = said[0]
     words = [word for word in words_of(take_dates(text[: 8 * _SKETCHED_WORDS])[1]) if word.isalpha()]
     marks = {zlib.crc32(" ".join(words[at : at + 3]).encode()) for at in range(len(words))}
-    undated = YEAR.sub(" ", take_dates(_EDITION.sub(" ", fold(title or name)))[1])
+    undated = YEAR.sub(" ", take_dates(_EDITION.sub(" ", fold(title or with_dates_spelt(name))))[1])
     return Facts(
         title=shorten(title or name, _LONGEST_TITLE),
         subject=" ".join(subject_words(undated)),

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from aiguillage.documents.chunking import Chunk, Span
+from aiguillage.documents.chunking import HEADING_SEPARATOR, Chunk, Span
 from aiguillage.documents.facts import Facts, read_facts
 from aiguillage.errors import StorageError, refuse_newer
 from aiguillage.language.terms import terms_of
@@ -273,8 +273,9 @@ class Index:
         return dict(self.sql.execute(query))
 
     def opening(self, source: str, characters: int) -> str:
-        rows = self.sql.execute("SELECT text FROM passages WHERE source = ? ORDER BY id LIMIT 8", (source,))
-        return "\n".join(row[0] for row in rows)[:characters]
+        rows = self.sql.execute("SELECT heading, text FROM passages WHERE source = ? ORDER BY id LIMIT 8", (source,))
+        lines = (line for heading, text in rows for line in (*heading.split(HEADING_SEPARATOR), text) if line)
+        return "\n".join(dict.fromkeys(lines))[:characters]
 
     def openings(self, characters: int) -> dict[str, str]:
         first = "SELECT min(id) FROM passages GROUP BY source"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from aiguillage.documents.facts import with_dates_spelt
 from aiguillage.documents.index import Index
 from aiguillage.documents.naming import LATEST, Period, documents_named, of_period, parts_of, read_name
 from aiguillage.documents.query import Query, Word
@@ -28,6 +29,8 @@ class Clue:
     words: frozenset[str]
     """Those of the question that give it."""
     sources: frozenset[str]
+    holders: frozenset[str] = frozenset()
+    """The documents that have those words somewhere, and so are not passed over for want of them."""
     period: Period | None = None
     is_name: bool = False
 
@@ -57,11 +60,11 @@ class Meant:
         best = self.best()
         for hit in hits:
             source, text = hit.passage.file.source, f"{hit.passage.chunk.heading}\n{hit.passage.chunk.text}"
-            own = self.of(source)
+            own = {clue for clue in self.clues if source in clue.sources or source in clue.holders}
             if dated := [clue for clue in self.clues if clue.period and clue not in own]:
                 spoken_of = [period for _, period in _periods(text)]
                 own |= {clue for clue in dated if any(clue.period and clue.period <= one for one in spoken_of)}
-            better = [other for other in best if self.of(other) > own]
+            better = [other for other in best if self.of(other) - own and self.of(other) >= self.of(source)]
             hit.names = self.names(source)
             hit.is_passed_over = any(self.shelf.in_one_series(source, other) for other in better)
 
@@ -107,9 +110,10 @@ class _Search:
                 yield Clue(frozenset({word.text}), frozenset(found), is_name=len(word.text) > 2)
             elif self._is_a_name(word, list(holders.values())[:_SAMPLE]):
                 found = {one for one in holders if self._goes_by(one, word.text, holders)}
-                yield Clue(frozenset({word.text}), frozenset(found), is_name=True)
+                yield Clue(frozenset({word.text}), frozenset(found), frozenset(holders), is_name=True)
             else:
-                yield Clue(frozenset(), frozenset(one for one in holders if _holds(self._label(one), word)))
+                found = {one for one in holders if _holds(self._label(one), word)}
+                yield Clue(frozenset(), frozenset(found), frozenset(holders))
 
     def by_dates(self) -> Iterator[Clue]:
         periods = list(_periods(self.query.text))
@@ -119,10 +123,13 @@ class _Search:
             if len(dated) > _MOST_HOLDERS:
                 continue
             found = of_period(self.shelf, list(dict.fromkeys(dated + self.seen)), period)
+            # Minutes are often dated from the day when they were sent, and give the meeting's just below.
+            if len(period) > 1 and not found:
+                found = [one for one in self.seen if any(period <= own for _, own in _periods(self.shelf.opening(one)))]
             if "day" not in dict(period):  # a month or a year says which of a series, and nothing of a lone document
                 others = [one for one in self.seen if one not in found]
                 found = [one for one in found if any(self.shelf.in_one_series(one, other) for other in others)]
-            yield Clue(frozenset(words_of(text)), frozenset(found), period)
+            yield Clue(frozenset(words_of(text)), frozenset(found), period=period)
 
     def as_latest(self, meant: Meant) -> list[Clue]:
         """Reads "the last meeting" or "Brightwell's latest invoice", but not "the last day" or "does it last"."""
@@ -140,7 +147,11 @@ class _Search:
         name = read_name(noun)
         named = documents_named(self.index, self.shelf, name) if name.says_what else []
         if len(named) < 2 and name.kinds and not name.words:  # notes that go by their date do not say what they are
-            named = [one for one in self.index.dates() if not any(map(str.isalpha, take_dates(_stem(one))[1]))]
+            named = [
+                one
+                for one in self.index.dates()
+                if not any(map(str.isalpha, take_dates(with_dates_spelt(_stem(one)))[1]))
+            ]
         return list(filter(self._may_be, named))
 
     def _goes_by(self, source: str, name: str, holders: Collection[str]) -> bool:

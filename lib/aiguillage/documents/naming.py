@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from aiguillage.documents.facts import with_dates_spelt
 from aiguillage.documents.index import Index
 from aiguillage.documents.versions import Shelf
 from aiguillage.language.calendar_words import MONTHS
@@ -105,6 +106,6 @@ def of_period(shelf: Shelf, sources: list[str], period: Period) -> list[str]:
     def periods(source: str) -> list[Period]:
         facts = shelf.facts(source)
         own = filter(None, (facts.issued, facts.valid_from))
-        return [*map(parts_of, own), *read_name(f"{source.replace('_', ' ')} {facts.title}").periods]
+        return [*map(parts_of, own), *read_name(f"{with_dates_spelt(source)} {facts.title}").periods]
 
     return [source for source in sources if any(period <= own for own in periods(source))]

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from aiguillage.documents.chunking import HEADING_SEPARATOR, Chunk
-from aiguillage.documents.facts import Facts, editions_in
+from aiguillage.documents.facts import Facts, editions_in, with_dates_spelt
 from aiguillage.documents.index import Index
 from aiguillage.language.dates import YEAR, first_day, last_day, periods_in, take_dates
 from aiguillage.language.terms import subject_words, words_of
@@ -237,7 +237,7 @@ def _folders(source: str) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _undated_name(source: str) -> str:
-    name = take_dates(re.sub(r"(?<=\d)[_ ](?=\d)", "-", PurePosixPath(source).stem).replace("_", " "))[1]
+    name = take_dates(with_dates_spelt(PurePosixPath(source).stem))[1]
     return " ".join(words_of(YEAR.sub(" ", name)))
 
 
