@@ -220,12 +220,12 @@ def test_an_index_of_the_old_readers_answers_while_it_is_refreshed(make_base, mo
     assert knowledge.search("portail")[0].text == "Le code du portail est 48^12."
 
 
-def test_an_index_of_format_4_reads_again_the_files_whose_reader_has_changed(make_base):
+def test_an_index_of_format_4_reads_its_files_again(make_base):
     knowledge = make_base({"documents/a.EML": "Subject: Portail\n\nLe code est 4812.", "documents/b.txt": "Un lieu."})
     knowledge.ingest()
     with closing(sqlite3.connect(knowledge.searcher.indexer.path)) as connection:
         connection.executescript("UPDATE passages SET text = replace(text, 'e', 'x'); PRAGMA user_version = 4")
-    assert knowledge.ingest().updated == ["a.EML"]
+    assert knowledge.ingest().updated == ["a.EML", "b.txt"]
     assert knowledge.search("portail")[0].text == "Le code est 4812."
 
 

@@ -9,7 +9,8 @@ from aiguillage.documents.contents import without_contents
 from aiguillage.documents.procedures import procedure_text, split_procedures
 from aiguillage.documents.readers.blocks import Block
 from aiguillage.language.sentences import split_sentences
-from aiguillage.language.text import CELL_BREAK, shorten
+from aiguillage.language.terms import is_stop_word
+from aiguillage.language.text import CELL_BREAK, fold, shorten
 
 # A passage ends at the first paragraph that starts past the first size, or within one at the second.
 PASSAGE_CHARACTERS = 350
@@ -20,7 +21,7 @@ _LONGEST_LEAD = 240
 # A question is repeated over so many paragraphs of its answer.
 _ANSWER_BLOCKS = 4
 _FINISHED = re.compile(r"""[.!?…:;]\W{0,3}(?:\[[\w ]+\])?$""")
-_LEFT_HANGING = re.compile(r"(?:\S+\s+){6}(?:[a-zà-ÿ'’]+|\S+,|[€$£]?[\d.,]*\d)$")
+_LEFT_HANGING = re.compile(r"(?:\S+\s+){6}(?:([a-zà-ÿ]+)|\S+,)$")
 _STEP_HEADING = re.compile(r"(?:[ée]tape|step)\s+\d", re.IGNORECASE)
 
 
@@ -82,7 +83,11 @@ def _runs_on(before: Block, block: Block) -> bool:
     if before.page == block.page or block.kind != "paragraph" or before.kind == "row" or not block.text.strip():
         return False
     tail = before.text[-200:].rpartition("\n")[2]
-    return not _FINISHED.search(tail) and (block.text[0].islower() or bool(_LEFT_HANGING.search(tail)))
+    if block.text[0].islower():
+        return not _FINISHED.search(tail)
+    # Before a capital, only a comma or a word that cannot end a sentence shows that it goes on.
+    last = _LEFT_HANGING.search(tail)
+    return bool(last and (not last[1] or not block.text[0].isupper() or _is_a_link_word(last[1])))
 
 
 def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
@@ -108,6 +113,10 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
                 section.append(replace(block, kind="paragraph"))
     if section:
         yield HEADING_SEPARATOR.join(heading.text for heading in path), section
+
+
+def _is_a_link_word(word: str) -> bool:
+    return is_stop_word(fold(word), "fr") or is_stop_word(word, "en")
 
 
 class _Piece(NamedTuple):
@@ -157,6 +166,8 @@ def _pieces(blocks: Sequence[Block]) -> Iterator[_Piece]:
     question, asked_at, introduction = "", 0, ""
     for at, (block, following) in enumerate(zip(blocks, [*blocks[1:], None], strict=True)):
         header = shorten(block.header, 400) if block.kind == "row" else ""
+        if at and block.page != blocks[at - 1].page and not _FINISHED.search(introduction):
+            introduction = ""  # it may be the page's header
         is_listed, position, text = block.kind in ("row", "item"), 0, ""
         for start, end in _spans(block):
             text, separator = block.text[start:end], block.text[position:start] if start else "\n"
