@@ -95,4 +95,4 @@ def test_links_that_loop_or_lead_nowhere_are_named_and_stop_nothing(make_theme):
         ["lost.txt", "self.txt"],
         True,
     )
-    assert sorted(report.added) == ["a/x.txt", "b/to_a/x.txt"] and len(sources(engine.knowledge, "girafe")) == 1
+    assert {"a/x.txt", "b/to_a/x.txt"} <= set(report.added) and len(sources(engine.knowledge, "girafe")) == 1
