@@ -1,6 +1,7 @@
 """The chat, and the workbench's entry page."""
 
 import time
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.chat.actions import show_actions
 from aiguillage.ui.chat.approval import ask_for_approval, show_edits
 from aiguillage.ui.chat.conversations import conversation_header, conversation_list, current_conversation
+from aiguillage.ui.chat.picker import file_picker, picked
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.language import t
 from aiguillage.ui.navigation import link
@@ -26,7 +28,9 @@ QUICK_ANSWER_SECONDS = 1.0
 
 def ask(bench: Bench, conversation: str, question: str) -> None:
     with reported():
-        if run_id := waiting_questions.ask_in_turn(bench.engine, question, conversation):
+        if run_id := waiting_questions.ask_in_turn(
+            bench.engine, question, conversation, picked(bench.theme, conversation)
+        ):
             # A direct answer is ready at once: drawing it half done would only make the page flicker.
             deadline = time.monotonic() + QUICK_ANSWER_SECONDS
             while time.monotonic() < deadline and may_end_soon(bench.store.get(run_id)):
@@ -68,13 +72,15 @@ def welcome(bench: Bench, conversation: str) -> None:
         link("documents", t("Add your documents and tables"))
 
 
-def show_question(question: str) -> None:
+def show_question(question: str, within: Sequence[str] = ()) -> None:
     with st.chat_message("user", avatar=":material/person:"):
         st.text(question)
+        if within:
+            st.caption(escape(t("Limited to {files}", files=", ".join(within))))
 
 
 def exchange(bench: Bench, run: Run) -> None:
-    show_question(run.route.revision or run.question)
+    show_question(run.route.revision or run.question, run.asked.within)
     with st.chat_message("assistant", avatar=":material/alt_route:"), st.container(gap="xsmall"), reported():
         show_edits(run)
         show_run(bench, run, may_pick=True)
@@ -96,10 +102,15 @@ def next_in_line(bench: Bench, conversation: str, waiting: list[waiting_question
 
 def left_unasked(bench: Bench, conversation: str, left: waiting_questions.Waiting) -> None:
     show_question(left.question)
-    which = (bench.engine, conversation, left.number)
+    which, within = (bench.engine, conversation, left.number), picked(bench.theme, conversation)
     with row():
         st.caption(t("This question was still waiting when the app stopped."), width="content")
-        st.button(t("Ask it now"), key=f"ask_{left.number}", on_click=waiting_questions.put_back_in_line, args=which)
+        st.button(
+            t("Ask it now"),
+            key=f"ask_{left.number}",
+            on_click=waiting_questions.put_back_in_line,
+            args=(*which, within),
+        )
         st.button(t("Discard it"), key=f"discard_{left.number}", on_click=waiting_questions.discard, args=which)
 
 
@@ -127,6 +138,7 @@ with open_page("chat") as bench:
     question_box(bench, conversation)
     with st.sidebar:
         web_search_switch(bench.theme)
+        file_picker(bench.theme, conversations, conversation)
         conversation_list(conversations, conversation)
     with st.container():
         transcript(bench, conversations, conversation)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from aiguillage.agents.assistant import Assistant
 from aiguillage.answering.assembly import Assembly, Parts
 from aiguillage.answering.history import History, recalled, turns_of
+from aiguillage.answering.limiting import Within, chosen_scope, with_files_named
 from aiguillage.answering.pipeline import choose_route, execute, execute_call
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
 from aiguillage.language.text import as_json, detect_language, well_formed
@@ -35,6 +36,7 @@ from aiguillage.runs.events import (
     Turn,
 )
 from aiguillage.runs.run import Run, events_of
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.runs.store import RunStore
 from aiguillage.settings import MAX_QUESTION_CHARACTERS
 from aiguillage.system.threads import in_thread
@@ -142,6 +144,7 @@ class ChatEngine:
         question: str,
         conversation: str | None = None,
         *,
+        within: Within = None,
         history: History | None = None,
         asker: Asker | None = None,
         live: bool = True,
@@ -150,16 +153,17 @@ class ChatEngine:
     ) -> Run:
         """Answer a question. With `live=False` it is a trial: a tool that acts reuses `recorded`, or stops the run.
 
+        `within` limits it to some files and folders of documents/ and tables/.
         `history` stands in for the conversation's earlier turns: chat messages, (question, answer) pairs or Runs.
         """
         turns = None if history is None else turns_of(history)
-        context = replace(self._context(question, conversation, turns, asker), live=live, recorded=recorded)
+        context = replace(self._context(question, conversation, turns, asker, within), live=live, recorded=recorded)
         return self._finish(self._open(context, conversation, on_event, asker=asker, history=turns))
 
-    def stream(self, question: str, conversation: str | None = None) -> Iterator[Event]:
+    def stream(self, question: str, conversation: str | None = None, *, within: Within = None) -> Iterator[Event]:
         """The run's events as they happen. Leaving the loop early cancels the run."""
         events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-        context = self._open(self._context(question, conversation), conversation, events.put)
+        context = self._open(self._context(question, conversation, within=within), conversation, events.put)
 
         def follow() -> Iterator[Event]:
             outcome = self._in_worker(context)
@@ -173,9 +177,9 @@ class ChatEngine:
 
         return follow()
 
-    def start(self, question: str, conversation: str | None = None, *, live: bool = True) -> str:
+    def start(self, question: str, conversation: str | None = None, *, within: Within = None, live: bool = True) -> str:
         """Answer in a worker thread. Gives the run's id at once; `get_run` shows how far it is."""
-        context = self._open(replace(self._context(question, conversation), live=live), conversation)
+        context = self._open(replace(self._context(question, conversation, within=within), live=live), conversation)
         self._in_worker(context)
         return _asked(context).run_id
 
@@ -240,7 +244,9 @@ class ChatEngine:
 
         run = self.store.in_full(self.get_run(run_id))
         route = revised_route(run, self.toolbox, part, **change)
-        context = self._open(RunContext(run.question, run.language), run.conversation, on_event, asker=asker)
+        context = self._open(
+            replace(self._context_of(run), history=(), live=True), run.conversation, on_event, asker=asker
+        )
         context.emit(Routed(route=route))
         return self._finish(context)
 
@@ -263,7 +269,7 @@ class ChatEngine:
         self, tool: Tool, arguments: Mapping[str, Any], *, asker: Asker | None = None, on_event: Listener | None = None
     ) -> Run:
         """One call through the gate, recorded as a run. Its result is the run's `data`."""
-        context = self._context(f"{tool.name}({as_json(arguments)})", None)
+        context = replace(self._context(f"{tool.name}({as_json(arguments)})", None), within=EVERYTHING)
         execute_call(self._open(context, None, on_event, asker=asker), tool, arguments)
         phoenix.notify(self.store)
         return Run.from_events(context.events)
@@ -287,12 +293,13 @@ class ChatEngine:
         """Bring the index up to date with documents/, and report on each file."""
         return self.knowledge.ingest(progress)
 
-    def search(self, query: str, k: int = 5) -> list[Passage]:
+    def search(self, query: str, k: int = 5, *, within: Within = None) -> list[Passage]:
+        scope = self._scope(within, query)
         if (retriever := self.toolbox.retriever) is not None:
             from aiguillage.documents.own_retriever import OwnRetriever
 
-            return OwnRetriever(retriever, self.theme).search(query)[: max(k, 0)]
-        return self.knowledge.search(query, k)
+            return OwnRetriever(retriever, self.theme).search(query, scope)[: max(k, 0)]
+        return self.knowledge.search(query, k, scope)
 
     def runs(self) -> Iterator[Run]:
         """This theme's saved runs, newest first."""
@@ -360,16 +367,27 @@ class ChatEngine:
     # One run's life: its context, its first event, its execution
 
     def _context(
-        self, question: str, conversation: str | None, turns: Sequence[Turn] | None = None, asker: Asker | None = None
+        self,
+        question: str,
+        conversation: str | None,
+        turns: Sequence[Turn] | None = None,
+        asker: Asker | None = None,
+        within: Within = None,
     ) -> RunContext:
         question = _acceptable(question)
         history = self._history(self.theme.key, conversation, turns, asker)
         language = detect_language(question, history[-1].language if history else self.theme.config.language)
-        return RunContext(question, language, history)
+        return RunContext(question, language, history, within=self._scope(within, question))
+
+    def _scope(self, within: Within, question: str) -> Scope:
+        own = bool(within) and self.toolbox.retriever is not None
+        return with_files_named(self.theme, chosen_scope(self.theme, within, has_own_retriever=own), question)
 
     def _context_of(self, run: Run) -> RunContext:
         history = self._history(run.theme, run.conversation, run.asked.history, run.asker, run.started)
-        return RunContext(run.question, run.language, history, run.live)
+        chosen = Scope(tuple(run.asked.within))
+        scope = with_files_named(self.theme, chosen, run.route.query or run.question)
+        return RunContext(run.question, run.language, history, run.live, within=scope)
 
     def _history(
         self,
@@ -395,6 +413,7 @@ class ChatEngine:
             strategy=self.strategy,
             model=self._assembly.model,
             live=context.live,
+            within=list(context.within.chosen),
             publication=self.theme.snapshot.name if self.theme.snapshot else "",
             **given,
         )

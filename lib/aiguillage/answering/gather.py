@@ -9,6 +9,7 @@ from aiguillage.errors import ModelError, TableError
 from aiguillage.language.text import Language
 from aiguillage.runs.context import Evidence, RunContext
 from aiguillage.runs.events import Notice
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
@@ -36,7 +37,12 @@ def _in_the_theme(context: RunContext, question: Question, toolbox: Toolbox) -> 
     search, knowledge = toolbox.find_local("rag_search"), knowledge_base(toolbox.theme)
     if failure := toolbox.toolkit_failure:
         context.emit(Notice(topic="problem", text=failure))
-    if search is None or not search.is_on or toolbox.has_nothing_to_read(search.name):
+    if (
+        search is None
+        or not search.is_on
+        or toolbox.has_nothing_to_read(search.name)
+        or not context.within.has_any("documents")
+    ):
         return None
     context.raise_if_cancelled()
     if toolbox.retriever is not None:
@@ -45,17 +51,19 @@ def _in_the_theme(context: RunContext, question: Question, toolbox: Toolbox) -> 
         if search.approval == "ask":  # the question may not go to its server yet
             return Evidence(True, 0.5, "their search waits for approval")
         context.evidence = OwnRetriever(toolbox.retriever, toolbox.theme, context.raise_if_cancelled).evidence(
-            question.text
+            question.text, context.within
         )
         return context.evidence
-    context.evidence = knowledge.evidence(question.text)
+    context.evidence = knowledge.evidence(question.text, within=context.within)
     indexer = knowledge.searcher.indexer
     for problem in filter(None, [indexer.reranker_problem, *indexer.gaps()]):
         context.emit(Notice(topic="problem", text=problem))
     return context.evidence
 
 
-def gather_tables(toolbox: Toolbox, question: str, language: Language, table: str = "") -> "Link | None":
+def gather_tables(
+    toolbox: Toolbox, question: str, language: Language, table: str = "", within: Scope = EVERYTHING
+) -> "Link | None":
     """None if there is no table to query. With `table`, only that one and its other exports are looked at."""
     if not toolbox.theme.has_files("tables"):
         return None
@@ -64,7 +72,9 @@ def gather_tables(toolbox: Toolbox, question: str, language: Language, table: st
     tools = map(toolbox.find_local, ("table_tool", TABLE_QUERY))
     if not all(tool and tool.is_on for tool in tools):
         return None
-    tables = Tables(toolbox.theme)
+    tables = Tables(toolbox.theme, within)
+    if within and not tables.all():
+        return None
     # Until the user says how exports combine, a question goes to the newest, unless it names another.
     newest = [family.tables[-1].name for family in tables.families()]
     ordered, glossary = sorted(tables.all(), key=lambda one: one.name in newest), glossary_of(toolbox.theme)

@@ -8,6 +8,7 @@ from typing import Any
 from aiguillage.answering.assembly import Parts
 from aiguillage.answering.decide import closest_passages, decide
 from aiguillage.answering.gather import gather, gather_tables
+from aiguillage.answering.limiting import keeps_within, kept_within, with_files_named
 from aiguillage.answering.picking import route_of_pick, take_pick
 from aiguillage.answering.propose import propose
 from aiguillage.answering.queries import queries_of
@@ -65,7 +66,8 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     approvals = approvals_of(router.toolbox, context)
     if approvals and (approved := approvals.word_for_word()):
         return approved
-    if whole := amendment(context, previous, router.toolbox) or router.read_whole(context):
+    whole = amendment(context, previous, router.toolbox) or router.read_whole(context)
+    if whole and keeps_within(router, context.within, whole):
         return whole
     if request := whole_request(router.toolbox, context, previous):
         return request
@@ -74,14 +76,16 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
 
     question = understand(context, previous, router.assistant)
+    if question.follows:
+        context.within = with_files_named(router.theme, context.within, question.text)
     evidence = gather(context, question, router.toolbox)
-    approved = approvals.in_other_words(question) if approvals else None
+    approved = approvals.in_other_words(question) if approvals and not context.within else None
     if approved and approved.kind == "direct":
         return approved
-    link = gather_tables(router.toolbox, question.text, question.language)
+    link = gather_tables(router.toolbox, question.text, question.language, within=context.within)
     explained = replace(question, text=glossary_of(router.theme).explained(question.text))
     route = choose(question, evidence, link, router.weigher.resemblances.nearest(explained.sentence), router.weigher)
-    route = router.weigher.second_opinion(context, question.sentence, route)
+    route = kept_within(router, context.within, router.weigher.second_opinion(context, question.sentence, route), link)
     return approved.model_copy(update={"otherwise": route}) if approved else route
 
 
@@ -95,7 +99,7 @@ def choose_route(parts: Parts, context: RunContext, strategy: Strategy, *, to_an
     return Route(
         kind="tool" if strategy == "rag" else "react",
         reason=msg("The {strategy} strategy uses no router.", strategy=strategy),
-        retrieve_first=bool(evidence and evidence.relevant),
+        retrieve_first=bool(evidence and (evidence.relevant or context.within)),
     )
 
 

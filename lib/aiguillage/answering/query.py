@@ -48,7 +48,7 @@ def query(assistant: Assistant, context: RunContext, route: Route) -> list[Candi
     if route.first_calls:
         return [_answer(assistant.toolbox.call(context, TABLE_QUERY, route.first_calls[0].arguments))]
     question = route.query or context.question
-    link = gather_tables(assistant.toolbox, question, context.language, route.slots.get("table", ""))
+    link = gather_tables(assistant.toolbox, question, context.language, route.slots.get("table", ""), context.within)
     try:
         statement, result = _queried(assistant, context, link) if link else (None, {})
     except _NoAnswer as why:

@@ -15,7 +15,8 @@ from aiguillage.tracks.approved.read_as import plan_of, reading_of, slots_of
 
 
 def approvals_of(toolbox: Toolbox, context: RunContext) -> Approvals | None:
-    if context.attached or not toolbox.theme.find(APPROVED_FILE):  # it was approved for the theme's files
+    # An answer was approved for the theme's files, all of them.
+    if context.attached or context.within.chosen or not toolbox.theme.find(APPROVED_FILE):
         return None
     return Approvals(toolbox, context, approved_in(toolbox.theme).entries, ApprovedQueries(toolbox), table_embedder)
 

@@ -16,13 +16,22 @@ from aiguillage.system.files import decode_text
 @click.option("--model", help="hf:OWNER/NAME, a model's folder, or a name of Ollama's.")
 @click.option("--strategy", type=click.Choice(STRATEGIES), default="routed", show_default=True)
 @click.option("--conversation", help="Any id: questions that share it can follow on from each other.")
+@click.option(
+    "--within", multiple=True, metavar="PATH", help="Answer from this file or folder alone. Repeat it for more."
+)
 @json_option
 def command(
-    words: tuple[str, ...], theme: str, model: str | None, strategy: Strategy, conversation: str | None, as_json: bool
+    words: tuple[str, ...],
+    theme: str,
+    model: str | None,
+    strategy: Strategy,
+    conversation: str | None,
+    within: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Answer a question. Give - to read it from standard input."""
     if mistyped := [word for word in words if word.startswith("--") and word[2:3].isalpha()]:
         raise click.NoSuchOption(mistyped[0])
     question = decode_text(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
     terminal = Terminal(ChatEngine(theme, model, strategy), as_json=as_json)
-    terminal.conclude(terminal.engine.ask(question, conversation, on_event=terminal.show_event))
+    terminal.conclude(terminal.engine.ask(question, conversation, within=within, on_event=terminal.show_event))

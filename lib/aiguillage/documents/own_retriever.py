@@ -23,6 +23,7 @@ from aiguillage.messages import msg
 from aiguillage.models.embedder import load_embedder
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.system.redaction import redact
 from aiguillage.system.threads import in_thread
 from aiguillage.theme import Theme
@@ -47,7 +48,7 @@ class OwnRetriever:
     def config(self) -> ThemeConfig:
         return self.theme.config
 
-    def search(self, query: str) -> list[Passage]:
+    def search(self, query: str, within: Scope = EVERYTHING) -> list[Passage]:
         query = glossary_of(self.theme).explained(query)
         settings, name = self.config.tools.get("rag_search"), type(self.retriever).__name__
         seconds, began = (settings and settings.timeout) or DEFAULT_SECONDS, time.monotonic()
@@ -66,11 +67,11 @@ class OwnRetriever:
             raise DocumentError(
                 "The retriever {name} failed ({why}). Check its server and its settings.", name=name, why=why
             ) from error
-        return found.result()
+        return [passage for passage in found.result() if within.has_document(passage.source)]
 
-    def evidence(self, query: str) -> Evidence:
+    def evidence(self, query: str, within: Scope = EVERYTHING) -> Evidence:
         """A store returns its nearest nodes however far they are, on a scale of its own: they are weighed here."""
-        passages = self.search(query)
+        passages = self.search(query, within)
         if not passages:
             return Evidence(False, 0.0, msg("no passage matches the question"), query=query)
         explained = glossary_of(self.theme).explained(query)

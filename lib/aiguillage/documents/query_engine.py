@@ -10,17 +10,18 @@ from llama_index.core.tools import QueryEngineTool
 
 from aiguillage.documents.base import KnowledgeBase
 from aiguillage.runs.events import Passage
+from aiguillage.runs.scope import EVERYTHING, Scope
 
 
 class HybridRetriever(BaseRetriever):
     """Each node's text is an excerpt, and its metadata the whole Passage."""
 
-    def __init__(self, knowledge: KnowledgeBase) -> None:
+    def __init__(self, knowledge: KnowledgeBase, within: Scope = EVERYTHING) -> None:
         super().__init__()
-        self._knowledge = knowledge
+        self._knowledge, self._within = knowledge, within
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        return [_node(passage) for passage in self._knowledge.retrieve(query_bundle.query_str)]
+        return [_node(passage) for passage in self._knowledge.retrieve(query_bundle.query_str, within=self._within)]
 
 
 class PassageQueryEngine(CustomQueryEngine):
@@ -33,8 +34,10 @@ class PassageQueryEngine(CustomQueryEngine):
         return Response("\n\n".join(node.text for node in nodes), source_nodes=nodes)
 
 
-def query_engine_tool(knowledge: KnowledgeBase, name: str, description: str) -> QueryEngineTool:
-    engine = PassageQueryEngine(retriever=HybridRetriever(knowledge))
+def query_engine_tool(
+    knowledge: KnowledgeBase, name: str, description: str, within: Scope = EVERYTHING
+) -> QueryEngineTool:
+    engine = PassageQueryEngine(retriever=HybridRetriever(knowledge, within))
     return QueryEngineTool.from_defaults(engine, name=name, description=description)
 
 

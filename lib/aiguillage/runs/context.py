@@ -21,6 +21,7 @@ from aiguillage.runs.events import (
     ToolFinished,
 )
 from aiguillage.runs.run import Run, events_of
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.system.catalogues import catalogue
 
 _ATTACHED = "attached files"
@@ -150,6 +151,7 @@ class RunContext:
     sink: Callable[[Event], None] = lambda event: None
     is_cancelled: Callable[[], bool] = lambda: False
     evidence: Evidence | None = None
+    within: Scope = EVERYTHING
     at_end: ExitStack = field(default_factory=ExitStack, repr=False)
     """Gives back what the run holds."""
     _lock: threading.RLock = field(default_factory=threading.RLock, repr=False)

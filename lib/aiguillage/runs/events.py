@@ -251,6 +251,8 @@ class Asked(Timed):
     """The earlier turns, when the caller gave them in place of those of the conversation."""
     publication: str = ""
     """The snapshot of the theme that answers. Empty for the draft."""
+    within: list[str] = []
+    """The files and folders that the asker limited it to, each under documents/ or tables/."""
 
 
 class Routed(Timed):

@@ -40,6 +40,8 @@ class ChatRequest(BaseModel):
     n: int | None = None
     response_format: dict[str, Any] | None = None
     user: str | None = None
+    within: list[str] | None = None
+    """Not in OpenAI's format: the files and folders to answer from."""
 
     @classmethod
     def read(cls, body: bytes) -> Self:

@@ -175,11 +175,14 @@ class Desk:
         conversation: str,
         history: History | None = None,
         attached: Sequence[Passage] = (),
+        within: Sequence[str] = (),
     ) -> Job:
         recorded = [attachments(attached)] if attached else []
 
         def work(engine: ChatEngine, hear: Listener) -> Run:
-            return engine.ask(question, conversation, history=history, asker=asker, recorded=recorded, on_event=hear)
+            return engine.ask(
+                question, conversation, within=within, history=history, asker=asker, recorded=recorded, on_event=hear
+            )
 
         return self.start(theme, Job(self.store, asker, conversation), work, question)
 

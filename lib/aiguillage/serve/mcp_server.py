@@ -33,6 +33,7 @@ from aiguillage.tools.tool import Tool
 
 _TEXT = {"type": "string", "minLength": 1}
 _NAMES = {"type": "array", "items": {"type": "string"}}
+_WITHIN = {"type": "array", "items": _TEXT, "description": "Only these files and folders, named as sources are."}
 _MOST_PASSAGES = 20
 _PROGRESS_SECONDS = 5.0
 _SESSION = "mcp-session-id"
@@ -52,11 +53,15 @@ _OFFERS = {
         "Ask a private assistant, in French or English. It answers from its documents, tables and tools, with its "
         "sources, or says that it found nothing. Pass on its warnings. It may take a minute. If it offers "
         "numbered choices, let your user pick, then ask the number alone in the same conversation.",
-        {"question": _TEXT, "conversation": {**_TEXT, "description": "Any id, to ask follow-ups."}},
+        {"question": _TEXT, "conversation": {**_TEXT, "description": "Any id, to ask follow-ups."}, "within": _WITHIN},
     ),
     "search": _Offer(
         "Find passages in the private documents, best first. No model words an answer.",
-        {"query": _TEXT, "k": {"type": "integer", "minimum": 1, "maximum": _MOST_PASSAGES, "default": 5}},
+        {
+            "query": _TEXT,
+            "k": {"type": "integer", "minimum": 1, "maximum": _MOST_PASSAGES, "default": 5},
+            "within": _WITHIN,
+        },
         "rag_search",
     ),
     "query_table": _Offer(
@@ -189,7 +194,8 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
     asker = visitor.asker("mcp")
     if name == "ask":
         named = json.dumps([visitor.name, arguments["conversation"]])
-        return desk.ask(theme, asker, arguments["question"], f"mcp-{hashlib.sha256(named.encode()).hexdigest()[:32]}")
+        conversation = f"mcp-{hashlib.sha256(named.encode()).hexdigest()[:32]}"
+        return desk.ask(theme, asker, arguments["question"], conversation, within=arguments.get("within", ()))
 
     def work(engine: ChatEngine, hear: Listener) -> Run:
         if not _offers(engine, _OFFERS[name]):
@@ -207,8 +213,8 @@ def _start(desk: Desk, visitor: Visitor, name: str, arguments: dict[str, Any]) -
 def _search(engine: ChatEngine, rag_search: Tool) -> Tool:
     """A larger model can read more than the few passages that rag_search keeps for a small one."""
 
-    def search(query: str, k: int = 5) -> dict[str, Any]:
-        return {"passages": list(map(passage_facts, engine.search(query, int(k))))}
+    def search(query: str, k: int = 5, within: list[str] | None = None) -> dict[str, Any]:
+        return {"passages": list(map(passage_facts, engine.search(query, int(k), within=within)))}
 
     parameters = {"type": "object", "properties": _OFFERS["search"].properties, "required": ["query"]}
     return replace(rag_search, function=search, parameters=parameters, needs_context=False)

@@ -64,7 +64,7 @@ async def complete(request: Request) -> Response:
         return _ready(asked, run.id, _answer(desk, run, base_url))
 
     asker = visitor.asker("api", asked.user or unquote(request.headers.get("x-openwebui-user-name", "")))
-    job = desk.ask(theme, asker, asked.question, conversation, asked.history, asked.attached)
+    job = desk.ask(theme, asker, asked.question, conversation, asked.history, asked.attached, asked.within or ())
     if asked.stream:
         await job.began.wait()
         await asyncio.wait([job.outcome], timeout=_BEFORE_STREAMING_SECONDS)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from aiguillage.errors import AiguillageError, TableError, did_you_mean
 from aiguillage.language.text import fold
 from aiguillage.messages import msg, msg_join
+from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.tables.by_period import by_period
 from aiguillage.tables.corrections import Correction, for_file
 from aiguillage.tables.exports import RULES_FILE, Family, Rules, families, parse_rules
@@ -44,8 +45,8 @@ class _Catalog:
 class Tables:
     """Cheap to build, and always up to date with the theme's tables/ folder."""
 
-    def __init__(self, theme: Theme) -> None:
-        self.theme = theme
+    def __init__(self, theme: Theme, within: Scope = EVERYTHING) -> None:
+        self.theme, self.within = theme, within
 
     def all(self) -> list[Table]:
         return list(self._catalog().tables.values())
@@ -68,6 +69,8 @@ class Tables:
         for relative, problems in catalog.problems.items():
             if problems and fold(name).startswith(fold(_stem(relative))):
                 raise TableError(msg_join(" ", problems))
+        if self.within:
+            raise TableError("No table is named '{name}' among the files that the question is limited to.", name=name)
         if not catalog.tables:
             raise TableError(
                 "No table is named '{name}'. Put CSV files or workbooks in the theme's tables/ folder.", name=name
@@ -152,6 +155,7 @@ class Tables:
             taken.add(fold(name))
             files.append((relative, _file(folder, entry, relative, name, for_file(corrections, relative), french)))
         _tidied(folder, tuple(file.database for _, file in files if file.database), int(time.time() / 60))
+        files = [(relative, file) for relative, file in files if self.within.has(f"tables/{relative}")]
         return _assembled(tuple(files), rules_text, french)
 
 

@@ -24,14 +24,14 @@ def document_tools(theme: Theme, own_retriever: Callable[[], Any] = lambda: None
         if (retriever := own_retriever()) is not None:
             from aiguillage.documents.own_retriever import OwnRetriever
 
-            evidence = OwnRetriever(retriever, theme, context.raise_if_cancelled).evidence(query)
+            evidence = OwnRetriever(retriever, theme, context.raise_if_cancelled).evidence(query, context.within)
             return {"passages": [passage.model_dump() for passage in evidence.passages]}
         if not theme.has_files("documents"):
             return {"passages": []}
         from aiguillage.documents.base import knowledge_base
         from aiguillage.documents.query_engine import query_engine_tool
 
-        response = query_engine_tool(knowledge_base(theme), NAME, DESCRIPTION).call(query).raw_output
+        response = query_engine_tool(knowledge_base(theme), NAME, DESCRIPTION, context.within).call(query).raw_output
         return {"passages": [node.metadata for node in response.source_nodes]}
 
     # No time limit: the first search of a large theme builds its keyword index.

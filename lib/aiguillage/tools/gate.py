@@ -20,7 +20,7 @@ from aiguillage.system.redaction import redact
 from aiguillage.system.threads import in_thread, run_to_end
 from aiguillage.tools.arguments import checked_arguments, plain_value, typed_arguments
 from aiguillage.tools.edits import Edit, edits_in
-from aiguillage.tools.tool import Tool
+from aiguillage.tools.tool import ELSEWHERE, Tool
 
 MAX_RESULT_CHARACTERS = 2_000_000
 OUTCOME_UNKNOWN = msg("outcome unknown")
@@ -43,6 +43,8 @@ def _finished(context: RunContext, tool: Tool, given: Mapping[str, Any], approve
         raise ToolRefused(
             "{name} is switched off or denied. Allow it on the Tools page or in theme.yaml.", name=tool.name
         )
+    if context.within.chosen and tool.origin in ELSEWHERE:
+        raise ToolRefused("{name} is not used for a question that is limited to some files.", name=tool.name)
     call_id = uuid.uuid4().hex[:12]
     try:
         arguments = checked_arguments(tool, given)
@@ -102,7 +104,7 @@ def _run(context: RunContext, tool: Tool, arguments: dict[str, Any], call_id: st
 
     def finish(**outcome: Any) -> ToolFinished:
         seconds = time.perf_counter() - began
-        timing: dict[str, Any] = {"seconds": seconds, "counted": tool.origin in ("theme", "service", "mcp", "web")}
+        timing: dict[str, Any] = {"seconds": seconds, "counted": tool.origin in ELSEWHERE}
         event = ToolFinished(call_id=call_id, tool=tool.name, arguments=arguments, **timing, **redact(outcome))
         context.emit(event)
         return event

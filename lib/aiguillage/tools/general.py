@@ -19,7 +19,7 @@ def general_tools(theme: Theme) -> Loaded:
     # These two bound their own work, so the gate need not start a thread for them.
     instant = [tool_from_function(function, "general", timeout=None) for function in (calcul_tool, tva_tool)]
     on_series = (series.stats_tool, series.alerte_stats_tool, series.stats_alert_tool)
-    return Loaded(instant + [tool_from_function(function, "general") for function in on_series])
+    return Loaded(instant + [tool_from_function(function, "general", needs_context=True) for function in on_series])
 
 
 def calcul_tool(expression: str) -> dict[str, Any]:

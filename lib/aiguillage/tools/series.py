@@ -8,6 +8,7 @@ from typing import Any
 from aiguillage.errors import ToolError
 from aiguillage.language.numerals import json_number, parse_number_list
 from aiguillage.language.text import shorten
+from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Chart
 from aiguillage.theme import Theme
 from aiguillage.tools.outliers import SHORTEST, find_outliers, judge_last
@@ -30,15 +31,17 @@ class SeriesTools:
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
 
-    def stats_tool(self, values: list[float] | str, x: list[float] | str | None = None) -> dict[str, Any]:
+    def stats_tool(
+        self, context: RunContext, values: list[float] | str, x: list[float] | str | None = None
+    ) -> dict[str, Any]:
         """Mean, median, standard deviation, min, max and trend of a series.
 
         Args:
             values: The numbers, or "table.column".
             x: The position of each value; 0, 1, 2... if unset.
         """
-        series = self._read(values, shortest=2)
-        positions = self._read(x, shortest=2).y if x not in (None, [], "") else list(range(len(series.y)))
+        series = self._read(context, values, shortest=2)
+        positions = self._read(context, x, shortest=2).y if x not in (None, [], "") else list(range(len(series.y)))
         if len(positions) != len(series.y):
             raise ToolError(
                 "x has {count} numbers and values has {count2}. Give one x a value.",
@@ -53,14 +56,16 @@ class SeriesTools:
         trend = [float(figures["intercept"]) + float(figures["slope"]) * position for position in positions]
         return {**result, **_extras(series, trend, [], positions if x else None)}
 
-    def alerte_stats_tool(self, values: list[float] | str, threshold: float | None = None) -> dict[str, Any]:
+    def alerte_stats_tool(
+        self, context: RunContext, values: list[float] | str, threshold: float | None = None
+    ) -> dict[str, Any]:
         """Tell whether the last value of a series is abnormal.
 
         Args:
             values: The numbers, oldest first, or "table.column".
             threshold: In standard deviations of the residuals; chosen from the length if unset.
         """
-        series = self._read(values, SHORTEST)
+        series = self._read(context, values, SHORTEST)
         verdict = judge_last(series.y, _checked(threshold))
         return {
             "alert": bool(verdict.flagged),
@@ -69,14 +74,16 @@ class SeriesTools:
             **_extras(series, verdict.trend, verdict.flagged),
         }
 
-    def stats_alert_tool(self, values: list[float] | str, threshold: float | None = None) -> dict[str, Any]:
+    def stats_alert_tool(
+        self, context: RunContext, values: list[float] | str, threshold: float | None = None
+    ) -> dict[str, Any]:
         """List the outliers of a series.
 
         Args:
             values: The numbers, in order, or "table.column".
             threshold: In standard deviations of the residuals; chosen from the length if unset.
         """
-        series = self._read(values, SHORTEST)
+        series = self._read(context, values, SHORTEST)
         verdict = find_outliers(series.y, _checked(threshold))
         outliers = [
             {"index": index, "value": _plain(series.y[index])} | ({"label": series.x[index]} if series.title else {})
@@ -84,7 +91,7 @@ class SeriesTools:
         ]
         return {"outliers": outliers, **_extras(series, verdict.trend, verdict.flagged)}
 
-    def _read(self, given: list[float] | str | None, shortest: int) -> _Given:
+    def _read(self, context: RunContext, given: list[float] | str | None, shortest: int) -> _Given:
         title, labels, notes, numbers = "", [], [], given or []
         if isinstance(numbers, str):
             if (listed := parse_number_list(numbers)) is not None:
@@ -92,7 +99,7 @@ class SeriesTools:
             elif any(character.isalpha() for character in numbers):
                 from aiguillage.tables import Tables
 
-                title, column = numbers, Tables(self.theme).series(numbers)
+                title, column = numbers, Tables(self.theme, context.within).series(numbers)
                 labels, notes = list(column.labels), list(column.notes)
                 numbers = [float(value) for value in column.values]
             else:

@@ -22,6 +22,7 @@ def table_tools(theme: Theme) -> Loaded:
     tables = Tables(theme)
 
     def table_tool(
+        context: RunContext,
         table: str,
         where: Any = None,
         columns: Any = None,
@@ -34,7 +35,7 @@ def table_tools(theme: Theme) -> Loaded:
         from aiguillage.tables.query import run_query
 
         shape = {"columns": columns, "aggregate": aggregate, "group_by": group_by, "order_by": order_by}
-        return run_query(tables.as_named(table), where=where, limit=limit, **shape)
+        return run_query(Tables(theme, context.within).as_named(table), where=where, limit=limit, **shape)
 
     def table_query(
         context: RunContext,
@@ -54,11 +55,12 @@ def table_tools(theme: Theme) -> Loaded:
         from aiguillage.tables.report import report
         from aiguillage.tables.statement import statement_of
 
-        return report(statement_of(tables, table, select, values, period, dated_by), context.language)
+        statement = statement_of(Tables(theme, context.within), table, select, values, period, dated_by)
+        return report(statement, context.language)
 
     # The schema shows a model one simple way to write each argument; the function accepts the others too.
     known = tables.all()
-    tool = tool_from_function(table_tool, "tables", timeout=None)
+    tool = tool_from_function(table_tool, "tables", timeout=None, needs_context=True)
     tool = replace(tool, description=_description(known), parameters=_schema(known))
     in_sql = tool_from_function(table_query, "tables", timeout=None, needs_context=True, plans_only=True)
     return Loaded([tool, in_sql], tables.problems())

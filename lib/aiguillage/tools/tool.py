@@ -13,6 +13,8 @@ from aiguillage.errors import ToolError
 from aiguillage.theme.connections import Approval
 
 Origin = Literal["general", "theme", "documents", "tables", "service", "mcp", "web", "plan"]
+ELSEWHERE: tuple[Origin, ...] = ("theme", "service", "mcp", "web")
+"""The origins of the tools that may reach beyond the theme's files."""
 
 CALCULATOR = "calcul_tool"
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from aiguillage.runs.backlog import Backlog
 from aiguillage.system.threads import in_thread
 
 _lock = threading.Lock()
-_in_line: dict[tuple[Path, str], dict[int, ChatEngine]] = {}
+Line = dict[int, tuple[ChatEngine, Sequence[str]]]
+"""By its number: the engine that is to answer a question, and the files that it is limited to."""
+_in_line: dict[tuple[Path, str], Line] = {}
 
 
 class Waiting(NamedTuple):
@@ -20,19 +23,19 @@ class Waiting(NamedTuple):
     """False for one that the app left when it quit. It may be stale by now, so it is not asked unbidden."""
 
 
-def ask_in_turn(engine: ChatEngine, question: str, conversation: str) -> str | None:
+def ask_in_turn(engine: ChatEngine, question: str, conversation: str, within: Sequence[str] = ()) -> str | None:
     """The run's id if it could start at once."""
     with _lock:
         must_wait = _line_of(engine, conversation) in _in_line or _is_busy(engine, conversation)
         if must_wait and (number := _backlog(engine, conversation).add(question)):
-            _join(engine, conversation, number)
+            _join(engine, conversation, number, within)
             return None
-        return engine.start(question, conversation)
+        return engine.start(question, conversation, within=within)
 
 
-def put_back_in_line(engine: ChatEngine, conversation: str, number: int) -> None:
+def put_back_in_line(engine: ChatEngine, conversation: str, number: int, within: Sequence[str] = ()) -> None:
     with _lock:
-        _join(engine, conversation, number)
+        _join(engine, conversation, number, within)
 
 
 def discard(engine: ChatEngine, conversation: str, number: int) -> None:
@@ -58,10 +61,10 @@ def _is_busy(engine: ChatEngine, conversation: str) -> bool:
     return conversation in engine.store.under_way().values()
 
 
-def _join(engine: ChatEngine, conversation: str, number: int) -> None:
+def _join(engine: ChatEngine, conversation: str, number: int, within: Sequence[str]) -> None:
     if (line := _line_of(engine, conversation)) not in _in_line:
         in_thread(lambda: _drain(line), "backlog")
-    _in_line.setdefault(line, {})[number] = engine
+    _in_line.setdefault(line, {})[number] = engine, within
 
 
 def _drain(line: tuple[Path, str]) -> None:
@@ -75,11 +78,11 @@ def _drain(line: tuple[Path, str]) -> None:
             _in_line[line] = queue
 
 
-def _ask_the_first(queue: dict[int, ChatEngine], conversation: str) -> None:
-    number, engine = next(iter(queue.items()))
+def _ask_the_first(queue: Line, conversation: str) -> None:
+    number, (engine, within) = next(iter(queue.items()))
     if not _is_busy(engine, conversation):
         backlog = _backlog(engine, conversation)
         if question := backlog.questions().get(number):
-            engine.start(question, conversation)
+            engine.start(question, conversation, within=within)
             backlog.remove(number)
         del queue[number]

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from aiguillage.answering.limiting import choices_of
 from aiguillage.errors import AiguillageError
 from aiguillage.messages import msg
 from aiguillage.runs.conversations import Conversations
@@ -23,6 +24,8 @@ from aiguillage.serve.refusals import as_refusal, not_found
 from aiguillage.theme import Theme
 
 _SHOWN, _LISTED = 30, 40
+# Folders come first, so that every file of a larger theme is still in one that can be picked.
+_MOST_FILES = 500
 _QUICK_ANSWER_SECONDS = 0.3
 # Time for the next page of the chat to load, when the last one says that it is closing.
 _BETWEEN_PAGES_SECONDS = 8
@@ -53,11 +56,19 @@ def home(request: Request) -> Response:
     return RedirectResponse(address_of(next(iter(visitor.themes.values()))), 303)
 
 
-def show(request: Request, error: Refused | None = None, typed: str = "", editor: Editor | None = None) -> Response:
+def show(
+    request: Request,
+    error: Refused | None = None,
+    typed: str = "",
+    editor: Editor | None = None,
+    within: list[str] | None = None,
+) -> Response:
     desk, (visitor, theme, own, conversation) = desk_of(request), _located(request)
     everything = "all" in request.query_params
     runs = own.runs(conversation, -1 if everything else _SHOWN) if conversation else []
     listed, found = own.latest(-1 if everything else _LISTED + 1), own.find(conversation)
+    published = desk.engine(theme).theme
+    within = (runs[-1].asked.within if runs else []) if within is None else within
     return page(
         request,
         "chat.html",
@@ -66,7 +77,9 @@ def show(request: Request, error: Refused | None = None, typed: str = "", editor
         error=error,
         typed=typed,
         visitor=visitor,
-        theme=desk.engine(theme).theme,
+        theme=published,
+        within=within,
+        files=list(dict.fromkeys([*within, *choices_of(published)[:_MOST_FILES]])),
         titles={address_of(one): desk.engine(one).theme.title for one in visitor.themes.values()},
         base=address_of(theme),
         conversation=found,
@@ -80,14 +93,15 @@ def show(request: Request, error: Refused | None = None, typed: str = "", editor
 
 async def ask(request: Request) -> Response:
     desk, (visitor, theme, _, conversation) = desk_of(request), await run_in_threadpool(_located, request)
-    question = str((await request.form(max_files=0)).get("question", "")).replace("\r\n", "\n")
+    sent = await request.form(max_files=0)
+    question, within = str(sent.get("question", "")).replace("\r\n", "\n"), list(map(str, sent.getlist("within")))
     try:
         if any(job.conversation == conversation for job in desk.jobs if conversation):
             raise Refused(msg("The last answer is still coming. Send this once it is there."), status=409, code="busy")
-        job = desk.ask(theme, visitor.asker("chat"), question, conversation or uuid.uuid4().hex)
+        job = desk.ask(theme, visitor.asker("chat"), question, conversation or uuid.uuid4().hex, within=within)
         await settle(job)
     except AiguillageError as error:
-        return await run_in_threadpool(show, request, as_refusal(error), question)
+        return await run_in_threadpool(show, request, as_refusal(error), question, within=within)
     return RedirectResponse(f"{address_of(theme, job.conversation)}#run-{job.run_id}", 303)
 
 

@@ -9,6 +9,7 @@ from aiguillage.messages import msg
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Route
 from aiguillage.runs.run import Run
+from aiguillage.runs.scope import Scope
 from aiguillage.tools.toolbox import Toolbox
 
 STAGE = "whole document"
@@ -65,10 +66,12 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         return None
     from aiguillage.tracks.whole_documents.targets import chosen, targets_of
 
+    # "What changed in rules.pdf?" names one file, and needs its other version.
+    within = Scope(context.within.chosen)
     if asked:
         task, name = asked[0], asked[1]["name"]
         cited = list(dict.fromkeys(passage.source for passage in previous.sources)) if previous else []
-        targets = targets_of(toolbox.theme, task, name, cited)
+        targets = targets_of(toolbox.theme, task, name, cited, within)
     elif waiting.get("sources") and (_YES.fullmatch(message) or _NO.fullmatch(message)):
         return _route(waiting | {"agreed": bool(_YES.fullmatch(message))})
     elif waiting.get("choices") and message:
@@ -81,7 +84,8 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         )
     else:
         return None
-    return _route({"task": task, **targets}) if targets else None
+    is_within = all(within.has_document(source) for source in (targets or {}).get("sources", ()))
+    return _route({"task": task, **targets}) if targets and is_within else None
 
 
 def _route(slots: dict[str, Any]) -> Route:

@@ -8,6 +8,7 @@ from aiguillage.documents.index import Index
 from aiguillage.documents.naming import Name, documents_named, is_spelt_out, of_period, read_name
 from aiguillage.documents.versions import Shelf
 from aiguillage.language.terms import words_of
+from aiguillage.runs.scope import Scope
 from aiguillage.theme import Theme
 
 Targets = dict[str, list[str]]
@@ -23,7 +24,7 @@ _COMPARABLE = 0.1
 _MOST_CHOICES = 12
 
 
-def targets_of(theme: Theme, task: str, text: str, cited: list[str]) -> Targets | None:
+def targets_of(theme: Theme, task: str, text: str, cited: list[str], within: Scope) -> Targets | None:
     """Finds the documents that a name means. "This document" means `cited`, the sources of the last answer."""
     knowledge = knowledge_base(theme)
     if not knowledge.has_documents:
@@ -34,7 +35,8 @@ def targets_of(theme: Theme, task: str, text: str, cited: list[str]) -> Targets 
         is_vague = not (name.says_what or name.periods)
         if is_vague and not re.search(r"\b(?:doc|document|fichier|file|version)s?\b", text):
             return None
-        found = cited if is_vague and cited else documents_named(index, shelf, name)
+        cited = list(filter(within.has_document, cited))
+        found = cited if is_vague and cited else list(filter(within.has_document, documents_named(index, shelf, name)))
         return _to_sum_up(shelf, name, found) if task == "summary" else _to_compare(index, shelf, name, found)
 
 

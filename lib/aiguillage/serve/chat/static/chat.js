@@ -83,6 +83,10 @@ asking.addEventListener("submit", () => {
   send.disabled = true;
   sessionStorage.setItem("sent", draftKey);
 });
+asking.querySelector(".within")?.addEventListener("change", () => {
+  const shown = asking.querySelector(".within b");
+  shown.textContent = new FormData(asking).getAll("within").join(", ") || shown.dataset.all;
+});
 box.addEventListener("input", () => sessionStorage.setItem(draftKey, box.value));
 box.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
