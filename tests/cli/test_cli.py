@@ -134,3 +134,9 @@ def test_theme_check_names_the_prompts_that_have_no_effect(make_theme):
         "prompts/gone.txt has no effect: no prompt has that name, or it is no longer sent. Delete the file.",
         "prompts/next_stp.txt has no effect: the prompt next_step is read from prompts/next_step.md. Move it there.",
     ]
+
+
+def test_ask_takes_the_files_to_stay_within(make_theme):
+    theme = make_theme({"documents/a.md": "One.", "documents/old/b.md": "Two."})
+    printed = json.loads(run("ask", "--theme", theme, "--within", "a.md", "--within", "old", "--json", "2 + 2").stdout)
+    assert printed["events"][0]["within"] == ["documents/a.md", "documents/old/"]

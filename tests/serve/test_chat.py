@@ -138,3 +138,11 @@ def test_openid_connect_lets_in_those_who_have_an_account(shop, accounts, tmp_pa
             assert sign_in("ann@example.org", aud="another client").status_code == 401
             assert served.http().get("/oauth2callback?code=a&state=b").status_code == 401
             assert served.http().post("/sign-in", data={"name": "ann@example.org", "password": ""}).status_code == 401
+
+
+def test_the_picker_limits_a_question_and_stays_set(served):
+    client = served.http()
+    assert 'value="documents/warranty.md"' in (offered := client.get("/chat/shop").text) and "bonus" not in offered
+    page = client.post("/chat/shop", data={"question": "2 + 2", "within": ["tables/prices.csv"]}).text
+    assert served.runs()[0].asked.within == ["tables/prices.csv"]
+    assert 'value="tables/prices.csv" checked' in page and "Limited to tables/prices.csv" in page

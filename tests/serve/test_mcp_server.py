@@ -138,3 +138,14 @@ def test_a_number_takes_a_choice_in_the_conversation_that_the_reply_names(served
         return await client.call_tool("ask", {"question": "2", "conversation": conversation, "theme": "shop"})
 
     assert talk(over_http(served), work).structured_content["value"] == 1440
+
+
+def test_a_search_and_a_question_stay_within_the_files_given(served):
+    async def work(client):
+        for within, count in ((["warranty.md"], 1), (["prices.csv"], 0)):
+            found = await client.call_tool("search", {"query": "tyres", "within": within, "theme": "shop"})
+            assert len(found.structured_content["passages"]) == count
+        refused = await client.call_tool("ask", {"question": "2 + 2", "within": ["absent.pdf"], "theme": "shop"})
+        assert refused.is_error and "absent.pdf" in refused.content[0].text
+
+    talk(over_http(served), work)

@@ -228,3 +228,13 @@ def test_a_number_takes_a_choice_from_the_clients_own_history(served, accounts, 
     assert (facts["stop"], facts["value"], facts["inputs"]) == ("answered", 1440, PINE.model_dump()["inputs"])
     assert "- **18 m²** · from the question" in text and served.runs()[0].picked.by == "portal"
     assert send(key, QUESTION, offer, "1")[1]["value"] == 2196  # the message was edited
+
+
+def test_within_limits_a_request_to_some_files(served):
+    def ask(*within):
+        asked = [{"role": "user", "content": "What is the price of the bell?"}]
+        return served.http().post("/v1/chat/completions", json={"model": "shop", "messages": asked, "within": within})
+
+    assert ask("prices.csv").json()["aiguillage"]["value"] == 12
+    assert served.runs()[0].asked.within == ["tables/prices.csv"]
+    assert (refused := ask("wages.csv")).status_code == 400 and "wages.csv" in refused.text

@@ -191,3 +191,11 @@ def test_a_replay_goes_with_its_own_conversation_when_two_asked_the_same(engine)
     replay = engine.replay(kept.id)
     Conversations(engine.store, "shop").delete("a")
     assert [one.id for one in engine.runs()] == [replay.id, kept.id]
+
+
+def test_the_picker_limits_the_next_questions(chat, engine, visit):
+    (picker,) = chat.app.sidebar.multiselect
+    picker.set_value(["documents/"])
+    chat.ask("2+2").until("Limited to")
+    assert latest(engine).asked.within == ["documents/"]
+    assert visit("chat", **chat.app.query_params).app.sidebar.multiselect[0].value == ["documents/"]
