@@ -11,6 +11,7 @@ from aiguillage.documents.extracts import passages_text
 from aiguillage.documents.readers.blocks import Block
 
 SITES = "Alnwick Berwick Crieff Dunbar Elgin Forres Girvan Hawick Irvine Kelso Lanark Moffat".split()  # noqa: SIM905
+ACTS, THINGS = ("paint", "sell", "repair", "insure"), ("fence", "van", "roof", "barn")
 
 
 @pytest.fixture
@@ -40,6 +41,11 @@ def test_invoices_under_one_heading_are_each_found(shelve):
         shown = passages_text(knowledge.retrieve(f"What is the total due on invoice INV-{1001 + n}?"))
         assert f"INV-{1001 + n}" in shown and shown.count("total due") == 1 and f"{301 + n} euros" in shown
     assert {file.standing for file in knowledge.files()} == {"current"}
+
+
+def test_a_number_that_looks_like_a_year_names_its_invoice(shelve):
+    knowledge = shelve({f"{name}.md": invoice(2040 + n).replace("INV-", "") for n, name in enumerate("abc")})
+    assert read(knowledge, "What is the total due on invoice 2041?") == ["b.md"]
 
 
 def test_the_latest_of_one_party(shelve):
@@ -83,9 +89,6 @@ def test_notes_named_by_their_day(shelve):
     assert read(knowledge, "what was decided on 12 March?") == ["2025-03-12.md"]
     assert read(knowledge, "what was decided at the last meeting?") == ["2025-04-26.md"]
     assert knowledge.search("qu'a-t-on décidé le 3 février ?")[0].source == "2025-02-03.md"
-
-
-ACTS, THINGS = ("paint", "sell", "repair", "insure"), ("fence", "van", "roof", "barn")
 
 
 def test_a_folder_names_its_files(shelve):

@@ -95,7 +95,10 @@ class _Search:
     among: Sequence[str] | None
 
     def by_words(self) -> Iterator[Clue]:
-        undated = words_of(YEAR.sub(" ", take_dates(self.query.text)[1]))
+        text = take_dates(self.query.text)[1]
+        # "Invoice 2040" gives a number, unless a document is of that year.
+        years = {day[:4] for day in self.index.dates().values()} if YEAR.search(text) else set()
+        undated = [word for word in words_of(text) if word not in years]
         for word in self.query.words:
             if word.text not in undated or not 0 < word.frequency <= _MOST_PASSAGES:
                 continue
@@ -146,11 +149,14 @@ class _Search:
     def _of_kind(self, noun: str) -> list[str]:
         name = read_name(noun)
         named = documents_named(self.index, self.shelf, name) if name.says_what else []
-        if len(named) < 2 and name.kinds and not name.words:  # notes that go by their date do not say what they are
+        if not named and name.kinds and not name.words:  # dated notes seldom say what they are
             named = [
                 one
                 for one in self.index.dates()
                 if not any(map(str.isalpha, take_dates(with_dates_spelt(_stem(one)))[1]))
+            ]
+            named = named or [
+                one for one in self.seen if one == self.seen[0] or self.shelf.in_one_series(self.seen[0], one)
             ]
         return list(filter(self._may_be, named))
 

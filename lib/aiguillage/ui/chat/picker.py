@@ -20,8 +20,12 @@ def file_picker(theme: Theme, conversations: Conversations, conversation: str) -
         st.session_state[key] = kept
         # A file that is gone stays picked, so that the next question is refused rather than widened unasked.
         options = list(dict.fromkeys([*choices, *kept]))
-        st.multiselect(t("Limit to"), options, key=key, placeholder=t("All the files"))
+        st.multiselect(t("Limit to"), options, key=key, format_func=_shortened, placeholder=t("All the files"))
 
 
 def _key(theme: Theme, conversation: str) -> str:
     return f"within~{theme.key}~{conversation}"
+
+
+def _shortened(path: str) -> str:
+    return path.removeprefix("documents/") or path
