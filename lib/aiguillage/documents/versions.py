@@ -112,10 +112,13 @@ class Shelf:
         return count < _PERIODIC_COUNT and not 0 < days <= _PERIODIC_DAYS
 
     def _numbers(self, source: str) -> set[str]:
-        undated = take_dates(f"{self.facts(source).title}\n{self.opening(source)}")[1]
-        return {
-            number for number in _OWN_NUMBER.findall(undated) if not (YEAR.fullmatch(number) or editions_in(number))
-        }
+        facts = self.facts(source)
+
+        def is_its_year(number: str) -> bool:
+            return bool(YEAR.fullmatch(number)) and abs(int(number) - int(facts.start[:4] or number)) <= 1
+
+        found = _OWN_NUMBER.findall(take_dates(f"{facts.title}\n{self.opening(source)}")[1])
+        return {number for number in found if not (is_its_year(number) or editions_in(number))}
 
     def _names_alone(self, source: str, other: str, anywhere: bool = False) -> list[str]:
         """Gives the names in a document's opening, or anywhere in it, that the other does not have at all."""
