@@ -14,7 +14,7 @@ from aiguillage.lab.cases import Case
 OFFICES = Path(__file__).with_name("offices")
 PUBLIC = ("squad2", "nomiracl", "piaf", "svamp")
 TABLE_SETS = ("spider", "wtq")
-SAMPLE, SQUAD_SAMPLE, TABLE_SAMPLE = 30, 100, 40
+SAMPLE, SQUAD_SAMPLE, TABLE_SAMPLE = 30, 100, 100
 
 
 def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple[str | Path, Case]]:

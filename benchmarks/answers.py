@@ -11,6 +11,7 @@ import json
 import re
 import uuid
 from collections.abc import Iterator
+from datetime import date
 from functools import cache
 from pathlib import Path
 from statistics import mean
@@ -21,13 +22,26 @@ from corpora import read_jsonl
 from saved_replies import reuse_replies
 
 from aiguillage import ChatEngine
-from aiguillage.answering import query
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response, abstains, score
+from aiguillage.language import periods
 from aiguillage.language.numerals import find_numbers, is_number, parse_number
 from aiguillage.language.text import fold
 from aiguillage.runs.events import ModelCalled, ToolFinished
 from aiguillage.runs.run import Run
+from aiguillage.tables import linking
+from aiguillage.tracks.documents import reader
+
+
+class _WhenWritten(date):
+    """The offices' questions say "this year" and "last month"."""
+
+    @classmethod
+    def today(cls) -> date:
+        return date(2026, 12, 27)
+
+
+periods.date = linking.date = reader.date = _WhenWritten
 
 
 @cache
@@ -138,9 +152,7 @@ def parse_options(actions: list[str]) -> argparse.Namespace:
     parser.add_argument("--categories", default="document,steps,absent", help="of an office's cases")
     parser.add_argument("--part", type=int, default=0, help="which sample of a public set; above 0 for tuning")
     parser.add_argument("--first", type=int, help="only so many cases of each set")
-    parser.add_argument("--way", choices=query.WAYS, help="the one way in which the model may query a table")
     options = parser.parse_args()
-    query.WAYS = (options.way,) if options.way else query.WAYS
     options.work.mkdir(parents=True, exist_ok=True)
     reuse_replies(options.work / "replies.jsonl")
     return options

@@ -6,16 +6,17 @@ python benchmarks/table_choice.py
 from collections.abc import Iterator
 from pathlib import Path
 
+import answers  # noqa: F401  (it sets the day on which the questions were written)
 import numpy as np
 import yaml
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from aiguillage import ChatEngine
-from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.table_choice import LIKELY, POSSIBLE, signals
 from aiguillage.lab.case_files import read_cases
 from aiguillage.language.text import detect_language
+from aiguillage.tracks.tables.linked import best_link
+from aiguillage.tracks.tables.routes import LIKELY, POSSIBLE, signals
 
 HERE = Path(__file__).parent
 THEMES = [HERE / "offices/syndic", *sorted((HERE / "agents/themes").iterdir())]
@@ -36,7 +37,7 @@ def measured() -> list[tuple[str, bool, dict[str, float]]]:
         engine = ChatEngine(theme)
         engine.ingest()
         for question, for_tables in labelled(theme):
-            link = gather_tables(engine.toolbox, question, detect_language(question))
+            link = best_link(engine.toolbox, question, detect_language(question))
             rows.append((question, for_tables, signals(link, engine.knowledge.evidence(question))))
     return rows
 

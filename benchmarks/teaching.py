@@ -19,7 +19,6 @@ from answers import outcome
 from corpora import read_jsonl
 
 from aiguillage import ChatEngine
-from aiguillage.answering.gather import table_embedder
 from aiguillage.lab.case_files import read_cases
 from aiguillage.lab.cases import Case
 from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
@@ -27,6 +26,7 @@ from aiguillage.runs.events import Event, Routed
 from aiguillage.runs.run import Run
 from aiguillage.tracks.approved.answer import is_approved
 from aiguillage.tracks.approved.same_question import Asked, Leeway, asked, differences, have_one_form, likeness
+from aiguillage.tracks.tables.linked import table_embedder
 
 HERE = Path(__file__).parent
 OFFICES = ("syndic", "haulage")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -89,7 +90,12 @@ class ScriptedModel:
             request.get("format", request.get("response_format"))
         )
         if is_check and not self.is_literal and not (self.script and getattr(self.script[0], "odds", None)):
-            return Reply("Yes", odds={"Yes": 0.999, "No": 0.001})
+            asked = request["messages"][-1]["content"]
+            if "Which table" in asked:  # no opinion
+                return Reply("A", odds=dict.fromkeys(re.findall(r"(?m)^([A-Z])\. ", asked), 0.3))
+            return (
+                Reply("A", odds={"A": 1}) if "its letter" in asked else Reply("Yes", odds={"Yes": 0.999, "No": 0.001})
+            )
         if sample and not self.is_literal:
             return self._as_reply(self._batch[sample % len(self._batch)], request)
         self.requests += [request] * (not index)

@@ -29,6 +29,7 @@ OFFICE = {
     f"22/04/{YEAR};Gasquerel;3;40\n",
 }
 REMOTE, ANSWER = "Combien coûte une télécommande de parking aux Tilleuls ?", "Une télécommande est facturée 58 €."
+OF_HALBROOK = "SELECT sum(qte) FROM t WHERE fournisseur = 'Halbrook'"
 SPENT = f"combien on a dépensé chez Halbrook en mars {YEAR} ?"
 
 
@@ -192,7 +193,7 @@ def test_one_click_cures_a_thumb_down_asks_again_and_saves_a_case(engine, model)
 
 def test_the_other_stages_are_told_apart(engine, model):
     write(engine, "theme.yaml", "retrieval: {budget_tokens: 20}")
-    model.says("NOT FOUND", {"select": ["sum(qte)"]})
+    model.says("NOT FOUND", OF_HALBROOK)
     unsent, query, look_up = (engine.ask(one) for one in (REMOTE, SPENT, "montant de Gasquerel"))
     assert find_failure(engine, unsent.id, "Halbrook passe toutes les 6 semaines.").stage == "not_sent"
     assert find_failure(engine, query.id, "100 €").stage == "wrong_query"
@@ -201,12 +202,12 @@ def test_the_other_stages_are_told_apart(engine, model):
 
 
 def test_a_corrected_query_follows_the_period_the_next_export_and_is_an_example(engine, model):
-    model.says({"select": ["sum(qte)"]})
+    model.says(OF_HALBROOK)
     select = "SELECT SUM(montant) FROM factures WHERE fournisseur = 'Halbrook'"
     cured = cure(engine, engine.ask(SPENT).id, query=select)
     assert (cured.run.value, cured.case.query, cured.case.number) == (100, select, None)
     assert engine.ask(f"Chez Halbrook, on a dépensé combien en avril {YEAR} ?").value == 200
-    model.says({"select": ["sum(montant)"]})
+    model.says("SELECT sum(montant) FROM t WHERE fournisseur = 'Gasquerel'")
     assert engine.ask(f"combien on a dépensé chez Gasquerel en avril {YEAR} ?").value == 40
     assert f"Its approved query: {select}" in model.prompt()
     (engine.theme.folder / "tables/factures.csv").rename(engine.theme.folder / "tables/export.csv")
@@ -232,7 +233,7 @@ def test_what_cannot_be_approved_is_refused_and_nothing_is_saved(engine, model, 
 
 
 def test_a_query_with_dates_of_its_own_serves_no_other_period(engine, model):
-    model.says({"select": ["sum(qte)"]})
+    model.says(OF_HALBROOK)
     engine.approve(engine.ask(SPENT).id, query=f"SELECT sum(montant) FROM factures WHERE date < '{YEAR}-04-01'")
     assert [engine.detect_tool_and_plan(one).kind for one in (SPENT, SPENT.replace("mars", "avril"))] == [
         "direct",
@@ -254,7 +255,7 @@ def test_a_french_answer_has_its_notes_in_french(make_theme):
 
 
 def test_a_query_corrected_on_a_follow_up_keeps_its_period_and_a_withdrawn_one_takes_its_plan(engine, model):
-    model.says({"select": ["sum(qte)"]})
+    model.says(OF_HALBROOK)
     first = engine.ask(SPENT, "talk")
     select = "SELECT SUM(montant) FROM factures WHERE fournisseur = 'Halbrook'"
     cured = cure(engine, engine.ask("et en avril ?", "talk").id, query=select)
@@ -274,7 +275,7 @@ def test_a_looser_wording_goes_to_the_model_and_another_thing_does_not(engine, m
 
 
 def test_a_query_serves_a_shorter_wording_that_names_all_its_conditions(engine, model):
-    model.says({"select": ["sum(qte)"]})
+    model.says(OF_HALBROOK)
     run = engine.ask("ma collègue demande combien on a dépensé chez Halbrook")
     engine.approve(run.id, query="SELECT sum(montant) FROM factures WHERE fournisseur = 'Halbrook'")
     assert engine.ask("combien on a dépensé chez Halbrook ?").value == 300

@@ -163,7 +163,7 @@ def test_columns_that_name_a_measure_and_a_year_give_one_for_each_measure(engine
 
 
 def test_a_row_is_counted_once_however_many_periods_it_has(engine_of, model):
-    model.says({"select": ["count(*)"]})
+    model.says("SELECT count(*) FROM t")
     assert engine_of("Item,2024,2025 / Rent,1,2 / Heating,5,4").ask("How many items are there?").value == 2
 
 
@@ -220,7 +220,7 @@ def test_durations_are_added_up_and_compared(engine_of, model, content):
     ]
     run = engine.ask("What is the total hours?")
     assert (run.answer[:6], run.value) == ("42:45.", 42.75)
-    model.says({"select": ["count(*)"], "where": ["hours > 9.25"]})
+    model.says("SELECT count(*) FROM t WHERE hours > '9:15'")
     assert engine.ask("How many jobs with hours over 9:15?").value == 1
 
 

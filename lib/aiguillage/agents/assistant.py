@@ -98,7 +98,7 @@ class Assistant:
 
     @property
     def _reserved(self) -> str:
-        return self.wording.prompts.render("table_header")[:_TELLING_CHARACTERS]
+        return self.wording.prompts.render("query_header")[:_TELLING_CHARACTERS]
 
     def _single(self, context: RunContext, model: str | None = None) -> "SingleCall":
         from aiguillage.models.single_call import SingleCall

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from aiguillage.answering.table_choice import LIKELY, POSSIBLE, table_score, to_tables
 from aiguillage.messages import msg
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, TABLE_LOOKUP, WORD_PROBLEM
 from aiguillage.routing.direct import is_general
@@ -15,6 +14,7 @@ from aiguillage.runs.events import Route
 from aiguillage.tools.tool import CALCULATOR
 from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.question import Question
+from aiguillage.tracks.tables.routes import LIKELY, POSSIBLE, table_score, to_tables
 
 if TYPE_CHECKING:
     from aiguillage.tables.linking import Link

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from aiguillage.answering.warnings import warnings_for
 from aiguillage.language.text import shorten
-from aiguillage.runs.context import Candidate, Doubt, DoubtKind, RunContext
+from aiguillage.runs.context import MILD, Candidate, Doubt, DoubtKind, RunContext
 from aiguillage.runs.events import Choice, Finished, Passage
 from aiguillage.theme.config import Caution
 from aiguillage.tools.observations import passages_seen
@@ -15,8 +15,8 @@ LEAST_CONFIDENCE: dict[Caution, float] = {"low": 0.5, "normal": 0.75, "high": 0.
 # Under this, an answer that is given comes with a warning.
 SURE = 0.875
 _TOLERATED: dict[Caution, set[DoubtKind]] = {
-    "low": {"untraced_figure", "outdated", "uncertain"},
-    "normal": set(),
+    "low": {*MILD, "untraced_figure", "outdated", "uncertain"},
+    "normal": {*MILD},
     "high": set(),
 }
 # What one sample alone says is no reading to offer.
@@ -31,10 +31,12 @@ def decide(context: RunContext, candidates: Sequence[Candidate], caution: Cautio
     sound = [candidate for candidate in candidates if not _fault(candidate, caution)]
     is_absent = sum(each.confidence for each in candidates if each.has_doubt("absent")) > 0.5
     if sound and not is_absent:
-        offered = _told_apart(context, [each for each in sound if each.confidence >= _LEAST_FOR_A_CHOICE])
+        # A query's reading says exactly what it computes, so that even a rare one can be recognised as the one meant.
+        offered = _told_apart(context, [it for it in sound if it.confidence >= _LEAST_FOR_A_CHOICE or it.queries])
+        least = LEAST_CONFIDENCE["low" if sound[0].queries else caution]
         if sound[0].confidence >= LEAST_CONFIDENCE[caution] or (caution != "high" and _leads(sound[0], candidates)):
             return _answer(context, sound[0])
-        if len(offered) > 1 and sum(each.confidence for each in sound) >= LEAST_CONFIDENCE[caution]:
+        if len(offered) > 1 and sum(each.confidence for each in sound) >= least:
             return _question(context, offered)
     likeliest = max(candidates, key=lambda candidate: candidate.confidence)
     return _not_found(context, likeliest, _fault(likeliest, caution) or Doubt("uncertain"))
@@ -60,7 +62,7 @@ def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:
 def _answer(context: RunContext, candidate: Candidate) -> Finished:
     is_unsure = candidate.confidence < SURE or candidate.has_doubt("uncertain")
     warnings = warnings_for(context, candidate.sources, is_unsure) if candidate.by_model or is_unsure else ""
-    text = "\n\n".join(filter(None, [candidate.text, candidate.note, warnings]))
+    text = "\n\n".join(filter(None, [candidate.text, candidate.note, _reservations(context, candidate), warnings]))
     # A plan's template may quote what it retrieved.
     quoted = [each for each in passages_seen(context.events) if (each.excerpt or each.text)[:60] in candidate.text]
     return Finished(
@@ -77,18 +79,24 @@ def _answer(context: RunContext, candidate: Candidate) -> Finished:
     )
 
 
+def _reservations(context: RunContext, candidate: Candidate) -> str:
+    said = (_reason(context, doubt) for doubt in candidate.doubts if doubt.kind in MILD)
+    return " ".join(dict.fromkeys(said))
+
+
 def _told_apart(context: RunContext, candidates: Sequence[Candidate]) -> list[Choice]:
     """Gives a choice for each candidate that rests on something else than the others do."""
     choices: dict[str, Choice] = {}
     for candidate in (each for each in candidates if each.stop == "answered" and not each.unverified):
         source = candidate.sources[0] if candidate.sources else None
         where = ", ".join(filter(None, [source.place, source.source])) if source else ""
-        basis = candidate.note or (f"« {shorten(source.support, _LABEL_CHARACTERS)} »" if source else "")
+        reading = candidate.queries[-1].reading if candidate.queries and not candidate.by_model else ""
+        basis = reading or candidate.note or (f"« {shorten(source.support, _LABEL_CHARACTERS)} »" if source else "")
         if label := " · ".join(filter(None, [where, basis])):
             answer = "\n\n".join(
                 filter(None, [candidate.text, candidate.note, warnings_for(context, candidate.sources, False)])
             )
-            found = {"sources": list(candidate.sources), "inputs": list(candidate.inputs)}
+            found = {"sources": list(candidate.sources), "inputs": list(candidate.inputs), "queries": candidate.queries}
             choices.setdefault(
                 label, Choice.model_validate({"label": label, "answer": answer, "value": candidate.value, **found})
             )
@@ -105,6 +113,8 @@ def _not_found(context: RunContext, candidate: Candidate, doubt: Doubt) -> Finis
     opening = context.say("I did not find the answer")
     if candidate.by_model and (context.evidence or passages_seen(context.events)):
         opening += context.say(" in the documents")
+    elif candidate.queries and doubt.kind != "absent":
+        opening += context.say(" in the tables")
     said = doubt.detail if doubt.kind == "absent" and doubt.detail else f"{opening}. {_reason(context, doubt)}".strip()
     is_cut = candidate.stop == "limit"
     return Finished(
@@ -130,5 +140,15 @@ def _reason(context: RunContext, doubt: Doubt) -> str:
             return say("The model relied on a figure that a later text amends.")
         case "unused_quantity":
             return say("I could not use {detail}.", detail=doubt.detail)
+        case "unmatched":
+            return doubt.detail
+        case "left_out" | "unread_word":
+            return say("I could not use {detail}.", detail=f"« {doubt.detail} »")
+        case "unasked":
+            return say("The query has a condition that the question does not give: {detail}.", detail=doubt.detail)
+        case "wrong_kind":
+            return say("The query gives something else than what is asked.")
+        case "loose_match":
+            return say("Check this guess: {detail}.", detail=doubt.detail)
         case "uncertain":
             return say("What the model offered is too uncertain.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from aiguillage.answering.assembly import Parts
 from aiguillage.answering.decide import closest_passages, decide
-from aiguillage.answering.gather import gather, gather_tables
+from aiguillage.answering.gather import gather
 from aiguillage.answering.limiting import keeps_within, kept_within, with_files_named
 from aiguillage.answering.picking import route_of_pick, take_pick
 from aiguillage.answering.propose import propose
@@ -25,12 +25,14 @@ from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strateg
 from aiguillage.runs.run import events_of
 from aiguillage.runs.waits import hearing_waits
 from aiguillage.system.redaction import redact
+from aiguillage.theme import Theme
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.gate import call_tool
 from aiguillage.tools.observations import findings
 from aiguillage.tools.tool import Tool
 from aiguillage.tracks.approved.answer import is_approved, is_confirmed
 from aiguillage.tracks.question import Question
+from aiguillage.tracks.tables.linked import best_link
 from aiguillage.tracks.whole_documents.requests import whole_request
 
 _SHOWN_CHARACTERS = 2000
@@ -50,9 +52,21 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
         context.emit(Routed(route=route.otherwise))
         other = _follow(parts, context, strategy, route.otherwise)
         ending, by_model = other if other[0].stop != "not_found" else (ending, by_model)
+    if ending.stop == "not_found":
+        ending = _naming_unread_tables(context, parts.toolbox.theme, ending)
     if by_model:
         context.emit(AnswerDelta(text=redact(ending.answer)))
     return ending.model_copy(update={"queries": queries_of(context, parts.toolbox.theme)})
+
+
+def _naming_unread_tables(context: RunContext, theme: Theme, ending: Finished) -> Finished:
+    """Says which tables could not be read, since the answer may be in one."""
+    from aiguillage.tables import Tables
+
+    if not (theme.has_files("tables") and (files := Tables(theme, context.within).unread_files())):
+        return ending
+    said = context.say("It may be in a table that could not be read: {files}.", files=", ".join(files))
+    return ending.model_copy(update={"answer": f"{ending.answer}\n\n{said}"})
 
 
 def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool]:
@@ -82,7 +96,7 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     approved = approvals.in_other_words(question) if approvals and not context.within else None
     if approved and approved.kind == "direct":
         return approved
-    link = gather_tables(router.toolbox, question.text, question.language, within=context.within)
+    link = best_link(router.toolbox, question.text, question.language, within=context.within)
     explained = replace(question, text=glossary_of(router.theme).explained(question.text))
     route = choose(question, evidence, link, router.weigher.resemblances.nearest(explained.sentence), router.weigher)
     route = kept_within(router, context.within, router.weigher.second_opinion(context, question.sentence, route), link)

@@ -38,9 +38,9 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
     if route.stage == APPROVED:
         return [approved_answer(context, route)]
     if route.stage == QUERY:
-        from aiguillage.answering.query import query
+        from aiguillage.tracks.tables.track import query_tables
 
-        return query(assistant, context, route)
+        return query_tables(assistant, context, route)
     if route.stage == WHOLE_DOCUMENT:
         from aiguillage.tracks.whole_documents.writing import answer_whole
 

@@ -1,7 +1,5 @@
 """Lets what an owner approved take the place of the router's reading."""
 
-from aiguillage.answering.approved_queries import ApprovedQueries
-from aiguillage.answering.gather import table_embedder
 from aiguillage.plans.model import QUERY
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext
@@ -11,7 +9,9 @@ from aiguillage.theme.approved import APPROVED_FILE, approved_in
 from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.answer import STAGE
 from aiguillage.tracks.approved.matching import Approvals
+from aiguillage.tracks.approved.queries import ApprovedQueries
 from aiguillage.tracks.approved.read_as import plan_of, reading_of, slots_of
+from aiguillage.tracks.tables.linked import table_embedder
 
 
 def approvals_of(toolbox: Toolbox, context: RunContext) -> Approvals | None:

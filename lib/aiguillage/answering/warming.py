@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from aiguillage.agents.assistant import Assistant
-from aiguillage.agents.query_writer import table_opening
 from aiguillage.models.transcript import Transcript
 from aiguillage.models.warming import warm
 from aiguillage.runs.context import RunContext
 from aiguillage.tracks.documents.reader import Reader
+from aiguillage.tracks.tables.asking import query_opening
 
 
 def warm_up(assistant: Assistant, still_wanted: Callable[[], bool] = lambda: True) -> None:
@@ -17,7 +17,7 @@ def warm_up(assistant: Assistant, still_wanted: Callable[[], bool] = lambda: Tru
     if assistant.llm is not None or not caller.endpoint.is_local:  # it may charge for the calls
         return
     heads = [] if assistant.toolbox.has_nothing_to_read("rag_search") else [Reader(caller, wording).opening("?")]
-    heads += [table_opening(context, wording, "?")] if assistant.theme.has_files("tables") else []
+    heads += [query_opening(context, wording, "?")] if assistant.theme.has_files("tables") else []
     heads = heads or [Transcript(context, wording.header(), "?", wording.examples())]
     requests = [caller.request(head.messages(caller.prompt_budget), max_tokens=1) for head in heads]
     warm(caller.endpoint, requests if requests[0].reserved else requests[:1], still_wanted)

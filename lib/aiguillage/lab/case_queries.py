@@ -1,12 +1,12 @@
 """A case that holds its query expects what the query gives on the day when it is asked."""
 
-from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.errors import TableError
 from aiguillage.lab.cases import Case, Computed, LabError
 from aiguillage.language.numerals import is_number
 from aiguillage.language.periods import written
 from aiguillage.tables.report import report
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.tables.saved_queries import saved_statement
 
 _MOST_ROWS = 12
 

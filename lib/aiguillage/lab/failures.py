@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.table_choice import POSSIBLE, table_score
 from aiguillage.documents.evidence import RELEVANT
 from aiguillage.engine import ChatEngine
 from aiguillage.learning.approval import is_from_tables, question_of
@@ -13,6 +11,8 @@ from aiguillage.plans.model import QUERY, RAG
 from aiguillage.runs.context import Evidence
 from aiguillage.runs.events import Passage, Routed
 from aiguillage.tools.observations import passages_seen
+from aiguillage.tracks.tables.linked import best_link
+from aiguillage.tracks.tables.routes import POSSIBLE, table_score
 
 Stage = Literal["no_passage", "not_sent", "misread", "wrong_track", "wrong_query"]
 STAGES: dict[Stage, str] = {
@@ -49,7 +49,7 @@ def find_failure(engine: ChatEngine, run_id: str, answer: str = "") -> Failure:
     if answer and searchable and (passage := find_support(toolbox.theme, question, answer, from_tables=queried)):
         is_on_track = bool(sent) and not queried
         return Failure("not_sent" if is_on_track else "wrong_track", passage, unknown_words=unknown)
-    link = gather_tables(toolbox, question, run.language)
+    link = best_link(toolbox, question, run.language)
     if queried:
         named = (route.tables[0] for route in routes if route.tables)
         return Failure("wrong_query", table=next(named, link.view.table.name if link else ""))

@@ -13,6 +13,7 @@ from aiguillage.language.text import Language, fold, fold_in_place
 OPENINGS = ("en", "au", "du", "de", "d", "le", "la", "l", "les", "ces", "sur", "pour", "in", "on", "the", "from", "for")
 """The small words that may bring a period in."""
 BEFORE_A_PERIOD = re.compile(rf"(?:\b(?:{'|'.join(OPENINGS)}|of|during)[ '’])+$", re.IGNORECASE)
+APRIL = 4
 _UNITS = {
     "day": "jours?|days?",
     "week": "semaines?|weeks?",
@@ -43,6 +44,7 @@ _SHAPES = [
         rf"{_NAME}\.? (?P<year>\d{{4}})",
         rf"(?:last )?(?!may (?:i|we|you)\b){_FULL_NAME}(?: dernier)?{_YEAR}",
         rf"(?:(?<=\b(?:in|en|to|de) )|(?<=from )|(?<=since ))(?!sept \w){_NAME}",
+        rf"{_NAME}(?=\.? (?:to|a) ~)",
         rf"(?:(?P<quarter>[tq][1-4])|(?P<half>[sh][12])){_YEAR}",
         rf"{_RANK} (?:(?P<quarter>trim\w*\.?|quarter)|(?P<half>semestre|half)(?: of the year)?){_YEAR}",
         r"(?P<quarter>dernier trimestre|last quarter) (?:de |of )?(?P<year>\d{4})",
@@ -57,8 +59,10 @@ _SHAPES = [
         rf"{_UNIT} (?:en cours|to date)",
         r"(?:de l'|of the )(?P<unit>annee|year)(?! (?:\d|de |d'|ou |qui |que |of |in |when |that |with ))",
         r"(?P<named>aujourd'hui|today|hier|yesterday)",
+        r"(?P<financial>(?:\d{4}|\d\d)[/-]\d\d|\d{4}/\d{4})",
     )
 ]
+_FINANCIAL = re.compile(r"(?<!\d)(?P<century>19|20)?(?P<first>\d\d)[/_-](?:19|20)?(?P<second>\d\d)(?!\d|-\d)")
 _TO = re.compile(r" ?(?:a|au|to|until|till|through|jusqu'(?:a|au|en)|-|\.\.)(?: (?:fin|the|la|le))? ?")
 _BETWEEN, _AND = re.compile(r"\b(?:entre|between)(?: le| the)? $"), re.compile(r" (?:et|and)(?: le| the)? ")
 _BOUND = re.compile(
@@ -92,6 +96,14 @@ class Period:
     def overlaps(self, first: date, last: date) -> bool:
         return (self.first or first) <= last and first <= (self.last or last)
 
+    @property
+    def is_a_day(self) -> bool:
+        return self.first == self.last
+
+    def holds(self, other: "Period") -> bool:
+        days = (other.first or date.min, other.last or date.max)
+        return all(self.overlaps(day, day) for day in days)
+
     def label(self, language: Language) -> str:
         french, iso = language == "fr", self.iso
         if self.first is None or self.last is None:
@@ -119,14 +131,24 @@ def written(iso: str, language: Language) -> str:
     return format_date(first_day(iso), pattern, locale=language)
 
 
-def find_periods(text: str, today: date | None = None, year: int | None = None) -> list[PeriodMention]:
+def financial_year(text: str, starts: int = APRIL) -> Period | None:
+    """Finds a year that is named by two, such as 24/25, in a cell or a file's name."""
+    for found in _FINANCIAL.finditer(fold(text)):
+        if (int(found["first"]) + 1) % 100 == int(found["second"]):
+            return _months(int(f"{found['century'] or 20}{found['first']}") * 12 + starts - 1, 12)
+    return None
+
+
+def find_periods(
+    text: str, today: date | None = None, year: int | None = None, year_starts: int = APRIL
+) -> list[PeriodMention]:
     """With no year written, a period is in one that the text names, else in `year`, else it is the latest begun."""
     today = today or date.today()
     plain = fold_in_place(text)
-    found = list(_mentions(plain, today, year))
+    found = list(_mentions(plain, today, year, year_starts))
     years = [each for each in found if len(each.period.iso) == 4]
     if len(years) == 1 and not all(each.has_year for each in found) and (named := years[0].period.first):
-        found = [each for each in _mentions(plain, today, named.year) if each != years[0]]
+        found = [each for each in _mentions(plain, today, named.year, year_starts) if each != years[0]]
         found = [*_joined(plain, found), replace(years[0], period=Period(None, None))]
         return _without_the_year(found)
     return _joined(plain, found)
@@ -148,12 +170,12 @@ def _without_the_year(found: list[PeriodMention]) -> list[PeriodMention]:
     return [*others, replace(year, period=nearest.period)]
 
 
-def _mentions(plain: str, today: date, year: int | None) -> Iterator[PeriodMention]:
+def _mentions(plain: str, today: date, year: int | None, year_starts: int) -> Iterator[PeriodMention]:
     found: list[PeriodMention] = []
     for shape in _SHAPES:
         for match in shape.finditer(plain):
             parts = {name: value for name, value in match.groupdict().items() if value}
-            if period := _period(parts, today, year):
+            if period := financial_year(match[0], year_starts) if "financial" in parts else _period(parts, today, year):
                 dated = not {"month", "quarter", "half"} & parts.keys() or "year" in parts
                 found.append(PeriodMention(*match.span(), period, dated))
                 plain = plain[: match.start()] + "~" * len(match[0]) + plain[match.end() :]

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
-from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.answering.warnings import without_warnings
 from aiguillage.errors import AiguillageError, PlanError, TableError, did_you_mean
 from aiguillage.learning.contradictions import contradiction
@@ -40,6 +38,8 @@ from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.approved.read_as import reading_of
 from aiguillage.tracks.approved.staleness import fingerprints, why_stale
+from aiguillage.tracks.tables.linked import best_link
+from aiguillage.tracks.tables.saved_queries import saved_statement
 
 AnEntry = TypeVar("AnEntry", bound=Entry)
 _LIVE = ("service", "mcp", "web")
@@ -139,7 +139,7 @@ def approve_text(toolbox: Toolbox, entry: ApprovedAnswer, passages: Sequence[Pas
 
 def send_to_tables(toolbox: Toolbox, run: Run) -> Lesson:
     question = question_of(run)
-    if not (link := gather_tables(toolbox, question, run.language)):
+    if not (link := best_link(toolbox, question, run.language)):
         raise ApprovalError("The theme has no table to query. Add one on the Documents page.")
     entry = ApprovedQuery(
         question=question, approved=date.today(), read_as=reading_of(run.route), table=link.view.table.name

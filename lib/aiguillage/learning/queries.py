@@ -4,7 +4,6 @@ from typing import Any
 
 from sqlglot import exp
 
-from aiguillage.answering.gather import gather_tables
 from aiguillage.language.periods import find_periods
 from aiguillage.language.sentence import Sentence
 from aiguillage.learning.calls import CannotLearn
@@ -17,6 +16,7 @@ from aiguillage.tables.linking import Link
 from aiguillage.tables.statement import Statement, statement_of
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tools.toolbox import Toolbox
+from aiguillage.tracks.tables.linked import best_link
 
 _STEP = "result"
 
@@ -43,7 +43,7 @@ def query_plan(run: Run, toolbox: Toolbox) -> dict[str, Any]:
         raise CannotLearn(
             msg("its periods move with the calendar, and a plan can follow only one. Ask about one period.")
         )
-    link = gather_tables(toolbox, question.text, run.language)
+    link = best_link(toolbox, question.text, run.language)
     values = (_value_slots(statement, link, question) if link else {}) | _figure_slots(statement, question)
     given = statement.arguments()
     arguments = {**given, **slots, **({"values": values} if values else {})}

@@ -91,7 +91,7 @@ class Reading:
             tables = {table.name: header_words(table.name) for table in self.tables.all()}
             return Form(Setting(statement.view.table.name), tables)
         if piece.kind == "period":
-            dated = {name: columns[name] for name, it in self.fields.items() if it.is_date or it.column.role == "year"}
+            dated = {name: columns[name] for name, it in self.fields.items() if it.is_timed}
             by = statement.dated_by.name if statement.dated_by else next(iter(dated), "")
             span = (statement.period.label(self.language),) if statement.period else ()
             return Form(Setting(by, values=span), dated or columns, most_values=1, removable=bool(span))

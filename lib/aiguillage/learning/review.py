@@ -125,9 +125,9 @@ def review_queue(theme: Theme, *, dismissed: bool = False) -> list[ReviewGroup]:
 
 
 def _withheld(theme: Theme) -> Iterator[ReviewItem]:
-    from aiguillage.answering.saved_queries import saved_statement
     from aiguillage.tools.toolbox import Toolbox
     from aiguillage.tracks.approved.staleness import why_stale
+    from aiguillage.tracks.tables.saved_queries import saved_statement
 
     toolbox, approved = Toolbox(theme, run_theme_code=False), approved_in(theme)
     for entry in approved.answers:

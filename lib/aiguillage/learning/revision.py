@@ -170,7 +170,7 @@ def _on_table(reading: Reading, name: str) -> Statement:
     tests = [f"({sql})" for test in conditions if fitting(count + (sql := test.sql(DIALECT)))]
     count = count + " AND ".join(tests) if tests else count.removesuffix(" WHERE ")
     new = fitting(old.text) or parse_statement(count, view, [])
-    dates = [it for it in view.fields.values() if it.is_date or it.column.role == "year"]
+    dates = [it for it in view.fields.values() if it.is_timed]
     by = view.fields.get(old.dated_by.name) if old.dated_by else None
     return replace(new, period=old.period, dated_by=by if by in dates else dates[0]) if old.period and dates else new
 

@@ -105,13 +105,19 @@ class Caller:
         return call.samples or [Sample(text=call.reply, cut_short=call.cut_short)]
 
     def choose(
-        self, purpose: str, messages: Sequence[Message], labels: Labels, *, versions: Mapping[str, str]
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        labels: Labels,
+        *,
+        versions: Mapping[str, str],
+        opening: str = "",
     ) -> dict[str, float]:
         """Gives the probability that the model replies with each label."""
         habits = habits_of(self.endpoint.url, self.endpoint.model)
         # The user's own LLM cannot be asked for odds.
         habits.gives_odds &= self.endpoint.llm is None and not self.endpoint.always_thinks
-        return choose(partial(self.call, purpose, messages, versions=versions), habits, labels)
+        return choose(partial(self.call, purpose, messages, versions=versions), habits, labels, opening)
 
     def request(self, messages: Sequence[Message], **options: Any) -> Request:
         clean = [message.model_copy(update={"content": redact(message.content)}) for message in messages]

@@ -26,11 +26,11 @@ def lettered(options: Sequence[str]) -> tuple[str, Labels]:
     return "\n".join(f"{letter}. {option}" for letter, option in named.items()), dict.fromkeys(named, ())
 
 
-def choose(ask: Callable[..., ModelCalled], habits: Habits, labels: Labels) -> dict[str, float]:
+def choose(ask: Callable[..., ModelCalled], habits: Habits, labels: Labels, opening: str = "") -> dict[str, float]:
     """Gives each label's probability. `ask` sends the prompt with the options of a Request."""
     call = None
     if habits.gives_odds and not habits.thinks:
-        call = ask(probabilities=True, max_tokens=1)
+        call = ask(probabilities=True, max_tokens=1, opening=opening * ("opening" not in habits.refused))
         odds = dict.fromkeys(labels, 0.0)
         for token, chance in call.first_token.items():
             if label := _label_in(token, labels):

@@ -16,6 +16,7 @@ from aiguillage.runs.events import (
     Input,
     ModelCalled,
     Passage,
+    Query,
     Routed,
     Stop,
     ToolFinished,
@@ -47,7 +48,25 @@ class Evidence:
     """What the model will read, best first."""
 
 
-DoubtKind = Literal["absent", "unusable", "made_up", "untraced_figure", "outdated", "unused_quantity", "uncertain"]
+DoubtKind = Literal[
+    "absent",
+    "unusable",
+    "made_up",
+    "untraced_figure",
+    "outdated",
+    "unused_quantity",
+    "uncertain",
+    "unmatched",
+    "loose_match",
+    "unasked",
+    "left_out",
+    "wrong_kind",
+    "unread_word",
+]
+
+
+MILD: frozenset[DoubtKind] = frozenset({"loose_match", "unread_word"})
+"""An answer may be given in spite of these, if it says so."""
 
 
 class Doubt(NamedTuple):
@@ -78,6 +97,7 @@ class Candidate:
     calculation: Sequence[tuple[str, Decimal]] = ()
     """Each expression that the calculator worked out, with its result."""
     inputs: Sequence[Input] = ()
+    queries: Sequence[Query] = ()
     unverified: Sequence[str] = ()
     from_model_knowledge: bool = False
     is_examined: bool = False

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from aiguillage.language.periods import Period, financial_year
 from aiguillage.language.text import fold
 from aiguillage.tables.conditions import has_spelling_variants, one_of
-from aiguillage.tables.database import ROW, quoted
+from aiguillage.tables.database import ROW, Cell, quoted
 from aiguillage.tables.table import Column, Table, name_words
 from aiguillage.tables.wording import LINKS, column_words
 
@@ -17,6 +18,7 @@ _KEY_WORDS = frozenset({"id", "uid", "code", "no", "n", "num", "numero", "ref", 
 _SAMPLE = 60
 _LEAST_FOUND = 0.8
 _MOST_JOINS = 8
+_MOST_YEARS = 150
 _NAME_WORDS = 5
 
 
@@ -45,6 +47,19 @@ class Field:
     @property
     def is_date(self) -> bool:
         return self.column.kind == "date" and not self.column.doubt
+
+    @property
+    def is_timed(self) -> bool:
+        return self.is_date or self.column.role == "year" or bool(self.periods)
+
+    @property
+    def periods(self) -> dict[Cell, Period]:
+        """In a column of financial years, the span of each cell."""
+        return _financial_years(self.table, self.column)
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.column.name in self.table.hidden
 
     @property
     def owner(self) -> str:
@@ -134,10 +149,18 @@ def views_of(tables: tuple[Table, ...]) -> dict[str, View]:
     return views
 
 
-def sql_name(name: str) -> str:
+def sql_name(name: str, most_words: int = _NAME_WORDS) -> str:
     words = [word for word in name_words(name.replace("%", " pct ")) if word.isascii()]
-    plain = "_".join(words[:_NAME_WORDS]) or "value"
+    plain = "_".join(words[:most_words]) or "value"
     return f"{plain}_" if plain in _keywords() else f"c_{plain}" if plain[0].isdigit() else plain
+
+
+@lru_cache(maxsize=4096)
+def _financial_years(table: Table, column: Column) -> dict[Cell, Period]:
+    cells = table.values(column) if column.kind == "text" and table.variety[column.name] <= _MOST_YEARS else ()
+    spans = {cell: financial_year(str(cell), table.year_starts) for cell in cells if len(str(cell)) < 12}
+    found = {cell: span for cell, span in spans.items() if span}
+    return found if len(found) == len(cells) else {}
 
 
 @lru_cache(maxsize=1)

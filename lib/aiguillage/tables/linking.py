@@ -1,45 +1,47 @@
 """Links a question to the one view that best accounts for its words: its fields, values, period and figures."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from aiguillage.language.courtesies import PLEASES
 from aiguillage.language.numerals import find_numbers
-from aiguillage.language.periods import BEFORE_A_PERIOD, Period, find_periods
+from aiguillage.language.periods import BEFORE_A_PERIOD, Period, PeriodMention, financial_year, find_periods
+from aiguillage.language.terms import stem
 from aiguillage.language.text import Language, both_ends, fold
 from aiguillage.tables.conditions import one_of
-from aiguillage.tables.database import literal
 from aiguillage.tables.durations import DURATION_IN_TEXT, read_duration
 from aiguillage.tables.joins import Field, View
-from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, words_in
-from aiguillage.tables.table import Cell, Column, Table, name_words
+from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, ticks_of, words_in
+from aiguillage.tables.spellings import key_words
+from aiguillage.tables.table import Cell, Column, Part, Table, name_words
 from aiguillage.tables.wording import (
     EITHER_WAY,
     HOW_MUCH,
     LISTING,
     MEANS,
-    NEGATIONS,
     OPERATIONS,
-    OTHERS,
     SUMS,
-    brings_a_yardstick,
     ranks,
 )
 
 if TYPE_CHECKING:
     from aiguillage.models.embedder import Embedder
 
+# A model takes "stp" for a name.
+_PLEASE = re.compile(rf" (?:{'|'.join(PLEASES)})\b")
 _JOINED = 0.9
 _MOST_FILTERS = 8
 _MOST_MEANT = 3
-_LONG_CONDITION = 120
-_NEGATION_REACH = 3
 # From these strengths, a cell is surely meant.
 _SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
+SHORTLIST = 8
+"""So many tables are put to the model."""
 NAMED = 0.64
 """From this strength, a word names a column by its spelling."""
 
@@ -59,13 +61,6 @@ class Filter(NamedTuple):
     @property
     def sql(self) -> str:
         return one_of(self.field.name, self.values)
-
-    @property
-    def short(self) -> str:
-        """As the model reads and writes it."""
-        if len(self.values) <= 2 and len(self.sql) < _LONG_CONDITION:
-            return self.sql
-        return f"{self.field.name} LIKE {literal(f'%{self.words}%')}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +96,7 @@ class Link:
             self._filter(field, mention)
             for field in self.fields
             for mention in self.mentions[field.table].values
-            if mention.column == field.column and not self._is_spoken_for(mention)
+            if mention.column == field.column and not (field.periods or self._is_spoken_for(mention))
         ]
         found = [one for one in found if not any(_gives_way(one, other) for other in found)]
         found = [one for one in found if not any(self._is_by_chance(one, other) for other in found)]
@@ -117,36 +112,116 @@ class Link:
     @cached_property
     def dated_by(self) -> Field | None:
         """The field that a period applies to: the one that the question names, else the table's first of dates."""
-        timed = [field for field in self.view.fields.values() if field.is_date or field.column.role == "year"]
+        timed = [field for field in self.view.fields.values() if field.is_timed]
         named = {field: self._named_apart(field) for field in timed}
         own = [field for field in timed if named[field] or not field.join or field.is_date]
+        own = [field for field in own if named[field] or not field.is_hidden] or own
         return min(own, key=lambda it: (-named[it], it.join is not None, not it.is_date), default=None)
 
     @cached_property
     def periods(self) -> list[Period]:
-        """Those that limit the rows. One that is part of a name, as in "Budget 2026", does not."""
-        mentions = find_periods(self.asking.text, year=self.year or self._usual_year)
-        by_year = self.dated_by is None
+        """Those that limit the rows."""
+        return list(dict.fromkeys(period for period in self._periods.values() if period))
+
+    @property
+    def typed_periods(self) -> list[str]:
+        return [typed for typed, period in self._periods.items() if period]
+
+    @property
+    def is_of_its_period(self) -> bool:
+        """Whether the question's one period is the whole table's, as a year in the file's name is."""
+        return bool(self._periods) and not self.periods
+
+    @cached_property
+    def _periods(self) -> dict[str, Period | None]:
+        """By its words, each period of the question, or None for the table's own. "Budget 2026" is a name."""
+        text, table, by_year = self.asking.text, self.view.table, self.dated_by is None
         named = (it for it in self.fields if by_year or self._named_apart(it) >= NAMED)
         in_names = {word for it in named for word in name_words(it.column.name)}
-        in_names |= set(name_words(self.view.table.name)) if by_year else set()
         in_cells = [self.asking.typed(one.at) for one in self.filters if one.required]
-        typed = {each: self.asking.text[each.start : each.end] for each in mentions}
-        free = (each for each in mentions if not any(typed[each] in cell for cell in in_cells))
-        return list(dict.fromkeys(each.period for each in free if not self._is_in(each.period, in_names)))
+        found = {text[each.start : each.end]: each.period for each in self._find_periods(text)}
+        free = {typed: it for typed, it in found.items() if it.iso not in in_names}
+        free = {typed: it for typed, it in free.items() if not any(typed in cell for cell in in_cells)}
+        own = set(name_words(_titles(table, table.parts))) if by_year else set()
+        return {typed: None if it.iso in own else self._as_filed(typed, it) for typed, it in free.items()}
+
+    def period_in(self, text: str) -> Period | None:
+        """Reads a period as a query gives it, with the year that the question gives it."""
+        said = [period for typed, period in self._periods.items() if fold(text.strip("%")) == fold(typed)]
+        found = said or [self._as_filed(text, each.period) for each in self._find_periods(f"in {text.strip('%')}")]
+        return found[0] if found else None
+
+    def _find_periods(self, text: str) -> list[PeriodMention]:
+        return find_periods(text, year=self.year or self._usual_year, year_starts=self.view.table.year_starts)
+
+    def _as_filed(self, typed: str, period: Period) -> Period | None:
+        """A financial year is the file that bears its name, whatever the days on which its rows begin and end."""
+        table, field = self.view.table, self.dated_by
+        if not (re.fullmatch(r"[\d/-]+", typed) and (year := financial_year(typed, table.year_starts))):
+            return period
+        parts = tuple(it for it in table.parts if financial_year(_titles(table, [it]), table.year_starts) == year)
+        if field and field.periods:
+            return year
+        if parts == table.parts:
+            return None
+        span = _span(replace(table, parts=parts), field.column) if parts and field and not field.join else None
+        return Period(*span) if span else period
+
+    @property
+    def question(self) -> str:
+        """The question less a period that code applies alone. A model spends many tokens on one, and misreads it.
+
+        It keeps a bare year, which may be a figure, and a day, which may fall between two columns.
+        """
+        dates = [it for it in self.fields if it.is_date and not (it.join or it.is_hidden)]
+        only = self.periods[0] if len(self.periods) == 1 and self.dated_by else None
+        is_open = only is None or all(map(str.isdigit, self.typed_periods)) or (len(dates) > 1 and only.is_a_day)
+        return _PLEASE.sub("", self.asking.text if is_open and not self.is_of_its_period else self.undated_text)
 
     @property
     def undated_text(self) -> str:
-        """The question less its one period, which code applies. Shown it, a model wants to filter on it again."""
         text = self.asking.text
-        for each in reversed(find_periods(text)) if len(self.periods) == 1 else ():
+        for each in reversed(find_periods(text)):
             text = BEFORE_A_PERIOD.sub("", text[: each.start]) + text[each.end :]
         return " ".join(text.split())
 
+    @cached_property
+    def named_cells(self) -> list[Filter]:
+        """The cells that the question surely names by their spelling, each in the column that it fills best."""
+        shown = (it for it in self.filters if not (it.field.is_hidden or ticks_of(it.field.table, it.field.column)))
+        sure = [one for one in shown if one.required and one.spelled and not one.field.column.codes]
+        # A model filters on whatever it is told, and any common word is in some cell.
+        sure = [one for one in sure if len(one.at) > 1 or not one.words.islower() or _is_the_cell(one)]
+        best: list[Filter] = []
+        for one in sorted(sure, key=lambda it: (-len(it.at), min(len(str(cell)) for cell in it.values))):
+            best += [] if any(one.at & other.at for other in best) else [one]
+        return best
+
+    def positions_of(self, text: str) -> set[int]:
+        """Gives the words of the question that a query's text repeats, if it is mostly made of them."""
+        language, words = self.asking.language, self.asking.words
+        own = words_in(text.replace("%", " "))
+        wanted = {stem(it.plain, language) for it in [it for it in own if not self.asking.is_small(it)] or own}
+        found = {at: term for at, word in enumerate(words) if (term := stem(word.plain, language)) in wanted}
+        return set(found) if 2 * len(set(found.values())) >= len(wanted) else set()
+
+    def positions_for(self, field: Field, cells: Collection[Cell]) -> set[int]:
+        """Gives the words of the question that name or mean one of these cells."""
+        mentions = self.mentions[field.table].values if field.table in self.mentions else []
+        fitting = (it for it in mentions if it.column == field.column and not set(it.values).isdisjoint(cells))
+        return {at for mention in fitting for at in mention.at}
+
     @property
     def has_rows_in_period(self) -> bool:
-        span = _span(self.dated_by.table, self.dated_by.column) if self.dated_by else None
-        return bool(span and self.periods) and all(span and period.overlaps(*span) for period in self.periods)
+        span = self._span
+        within = bool(span and self.periods) and all(span and period.overlaps(*span) for period in self.periods)
+        return within or self.is_of_its_period
+
+    @property
+    def _span(self) -> tuple[date, date] | None:
+        if self.dated_by and (years := self.dated_by.periods.values()):
+            return min(it.first or date.max for it in years), max(it.last or date.min for it in years)
+        return _span(self.dated_by.table, self.dated_by.column) if self.dated_by else None
 
     @cached_property
     def figures(self) -> list[Decimal]:
@@ -170,11 +245,6 @@ class Link:
         idle = {at for at, word in self.asking.content.items() if word.plain[0].isdigit() or word.plain in OPERATIONS}
         return {at: best.get(at, 0.0) for at in self.asking.content if at not in idle or best.get(at, 0) >= NAMED}
 
-    def affinity(self, one: Filter) -> float:
-        """How closely the words around a value name its field: "destination city Ashley"."""
-        named = [self.fields[field] for field in (one.field, *(join.by for join in one.field.joins))]
-        return round(sum(alike / (1 + abs(min(one.at) - at)) for words in named for at, alike in words.items()), 2)
-
     def says(self, any_of: frozenset[str]) -> bool:
         """Whether the question has one of these words, other than as part of a name, a cell or a period."""
         return not any_of.isdisjoint(self._own_words)
@@ -183,12 +253,6 @@ class Link:
     def ranks(self) -> bool:
         """Whether it asks for the most, the least, the first or the last of something."""
         return ranks(" ".join(self._own_words))
-
-    @property
-    def compares(self) -> bool:
-        """Whether a row that it names is a yardstick for others, and no filter: "more than Halbrook"."""
-        starts = (min(one.at) for one in self.filters if one.required and one.spelled)
-        return any(brings_a_yardstick(" ".join(self._own_words[:start])) for start in starts)
 
     @cached_property
     def _own_words(self) -> list[str]:
@@ -217,15 +281,15 @@ class Link:
     @cached_property
     def counted(self) -> Field | None:
         """The one measure that the word after "how many" names: "how many kilos of butter"."""
-        words = [word.plain for word in self.asking.words]
-        asked = next((at for at, word in enumerate(words) if word in HOW_MUCH), len(words))
-        after = next((at for at in range(asked + 1, len(words)) if words[at] not in ("de", "d")), -1)
-        named = [it for it in self.measures if not it.join and self.fields[it].get(after, 0) >= NAMED]
+        named = [it for it in self.measures if not it.join and self.fields[it].get(self.counted_word, 0) >= NAMED]
         return named[0] if len(named) == 1 else None
 
-    def follows_a_negation(self, one: Filter) -> bool:
-        before = self._own_words[max(min(one.at) - _NEGATION_REACH, 0) : min(one.at)]
-        return not (NEGATIONS - OTHERS).isdisjoint(takewhile(lambda word: word != "_", reversed(before)))
+    @cached_property
+    def counted_word(self) -> int:
+        """The position of the word after "how many", or -1."""
+        words = [word.plain for word in self.asking.words]
+        asked = next((at for at, word in enumerate(words) if word in HOW_MUCH), len(words))
+        return next((at for at in range(asked + 1, len(words)) if words[at] not in ("de", "d")), -1)
 
     @property
     def coverage(self) -> float:
@@ -233,7 +297,7 @@ class Link:
 
     @cached_property
     def fit(self) -> float:
-        timed = 0.0 if not self.periods else 1.0 if self.has_rows_in_period else 0.5 if self.dated_by else -0.5
+        timed = 1.0 if self.has_rows_in_period else -0.5 if self.periods else 0.0
         return sum(self.strengths.values()) + timed
 
     def _filter(self, field: Field, mention: ValueMention) -> Filter:
@@ -254,7 +318,7 @@ class Link:
 
     def _is_sure(self, mention: ValueMention) -> bool:
         if mention.spelled:
-            return mention.whole or mention.is_name or len(mention.at) > 1 or mention.strength >= _SPELLED
+            return mention.whole or mention.is_name or mention.strength >= (0.5 if len(mention.at) > 1 else _SPELLED)
         # "Ford Transit" is near to "fuel", and is not what it means.
         is_a_name = any(word.is_name for word in words_in(str(mention.values[0])))
         rival = max(self.names.get(at, 0) for at in mention.at)
@@ -285,23 +349,19 @@ class Link:
     @property
     def _usual_year(self) -> int | None:
         """In a table that ends before this year, "March" is in its last."""
-        span = _span(self.dated_by.table, self.dated_by.column) if self.dated_by else None
+        span = self._span
         return span[1].year if span and span[1].year < date.today().year else None
 
-    @staticmethod
-    def _is_in(period: Period, name_parts: set[str]) -> bool:
-        return len(period.iso) == 4 and period.iso in name_parts
 
-
-def link(
+def links(
     question: str,
     language: Language,
     views: Mapping[str, View],
     embedder: "Embedder | None",
     among: list[View] | None = None,
     year: int | None = None,
-) -> Link | None:
-    """Of views that fit equally, the last."""
+) -> list[Link]:
+    """Links the question to each view. The one that fits best comes first; of those that fit equally, the last."""
     text = both_ends(question)
     spans = [range(each.start, each.end) for each in find_periods(text)]
     taken = frozenset(at for at, word in enumerate(words_in(text)) if any(word.start in span for span in spans))
@@ -309,23 +369,32 @@ def link(
     among = list(views.values()) if among is None else among
     tables = dict.fromkeys(table for view in among for table in view.tables)
     mentions = {table: mentions_in(asking, table) for table in tables}
-    links = [Link(asking, view, mentions, views, year) for view in among if view.table.size]
-    best = max(reversed(links), key=lambda one: round(one.fit, 2), default=None)
-    if best and best.unread and not best.measures:
-        # A word that no list accounts for is likely what the rows of a table that refers to it are: "invoices".
-        wider = (one for one in links if one is not best and best.view.table in one.view.tables)
-        best = next((one for one in wider if one.fit >= 0.8 * best.fit), best)
-    if best and best.periods and best.dated_by is None:  # months may be written as words in a column of text
-        untimed = replace(asking, taken=frozenset())
-        other = replace(best, asking=untimed, mentions={it: mentions_in(untimed, it) for it in best.view.tables})
-        return other if len(other.periods) < len(best.periods) else best
-    return best
+    found = [Link(asking, view, mentions, views, year) for view in reversed(among) if view.table.size]
+    found.sort(key=lambda one: -round(one.fit, 2))
+    return [_with_months_as_words(one) if at < SHORTLIST else one for at, one in enumerate(found)]
+
+
+def _with_months_as_words(link: Link) -> Link:
+    """A table with no dates may have the question's period in a column of text."""
+    if not link.periods or link.dated_by:
+        return link
+    untimed = replace(link.asking, taken=frozenset())
+    other = replace(link, asking=untimed, mentions={it: mentions_in(untimed, it) for it in link.view.tables})
+    return other if len(other.periods) < len(link.periods) else link
+
+
+def _titles(table: Table, parts: Collection[Part]) -> str:
+    return " ".join([*(f"{part.file} {part.title}" for part in parts), table.about * (len(table.parts) == 1)])
 
 
 def _is_one_row(one: Filter) -> bool:
     table, column = one.field.table, one.field.column
     is_key = not one.field.join and table.variety[column.name] > 0.9 * table.size
     return is_key and one.required and one.spelled and len(one.values) == 1
+
+
+def _is_the_cell(one: Filter) -> bool:
+    return any(key_words(str(value)) == key_words(one.words) for value in one.values)
 
 
 def _is_verbatim(one: Filter) -> bool:

@@ -10,6 +10,7 @@ from aiguillage.messages import msg
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables import Column, Table, Tables
 from aiguillage.tables.rows import MOST_OFFERED, Key, RowIndex, row_index
+from aiguillage.tables.spellings import cells_named
 from aiguillage.tables.wording import (
     LINKS,
     QUALIFIERS,
@@ -111,6 +112,9 @@ def _answer(hits: list[_Hit], language: Language) -> Lookup | None:
     if len(rows) > 1:
         by_name = any(key.column == index.name_column for key in keys)
         return _offer([(index, position) for position in sorted(rows)], language) if by_name else None
+    texts = (key for key in keys if key.column.kind == "text")
+    if any(len(cells_named(table, key.column, str(key.value))) > 1 for key in texts):  # it has other spellings
+        return None
     label = ", ".join(str(key.value) for key in keys)
     if len(columns) > 1:
         choices = _either([column.name for column in columns], language)

@@ -15,7 +15,8 @@ from aiguillage.models.embedder import Embedder
 from aiguillage.tables.store import keep_beside
 from aiguillage.tables.table import Cell, Column, Table
 
-_MOST_EMBEDDED = 300
+_MOST_EMBEDDED, _MOST_SEARCHED = 300, 1500
+_TELLING_CHARACTERS = 80
 _ARTICLES = {"fr": "le", "en": "the"}
 _NONSENSE_WORDS = 60
 _NONSENSE_DIRECTIONS = 4
@@ -48,8 +49,8 @@ def names_of(table: Table) -> list[tuple[str, str]]:
     def words(name: str) -> list[str]:
         return re.sub(r"\(.*?\)|[\d_]+|(?<=[a-z])(?=[A-Z])", " ", name).split()
 
-    own = [(word, "") for word in words(table.name) if len(word) > 2]
-    return [*own, *((" ".join(words(name)), name) for name in table.schema)]
+    own = [(word, "") for word in [*words(table.name), *words(table.about)] if len(word) > 2]
+    return [*own, *((it.meaning or " ".join(words(name)), name) for name, it in table.schema.items())]
 
 
 @lru_cache(maxsize=128)
@@ -57,6 +58,21 @@ def table_meanings(table: Table, embedder: Embedder) -> np.ndarray:
     """Of its names, then its worded cells. They are kept beside its stored copy."""
     texts = [name for name, _ in names_of(table)]
     texts += [str(cell) for values in worded_cells(table).values() for cell in values]
+    return _kept_meanings(table, tuple(texts), embedder)
+
+
+def nearest_cells(table: Table, column: Column, text: str, language: Language, embedder: Embedder) -> list[Cell]:
+    """Gives a column's commonest cells, those nearest in meaning to the text first."""
+    counts = table.values(column) if table.has_few_values(column) else {}
+    cells = sorted(counts, key=counts.__getitem__, reverse=True)[:_MOST_SEARCHED]
+    if not cells:
+        return []
+    texts = tuple(dict(column.codes).get(str(cell), str(cell))[:_TELLING_CHARACTERS] for cell in cells)
+    likeness = _kept_meanings(table, texts, embedder) @ meanings_of([text], language, embedder)[0]
+    return [cells[at] for at in np.argsort(-likeness)]
+
+
+def _kept_meanings(table: Table, texts: tuple[str, ...], embedder: Embedder) -> np.ndarray:
     digest = hashlib.sha256(ascii((embedder.name, texts)).encode()).hexdigest()[:16]
     path = table.parts[-1].database.with_suffix(f".{digest}.npy")
     with suppress(OSError, ValueError, EOFError):

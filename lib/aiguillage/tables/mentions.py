@@ -33,7 +33,9 @@ _UNITS = {
     "%": "concentr-percent",
 }
 _TICKS = (("oui", "non"), ("yes", "no"), ("o", "n"), ("y", "n"), ("vrai", "faux"), ("true", "false"))
-_LONG_VALUE = 8
+_LONG_VALUE, _SHORT_NAME = 8, 4
+# Any word may occur somewhere in a column of prose.
+_IN_PROSE = 0.3
 _MOST_MEANT = 5
 _DENYING = re.compile(r"(?:un|non|i[mn])\w{4}(?:.*(?:ed|ee?s?|ble))?$")
 _TYPO_SCORE = 84
@@ -128,9 +130,11 @@ def words_in(text: str) -> list[Word]:
 
 
 def mentions_in(asking: Asking, table: Table) -> Mentions:
-    found = Mentions(_named(asking, table.name))
+    found = Mentions(_named(asking, " ".join([table.about, *table.named_measures])) | _named(asking, table.name))
     for position, column in enumerate(table.schema.values()):
-        found.columns[column.name] = _by_unit(asking, table, column) | _named(asking, f"{column.name} {column.unit}")
+        named = _named(asking, column.meaning) | _named(asking, f"{column.name} {column.unit}")
+        found.columns[column.name] = _by_unit(asking, table, column) | named
+        found.values += _coded(asking, table, column)
         if column.kind == "text" or column.doubt:
             found.values += _spelled(asking, table, column)
             found.values += _ticked(table, column, found.columns[column.name])
@@ -174,12 +178,27 @@ def _by_unit(asking: Asking, table: Table, column: Column) -> dict[int, float]:
     return {at: 0.8 for at, word in asking.content.items() if singular(word.plain) in names and at not in led}
 
 
+def ticks_of(table: Table, column: Column) -> tuple[Cell, ...]:
+    """Gives the yes and the no of a column that has nothing else."""
+    if column.kind != "text" or table.variety[column.name] != 2:
+        return ()
+    cells = {fold(str(cell)): cell for cell in table.values(column)}
+    return next(((cells[yes], cells[no]) for yes, no in _TICKS if cells.keys() == {yes, no}), ())
+
+
 def _ticked(table: Table, column: Column, named: dict[int, float]) -> Iterator[ValueMention]:
     """To name a column of yes and no may be to ask for its yes: "organic suppliers"."""
-    if named and table.variety[column.name] == 2:
-        cells = {fold(str(cell)): cell for cell in table.values(column)}
-        for yes in (yes for yes, no in _TICKS if cells.keys() == {yes, no}):
-            yield ValueMention(column, (cells[yes],), frozenset(named), max(named.values()), True, whole=True)
+    if named and (ticks := ticks_of(table, column)):
+        yield ValueMention(column, ticks[:1], frozenset(named), max(named.values()), True, whole=True)
+
+
+def _coded(asking: Asking, table: Table, column: Column) -> Iterator[ValueMention]:
+    """A code is named by what its owner says that it stands for."""
+    for code, meaning_of_code in column.codes:
+        named = {at: strength for at, strength in _named(asking, meaning_of_code).items() if strength == 1}
+        cells = tuple(cell for cell in table.values(column) if str(cell) == code) if named else ()
+        if cells:
+            yield ValueMention(column, cells, frozenset(named), 0.95, True)
 
 
 @lru_cache(maxsize=32)
@@ -250,8 +269,10 @@ def _spelled(asking: Asking, table: Table, column: Column) -> Iterator[ValueMent
         if not any(at_words < other for other in groups):
             whole = [cell for cell, share in shares.items() if share == 1]
             named = any(asking.words[at].is_name for at in at_words)
-            named = named or (len(shares) == 1 and _has_a_name(str(*shares), [asking.words[at] for at in at_words]))
-            strength = 1.0 if whole else 0.95 if named else 0.5 + 0.4 * max(shares.values())
+            is_prose = all(len(cells.words[cell]) > _LONG_VALUE for cell in shares)
+            said_words = [asking.words[at] for at in at_words]
+            named = named or (len(shares) == 1 and not is_prose and _has_a_name(str(*shares), said_words))
+            strength = 1.0 if whole else 0.95 if named else _IN_PROSE if is_prose else 0.5 + 0.4 * max(shares.values())
             yield ValueMention(column, tuple(whole or shares), at_words, strength, True, bool(whole), named)
 
 
@@ -292,8 +313,7 @@ def _reading(
         return None
     telling = [word for word in words if word not in small]
     found = {word: [at for at in said.get(word, ()) if at in asking.content] for word in telling if len(word) > 2}
-    at = frozenset(position for positions in found.values() for position in positions)
-    matched = sum(map(bool, found.values()))
+    at, matched = _longest_run(asking, telling, found)
     numbered = any(word.isdigit() and word not in said for word in words)
     # "FA26" is no name for FA26-0217, nor "article" for article 12.
     is_a_label = len(telling) == 1 and 2 * len(cells.holders[telling[0]]) > len(cells.words)
@@ -303,6 +323,19 @@ def _reading(
     if len(words) > _LONG_VALUE and matched < 2 and not stands_out:
         return None
     return at, matched / len(telling)
+
+
+def _longest_run(asking: Asking, telling: list[str], found: dict[str, list[int]]) -> tuple[frozenset[int], int]:
+    """Gives the most words of a cell that stand together in the question; and in the cell too, unless it is short."""
+    places = {at: telling.index(word) for word, positions in found.items() for at in positions}
+    runs: list[list[int]] = [[]]
+    for at in asking.content:
+        is_next = at in places and (len(telling) <= _SHORT_NAME or places[at] - 1 in map(places.get, runs[-1][-1:]))
+        if not is_next:
+            runs.append([])
+        runs[-1] += [at] * (at in places)
+    best = max(runs, key=lambda run: (len(run), sum(asking.words[at].is_name for at in run)))
+    return frozenset(best), len({places[at] for at in best})
 
 
 def _numbered(

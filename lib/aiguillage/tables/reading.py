@@ -70,7 +70,7 @@ def _pieces(statement: Statement, label: Labels) -> Iterator[tuple[str, str, lis
     yield from (("grouping", label(key), [key]) for select in _with_sources(tree) for key in keys_of(select))
     yield from (("ranking", text, [it]) for it in _with_sources(tree) if (text := label.ranking(it)))
     yield "filter", "", []
-    if not statement.period and any(it.is_date or it.column.role == "year" for it in statement.view.fields.values()):
+    if not statement.period and any(it.is_timed for it in statement.view.fields.values()):
         yield "period", "", []
     if statement.is_plain:
         yield "grouping", "", []

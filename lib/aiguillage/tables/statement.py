@@ -12,6 +12,7 @@ from aiguillage.errors import TableError, did_you_mean
 from aiguillage.language.periods import Period
 from aiguillage.language.text import shorten
 from aiguillage.tables.catalog import Tables
+from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import literal
 from aiguillage.tables.durations import read_duration
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, views_of
@@ -102,6 +103,8 @@ class Statement:
 
 
 def period_sql(name: str, field: Field, period: Period) -> str:
+    if field.periods:
+        return one_of(name, [cell for cell, span in field.periods.items() if period.holds(span)])
     first, last = (day and (literal(day) if field.is_date else day.year) for day in (period.first, period.last))
     day = f"{name}::DATE" if field.is_date else name
     if first and last:
@@ -131,7 +134,7 @@ def statement_of(
     view = views[tables.get(table).name]
     statement = parse_statement(select, view, list(views.values()), values)
     fields = (field for read in statement.views.values() for field in read.fields.values())
-    timed = [field for field in fields if field.is_date or field.column.role == "year"]
+    timed = [field for field in fields if field.is_timed]
     field = next((field for field in timed if dated_by in (None, field.name)), None)
     try:
         return statement.with_period(Period.from_iso(period) if period else None, field)
@@ -143,7 +146,7 @@ def statement_of(
 
 def parse_statement(text: str, view: View, views: Sequence[View], values: Mapping[str, Any] | None = None) -> Statement:
     """`values` fill its $placeholders, as values and never as SQL."""
-    tree = _one_select(text)
+    tree = one_select(text)
     for identifier in tree.find_all(exp.Identifier):
         identifier.set("this", identifier.name if identifier.quoted else identifier.name.lower())
     own, known = {part.alias for part in tree.find_all(exp.CTE)}, {other.name: other for other in (*views, view)}
@@ -169,13 +172,16 @@ def parse_statement(text: str, view: View, views: Sequence[View], values: Mappin
         value = (values or {})[placeholder.name]
         placeholder.replace(sqlglot.parse_one(literal(value), read=DIALECT))
     _resolve_columns(statement)
+    for query in (it for it in tree.find_all(exp.Select) if it.args.get("group")):
+        if any(key.is_int and not 0 < int(key.name) <= len(query.selects) for key in query.args["group"].expressions):
+            raise TableError("GROUP BY gives the number of a column that the query does not select.")
     for given in [it for it in tree.find_all(exp.Literal) if it.is_string and isinstance(it.parent, exp.Predicate)]:
         if given.parent and statement.is_duration(given.parent) and (hours := read_duration(given.name)) is not None:
             given.replace(exp.Literal.number(hours))
     return statement
 
 
-def _one_select(text: str) -> exp.Query:
+def one_select(text: str) -> exp.Query:
     try:
         trees = [tree for tree in sqlglot.parse(text[:_MOST_CHARACTERS], read=DIALECT) if tree]
     except (sqlglot.errors.SqlglotError, RecursionError) as error:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from aiguillage.language.text import fold, word_set
+from aiguillage.language.text import fold, fold_in_place, word_set
 from aiguillage.tables.table import name_words
 
 Words = tuple[str, ...]
@@ -57,6 +57,7 @@ QUALIFIERS = TAXES | word_set(
 )
 SUMS = word_set("total totale totaux somme sum cumul altogether")
 HOW_MUCH = word_set("combien cb much many")
+WHO = word_set("who whom whose lequel laquelle lesquels lesquelles")
 GROUPING = word_set("par by per each every chaque")
 OTHERS = word_set("autre autres other")
 NEGATIONS = OTHERS | word_set(
@@ -91,11 +92,6 @@ MOST_OF = re.compile(
     r"\ble (?:plus|moins) d[e'’]|\bthe (?:most|least)(?: (?:money|on|in|at|with|from|this|last)\b|\W*$)"
 )
 LISTING = re.compile(r"[,;/+&]|\b(?:et|ou|ni|plus|que?|and|n?or|than|as|vs|versus)\b")
-_YARDSTICK = re.compile(
-    r"\b(?:than|same\b.* as|after|before|above|below|next to|apres|avant"
-    r"|(?:(?<!\bl[ea] )(?<!\bles )(?:plus|moins)|memes?|autant)\b.* que?)"
-    r"(?: (?:the|l[ea]?|_))*$"
-)
 _SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -178,15 +174,15 @@ def asks_to_compute(question: str) -> bool:
     return ranks(text) or bool(_COMPUTING.search(text)) or not (SUMS | MEANS).isdisjoint(re.findall(r"\w+", text))
 
 
-def asks_for_one(question: str) -> bool:
-    """As in "what is the code?", with nothing to compute or to group by."""
+def asks_for_a_total(question: str) -> bool:
     text = fold(question)
-    is_plain = not asks_to_compute(question) and GROUPING.isdisjoint(re.findall(r"\w+", text))
-    return is_plain and bool(re.search(r"\b(?:(?:quoi|quel(?:le)? est) l(?:[ea] |')|what(?: i|')s the )", text))
+    return not SUMS.isdisjoint(re.findall(r"\w+", text)) or bool(re.search(r"\b(?:en tout|in all)\b", text))
 
 
-def brings_a_yardstick(words: str) -> bool:
-    return bool(_YARDSTICK.search(words))
+def ranking_end(question: str) -> int:
+    """Gives where its first superlative ends."""
+    found = _RANKING.search(fold_in_place(question))
+    return found.end() if found else 0
 
 
 def ranks(question: str) -> bool:

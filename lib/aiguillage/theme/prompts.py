@@ -40,15 +40,18 @@ PROMPTS = {
     "answer_check": PromptSpec("Asks whether a text gives an answer: Yes or No.", ("passages", "question", "answer")),
     "follow_up": PromptSpec(msg("Asks for a follow-up in full."), ("earlier", "question"), ("answer", "language")),
     "document_answer": PromptSpec(msg("Asks for an answer from passages."), ("passages", "question"), ("language",)),
-    "table_header": PromptSpec(msg("Opens the writing of a query on a table.")),
-    "table_examples": PromptSpec(msg("Worked examples after table_header, written like those of examples.")),
-    "table_question": PromptSpec(msg("Asks for the query."), ("table", "conditions", "question")),
+    "table_choice": PromptSpec(msg("Asks which table holds the answer."), ("tables", "question"), ("hints",)),
+    "query_header": PromptSpec(msg("Opens the writing of a query on a table.")),
+    "query_examples": PromptSpec(msg("Worked examples after query_header, written like those of examples.")),
+    "query_question": PromptSpec(msg("Asks for the query."), ("table", "question"), ("hints",)),
+    "row_check": PromptSpec(msg("Asks whether a table's rows are what is counted: Yes or No."), ("table", "words")),
+    "cell_choice": PromptSpec(msg("Asks which cell a word stands for."), ("cells", "words"), ("column", "question")),
     "document_summary": PromptSpec(msg("Opens the summary of one part of a document.")),
     "document_changes": PromptSpec(msg("Opens the wording of what changed between two documents.")),
     "route_choice": PromptSpec(msg("Asks which plan fits, when router.model_choice is on."), ("plans", "question")),
     "rag_summary": PromptSpec(msg("When not empty, rag_search summarises with it."), ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "table_examples")
+_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "query_examples")
 _OTHER_ENDINGS = (".md", "")
 _MISSPELT = 0.85
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)

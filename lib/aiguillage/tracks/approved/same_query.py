@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from aiguillage.answering.gather import gather_tables, table_embedder
-from aiguillage.answering.saved_queries import saved_statement
 from aiguillage.errors import TableError
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.words import singular
@@ -16,13 +14,15 @@ from aiguillage.tables.wording import SUMS
 from aiguillage.theme.approved import ApprovedQuery
 from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.same_question import Asked, Leeway, likeness
+from aiguillage.tracks.tables.linked import best_link, table_embedder
+from aiguillage.tracks.tables.saved_queries import saved_statement
 
 
 def asks_for(toolbox: Toolbox, entry: ApprovedQuery, old: Asked, new: Asked) -> bool:
     """But for their periods, which the caller compares."""
     if old.figures != new.figures or old.form.turns != new.form.turns:  # linking takes far longer
         return False
-    before, now = (gather_tables(toolbox, one.text, one.language) for one in (old, new))
+    before, now = (best_link(toolbox, one.text, one.language) for one in (old, new))
     if not (before and now and before.view == now.view and _name_the_same_cells(before, now)):
         return False
     totals = " ".join(SUMS) if re.search(r"(?i)\b(sum|count)\(", entry.select) else ""

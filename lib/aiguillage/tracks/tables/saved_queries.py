@@ -5,7 +5,6 @@ from contextlib import suppress
 import sqlglot
 from sqlglot import exp
 
-from aiguillage.answering.gather import gather_tables
 from aiguillage.errors import TableError
 from aiguillage.language.periods import Period
 from aiguillage.language.terms import terms_of
@@ -18,6 +17,7 @@ from aiguillage.theme.approved import ApprovedQuery, approved_in
 from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.read_as import slots_of
+from aiguillage.tracks.tables.linked import best_link
 
 _SHARED_TERMS = 0.25
 
@@ -31,7 +31,7 @@ def saved_statement(toolbox: Toolbox, select: str, question: str, table: str = "
     views = views_of(tuple(tables.all()))
     written = parse_statement(select, views[_table_of(tables, select, table)], list(views.values()))
     language = detect_language(question, toolbox.config.language)
-    link = gather_tables(toolbox, question, language, written.view.table.name)
+    link = best_link(toolbox, question, language, written.view.table.name)
     if link is None:
         return written
     for name in written.tree.find_all(exp.Table):
@@ -39,7 +39,7 @@ def saved_statement(toolbox: Toolbox, select: str, question: str, table: str = "
             name.set("this", exp.to_identifier(link.view.name))
     statement = parse_statement(written.text, link.view, list(views.values()))
     tested = (statement.field(it) for where in statement.tree.find_all(exp.Where) for it in where.find_all(exp.Column))
-    has_its_own = any(field and (field.is_date or field.column.role == "year") for field in tested)
+    has_its_own = any(field and (field.is_timed) for field in tested)
     meant = slots_of(reading).get("period") if len(link.periods) > 1 else None
     periods = [Period.from_iso(str(meant))] if meant else link.periods
     return statement if has_its_own or len(periods) != 1 else statement.with_period(periods[0], link.dated_by)

@@ -15,17 +15,17 @@ if TYPE_CHECKING:
 
 # A logistic regression on questions for the tables against others; benchmarks/table_choice.py fits it.
 WEIGHTS = {
-    "bias": 0.5,
-    "coverage": 4.8,
-    "unread": -4.9,
-    "computes": 2.7,
-    "dated": 3.6,
-    "names_a_cell": 1.2,
-    "names_a_measure": 0.4,
-    "unknown_name": -0.3,
-    "figures": -0.3,
-    "documents": -1.6,
-    "best_passage": -3.2,
+    "bias": -1.8,
+    "coverage": 5.6,
+    "unread": -4.2,
+    "computes": 3.4,
+    "dated": 4.2,
+    "names_a_cell": 2.9,
+    "names_a_measure": 1.2,
+    "unknown_name": -0.1,
+    "figures": -1.4,
+    "documents": -1.5,
+    "best_passage": -2.5,
 }
 LIKELY, POSSIBLE = 0.5, 0.2
 
@@ -55,13 +55,10 @@ def table_score(link: "Link", evidence: Evidence) -> float:
 
 
 def to_tables(link: "Link", score: float) -> Route:
-    from aiguillage.tables.faithful import faithful
-    from aiguillage.tables.filled_form import without_the_model
-    from aiguillage.tables.statement import parse_statement
+    from aiguillage.tracks.tables.whole import without_the_model
 
     table = link.view.table.name
-    if whole := without_the_model(link):
-        statement = faithful(parse_statement(whole, link.view, []), link)
+    if statement := without_the_model(link):
         return to_statement(statement, msg("The table '{table}' accounts for every word of the question.", table=table))
     reason = msg(
         "The table '{table}' accounts for {coverage} of the question's words.",

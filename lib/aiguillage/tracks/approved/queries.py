@@ -4,8 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from aiguillage.answering.gather import gather_tables
-from aiguillage.answering.table_choice import to_statement, to_tables
 from aiguillage.errors import TableError
 from aiguillage.plans.model import QUERY
 from aiguillage.runs.events import Route
@@ -13,6 +11,8 @@ from aiguillage.theme.approved import ApprovedQuery
 from aiguillage.tools.toolbox import Toolbox
 from aiguillage.tracks.approved.answer import naming
 from aiguillage.tracks.question import Question
+from aiguillage.tracks.tables.linked import best_link
+from aiguillage.tracks.tables.routes import to_statement, to_tables
 
 if TYPE_CHECKING:
     from aiguillage.tracks.approved.same_question import Asked
@@ -23,17 +23,17 @@ class ApprovedQueries:
     toolbox: Toolbox
 
     def read(self, question: Question) -> Route | None:
-        link = gather_tables(self.toolbox, question.text, question.language)
+        link = best_link(self.toolbox, question.text, question.language)
         in_full = question.text if question.follows else None
         return to_tables(link, 1.0).model_copy(update={"query": in_full}) if link else None
 
     def asks_for(self, entry: ApprovedQuery, old: "Asked", new: "Asked") -> bool:
-        from aiguillage.answering.same_query import asks_for
+        from aiguillage.tracks.approved.same_query import asks_for
 
         return asks_for(self.toolbox, entry, old, new)
 
     def follows_its_period(self, entry: ApprovedQuery) -> bool:
-        from aiguillage.answering.saved_queries import saved_statement
+        from aiguillage.tracks.tables.saved_queries import saved_statement
 
         with suppress(TableError):
             if entry.select:
@@ -41,13 +41,13 @@ class ApprovedQueries:
         return not entry.select
 
     def route(self, entry: ApprovedQuery, question: Question, reason: str) -> Route | None:
-        from aiguillage.answering.saved_queries import saved_statement
+        from aiguillage.tracks.tables.saved_queries import saved_statement
 
         with suppress(TableError):  # the review queue tells of a query that no longer runs
             if entry.select:
                 statement = saved_statement(self.toolbox, entry.select, question.text, entry.table, entry.read_as)
                 return to_statement(statement, reason).model_copy(update={"slots": naming(entry)})
-            if link := gather_tables(self.toolbox, question.text, question.language, entry.table):
+            if link := best_link(self.toolbox, question.text, question.language, entry.table):
                 table = link.view.table.name
                 return Route(kind="tool", stage=QUERY, reason=reason, slots={"table": table}, tables=[table])
         return None
