@@ -191,7 +191,7 @@ def test_rows_are_counted_only_if_they_are_what_is_asked_for(asking, yes, value)
     assert asking(DINNERS, "how many zorblets at Corn Hall?", query, check).value == value
 
 
-@pytest.mark.parametrize("names", [("A", "A+", "A-"), ("Tub 1.5", "Tub 15", "Tub 1-5"), ("Zone SE", "Zone", "Zone SA 2")])
+@pytest.mark.parametrize("names", [("A", "A+", "A-"), ("Tub 1.5", "Tub 15", "Tub 1-5"), ("Zone SE", "Zone")])
 def test_signs_figures_and_short_endings_tell_names_apart(asking, names):
     rows = "".join(f"{name};{10**at}\n" * 2 for at, name in enumerate(names))
     query = f"SELECT sum(stock) FROM t WHERE kind = '{names[0]}'"

@@ -142,7 +142,7 @@ def _has_table(theme: Theme, scope: Scope, name: str) -> bool:
 
 def kept_within(router: Router, scope: Scope, route: Route, link: "Link | None") -> Route:
     """Gives the route if it reads the scope, or else one that does: the agent would answer from its own head."""
-    from aiguillage.answering.table_choice import LIKELY, to_tables
+    from aiguillage.tracks.tables.routes import LIKELY, to_tables
 
     is_for_a_tool = route.leads and (link or not scope.chosen)
     has_steps = route.kind != "react" and route.plan and keeps_within(router, scope, route)
