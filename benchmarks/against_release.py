@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,7 +22,7 @@ from aiguillage.lab.case_files import read_cases
 from aiguillage.runs.context import RunContext
 from aiguillage.tracks.documents.reader import Reader
 
-COLD, WARM, SAMPLED = 2, 6, 3
+COLD, WARM, SAMPLED = 2, 4, 3
 # A process that stays up, as the app does.
 SERVING = """
 import sys
@@ -75,7 +76,8 @@ class Checkout:
             f"{self.name}: {seconds:.1f} s; calls (tokens, reading, writing) {parts}; {run['answer'][:60]!r}",
             flush=True,
         )
-        return {"seconds": seconds, "tokens a second": calls[0]["prompt_tokens"] / calls[0]["prompt_seconds"]}
+        read = {"tokens a second": each["prompt_tokens"] / each["prompt_seconds"] for each in calls[:1]}
+        return {"seconds": seconds, **read}
 
 
 def compare(label: str, pairs: list[list[dict[str, float]]], measure: str) -> None:
@@ -101,6 +103,7 @@ if __name__ == "__main__":
     release, model = Path(sys.argv[1]).absolute(), sys.argv[2]
     cases = read_cases(OFFICES / "syndic" / "cases.yaml")
     questions = iter([case.question for case in cases if case.category == "document"])
+    on_tables = iter([case.question for case in cases if case.category == "table"])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as homes:
         os.environ |= {"AIGUILLAGE_MODEL": model, "AIGUILLAGE_ENGINE": "builtin", "AIGUILLAGE_HOME": f"{homes}/today"}
         both = [
@@ -110,17 +113,12 @@ if __name__ == "__main__":
             Checkout(Path(__file__).parents[1], Path(sys.executable), Path(homes, "today")),
         ]
         try:
-            pairs = [
-                [checkout.cold(question) for checkout in both]
-                for _, question in zip(range(COLD), questions, strict=False)
-            ]
+            pairs = [[checkout.cold(question) for checkout in both] for question in islice(questions, COLD)]
             compare("A first answer", pairs, "seconds")
             compare("Reading its prompt", pairs, "tokens a second")
-            pairs = [
-                [checkout.warm(question) for checkout in both]
-                for _, question in zip(range(WARM + 1), questions, strict=False)
-            ]
-            compare("A warm answer", pairs[1:], "seconds")
+            for source, asked in (("documents", questions), ("tables", on_tables)):
+                pairs = [[checkout.warm(question) for checkout in both] for question in islice(asked, WARM + 1)]
+                compare(f"A warm answer from the {source}", pairs[1:], "seconds")
             time_samples(both[1].theme, model, [next(questions) for _ in range(SAMPLED)])
         finally:
             for checkout in both:

@@ -23,8 +23,7 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
         yield from _table_set(name, data, work, part)
         return
     if name not in PUBLIC:
-        if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():
-            shutil.copytree(data / "themes" / name, theme)
+        theme = _office(name, data, work)
         yield from ((theme, case) for case in read_cases(theme / "cases.yaml"))
         return
     rows = _shuffled(data / name / ("fr.jsonl" if name == "nomiracl" else "questions.jsonl"))
@@ -40,6 +39,16 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
                 work / name / str(row["line"]), {f"p{n}": text for n, text in enumerate(row["passages"])}
             )
         yield theme, Case(id=f"{name}:{row['line']}", category=name, question=row["question"], **expected)
+
+
+def _office(name: str, data: Path, work: Path) -> Path:
+    """`registre+notes` is a copy of `registre` with the table notes of benchmarks/notes/."""
+    office, _, with_notes = name.partition("+")
+    if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():
+        shutil.copytree(OFFICES / office if (OFFICES / office).exists() else data / "themes" / office, theme)
+        if with_notes:
+            shutil.copyfile(OFFICES.with_name("notes") / f"{office}.yaml", theme / "tables.yaml")
+    return theme
 
 
 def _shuffled(path: Path) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
@@ -60,6 +61,15 @@ def outcome(case: Case, run: Run) -> str:
     return "abstained" if run.stop != "answered" or abstains(case.question, response) else "wrong"
 
 
+def is_right_after_a_pick(case: Case, run: Run) -> bool:
+    taken = (
+        run.model_copy(update={"stop": "answered", "answer": it.answer, "value": it.value, "sources": it.sources})
+        for it in run.choices
+    )
+    is_scored = case.category not in TABLE_SETS and outcome(case, run) != "right"
+    return is_scored and any(outcome(case, each) == "right" for each in taken)
+
+
 def same_values(case: Case, run: Run) -> bool:
     """The result holds each reference value, and each of its rows holds one. Its reading and its notes do not count."""
 
@@ -107,15 +117,18 @@ def judged(name: str, options: argparse.Namespace) -> Iterator[tuple[Case, Run]]
 
 def report(name: str, options: argparse.Namespace) -> None:
     groups: dict[str, list[tuple[str, Run]]] = {}
+    picked: Counter[str] = Counter()
     for case, run in judged(name, options):
         for group in dict.fromkeys([name, case.category]):
+            picked[group] += is_right_after_a_pick(case, run)
             groups.setdefault(group, []).append((outcome(case, run), run))
     for group, rows in groups.items():
         counts = ", ".join(f"{sum(got == kind for got, _ in rows)} {kind}" for kind in ("right", "abstained", "wrong"))
         full = mean(sum(call.purpose != "answer_check" for call in run.of_type(ModelCalled)) for _, run in rows)
         print(
-            f"{group} ({len(rows)}): {counts}; {full:.2f} full calls, {mean(r.cost.model_calls for _, r in rows):.2f} "
-            f"with the checks; {mean(run.cost.model_seconds for _, run in rows):.0f} model seconds"
+            f"{group} ({len(rows)}): {counts}; {picked[group]} more right after a pick; {full:.2f} full calls, "
+            f"{mean(run.cost.model_calls for _, run in rows):.2f} with the checks; "
+            f"{mean(run.cost.model_seconds for _, run in rows):.1f} model seconds"
         )
 
 
