@@ -76,8 +76,8 @@ class Checkout:
             f"{self.name}: {seconds:.1f} s; calls (tokens, reading, writing) {parts}; {run['answer'][:60]!r}",
             flush=True,
         )
-        read = {"tokens a second": each["prompt_tokens"] / each["prompt_seconds"] for each in calls[:1]}
-        return {"seconds": seconds, **read}
+        speed = calls[0]["prompt_tokens"] / calls[0]["prompt_seconds"] if calls else 0
+        return {"seconds": seconds, "tokens a second": speed}
 
 
 def compare(label: str, pairs: list[list[dict[str, float]]], measure: str) -> None:
