@@ -8,6 +8,7 @@ from aiguillage.ui.documents.files import file_panel, file_table, index_buttons,
 from aiguillage.ui.documents.indexing import JOB, last_ingest
 from aiguillage.ui.documents.linking import link_folders
 from aiguillage.ui.documents.search import search
+from aiguillage.ui.documents.series import series, series_hint
 from aiguillage.ui.documents.tables import tables
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.jobs import is_running
@@ -34,6 +35,8 @@ def documents(bench: Bench) -> None:
         no_documents()
         return
     index_buttons(bench, files, is_running(bench.theme, JOB))
+    with st.container(), reported():
+        series_hint(bench, files)
     listing, panel = st.columns([6, 5], gap="medium")
     with listing:
         listed = file_table(files)
@@ -49,5 +52,7 @@ def removed(bench: Bench) -> None:
 purpose = t("What the assistant answers from.")
 with open_page("documents", purpose) as bench:
     bring_files(bench)
-    views = {"files": t("Documents"), "tables": t("Tables"), "search": t("Try a search"), "removed": t("Removed files")}
-    {"files": documents, "search": search, "tables": tables, "removed": removed}[sections(views)](bench)
+    views = {"files": t("Documents"), "tables": t("Tables"), "series": t("Series")}
+    views |= {"search": t("Try a search"), "removed": t("Removed files")}
+    panels = {"files": documents, "tables": tables, "series": series, "search": search, "removed": removed}
+    panels[sections(views)](bench)

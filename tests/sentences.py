@@ -13,7 +13,7 @@ from aiguillage.system.catalogues import LIBRARY, catalogue
 ROOT = bundled_dir()
 PACKAGE = ROOT / "lib" / "aiguillage"
 _AN_ERROR = re.compile(
-    r"(?<!Attribute)(Error|Refused|Unavailable|Conflict|CannotLearn|Damaged|MissingValue)$|^error$",
+    r"(?<!Attribute)(Error|Refused|Unavailable|Conflict|CannotLearn|Damaged|Incomplete|MissingValue)$|^error$",
 )
 
 

@@ -14,6 +14,7 @@ from aiguillage.answering.assembly import Assembly, Parts
 from aiguillage.answering.history import History, recalled, turns_of
 from aiguillage.answering.limiting import Within, chosen_scope, with_files_named
 from aiguillage.answering.pipeline import choose_route, execute, execute_call
+from aiguillage.documents.series.in_step import keep_in_step
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
 from aiguillage.language.text import as_json, detect_language, well_formed
 from aiguillage.models.transcript import REMEMBERED_TURNS
@@ -57,6 +58,8 @@ if TYPE_CHECKING:
 
     from aiguillage.documents.base import KnowledgeBase
     from aiguillage.documents.ingestion import IngestReport, OnProgress
+    from aiguillage.documents.series.editing import Files
+    from aiguillage.documents.series.report import SeriesReport
     from aiguillage.learning.approval import Lesson
     from aiguillage.learning.vocabulary import Where
 
@@ -270,6 +273,7 @@ class ChatEngine:
     ) -> Run:
         """One call through the gate, recorded as a run. Its result is the run's `data`."""
         context = replace(self._context(f"{tool.name}({as_json(arguments)})", None), within=EVERYTHING)
+        keep_in_step(self.theme)
         execute_call(self._open(context, None, on_event, asker=asker), tool, arguments)
         phoenix.notify(self.store)
         return Run.from_events(context.events)
@@ -278,11 +282,11 @@ class ChatEngine:
 
     def detect_tool_and_plan(self, question: str, conversation: str | None = None) -> Route:
         """The route that a question would take. It runs no tool."""
-        return choose_route(self._assembly.current(), self._context(question, conversation), self.strategy)
+        return choose_route(self._up_to_date(), self._context(question, conversation), self.strategy)
 
     def call_tool(self, name: str, /, **arguments: Any) -> dict[str, Any]:
         """Call one tool through the gate. Making the call yourself is your approval of it."""
-        toolbox = self.toolbox
+        toolbox = self._up_to_date().toolbox
         context = RunContext("", toolbox.config.language)
         try:
             return call_tool(context, toolbox.get(name), arguments, approved=True)
@@ -364,6 +368,27 @@ class ChatEngine:
         given = {"columns": columns, "hidden": hidden, "usually": usually, "measures": measures}
         describe(self.theme, table, about=about, year_starts=year_starts, **given)
 
+    def tabulate(
+        self,
+        name: str,
+        files: "Files | None" = None,
+        fields: Mapping[str, Any] | None = None,
+        *,
+        corrections: Mapping[str, Mapping[str, Any]] | None = None,
+        left_out: Sequence[str] | Mapping[str, bool] = (),
+        again: bool = False,
+        progress: "OnProgress | None" = None,
+    ) -> "SeriesReport":
+        """Make a table with a row for each document, or bring one up to date. Only new or changed files are read.
+
+        A field is `text`, `number`, `date` or `list`, with what it means after a comma; or a mapping of such, for items
+        of several parts. With no `fields`, the model proposes them. `corrections` are by file, then by field.
+        """
+        from aiguillage.tracks.series.making import tabulate
+
+        edits: dict[str, Any] = {"corrections": corrections, "left_out": left_out}
+        return tabulate(self.assistant, name, files, fields, again=again, progress=progress, **edits)
+
     # One run's life: its context, its first event, its execution
 
     def _context(
@@ -437,9 +462,13 @@ class ChatEngine:
                 on_event(event)
         return run
 
+    def _up_to_date(self, parts: Parts | None = None) -> Parts:
+        keep_in_step(self.theme)
+        return parts or self._assembly.current()
+
     def _finish(self, context: RunContext, parts: Parts | None = None) -> Run:
         try:
-            execute(lambda: parts or self._assembly.current(), context, _asked(context).strategy)
+            execute(lambda: self._up_to_date(parts), context, _asked(context).strategy)
         finally:
             phoenix.notify(self.store)
         return Run.from_events(context.events)

@@ -45,6 +45,10 @@ class TableError(AiguillageError):
     """A table cannot be read, or a query on it is faulty."""
 
 
+class Incomplete(TableError):
+    """A result over documents would leave some of them out."""
+
+
 class ModelError(AiguillageError):
     """A model call failed."""
 

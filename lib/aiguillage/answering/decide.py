@@ -140,7 +140,7 @@ def _reason(context: RunContext, doubt: Doubt) -> str:
             return say("The model relied on a figure that a later text amends.")
         case "unused_quantity":
             return say("I could not use {detail}.", detail=doubt.detail)
-        case "unmatched":
+        case "unmatched" | "partial":
             return doubt.detail
         case "left_out" | "unread_word":
             return say("I could not use {detail}.", detail=f"« {doubt.detail} »")

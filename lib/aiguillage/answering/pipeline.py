@@ -32,6 +32,7 @@ from aiguillage.tools.observations import findings
 from aiguillage.tools.tool import Tool
 from aiguillage.tracks.approved.answer import is_approved, is_confirmed
 from aiguillage.tracks.question import Question
+from aiguillage.tracks.series.requests import count_or_reply, over_a_series
 from aiguillage.tracks.tables.linked import best_link
 from aiguillage.tracks.whole_documents.requests import whole_request
 
@@ -83,7 +84,7 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     whole = amendment(context, previous, router.toolbox) or router.read_whole(context)
     if whole and keeps_within(router, context.within, whole):
         return whole
-    if request := whole_request(router.toolbox, context, previous):
+    if request := whole_request(router.toolbox, context, previous) or count_or_reply(router.toolbox, context, previous):
         return request
     if to_answer:
         router.assistant.load_ahead()
@@ -100,6 +101,7 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     explained = replace(question, text=glossary_of(router.theme).explained(question.text))
     route = choose(question, evidence, link, router.weigher.resemblances.nearest(explained.sentence), router.weigher)
     route = kept_within(router, context.within, router.weigher.second_opinion(context, question.sentence, route), link)
+    route = over_a_series(router, context, question, link, route)
     return approved.model_copy(update={"otherwise": route}) if approved else route
 
 

@@ -13,6 +13,8 @@ from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.approved.answer import approved_answer
 from aiguillage.tracks.documents.reading import read_passages, readings
 from aiguillage.tracks.doubts import examined
+from aiguillage.tracks.series.requests import for_a_partial_sum
+from aiguillage.tracks.series.stage import STAGE as SERIES
 from aiguillage.tracks.whole_documents.requests import STAGE as WHOLE_DOCUMENT
 
 
@@ -30,17 +32,23 @@ def propose(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
 def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> list[Candidate]:
     assistant = parts.assistant
     if strategy == "rag" or _is_for_the_documents(parts, route):
-        return read_passages(
-            assistant, context, assistant.retrieve(context, route.query), route.query or context.question
-        )
+        question = route.query or context.question
+        read = read_passages(assistant, context, assistant.retrieve(context, route.query), question)
+        if strategy == "rag" or not (whole := for_a_partial_sum(assistant.theme, context, question, read[0])):
+            return read
+        context.emit(Routed(route=(route := whole)))
     if strategy != "routed":
         return [assistant.run_loop(context, strategy, Steering.of(route))]
     if route.stage == APPROVED:
         return [approved_answer(context, route)]
     if route.stage == QUERY:
-        from aiguillage.tracks.tables.track import query_tables
+        from aiguillage.tracks.series.tabled import query_up_to_date
 
-        return query_tables(assistant, context, route)
+        return query_up_to_date(assistant, context, route)
+    if route.stage == SERIES:
+        from aiguillage.tracks.series.track import answer_series
+
+        return answer_series(assistant, context, route)
     if route.stage == WHOLE_DOCUMENT:
         from aiguillage.tracks.whole_documents.writing import answer_whole
 

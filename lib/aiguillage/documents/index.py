@@ -267,6 +267,10 @@ class Index:
     def titles(self) -> dict[str, str]:
         return dict(self.sql.execute("SELECT source, title FROM facts"))
 
+    def recognised(self) -> frozenset[str]:
+        """Gives the documents of which OCR read a part."""
+        return frozenset(row[0] for row in self.sql.execute("SELECT DISTINCT source FROM passages WHERE ocr"))
+
     def dates(self) -> dict[str, str]:
         """Gives the day, month or year of each document that has one."""
         query = "SELECT source, iif(issued = '', valid_from, issued) AS day FROM facts WHERE day != ''"
@@ -279,7 +283,7 @@ class Index:
 
     def openings(self, characters: int) -> dict[str, str]:
         first = "SELECT min(id) FROM passages GROUP BY source"
-        query = f"SELECT source, heading || ' ' || substr(text, 1, ?) FROM passages WHERE id IN ({first})"
+        query = f"SELECT source, heading || char(10) || substr(text, 1, ?) FROM passages WHERE id IN ({first})"
         return dict(self.sql.execute(query, (characters,)))
 
     def text(self, source: str) -> str:

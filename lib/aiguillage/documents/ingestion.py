@@ -18,7 +18,7 @@ _SAVE_EVERY_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Progress:
-    stage: Literal["copying", "fetching", "reading", "recognising", "embedding"]
+    stage: Literal["copying", "fetching", "reading", "recognising", "embedding", "tabulating"]
     done: int
     total: int
     """Files; pages of one when recognising; passages when embedding. While fetching, it grows as links are found."""

@@ -12,7 +12,7 @@ from aiguillage.language.terms import stem, terms_of, words_of
 from aiguillage.language.text import Language, fold, word_set
 
 # Each line is one kind of document, as people ask for it and as they abbreviate it in a file's name.
-_KINDS = [
+KINDS = [
     re.compile(rf"\b(?:{names})s?\b")
     for names in (
         r"comptes? rendu|cr|proces verba(?:l|ux)|pv|minute|mins",
@@ -29,6 +29,7 @@ _KINDS = [
         r"devis|quote|quotation",
         r"facture|invoice",
         r"rapport|report",
+        r"bail|baux|lease",
     )
 ]
 LATEST = word_set("dernier derniere latest last recent recente newest actuel actuelle current")
@@ -68,7 +69,7 @@ def read_name(text: str) -> Name:
 def _kinds(text: str) -> tuple[frozenset[int], str]:
     """The kinds that it names, and its other words."""
     text, kinds = " ".join(words_of(text)), set()
-    for kind, pattern in enumerate(_KINDS):
+    for kind, pattern in enumerate(KINDS):
         text, count = pattern.subn(" ", text)
         kinds |= {kind} if count else set()
     return frozenset(kinds), text

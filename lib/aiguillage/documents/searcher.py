@@ -35,6 +35,13 @@ class Searcher:
             query, hits = self._search(text, most, within)
         return query, hits
 
+    def best_in(self, index: Index, text: str, ids: Sequence[int]) -> list[Hit]:
+        """Ranks these passages alone, with no look at the folders."""
+        hits = rank(index, parse_query(index, text), self._meaning(index, text, FIRST), ids)
+        if second := self._meaning(index, text, SECOND):
+            note_closeness(index, second, hits)
+        return hits
+
     def _search(self, text: str, most: int, within: Scope) -> tuple[Query, list[Hit]]:
         with self.indexer.open() as index:
             meanings = [self._meaning(index, text, layer) for layer in (FIRST, SECOND)]

@@ -31,6 +31,8 @@ from aiguillage.system.threads import in_thread
 from aiguillage.theme.config import Limits
 
 SERVER_FAILED = msg("The model server gave no reply.")
+COPYING = "copy_fields"
+"""The purpose of the calls that read a series. Their number is weighed beforehand, so a run's limits leave them out."""
 # Time enough to start an installed Ollama, even for a caller that does not wait for downloads.
 _BRIEF_WAIT_SECONDS = 8
 _PROGRESS_EVERY_SECONDS = 5
@@ -227,7 +229,7 @@ class Caller:
     def _check_limits(self) -> float:
         """Stops the run at a limit, or else gives the seconds that it has left."""
         self.context.raise_if_cancelled()
-        calls = events_of(self.context.events, ModelCalled)
+        calls = [call for call in events_of(self.context.events, ModelCalled) if call.purpose != COPYING]
         # Samples drawn in turn each count the prompt again, though the server has it cached.
         read = sum(min(call.prompt_tokens, self.limits.context_tokens) for call in calls)
         if read + sum(call.output_tokens for call in calls) >= self.limits.tokens:

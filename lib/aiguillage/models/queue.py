@@ -85,6 +85,11 @@ def calls_at_once(url: str = "") -> int:
     return max(1, int(number_setting(PARALLEL, _BATCHED_CALLS if url == BUILTIN_URL else 1)))
 
 
+def has_live_questions(url: str) -> bool:
+    """For long work, which starts no call meanwhile: one that shares a batch with a question slows it."""
+    return any(not ticket.is_trial and _is_attentive(_folder(url), ticket) for ticket in _line(_folder(url)))
+
+
 class Taken(Exception):
     """Someone else uses the model."""
 

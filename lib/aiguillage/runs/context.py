@@ -62,6 +62,7 @@ DoubtKind = Literal[
     "left_out",
     "wrong_kind",
     "unread_word",
+    "partial",
 ]
 
 

@@ -13,12 +13,13 @@ from aiguillage.messages import msg, msg_join
 from aiguillage.runs.scope import EVERYTHING, Scope
 from aiguillage.tables.by_period import by_period
 from aiguillage.tables.corrections import Correction, for_file
+from aiguillage.tables.database import literal, quoted
 from aiguillage.tables.exports import RULES_FILE, Family, Rules, families, parse_rules
 from aiguillage.tables.notes.applying import keys_of, put_notes
 from aiguillage.tables.series import Series, series_of
 from aiguillage.tables.staging import Stored
 from aiguillage.tables.store import stored_copy, tidy_up
-from aiguillage.tables.table import Column, Part, Table, distinct_names, matching_names
+from aiguillage.tables.table import FILE, Column, Part, Table, distinct_names, matching_names
 from aiguillage.theme import Theme
 
 
@@ -111,7 +112,9 @@ class Tables:
         """Files that cannot be read, and what is ambiguous in those that can."""
         problems = self.unreadable()
         for table in self.all():
-            problems += table.warnings + [column.doubt for column in table.schema.values() if column.doubt]
+            problems += table.warnings * (table.gaps is None) + [
+                column.doubt for column in table.schema.values() if column.doubt
+            ]
             problems += [doubt for part in table.parts for doubt in part.doubts]
         return list(dict.fromkeys(problems))
 
@@ -155,8 +158,24 @@ class Tables:
             taken.add(fold(name))
             files.append((relative, _file(folder, entry, relative, name, for_file(corrections, relative), french)))
         _tidied(folder, tuple(file.database for _, file in files if file.database), int(time.time() / 60))
-        files = [(relative, file) for relative, file in files if self.within.has(f"tables/{relative}")]
-        return _assembled(tuple(files), rules_text, french)
+        files = [(at, it if self.within.has(f"tables/{at}") else _narrowed(it, self.within)) for at, it in files]
+        return _assembled(tuple((at, it) for at, it in files if it is not _OUTSIDE), rules_text, french)
+
+
+_OUTSIDE = _File()
+
+
+@lru_cache(maxsize=64)
+def _narrowed(file: _File, within: Scope) -> _File:
+    """Of a table made from documents, keeps the rows of those that are within the scope."""
+    table = next(iter(file.tables), None)
+    gaps = {source: it for source, it in ((table and table.gaps) or {}).items() if within.has_document(source)}
+    if not (table and gaps):
+        return _OUTSIDE
+    size = sum(rows for source, rows in table.values(table.schema[FILE]).items() if source in gaps)
+    part = table.parts[0]._replace(counted=f"{quoted(FILE)} IN ({', '.join(map(literal, gaps))})", size=size)
+    # Its warnings name other files.
+    return replace(file, tables=[replace(table, parts=(part,), gaps=gaps, warnings=[])])
 
 
 @lru_cache(maxsize=16)
@@ -248,7 +267,7 @@ def _named(
             stored.has_hidden_rows,
         )
         schema = {column.name: column for column in stored.columns}
-        file.tables.append(Table(own_name, stored.source, schema, (part,), stored.warnings))
+        file.tables.append(Table(own_name, stored.source, schema, (part,), stored.warnings, gaps=stored.gaps))
         by_file = [name, relative, PurePosixPath(name).name] if stored in main and not file.problems else []
         is_its_sheet = stored.sheet and (stored in main or sheets[stored.sheet] == 1)
         by_sheet = [stored.sheet, f"{name}_{stored.sheet}"] if is_its_sheet else []
@@ -267,7 +286,7 @@ def _assembled(files: tuple[tuple[str, _File], ...], rules_text: str, french: bo
     problems = {relative: file.problems for relative, file in files}
     rules, problems[RULES_FILE] = _rules(rules_text)
     catalog = _Catalog(tables, aliases, problems)
-    for family in families(list(tables.values()), rules):
+    for family in families([table for table in tables.values() if table.gaps is None], rules):
         _combine(catalog, family)
     turned = [one for table in tables.values() if (one := by_period(table, french=french))]
     tables |= {table.name: table for table in turned if not matching_names(table.name, tables)}

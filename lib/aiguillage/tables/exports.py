@@ -15,6 +15,7 @@ from aiguillage.messages import msg
 from aiguillage.tables.combining import added_up, age, as_ledger
 from aiguillage.tables.corrections import Correction
 from aiguillage.tables.notes.format import Notes
+from aiguillage.tables.recipes import Recipe
 from aiguillage.tables.table import GROUP_NAMES, Table, undated
 from aiguillage.theme.strict_yaml import Strict, load_strict
 
@@ -56,6 +57,7 @@ class Rules(Strict):
     exports: dict[str, Rule] = {}
     layouts: tuple[Correction, ...] = ()
     tables: dict[str, Notes] = {}
+    series: dict[str, Recipe] = {}
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from aiguillage.tables.columns import build_table
 from aiguillage.tables.corrections import Correction
 from aiguillage.tables.database import OFFLINE, literal
 from aiguillage.tables.layout import find_layout
+from aiguillage.tables.made import load_made
 from aiguillage.tables.outline import Shown, outline_of
 from aiguillage.tables.regions import tables_in
 from aiguillage.tables.staging import Stage, Stored
@@ -28,12 +29,18 @@ class Loaded(NamedTuple):
     problems: list[str]
 
 
-def load(draft: Path, data: bytes, source: str, corrections: Sequence[Correction], *, french: bool) -> Loaded:
+def load(
+    draft: Path, data: bytes, source: str, corrections: Sequence[Correction], *, french: bool, is_made: bool = False
+) -> Loaded:
     """`draft` is in a folder that may be filled with other files."""
     try:
         with duckdb.connect(config={**OFFLINE, "temp_directory": str(draft.parent)}) as connection:
             connection.execute(f"SET enable_progress_bar = false; ATTACH {literal(draft)} AS stored (BLOCK_SIZE 16384)")
-            loaded = _tables(Stage(connection, draft.parent), data, source, corrections, french)
+            stage = Stage(connection, draft.parent)
+            if is_made:
+                loaded = Loaded([load_made(stage, data, source)], {}, [])
+            else:
+                loaded = _tables(stage, data, source, corrections, french)
             connection.execute("DETACH stored")
     except duckdb.Error as error:
         raise TableError(

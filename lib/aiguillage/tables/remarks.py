@@ -7,6 +7,7 @@ from functools import partial
 from sqlglot import exp
 
 from aiguillage.tables.apart import Mixed
+from aiguillage.tables.coverage import perhaps_missing
 from aiguillage.tables.results import count_of, left_out
 from aiguillage.tables.second_readings import second_readings
 from aiguillage.tables.statement import Statement
@@ -26,7 +27,7 @@ def remarks_on(
         matched = count_of(replace(apart, reread=(reading,)))
         return int(reading.fetch("count(*)").rows[0][0] or 0) if matched is None else matched
 
-    remarks = [*(remark for table in apart.tables for remark in table.remarks), *left_out(asked)]
+    remarks = [*perhaps_missing(asked), *(it for table in apart.tables for it in table.remarks), *left_out(asked)]
     remarks += (it.column.note or it.column.doubt for it in [*apart.fields, apart.dated_by] if it)
     for table in apart.tables:
         remarks += second_readings(table, lambda reading: worded(replace(apart, reread=(reading,))), count)

@@ -59,10 +59,13 @@ def report(statement: Statement, language: Language) -> dict[str, Any]:
     query = query_of(statement, language, outcome)
     cut = [msg("Only {count} rows are given.", count=MOST_ROWS)] * outcome.is_cut
     remarks = remarks_on(statement, apart, mixed, worded, partial(_cell, language=language))
+    # A table made from documents says which of them it covers, among its remarks.
+    saved = {it.file: query.files[it.file] for one in statement.tables if one.gaps is None for it in one.parts}
+    origin = [_sources(saved, language)] if saved else []
     return {
         "found": found,
         "text": _text(rows, outcome, apart, language) if found else say(none),
-        "note": " ".join([f"{query.reading}.", _sources(query.files, language), *map(say, [*cut, *remarks])]),
+        "note": " ".join([f"{query.reading}.", *origin, *map(say, [*cut, *remarks])]),
         "value": asked[0] if found and len(rows) == len(asked) == 1 else None,
         "rows": [_with_durations(row, outcome) for row in rows] if found else [],
         "query": query,

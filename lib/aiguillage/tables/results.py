@@ -9,12 +9,13 @@ from sqlglot import exp
 
 from aiguillage.language.text import Language
 from aiguillage.tables.apart import Mixed, mixed_in
+from aiguillage.tables.coverage import check_complete
 from aiguillage.tables.database import ROW, Cell, Result, fetch, quoted
 from aiguillage.tables.expressions import bare, keys_of
 from aiguillage.tables.joins import ORDER_FIELD, Field
 from aiguillage.tables.labels import Labels
 from aiguillage.tables.statement import DIALECT, Statement
-from aiguillage.tables.table import Column, Row
+from aiguillage.tables.table import FILE, Column, Row
 
 MOST_ROWS = 1000
 MOST_SAMPLED = 100
@@ -56,11 +57,12 @@ def check_computable(statement: Statement) -> None:
             is_narrowed = is_narrowed and statement.tables == [field.table]
             kept = f"{quoted(ROW)} IN ({_rows_of(statement, [ORDER_FIELD]).sql()})" if is_narrowed else "true"
             field.table.check_computable(field.column, kept)
+    check_complete(statement)
 
 
 def run_statement(statement: Statement, language: Language) -> Outcome:
     check_computable(statement)
-    shown = _with_rank_shown(statement)
+    shown = _with_its_document(_with_rank_shown(statement))
     label, values = Labels(shown, language, as_filed=True), [value.unalias() for value in shown.tree.selects]
     sql, (names, found) = cells_of(shown, MOST_ROWS + 1)
     labels = _distinct(list(map(label, values)) if len(names) == len(values) else names)  # a star may be several
@@ -180,6 +182,15 @@ def _with_rank_shown(statement: Statement) -> Statement:
     key = order.expressions[0].this
     is_shown = any(key in (value, value.unalias()) or (key.name or None) == value.alias for value in tree.selects)
     return statement if is_shown or key.name == ORDER_FIELD or key.is_number else statement.on(tree.select(key.copy()))
+
+
+def _with_its_document(statement: Statement) -> Statement:
+    """Dates and figures alone do not say which contract is meant."""
+    tree, fields = statement.tree, [statement.field(value.unalias()) for value in statement.tree.selects]
+    is_of_documents = statement.view.table.gaps is not None and _is_simple(statement) and not tree.find(exp.AggFunc)
+    is_nameless = all(field and field.column.kind != "text" for field in fields) and not tree.args.get("distinct")
+    is_of_several = is_of_documents and is_nameless and not tree.args.get("group") and count_of(statement) != 1
+    return statement.on(tree.select(FILE)) if is_of_several else statement
 
 
 def runnable_sql(statement: Statement) -> str:

@@ -21,7 +21,7 @@ _LONG_CELL = 80
 def cells_named(table: Table, column: Column, text: str) -> list[Cell]:
     """Gives the cells that are this name but for case, accents, punctuation and a company's legal form."""
     coded = [cell for cell, meaning in column.codes if key_words(meaning) == key_words(text)]
-    same = [cell for cell in _candidates(table, column, text) if _name(str(cell)) == _name(text)]
+    same = [cell for cell in _candidates(table, column, text) if plain_name(str(cell)) == plain_name(text)]
     return same or [cell for cell in (table.values(column) if coded else ()) if str(cell) in coded]
 
 
@@ -59,7 +59,7 @@ def _telling(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=50_000)
-def _name(text: str) -> str:
+def plain_name(text: str) -> str:
     from cleanco import basename
 
     whole, short = ("".join(map(singular, _PART_OF_A_NAME.findall(fold(it)))) for it in (text, basename(text)))

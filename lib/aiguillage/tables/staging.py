@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from aiguillage.tables.database import FLAGS, LINE, ROW, Cell, literal, quoted
 from aiguillage.tables.dates import first_moment
 from aiguillage.tables.durations import read_duration
-from aiguillage.tables.table import HIDDEN, UNCOUNTED, Column, is_value
+from aiguillage.tables.table import HIDDEN, UNCOUNTED, Column, Gaps, is_value
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -42,6 +42,7 @@ class Stored:
     balances: str = ""
     doubts: Sequence[str] = ()
     has_hidden_rows: bool = False
+    gaps: Gaps | None = None
 
 
 def value_and_typed(column: Column, cell: Cell) -> tuple[Cell, Cell]:

@@ -18,6 +18,7 @@ from aiguillage.runs.waits import tell
 from aiguillage.system.files import ensure_dir, storing, write_atomically
 from aiguillage.system.private_home import keep_private
 from aiguillage.tables.corrections import Correction
+from aiguillage.tables.made import typed_rows
 from aiguillage.tables.staging import Stored
 from aiguillage.tables.table import Column, Part
 
@@ -118,10 +119,11 @@ def _load(database: Path, path: Path, source: str, corrections: Sequence[Correct
     from aiguillage.tables.loading import load
     from aiguillage.tables.table_files import read_bytes
 
-    data = read_bytes(path, source)
+    is_made = typed_rows(path).exists()
+    data = typed_rows(path).read_bytes() if is_made else read_bytes(path, source)
     with tempfile.TemporaryDirectory(dir=database.parent, prefix=".") as scratch:
         draft = Path(scratch) / "draft.duckdb"
-        tables, outlines, problems = load(draft, data, source, corrections, french=french)
+        tables, outlines, problems = load(draft, data, source, corrections, french=french, is_made=is_made)
         keep_private(draft)
         draft.replace(database)
     write_atomically(database.with_suffix(_OUTLINES), json.dumps(outlines))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import compress, pairwise
@@ -19,6 +19,11 @@ from aiguillage.tables.durations import as_duration, read_duration
 from aiguillage.tables.remembered import remembered
 
 Row = dict[str, Cell]
+Gaps = Mapping[str, Sequence[str]]
+"""Of a table made from documents, for each of them: the columns in which it has no sure value."""
+FILE = "file"
+UNREAD, SOME_ROWS = "#unread", "#rows"
+"""Among those columns: nothing of the file is read; some of its rows may be missing."""
 
 LONG_NAME = 40
 FEW_VALUES = 5000
@@ -121,6 +126,7 @@ class Table:
     """The month in which a financial year begins."""
     shown: dict[str, bool] = field(default_factory=dict)
     """By column: true if the owner described it, false if they hid it."""
+    gaps: Gaps | None = None
     _values: dict[str, dict[Cell, int]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -130,7 +136,20 @@ class Table:
     @property
     def remarks(self) -> list[str]:
         """What every result must say: the faults of its files, and the balances that are not among its rows."""
-        return [*self.warnings, *filter(None, [self.combined_unasked, *(part.balances for part in self.parts)])]
+        others = [self.combined_unasked, *(part.balances for part in self.parts)]
+        return [*self._coverage, *self.warnings, *filter(None, others)]
+
+    @property
+    def _coverage(self) -> list[str]:
+        if self.gaps is None:
+            return []
+        unread = [source for source, gaps in self.gaps.items() if UNREAD in gaps]
+        flagged = [source for source, gaps in self.gaps.items() if gaps and UNREAD not in gaps]
+        return [
+            msg("Files read: {count} of {total}.", count=len(self.gaps) - len(unread), total=len(self.gaps)),
+            *([msg("Not read: {files}.", files=some_of(unread))] if unread else []),
+            *([msg("With cells to check: {files}.", files=some_of(flagged))] if flagged else []),
+        ]
 
     @cached_property
     def hidden(self) -> frozenset[str]:
@@ -311,6 +330,10 @@ class Table:
         others = [str(at + 1) for at, cell in cells.items() if cell is not None and not is_value(column, cell)]
         self.check_computable(column, f"{quoted(ROW)} IN ({', '.join(others or ['0'])})")
         return usable
+
+
+def some_of(files: Sequence[str], most: int = 8) -> str:
+    return ", ".join(files[:most]) + (f", … (+{len(files) - most})" if len(files) > most else "")
 
 
 def is_value(column: Column, cell: Cell) -> bool:

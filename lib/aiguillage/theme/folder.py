@@ -56,6 +56,11 @@ class Theme:
         return self.home / "state" / self.key
 
     @cached_property
+    def made_tables(self) -> Path:
+        """Holds, under tables/, those that are made from documents."""
+        return self.state_dir / "made"
+
+    @cached_property
     def writable_dir(self) -> Path:
         return self.home / "overlays" / self.name if self.bundled else self.folder
 
@@ -80,6 +85,7 @@ class Theme:
         part = relative.split("/")[0]
         edited = self.snapshot if self.snapshot and part in PUBLISHED else self.writable_dir
         own = [self.folder, edited] if self.bundled else [edited]
+        own = [self.made_tables, *own] if part == "tables" else own
         return [*self.parent.layers(part), *own] if self.parent and part in INHERITED else own
 
     def find(self, relative: str) -> Path | None:

@@ -48,10 +48,15 @@ PROMPTS = {
     "cell_choice": PromptSpec(msg("Asks which cell a word stands for."), ("cells", "words"), ("column", "question")),
     "document_summary": PromptSpec(msg("Opens the summary of one part of a document.")),
     "document_changes": PromptSpec(msg("Opens the wording of what changed between two documents.")),
+    "copy_header": PromptSpec(msg("Opens the copying of a document's fields into a table.")),
+    "copy_examples": PromptSpec(msg("Worked examples after copy_header, written like those of examples.")),
+    "fields_header": PromptSpec(msg("Opens the choice of the fields to copy from a series of documents.")),
+    "fields_examples": PromptSpec(msg("Worked examples after fields_header, written like those of examples.")),
+    "item_check": PromptSpec(msg("Asks whether an item belongs in a list: Yes or No."), ("item", "wanted")),
     "route_choice": PromptSpec(msg("Asks which plan fits, when router.model_choice is on."), ("plans", "question")),
     "rag_summary": PromptSpec(msg("When not empty, rag_search summarises with it."), ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "query_examples")
+_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "query_examples", "copy_examples", "fields_examples")
 _OTHER_ENDINGS = (".md", "")
 _MISSPELT = 0.85
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)

@@ -12,7 +12,7 @@ def _listed(given: Any) -> Any:
     return [str(value) if isinstance(value, bool) else value for value in values]
 
 
-def _text_keys(given: Any) -> Any:
+def text_keys(given: Any) -> Any:
     return {str(key): value for key, value in given.items()} if isinstance(given, dict) else given
 
 
@@ -34,7 +34,7 @@ class _Draft(Strict):
 class ColumnNote(_Draft):
     means: str = ""
     unit: str = ""
-    codes: Annotated[dict[str, str], BeforeValidator(_text_keys)] = {}
+    codes: Annotated[dict[str, str], BeforeValidator(text_keys)] = {}
     """By cell: what it stands for."""
 
 

@@ -46,6 +46,8 @@ def query_tables(assistant: Assistant, context: RunContext, route: Route) -> lis
         if best.statement and _is_settled(best, link):
             assistant.toolbox.call(context, TABLE_QUERY, best.statement.arguments())
             return applied_to_passages(assistant, context, question, best, link) or candidates
+        if any(each.has_doubt("partial") for each in candidates):  # it is the right table, and no other stands for it
+            return candidates
         first = first or [_with_remarks(context, each, link) for each in candidates]
     return first or [Candidate.nothing(context.say("I did not find the answer in the tables."))]
 

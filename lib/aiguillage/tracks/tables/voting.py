@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from aiguillage.errors import TableError
+from aiguillage.errors import Incomplete, TableError
 from aiguillage.language.numerals import is_number
+from aiguillage.language.text import Language
 from aiguillage.runs.context import MILD, Candidate, Doubt
 from aiguillage.runs.events import Query
 from aiguillage.system.catalogues import catalogue
@@ -88,7 +89,7 @@ class Ballot:
         try:
             check_computable(statement)
         except TableError as fault:  # a fault of the file, which is the user's to mend
-            return Reading(Candidate.nothing(catalogue(self.card.link.asking.language).translate(str(fault))))
+            return Reading(refusal(fault, self.card.link.asking.language))
         try:
             if (key := repr(statement.arguments())) not in self._results:
                 self._results[key] = report(statement, self.card.link.asking.language)
@@ -107,6 +108,11 @@ def candidate_of(result: dict[str, Any]) -> Candidate:
     shown = {"value": result["value"], "displays": displays_of(result["rows"]), "note": result["note"]}
     shown["queries"] = [Query.model_validate(result["query"])]
     return Candidate(result["text"], **shown) if result["found"] else Candidate.nothing(result["text"], **shown)
+
+
+def refusal(fault: TableError, language: Language) -> Candidate:
+    why = catalogue(language).translate(str(fault))
+    return Candidate(why, doubts=[Doubt("absent", why), *[Doubt("partial", why)] * isinstance(fault, Incomplete)])
 
 
 def _agree(one: Reading, other: Reading) -> bool:

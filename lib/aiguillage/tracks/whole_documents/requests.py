@@ -72,8 +72,8 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         task, name = asked[0], asked[1]["name"]
         cited = list(dict.fromkeys(passage.source for passage in previous.sources)) if previous else []
         targets = targets_of(toolbox.theme, task, name, cited, within)
-    elif waiting.get("sources") and (_YES.fullmatch(message) or _NO.fullmatch(message)):
-        return _route(waiting | {"agreed": bool(_YES.fullmatch(message))})
+    elif waiting.get("sources") and (agreed := yes_or_no(message)) is not None:
+        return _route(waiting | {"agreed": agreed})
     elif waiting.get("choices") and message:
         task = waiting["task"]
         targets = chosen(
@@ -86,6 +86,10 @@ def whole_request(toolbox: Toolbox, context: RunContext, previous: Run | None) -
         return None
     is_within = all(within.has_document(source) for source in (targets or {}).get("sources", ()))
     return _route({"task": task, **targets}) if targets and is_within else None
+
+
+def yes_or_no(message: str) -> bool | None:
+    return True if _YES.fullmatch(fold(message)) else False if _NO.fullmatch(fold(message)) else None
 
 
 def _route(slots: dict[str, Any]) -> Route:

@@ -29,13 +29,14 @@ def index_in_background(
     start_job(bench.theme, JOB, work)
 
 
-def _describe(progress: Progress) -> tuple[float, str]:
+def describe_progress(progress: Progress) -> tuple[float, str]:
     stage = {
         "copying": t("Copying"),
         "fetching": t("Fetching"),
         "reading": t("Reading"),
         "recognising": t("Reading scanned pages"),
         "embedding": t("Indexing meaning"),
+        "tabulating": t("Filling in the table"),
     }[progress.stage]
     return progress.done / max(progress.total, 1), f"{stage} {progress.done} / {progress.total} {escape(progress.name)}"
 
@@ -45,14 +46,14 @@ def _backlog_bar(backlog: Backlog) -> None:
     if not backlog.is_running:
         st.rerun()
     if progress := backlog.progress:
-        st.progress(*_describe(progress))
+        st.progress(*describe_progress(progress))
 
 
 def last_ingest(bench: Bench) -> None:
     """Also the reading that a question left to the background."""
     if (backlog := bench.engine.knowledge.searcher.indexer.backlog).is_running:
         _backlog_bar(backlog)
-    if report := job_result(bench.theme, JOB, _describe):
+    if report := job_result(bench.theme, JOB, describe_progress):
         added, updated, passages = len(report.added), len(report.updated), figure(report.passages)
         summary = t(
             "Index up to date: {added} added, {updated} updated, {passages} passages in all.",

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from aiguillage.documents.series.in_step import keep_in_step
 from aiguillage.tables import Table, Tables
 from aiguillage.ui.bench import Bench
 from aiguillage.ui.documents.adding import forget_reports
@@ -18,20 +19,21 @@ _MOST_ROWS = 2000
 
 def tables(bench: Bench) -> None:
     theme, catalog = bench.theme, Tables(bench.theme)
+    keep_in_step(theme)
     asked = {family.warning for family in catalog.families()}
     for problem in [*catalog.problems(), *catalog.stale_notes()]:
         if problem not in asked:
             st.warning(escape(translate(problem)), icon=":material/warning:")
     for family in catalog.families():
         ask_how_they_combine(theme, family)
-    if not (stored := list(theme.files("tables"))):
+    if not (files := theme.files("tables")):
         advice = t("Add a price list, and a price needs no model call.")
         empty_state("table", t("No tables yet"), advice)
         return
     for one in catalog.all():
         with st.expander(
             f"**{escape(one.name)}** · {counted(one.size, '{n} row', '{n} rows')}",
-            len(stored) == 1,
+            len(files) == 1,
             key=f"table~{theme.key}~{one.name}",
         ):
             for family in catalog.exports():
@@ -39,6 +41,8 @@ def tables(bench: Bench) -> None:
                     show_rule(theme, family)
             with reported():
                 _contents(bench, one)
+    if not (stored := [name for name, path in files.items() if not path.is_relative_to(theme.made_tables)]):
+        return
     with row(vertical_alignment="bottom"):
         name = st.selectbox(t("File"), stored, key=f"table_file~{theme.key}")
         if confirm_removal(name):
@@ -49,7 +53,7 @@ def tables(bench: Bench) -> None:
 
 def _contents(bench: Bench, one: Table) -> None:
     views = {"rows": t("Rows"), "notes": t("What it means")}
-    views |= {} if one.turned else {"layout": t("How the sheet was read")}
+    views |= {} if one.turned or one.gaps is not None else {"layout": t("How the sheet was read")}
     # The view stays once the doubt that opened it is settled.
     first = "layout" if one.other_readings and not one.turned else "rows"
     first = st.session_state.setdefault(f"first_view~{bench.theme.key}~{one.name}", first)

@@ -1,0 +1,50 @@
+"""Cells on which the samples agree, but that the other files of the series give reason to doubt."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from aiguillage.documents.series.cells import Cell
+from aiguillage.language.terms import words_of
+from aiguillage.tables.spellings import plain_name
+
+_NEARLY_ALL = 0.8
+# More names than this on every document are a roster, such as those present at each meeting.
+_MOST_USUAL = 2
+_COMMONEST, _SAMPLE = 8, 40
+_MONEY = frozenset(("€", "£", "$", "¥", "CHF", "CAD"))
+
+
+class Odd(NamedTuple):
+    source: str
+    own_name: str = ""
+    """The name that it was given, if that is surely the office's own."""
+
+
+def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Callable[[str], str]) -> Iterator[Odd]:
+    """Asked for the supplier, a model may copy the customer: the one name that the other suppliers' files have too."""
+    names = {source: plain_name(str(cell.value)) for source, cell in cells.items()}
+    spelt = {names[source]: str(cell.value) for source, cell in cells.items()}
+
+    def is_on_most(name: str, sources: Sequence[str]) -> bool:
+        some, words = sources[:: len(sources) // _SAMPLE + 1], " ".join(words_of(spelt[name]))
+        return bool(some) and sum(f" {words} " in text_of(one) for one in some) >= _NEARLY_ALL * len(some)
+
+    usual = [
+        name
+        for name, _ in Counter(names.values()).most_common(_COMMONEST)
+        if not any(map(str.isdigit, name))
+        and is_on_most(name, [source for source, other in names.items() if other != name])
+        and is_on_most(name, neighbours)
+    ]
+    if len(usual) == 1:
+        yield from (Odd(source, spelt[name]) for source, name in names.items() if name == usual[0])
+    elif len(usual) <= _MOST_USUAL:
+        yield from (Odd(source) for source, name in names.items() if name in usual[1:])
+
+
+def odd_numbers(cells: Mapping[str, Cell]) -> Iterator[Odd]:
+    """A fee among periods of notice is no notice, nor a rate among amounts an amount."""
+    is_money = {source: cell.unit in _MONEY for source, cell in cells.items() if cell.unit}
+    counts = Counter(is_money.values())
+    yield from (Odd(source) for source, own in is_money.items() if counts[own] <= counts[not own])

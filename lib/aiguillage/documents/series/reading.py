@@ -1,0 +1,87 @@
+"""Has the files of a series read, several at a time. Each is kept at once, so that a stop or a kill loses little."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from functools import cache, partial
+
+from aiguillage.documents.ingestion import OnProgress, Progress
+from aiguillage.documents.series.cells import Cell
+from aiguillage.documents.series.copying import Copyist
+from aiguillage.documents.series.finding import library_of
+from aiguillage.documents.series.odd_cells import odd_numbers, odd_texts
+from aiguillage.documents.series.readings import Readings
+from aiguillage.documents.series.tabulation import Row, Tabulation
+from aiguillage.language.terms import words_of
+from aiguillage.models.calls import Caller
+from aiguillage.models.queue import calls_at_once
+from aiguillage.runs.events import ModelCalled
+from aiguillage.runs.run import events_of
+from aiguillage.tables.recipes import Field
+from aiguillage.tables.spellings import plain_name
+
+_Task = tuple[str, Callable[[Caller], None]]
+
+
+def read_series(
+    series: Tabulation, copyist: Copyist, rows: Sequence[Row] | None = None, progress: OnProgress | None = None
+) -> Tabulation:
+    """Reads these rows, or all that are unread, and gives the series as it then stands."""
+    readings, rows = Readings(series.theme), series.unread if rows is None else rows
+
+    def read(row: Row, caller: Caller) -> None:
+        copied = copyist.copy(caller, row.source, row.to_read)
+        seconds = sum(call.seconds for call in events_of(caller.context.events, ModelCalled))
+        readings.keep(row.digest, copied, seconds / row.work)
+
+    def read_again(row: Row, field: Field, cell: Cell, name: str, caller: Caller) -> None:
+        told = f"{name} is on all these documents: it is the office that keeps them, and not the other party."
+        again = copyist.copy(caller, row.source, [field], told).get(field)
+        if isinstance(again, Cell) and not again.flag and plain_name(str(again.value)) != plain_name(name):
+            readings.keep(row.digest, {field: again})
+
+    _work(copyist, [(row.source, partial(read, row)) for row in rows], progress)
+    odd = list(_odd_cells(replace(series)))
+    for row, field, cell, _ in odd:  # flagged first, in case the second reading is stopped
+        readings.keep(row.digest, {field: replace(cell, value=None, unit="", flag="odd", offered=str(cell.value))})
+    _work(copyist, [(one[0].source, partial(read_again, *one)) for one in odd if one[-1]], progress)
+    return replace(series)
+
+
+def _odd_cells(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, str]]:
+    rows = {row.source: row for row in series.rows if row.counts}
+    folders = {source.rpartition("/")[0] for source in rows}
+    with library_of(series.theme) as library:
+        neighbours = [source for source in library.sources if source.rpartition("/")[0] in folders]
+        text_of = cache(lambda source: f" {' '.join(words_of(library.shelf.text(source)))} ")
+        for field in series.recipe.wanted:
+            found = {source: row.cells.get(field) for source, row in rows.items()}
+            cells = {source: it for source, it in found.items() if isinstance(it, Cell) and it.value is not None}
+            odd = odd_texts(cells, neighbours, text_of) if field.kind == "text" else odd_numbers(cells)
+            yield from ((rows[at], field, cells[at], name) for at, name in odd if not cells[at].corrected)
+
+
+def _work(copyist: Copyist, tasks: Sequence[_Task], progress: OnProgress | None) -> None:
+    stopping, tell = threading.Event(), progress or (lambda _: None)
+
+    def do(source: str, task: Callable[[Caller], None]) -> str:
+        caller = copyist.new_caller()
+        run = caller.context
+        # A record of its own, so that the time in it is this file's.
+        caller.context = replace(
+            run, events=[], sink=run.emit, is_cancelled=lambda: stopping.is_set() or run.is_cancelled()
+        )
+        task(caller)
+        return source
+
+    if not tasks:
+        return
+    tell(Progress("tabulating", 0, len(tasks)))
+    with ThreadPoolExecutor(calls_at_once(copyist.new_caller().endpoint.url), "tabulating") as pool:
+        try:
+            for done, outcome in enumerate(as_completed([pool.submit(do, *task) for task in tasks]), 1):
+                tell(Progress("tabulating", done, len(tasks), outcome.result()))
+        finally:
+            stopping.set()
+            pool.shutdown(cancel_futures=True)
