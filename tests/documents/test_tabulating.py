@@ -96,6 +96,11 @@ def test_corrections_outlive_a_rerun_a_renaming_and_the_loss_of_the_readings(tab
     assert tabulated.tabulate("invoices", corrections={"first.md": {"total": None}}).rows[-1]["total"] == 100
 
 
+@pytest.mark.parametrize("text", ["no", "007", "1:30", "2026-03-01", "1e5", "null", "a: b # c"])
+def test_a_corrected_text_is_kept_as_typed(tabulated, text):
+    assert tabulated.tabulate("invoices", corrections={"1001.md": {"number": text}}).rows[0]["number"] == text
+
+
 def test_a_copy_counts_once_and_a_broken_file_until_it_is_left_out(tabulated):
     add(tabulated, "1001 (2).md", invoice(1001, *INVOICES[1001]))
     add(tabulated, "broken.pdf", "not a PDF")

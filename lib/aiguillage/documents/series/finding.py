@@ -63,6 +63,8 @@ class Library:
         # "Invoice approval procedure" is no invoice, unless it looks like them.
         odd = {one for one in named - filed if self._is_of_another_kind(one, kind)}
         found = self._with_their_like(filed | named - odd or odd, odd)
+        mails = {_folder(one) for one in found}  # one that only brings an invoice is not a second
+        found = [one for one in found if one not in mails or kind.fullmatch("mail")]
         if len(found) < 2 or self._are_versions(found):
             return []
         # Invoices need not look alike. But "the rates" or "the grants" may be what a few unlike documents speak of.

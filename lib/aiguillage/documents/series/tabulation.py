@@ -2,9 +2,10 @@
 
 import hashlib
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.freshness import SHARE_SECONDS
@@ -30,6 +31,14 @@ WAITING = msg("It is not indexed yet, or waits for OCR.")
 _TOKENS_A_FIELD = 60
 # Seconds a token on two cores, until this machine has shown its own.
 _USUAL_PACE = 0.015
+
+
+class _Text(NamedTuple):
+    digest: str = ""
+    words: str = ""
+    """A digest of its words in any order, which a Word file shares with its PDF."""
+    tokens: int = 0
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,16 +79,16 @@ class Tabulation:
     @cached_property
     def rows(self) -> list[Row]:
         texts = self._texts()
-        read = Readings(self.theme).of((digest for digest, _, _ in texts.values()), self.recipe.wanted)
+        read = Readings(self.theme).of((text.digest for text in texts.values()), self.recipe.wanted)
         renamed = {digest: was for was, digest in self.recipe.corrected_for.items() if was not in texts and digest}
         rows, first = [], dict[str, str]()
         # Of two copies, the one that counts is the corrected one, or else the one with no "(2)" in its name.
         for source in sorted(texts, key=lambda one: (one not in self.recipe.corrections, len(one), one)):
-            digest, tokens, problem = texts[source]
+            digest, words, tokens, problem = texts[source]
             corrected_as = source if source in self.recipe.corrections else renamed.get(digest, "")
             cells = self._corrected(corrected_as, read.get(digest, {}))
             is_left_out = source in self.recipe.left_out
-            original = first.setdefault(digest, source) if digest and not is_left_out else source
+            original = first.setdefault(words, source) if digest and not is_left_out else source
             to_read = tuple(field for field in self.recipe.wanted if field not in cells)
             row = Row(source, digest, tokens, problem, cells, to_read, original * (original != source), is_left_out)
             rows.append(replace(row, has_changed=self.recipe.corrected_for.get(corrected_as, digest) != digest))
@@ -114,8 +123,7 @@ class Tabulation:
             cells[field] = own
         return cells
 
-    def _texts(self) -> dict[str, tuple[str, int, str]]:
-        """By document: the digest and the size of its text, or why it has none."""
+    def _texts(self) -> dict[str, _Text]:
         indexer, config = knowledge_base(self.theme).searcher.indexer, self.theme.config.documents
         indexer.refresh(scan=True)
         on_disk, texts = scan(self.theme, SHARE_SECONDS), {}
@@ -126,10 +134,14 @@ class Tabulation:
                     continue
                 record, file = known.get(source), on_disk.files.get(source)
                 if not record or record.pending == "ocr" or (file and file.signature != record.signature):
-                    texts[source] = "", 0, (record and record.problem) or WAITING
+                    texts[source] = _Text(problem=(record and record.problem) or WAITING)
                 elif text := index.text(source):
-                    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
-                    texts[source] = digest, estimate_tokens(text), ""
+                    words = " ".join(sorted(set(re.findall(r"[^\s|>]+", text))))
+                    texts[source] = _Text(_digest(text), _digest(words), estimate_tokens(text))
                 else:
-                    texts[source] = "", 0, record.problem or msg("It has no text.")
+                    texts[source] = _Text(problem=record.problem or msg("It has no text."))
         return texts
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]

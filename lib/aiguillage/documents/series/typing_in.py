@@ -33,8 +33,8 @@ def as_written(found: Cell | Items) -> object:
         return [{name: as_written(cell) for name, cell in row.items()} for row in found.rows]
     if found.unit and isinstance(found.value, int | float):
         figure = f"{found.value:f}".rstrip("0")
-        # Three decimals could be read as thousands.
-        return f"{figure + '0' if len(figure.partition('.')[2]) == 3 else figure.rstrip('.')} {found.unit}"
+        # One decimal reads badly in an amount, and three could be read as thousands.
+        return f"{figure + '0' if len(figure.partition('.')[2]) in (1, 3) else figure.rstrip('.')} {found.unit}"
     return "" if found.value is None else found.value
 
 

@@ -241,11 +241,17 @@ def _of_many(context: RunContext, wording: Wording, compared: list[Compared]) ->
         for one in differing[:_MOST_SAID]
     ]
     lines += [f"- … (+{len(differing) - _MOST_SAID})"] * (len(differing) > _MOST_SAID)
-    parts = [say("Differing: {count} of {total}.", count=len(differing), total=len(compared)), "\n".join(lines)]
+    parts = [
+        say("Differing: {count} of {total}.", count=len(differing), total=len(same) + len(differing)),
+        "\n".join(lines),
+    ]
     if not wording.asks_what_differs:
         files = some_of([one.row.source for one in same], _MOST_SAID) or "–"
         parts.insert(
-            0, say("Matching: {count} of {total}. {files}.", count=len(same), total=len(compared), files=files)
+            0,
+            say(
+                "Matching: {count} of {total}. {files}.", count=len(same), total=len(same) + len(differing), files=files
+            ),
         )
     if unknown:
         files = some_of([one.row.source for one in unknown], _MOST_SAID)

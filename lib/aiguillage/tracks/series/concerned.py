@@ -19,12 +19,13 @@ class Concerned:
     sources: list[str]
     among: int = 0
     """If its names rule some out: how many the series has."""
+    names: str = ""
     lacks_a_name: bool = False
     """The question has a name that none of them has."""
 
     @property
     def slots(self) -> dict[str, Any]:
-        return {"noun": self.noun, "sources": self.sources, "among": self.among}
+        return {"noun": self.noun, "sources": self.sources, "among": self.among, "names": self.names}
 
 
 def counted(theme: Theme, context: RunContext) -> Concerned | None:
@@ -47,8 +48,11 @@ def by_its_noun(library: Library, wording: Wording, found: Sequence[str]) -> Con
     """`found` are the sources of the passages that the search gave, the best first."""
     for noun, need in wording.kinds():
         is_a_choice = library.within and ANY_DOCUMENT.fullmatch(noun)
-        sources = library.sources if is_a_choice else library.of_kind(noun)
         shown = found[:1] if need == "the best passage" else found
+        openings = [f"{one} {library.shelf.opening(one)}" for one in shown]
+        if need != "nothing" and shown and not (is_a_choice or is_named(noun, openings)):
+            continue  # before any look at every document, for which an ordinary question would wait
+        sources = library.sources if is_a_choice else library.of_kind(noun)
         if len(sources) > 1 and (
             need == "nothing" or not set(sources).isdisjoint(shown) or (need == "a passage" and not found)
         ):
@@ -92,8 +96,9 @@ def narrowed(library: Library, wording: Wording, noun: str, sources: list[str]) 
     held = [library.holding(sources, code) for code in wording.codes]
     for words in wording.names if not held else ():
         held.append(min((found for word in words if (found := library.holding(sources, word))), key=len, default=[]))
+    names = ", ".join(wording.codes or map(" ".join, wording.names))
     kept = sorted({source for found in held for source in found}) if held and all(held) else sources
-    return Concerned(noun, kept, len(sources) * (len(kept) < len(sources)), not all(held))
+    return Concerned(noun, kept, len(sources) * (len(kept) < len(sources)), names, not all(held))
 
 
 def _kind_of(library: Library, source: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.documents.base import knowledge_base
-from aiguillage.documents.ingestion import OnProgress
+from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.series import editing
 from aiguillage.documents.series.copying import Copyist
 from aiguillage.documents.series.in_step import keep_in_step, recipes_of
@@ -76,16 +76,21 @@ def tabulate(
     is_stopped: Callable[[], bool] = lambda: False,
 ) -> SeriesReport:
     theme = assistant.theme
-    series = as_given(assistant, name, files, fields, progress)
-    editing.save(series)
-    if corrections:
-        editing.correct(theme, name, corrections)
-    if left_out:
-        listed = [left_out] if isinstance(left_out, str) else left_out
-        editing.leave_out(theme, name, listed if isinstance(listed, Mapping) else dict.fromkeys(listed, True))
-    if again:
-        Readings(theme).forget((row.digest for row in series.rows), series.recipe.wanted)
+
+    def tell(step: Progress) -> None:
+        if is_stopped():
+            raise RunStopped("cancelled", "")
+        if progress:
+            progress(step)
+
     try:
+        editing.save(series := as_given(assistant, name, files, fields, tell))
+        if corrections:
+            editing.correct(theme, name, corrections)
+        if listed := [left_out] if isinstance(left_out, str) else left_out:
+            editing.leave_out(theme, name, listed if isinstance(listed, Mapping) else dict.fromkeys(listed, True))
+        if again:
+            Readings(theme).forget((row.digest for row in series.rows), series.recipe.wanted)
         read_series(editing.saved(theme, name), in_background(assistant, is_stopped), progress=progress)
     except RunStopped as stopped:
         if stopped.stop != "cancelled":

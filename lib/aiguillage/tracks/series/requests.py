@@ -15,9 +15,9 @@ from aiguillage.tracks.whole_documents.requests import yes_or_no
 
 if TYPE_CHECKING:
     from aiguillage.tables.linking import Link
+    from aiguillage.tracks.series.wording import Wording
 
 _LONGEST_QUESTION = 500
-_COUNTING = ("many", "combien", "cb", "nombre", "nb", "number", "count")
 
 
 def count_or_reply(toolbox: Toolbox, context: RunContext, previous: Run | None) -> Route | None:
@@ -26,7 +26,7 @@ def count_or_reply(toolbox: Toolbox, context: RunContext, previous: Run | None) 
     if previous and is_waiting and "?" not in context.question and (agreed := yes_or_no(context.question)) is not None:
         slots = previous.route.slots | {"agreed": agreed}
         return previous.route.model_copy(update={"slots": slots, "query": previous.route.query or previous.question})
-    if not any(word in context.question.lower() for word in _COUNTING) or not _reads_documents(toolbox, context):
+    if not (_reads_documents(toolbox, context) and _wording(context.question).counted):
         return None
     from aiguillage.tracks.series.concerned import counted
 
@@ -39,9 +39,12 @@ def over_a_series(router: Router, context: RunContext, question: Question, link:
     is_taken = route.leads or (route.plan and not is_general(router.reader.library, route.plan))
     if is_taken or not (context.evidence and _reads_documents(router.toolbox, context)):
         return route
+    wording = _wording(question.text)
+    if not (wording.compares or wording.is_over_many or any(wording.kinds())):
+        return route
     from aiguillage.tracks.series.routes import rerouted
 
-    return rerouted(router.theme, context, question, link, route)
+    return rerouted(router.theme, context, wording, link, route)
 
 
 def for_a_partial_sum(theme: Theme, context: RunContext, question: str, best: Candidate) -> Route | None:
@@ -57,6 +60,12 @@ def for_a_partial_sum(theme: Theme, context: RunContext, question: str, best: Ca
 
     found = beyond(theme, context, question, added)
     return series_route("read", question, **found.slots) if found else None
+
+
+def _wording(question: str) -> "Wording":
+    from aiguillage.tracks.series.wording import Wording  # a direct answer does not wait for its grammar
+
+    return Wording(question)
 
 
 def _reads_documents(toolbox: Toolbox, context: RunContext) -> bool:

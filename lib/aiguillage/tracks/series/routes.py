@@ -11,18 +11,17 @@ from aiguillage.runs.scope import Scope
 from aiguillage.tables import Table, Tables
 from aiguillage.tables.linking import Link
 from aiguillage.theme import Theme
-from aiguillage.tracks.question import Question
 from aiguillage.tracks.series.concerned import by_its_noun, by_its_passages, is_named, to_compare
 from aiguillage.tracks.series.counterparts import counterpart_of
 from aiguillage.tracks.series.stage import series_route
 from aiguillage.tracks.series.wording import Wording
 
 
-def rerouted(theme: Theme, context: RunContext, question: Question, link: Link | None, route: Route) -> Route:
-    wording, found = Wording(question.text), [it.source for it in context.evidence.passages] if context.evidence else []
-    is_on_a_table = route.stage == QUERY
-    if not (wording.compares or wording.is_over_many or any(wording.kinds())):
-        return route
+def rerouted(theme: Theme, context: RunContext, wording: Wording, link: Link | None, route: Route) -> Route:
+    found, is_on_a_table = (
+        [it.source for it in context.evidence.passages] if context.evidence else [],
+        route.stage == QUERY,
+    )
     with library_of(theme, context.within) as library:
         if wording.compares and (comparison := _comparison(theme, context, library, wording, found, route)):
             return comparison
@@ -32,14 +31,17 @@ def rerouted(theme: Theme, context: RunContext, question: Question, link: Link |
     queried = link.view.table if link and is_on_a_table else None
     is_on_its_table = queried is not None and queried.gaps is not None
     if not concerned:  # a few passages are no second way to a total that its table could not give
-        return route.model_copy(update={"otherwise": None}) if is_on_its_table and not wording.codes else route
+        is_final = is_on_its_table and wording.is_over_many and not wording.codes
+        return route.model_copy(update={"otherwise": None}) if is_final else route
     reading, own = (
         series_route("read", route.query, **concerned.slots),
         tables_of(theme, context.within, concerned.sources),
     )
-    is_in_it = queried and (concerned.lacks_a_name or is_named(concerned.noun, [queried.name, *queried.columns]))
-    if is_in_it and not (is_on_its_table or own):
-        return route.model_copy(update={"otherwise": route.otherwise and reading})  # a ledger of them
+    to_a_table = route if is_on_a_table else route.otherwise
+    if link and to_a_table and to_a_table.stage == QUERY and not own:
+        ledger = link.view.table
+        if concerned.lacks_a_name or is_named(concerned.noun, [ledger.name, *ledger.columns]):
+            return to_a_table.model_copy(update={"otherwise": None if concerned.lacks_a_name else reading})
     if not own:
         return reading
     if queried not in own:

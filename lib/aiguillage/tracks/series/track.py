@@ -39,7 +39,9 @@ def answer_series(assistant: Assistant, context: RunContext, route: Route) -> li
     candidates = (compare if slots["task"] == "compare" else _from_each)(assistant, context, question, slots)
     if not slots.get("among") or len(slots["sources"]) == 1:
         return candidates
-    said = context.say("They are those of the {count} that have the question's names.", count=slots["among"])
+    said = context.say(
+        "They are those of the {count} that mention {names}.", count=slots["among"], names=slots["names"]
+    )
     return [replace(it, note=f"{it.note} {said}".strip()) if it.note else it for it in candidates]
 
 

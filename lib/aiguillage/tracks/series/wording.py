@@ -8,6 +8,7 @@ from typing import Literal
 
 from aiguillage.documents.naming import KINDS, LATEST
 from aiguillage.language.courtesies import COURTESIES
+from aiguillage.language.dates import YEAR
 from aiguillage.language.periods import find_periods
 from aiguillage.language.terms import is_stop_word, words_of
 from aiguillage.language.text import word_set
@@ -47,6 +48,7 @@ _OF_THE_PAST = re.compile(
     r"\b(?:how much (?:did|have|has)|combien\b.*\b(?:a|avons|ont|ai) (?:t on |nous )?\w+[eu]s?)\b"
 )
 _CODE = re.compile(r"(?<![\w/-])(?=[\w/-]*\d)(?:(?=[\w/-]*[A-Za-z])[A-Za-z][\w/-]{3,}|\d{2,}[-/]\d{3,})(?![\w/-])")
+_A_PERIOD = re.compile(r"(?i)(?:[qths][1-4]|fy|\d\d|(?:19|20)\d\d)\W?(?:19|20)\d\d")
 _CAPITALS = re.compile(
     r"(?<=[\w,'’] )(?:[A-ZÀ-Þ][a-zß-ÿ][^\W\d_]+(?:[ &-]+(?=[A-ZÀ-Þ]))?)+|(?<=\w['’])[A-ZÀ-Þ][a-zß-ÿ]\w+"
 )
@@ -138,8 +140,8 @@ class Wording:
             for it in self.nouns()
             if it[0][-1] not in "sx" and any(kind.fullmatch(it[0]) for kind in KINDS)
         )
-        coded = [code for code in _CODE.findall(self.text) if not re.fullmatch(r"(?i)[qt][1-4]\W?\d{4}", code)]
-        return coded or [found[1] for found in bare if found]
+        coded = [code for code in _CODE.findall(self.text) if not _A_PERIOD.fullmatch(code)]
+        return coded or [found[1] for found in bare if found and (self.compares or not YEAR.fullmatch(found[1]))]
 
     @cached_property
     def names(self) -> list[list[str]]:
