@@ -1,5 +1,6 @@
 """A question over many documents is answered from all of them, or not at all."""
 
+from datetime import date, timedelta
 from functools import partial
 
 import pytest
@@ -102,7 +103,7 @@ def test_every_decision_is_quoted_with_its_file(make_theme, model):
     said = ["The roof will be surveyed.", "Tea is free.", "The roof is to be retiled."]
     notes = {f"documents/minutes/2025-0{n}-12.md": f"# Minutes\n\nDecision: {it}" for n, it in enumerate(said, 1)}
     model.says("decisions about the roof: list", f"- {said[0]}", f"- {said[1]}", f"- {said[2]}")
-    for odds in (0.9, 0.1, 0.9):
+    for odds in (0.9, 0.01, 0.9):
         model.confirms_with(odds)
     run = ChatEngine(make_theme(SETTINGS | notes)).ask("List every decision about the roof")
     assert run.answer.splitlines() == [
@@ -120,6 +121,16 @@ def test_a_table_answers_with_no_reading_but_of_a_new_file(tabulated, model):
     model.says(copied, SUM)
     run = tabulated.ask("How much do Brightwell's invoices come to?")
     assert run.value == 1555.5 and "Files read: 5 of 5." in run.answer
+
+
+def test_among_dates_to_come_a_month_is_the_next_one(make_theme, model):
+    ends = [date.today() + timedelta(days) for days in (10, 500, 900)]
+    leases = {f"documents/leases/{n}.md": f"# Lease {n}\n\nIt ends on {end}." for n, end in enumerate(ends)}
+    engine = ChatEngine(make_theme(SETTINGS | leases))
+    model.says(*(f"end: {end}" for end in ends), "SELECT file FROM t WHERE end_ IS NULL")
+    engine.tabulate("leases", "leases/", {"end": "date"})
+    run = engine.ask(f"Which leases end before {date.today() + timedelta(90):%B}?")
+    assert run.answer.startswith("leases/0.md.")
 
 
 def test_a_list_of_figures_says_whose_they_are(tabulated, model):
@@ -141,6 +152,7 @@ def test_an_invoice_is_compared_with_its_order_in_code(office, model):
     run = office.ask("Does invoice INV-1002 match its order?")
     assert run.answer.startswith("No. invoices/1002.md differs from PO-502.")
     assert "amount: 200 £ in the document, 180 in PO-502 (+20 £)" in run.answer
+    assert 'amount (number, such as "Total due")' in model.prompt()
     assert office.ask("La facture INV-1001 correspond-elle à son order ?").answer.startswith("Oui.")
 
 

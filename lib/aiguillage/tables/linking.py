@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -152,7 +152,13 @@ class Link:
         return found[0] if found else None
 
     def _find_periods(self, text: str) -> list[PeriodMention]:
-        return find_periods(text, year=self.year or self._usual_year, year_starts=self.view.table.year_starts)
+        find, today = partial(find_periods, text, year_starts=self.view.table.year_starts), date.today()
+        if self.year or not (span := self._span) or span[1] - today <= today - span[0]:
+            return find(year=self.year or self._usual_year)
+        # Among dates that are mostly to come, such as the ends of contracts, "June" is the next one.
+        months = (each.period for each in find(year=today.year) if not each.has_year)
+        is_past = any((it.first or it.last or today) < today.replace(day=1) for it in months)
+        return find(year=today.year + is_past)
 
     def _as_filed(self, typed: str, period: Period) -> Period | None:
         """A financial year is the file that bears its name, whatever the days on which its rows begin and end."""

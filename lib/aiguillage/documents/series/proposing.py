@@ -3,32 +3,39 @@
 import re
 
 from aiguillage.documents.base import knowledge_base
+from aiguillage.documents.chunking import HEADING_SEPARATOR
 from aiguillage.documents.series.copying import Copyist, head_of
 from aiguillage.errors import TableError
+from aiguillage.language.terms import words_of
 from aiguillage.language.text import Language, shorten
 from aiguillage.models.reply_text import without_thinking
 from aiguillage.runs.events import Message
 from aiguillage.tables.recipes import fields_in
 
-_SHOWN_CHARACTERS = 1200
-_MOST_FIELDS, _MOST_TOKENS = 7, 120
+_SHOWN_CHARACTERS, _MOST_HEADINGS = 900, 25
+_MOST_FIELDS, _MOST_TOKENS = 8, 120
 _MAIN_FACTS: dict[Language, str] = {
-    "fr": "Quelles colonnes pour un tableau de ces documents ?",
-    "en": "Which columns for a table of these documents?",
+    "fr": "Quelles sont les 5 colonnes les plus utiles pour les suivre : qui, quand, combien ?",
+    "en": "Which 5 columns are most useful to keep track of them: who, when, how much?",
 }
 
 
-def proposed_fields(copyist: Copyist, source: str, language: Language) -> dict[str, str]:
-    """Goes by one document of the series."""
+def proposed_fields(copyist: Copyist, kind: str, source: str, language: Language) -> dict[str, str]:
+    """Goes by one document of the series; of a long one, by its opening and its headings."""
     with knowledge_base(copyist.prompts.theme).searcher.indexer.open() as index:
-        opening, text = index.opening(source, _SHOWN_CHARACTERS), index.text(source)
-    # A total comes last.
-    shown = opening if len(opening) < _SHOWN_CHARACTERS else f"{opening}\n…\n{text[-_SHOWN_CHARACTERS // 3 :]}"
-    return _fields(copyist, f"One of the documents:\n{shown}\n\nQuestion: {_MAIN_FACTS[language]}")
+        shown, chunks = index.opening(source, _SHOWN_CHARACTERS), index.chunks(source)
+    if len(shown) == _SHOWN_CHARACTERS:
+        headings = list(dict.fromkeys(chunk.heading.rpartition(HEADING_SEPARATOR)[2] for chunk in chunks))
+        ending = chunks[-1].text[-_SHOWN_CHARACTERS // 3 :]  # where a total stands
+        shown = "\n".join([shown[: _SHOWN_CHARACTERS // 3], "…", *headings[1:_MOST_HEADINGS], "…", ending])
+    return _fields(copyist, f"Documents: {kind}\nOne of them:\n{shown}\n\nQuestion: {_MAIN_FACTS[language]}")
 
 
-def fields_for(copyist: Copyist, kind: str, question: str) -> dict[str, str]:
-    return _fields(copyist, f"Documents: {kind}\nQuestion: {shorten(question, 500)}")
+def fields_for(copyist: Copyist, kind: str, question: str, names: str = "") -> dict[str, str]:
+    """`names` are those of the question. A model may take one for the name of the column that holds it."""
+    fields = _fields(copyist, f"Documents: {kind}\nQuestion: {shorten(question, 500)}")
+    is_a_value = {name: bool(names) and set(words_of(name)) <= set(words_of(names)) for name in fields}
+    return {"company" if is_a_value[name] else name: said for name, said in fields.items()}
 
 
 def _fields(copyist: Copyist, asked: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Compares documents with their rows in a table, in code. A yes needs a figure from each side."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,6 +29,8 @@ from aiguillage.tracks.series.wording import Wording
 Value = str | int | float | None
 Pairs = dict[Field, Column]
 _SAMPLE, _MOST_SAID, _MOST_PAIRS = 40, 20, 6
+_MOST_LABELS = 3
+_LABEL = re.compile(r"([^\W\d][^\d|:€£$]{2,30})[\s|:€£$]*\d.*")
 _HALF_A_CENT = 0.005
 
 
@@ -154,26 +158,35 @@ def _to_be_read(
     assistant: Assistant, other: Counterpart, texts: dict[str, str], sources: list[str]
 ) -> tuple[Tabulation | None, Pairs]:
     """Takes for fields the columns whose values most documents have somewhere; with too few to tell, the figures."""
-    linked = [(text, rows) for text in list(texts.values())[: 2 * _SAMPLE] if (rows := _rows_for(other, text))]
+    linked = [(texts[it], rows) for it in sorted(texts)[:_SAMPLE] if (rows := _rows_for(other, texts[it]))]
+
+    def described(column: Column) -> str:
+        """An order's "amount" may be net or gross: the words beside it in the other documents tell."""
+        lines = (_figure_in(text, _value(rows, column)).quote for text, rows in linked)
+        labels = Counter(found[1].strip() for line in lines if (found := _LABEL.fullmatch(line)))
+        like = " or ".join(f'"{label}"' for label, _ in labels.most_common(_MOST_LABELS))
+        return ", ".join(filter(None, [column.kind, column.meaning, like and f"such as {like}"]))
 
     def is_usual(column: Column) -> bool:
-        held = sum(_holds(text, column, _value(rows, column)) for text, rows in linked)
+        held = sum(_holds(text, _value(rows, column)) for text, rows in linked)
         return 2 * held >= len(linked) if len(linked) > 2 else column.kind == "number"
 
     columns = sorted(filter(is_usual, _comparable(other)), key=lambda column: column.kind != "number")[:_MOST_PAIRS]
     if not any(column.kind == "number" for column in columns):
         return None, {}
-    fields = {" ".join(name_words(it.name)): ", ".join(filter(None, [it.kind, it.meaning])) for it in columns}
+    fields = {" ".join(name_words(it.name)): described(it) for it in columns}
     recipe = Recipe(files=tuple(sources), fields=fields)
     return Tabulation(assistant.theme, "", recipe), dict(zip(recipe.wanted, columns, strict=False))
 
 
-def _holds(text: str, column: Column, value: Value) -> bool:
-    if value is None or column.kind == "text":
-        return value is not None and plain_name(str(value)) in "".join(map(singular, words_of(text)))
-    return (
-        not Extract({0: text}, "en").find(Field(column.name, "number"), f"{value:.4f}" if is_number(value) else "").flag
-    )
+def _figure_in(text: str, value: Value) -> Cell:
+    return Extract({0: text}, "en").find(Field("", "number"), f"{value:.4f}" if is_number(value) else "")
+
+
+def _holds(text: str, value: Value) -> bool:
+    if isinstance(value, str):
+        return plain_name(value) in "".join(map(singular, words_of(text)))
+    return not _figure_in(text, value).flag
 
 
 def _compared(row: Row, text: str, other: Counterpart, pairs: Pairs) -> Compared:
@@ -183,15 +196,11 @@ def _compared(row: Row, text: str, other: Counterpart, pairs: Pairs) -> Compared
     for field, column in pairs.items():
         cell, theirs = found if isinstance(found := row.cells.get(field), Cell) else Cell(), _value(rows, column)
         one = Sides(column, cell, theirs)
-        sides.append(
-            replace(
-                one,
-                is_elsewhere=one.agree is False
-                and not cell.corrected
-                and cell.value != theirs
-                and _holds(text, column, theirs),
-            )
-        )
+        if not (one.agree or cell.corrected or cell.value == theirs) and _holds(text, theirs):
+            # A name is the same wherever it stands; a figure is not.
+            as_copied = replace(one, cell=replace(cell, value=theirs))
+            one = as_copied if column.kind == "text" and cell.value is None else replace(one, is_elsewhere=True)
+        sides.append(one)
     return Compared(row, str(rows[0][other.key.name]), sides)
 
 

@@ -12,7 +12,7 @@ from aiguillage.tracks.series.reading_each import places
 from aiguillage.tracks.series.wording import Wording
 
 _MOST_LISTED, _ITEM_CHARACTERS = 40, 400
-_LEAST_ODDS = 0.3
+_LEAST_ODDS = 0.1
 
 
 def listed(assistant: Assistant, context: RunContext, question: str, series: Tabulation) -> Candidate:

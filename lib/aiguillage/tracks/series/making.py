@@ -32,7 +32,7 @@ def in_background(assistant: Assistant, is_stopped: Callable[[], bool] = lambda:
 
 def propose_fields(assistant: Assistant, series: Tabulation, language: Language) -> dict[str, str]:
     readable = [row.source for row in series.rows if not row.problem]
-    if not (fields := readable and proposed_fields(in_background(assistant), readable[0], language)):
+    if not (fields := readable and proposed_fields(in_background(assistant), series.name, readable[0], language)):
         raise TableError("No fields could be proposed for these files. Give them yourself, such as total: number.")
     return fields
 

@@ -61,7 +61,7 @@ def _from_each(assistant: Assistant, context: RunContext, question: str, slots: 
     def with_fields(fields: dict[str, str]) -> Tabulation:
         return Tabulation(assistant.theme, slots["noun"], Recipe(files=tuple(slots["sources"]), fields=fields))
 
-    if not (fields := fields_for(within_run(assistant, context), slots["noun"], question)):
+    if not (fields := fields_for(within_run(assistant, context), slots["noun"], question, slots.get("names", ""))):
         return [Candidate("", doubts=[Doubt("unusable")])]
     lists = {field.name: fields[field.name] for field in with_fields(fields).recipe.wanted if field.parts}
     series = with_fields(dict([*lists.items()][:1]) or fields)
@@ -71,8 +71,11 @@ def _from_each(assistant: Assistant, context: RunContext, question: str, slots: 
     if lists:
         return [listed(assistant, context, question, series)]
     made = as_tables(series)[0]
-    shown: dict[str, Any] = {"displays": [Shown(rows=made.rows)], "sources": places(series, series.recipe.wanted[-1])}
-    return [replace(each, **shown) for each in _queried(assistant, context, question, made)]
+    best, *others = (
+        replace(it, displays=[Shown(rows=made.rows)]) for it in _queried(assistant, context, question, made)
+    )
+    # A choice would be labelled by its first source, which is that of all the others too.
+    return [replace(best, sources=places(series, series.recipe.wanted[-1]) if best.confidence >= 0.75 else ()), *others]
 
 
 def _queried(assistant: Assistant, context: RunContext, question: str, made: Made) -> list[Candidate]:

@@ -30,7 +30,9 @@ def ground_periods(draft: Draft) -> None:
             draft.doubts.append(Doubt("left_out", link.typed_periods[-1]))
     elif outer or not (tests or _states(draft, link.periods)):
         draft.period, draft.dated_by = link.periods[0], dated_by
-        draft.drop(outer)
+        # Shown "which contracts end?" without the period, a model tests whether there is a date at all.
+        blank = [it for it in draft.conditions if it.find(exp.Null) and list(draft.fields_in(it)) == [dated_by]]
+        draft.drop([*outer, *(it for it in blank if not it.find(exp.Or))])
         for test in (it for it in tests if it.root() is draft.tree):
             test.replace(exp.true())
     else:
