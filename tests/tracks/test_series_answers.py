@@ -161,8 +161,8 @@ def test_a_yes_needs_both_sides(office, model):
     assert office.ask("Does invoice INV-1001 match its order?").stop == "not_found"
     assert office.ask("Does invoice INV-1009 match its order?").stop == "not_found"
     office.theme.remove("tables/orders.csv")
-    office.theme.remove("documents/approval.md")
-    assert "nothing to compare it with" in office.ask("Does invoice INV-1003 match its order?").answer
+    for question in ("Does invoice INV-1003 match its order?", "Which invoices differ from their orders?"):
+        assert "nothing to compare it with" in office.ask(question).answer
 
 
 def test_the_invoices_that_differ_come_from_the_table(tabulated, model):

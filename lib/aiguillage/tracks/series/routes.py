@@ -67,7 +67,7 @@ def _comparison(
     if other := counterpart_of(theme, context, library, wording, concerned):
         return series_route("compare", route.query, table=other.table.name, key=other.key.name, **concerned.slots)
     # With nothing but the document itself to read, a model says yes all the same.
-    is_one_sided = (
-        len(concerned.sources) == 1 and wording.codes and set(found) <= set(library.like(concerned.sources[0]))
-    )
-    return series_route("compare", route.query, **concerned.slots) if is_one_sided and route.stage != QUERY else None
+    others = [f"{one} {library.shelf.facts(one).title}" for one in found if one not in concerned.sources]
+    has_both_sides = len(concerned.sources) == 1 and any(is_named(noun, others) for noun in wording.other_side)
+    is_one_sided = wording.other_side and not has_both_sides and route.stage != QUERY
+    return series_route("compare", route.query, **concerned.slots) if is_one_sided else None

@@ -73,6 +73,14 @@ class Wording:
         return bool(_COMPARES.search(self.plain))
 
     @property
+    def other_side(self) -> list[str]:
+        """Of "does it match its purchase order?": the words after "its"."""
+        compares = _COMPARES.search(self.plain)
+        whose = "its|their|son|sa|ses|leurs?" + "|the|le|la|au" * bool(self.codes and self.is_closed)
+        found = compares and re.search(rf"\b(?:{whose}) (.+)", self.plain[compares.end() :])
+        return list(filter(_is_a_word, found[1].split())) if found else []
+
+    @property
     def asks_what_differs(self) -> bool:
         return bool(_DIFFERS.search(self.plain))
 
