@@ -42,11 +42,19 @@ def test_which_questions_are_over_the_series(office):
         "What is the total due on the latest invoice?",
         "Who must sign each invoice?",
         "How many days do we have to pay invoices?",
+        "How many invoices must the manager sign?",
         "Which documents must the manager sign?",
         "What is the total amount of the orders?",
     ]
     stages = {question: office.detect_tool_and_plan(question).stage for question in over + others}
     assert [question for question, stage in stages.items() if stage == "series"] == over
+
+
+def test_one_of_a_series_that_is_named_in_lower_case_is_read_alone(make_theme):
+    text = "# Lease\n\nThe tenant rents the unit at {} and keeps it in repair. The total rent is {} euros a year."
+    leases = {f"documents/{site}.md": text.format(site, len(site)) for site in ("Kelso", "Alnwick", "Girvan")}
+    route = ChatEngine(make_theme(SETTINGS | leases)).detect_tool_and_plan
+    assert [route(f"total rent {where}?").stage for where in ("at kelso", "a year")] == ["documents", "series"]
 
 
 def test_what_unlike_documents_speak_of_is_no_series(make_theme):
@@ -153,13 +161,14 @@ def test_an_invoice_is_compared_with_its_order_in_code(office, model):
     assert run.answer.startswith("No. invoices/1002.md differs from PO-502.")
     assert "amount: 200 £ in the document, 180 in PO-502 (+20 £)" in run.answer
     assert 'amount (number, such as "Total due")' in model.prompt()
-    assert office.ask("La facture INV-1001 correspond-elle à son order ?").answer.startswith("Oui.")
+    assert office.ask("La facture INV-1001 concorde-t-elle avec son order ?").answer.startswith("Oui.")
 
 
 def test_a_yes_needs_both_sides(office, model):
     model.says(partial(copied, amount="none"))
     assert office.ask("Does invoice INV-1001 match its order?").stop == "not_found"
     assert office.ask("Does invoice INV-1009 match its order?").stop == "not_found"
+    assert "« date »" in office.ask("Does the date of invoice INV-1001 match its order?").answer
     office.theme.remove("tables/orders.csv")
     for question in ("Does invoice INV-1003 match its order?", "Which invoices differ from their orders?"):
         assert "nothing to compare it with" in office.ask(question).answer

@@ -15,13 +15,14 @@ from aiguillage.language.numerals import format_number, is_number
 from aiguillage.language.periods import find_periods
 from aiguillage.language.terms import words_of
 from aiguillage.language.words import singular
-from aiguillage.runs.context import Candidate, RunContext
+from aiguillage.runs.context import Candidate, Doubt, RunContext
 from aiguillage.runs.events import Table as Shown
 from aiguillage.runs.scope import Scope
 from aiguillage.tables import Tables
 from aiguillage.tables.recipes import Field, Recipe
 from aiguillage.tables.spellings import plain_name
 from aiguillage.tables.table import FILE, Column, name_words, some_of
+from aiguillage.tracks.series.concerned import is_named
 from aiguillage.tracks.series.counterparts import Counterpart
 from aiguillage.tracks.series.reading_each import FEW_FILES, is_quick, offer, read_now
 from aiguillage.tracks.series.wording import Wording
@@ -95,6 +96,8 @@ def compare(assistant: Assistant, context: RunContext, question: str, slots: dic
                 context.say("I found no figure that both these documents and '{table}' give.", table=table.name)
             )
         ]
+    if left_out := _not_compared(wording, other, pairs, slots["noun"]):
+        return [Candidate("", doubts=[Doubt("left_out", left_out)])]
     if not (slots.get("agreed") or is_quick(series)):
         return [offer(context, series)]
     series = read_now(assistant, context, series)
@@ -106,6 +109,13 @@ def compare(assistant: Assistant, context: RunContext, question: str, slots: dic
         return [Candidate.nothing()]
     worded = _of_one(context, wording, compared[0]) if len(compared) == 1 else _of_many(context, wording, compared)
     return [_with_its_basis(context, worded, series, other, compared)]
+
+
+def _not_compared(wording: Wording, other: Counterpart, pairs: Pairs, kind: str) -> str:
+    """Gives a word of the question that names a column which would not be compared, such as the date."""
+    compared = [kind, other.table.name, other.key.name, *(it.name for pair in pairs.items() for it in pair)]
+    others = ["date", *other.table.columns]
+    return next((it[0] for it in wording.nouns() if is_named(it[0], others) and not is_named(it[0], compared)), "")
 
 
 def _rows_for(other: Counterpart, text: str, row: Row | None = None) -> list[dict[str, Value]]:

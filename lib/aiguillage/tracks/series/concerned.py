@@ -53,9 +53,8 @@ def by_its_noun(library: Library, wording: Wording, found: Sequence[str]) -> Con
         if need != "nothing" and shown and not (is_a_choice or is_named(noun, openings)):
             continue  # before any look at every document, for which an ordinary question would wait
         sources = library.sources if is_a_choice else library.of_kind(noun)
-        if len(sources) > 1 and (
-            need == "nothing" or not set(sources).isdisjoint(shown) or (need == "a passage" and not found)
-        ):
+        is_found = need == "nothing" or not set(sources).isdisjoint(shown) or (need == "a passage" and not found)
+        if len(sources) > 1 and is_found:
             return narrowed(library, wording, noun, sources)
     return None
 
@@ -67,7 +66,12 @@ def by_its_passages(library: Library, wording: Wording, found: Sequence[str]) ->
     concerned = narrowed(library, wording, _kind_of(library, found[0]), sources)
     periods = read_name(wording.text).periods
     dated = {one for period in periods for one in of_period(library.shelf, concerned.sources, period)}
-    return concerned if len(concerned.sources) > 1 and len(dated) != 1 else None
+    # People type "kelso" too.
+    own = set(words_of(f"{found[0]} {library.shelf.facts(found[0]).title}")).intersection(
+        it[0] for it in wording.nouns()
+    )
+    is_named_alone = any(library.holding(sources, word) == [found[0]] for word in own)
+    return concerned if len(concerned.sources) > 1 and len(dated) != 1 and not is_named_alone else None
 
 
 def to_compare(library: Library, wording: Wording) -> Concerned | None:

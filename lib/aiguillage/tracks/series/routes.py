@@ -18,10 +18,8 @@ from aiguillage.tracks.series.wording import Wording
 
 
 def rerouted(theme: Theme, context: RunContext, wording: Wording, link: Link | None, route: Route) -> Route:
-    found, is_on_a_table = (
-        [it.source for it in context.evidence.passages] if context.evidence else [],
-        route.stage == QUERY,
-    )
+    found = [passage.source for passage in context.evidence.passages] if context.evidence else []
+    is_on_a_table = route.stage == QUERY
     with library_of(theme, context.within) as library:
         if wording.compares and (comparison := _comparison(theme, context, library, wording, found, route)):
             return comparison
@@ -33,10 +31,8 @@ def rerouted(theme: Theme, context: RunContext, wording: Wording, link: Link | N
     if not concerned:  # a few passages are no second way to a total that its table could not give
         is_final = is_on_its_table and wording.is_over_many and not wording.codes
         return route.model_copy(update={"otherwise": None}) if is_final else route
-    reading, own = (
-        series_route("read", route.query, **concerned.slots),
-        tables_of(theme, context.within, concerned.sources),
-    )
+    reading = series_route("read", route.query, **concerned.slots)
+    own = tables_of(theme, context.within, concerned.sources)
     to_a_table = route if is_on_a_table else route.otherwise
     if link and to_a_table and to_a_table.stage == QUERY and not own:
         ledger = link.view.table

@@ -37,12 +37,14 @@ _PLAIN_COUNT = re.compile(
     rf"(?:(?:{_COURTESY}|{_THERE}|what is the|what s the|quel est le) )*{_HOW_MANY} (?P<noun>\w+(?: \w+)??)"
     rf"(?: (?:{_THERE}|{_COURTESY}))*"
 )
-_COMPARES = re.compile(
-    r"\b(?:(?:mis)?match\w*|correspond\w*|conform\w*|concord\w*|(?:dis)?agrees? with|tall(?:y|ies)|(?:in)?consistent"
-    r"|(?:in)?coherent\w*|reconcil\w+|rapproch\w+|differ\w*|discrepanc\w+|ecarts?|in line with|same \w* ?as|identiques?"
-    r"|compar\w+|colle(?:nt)?)\b"
+_UNLIKE = (
+    r"mismatch\w*|disagrees?|inconsistent|incoherent\w*|discrepanc\w+|ecarts?|differ(?:s|e|ences?)?"
+    r"|different\w* (?:from|than|to|de|du|des|d|t|ils|elles)"
 )
-_DIFFERS = re.compile(r"\b(?:mis|dis|in(?=co)|differ|ecart|(?:not|t|pas|non)\b)")
+_COMPARES = re.compile(
+    rf"\b(?:{_UNLIKE}|match\w*|correspond\w*|conform\w*|concord\w*|agrees? with|tall(?:y|ies)|consistent|coherent\w*"
+    r"|reconcil\w+|rapproch\w+|in line with|same \w* ?as|identiques?|compar\w+|colle(?:nt)?)\b"
+)
 _SHARES = word_set("share part proportion pourcentage percent percentage compared than versus vs")
 _OF_THE_PAST = re.compile(
     r"\b(?:how much (?:did|have|has)|combien\b.*\b(?:a|avons|ont|ai) (?:t on |nous )?\w+[eu]s?)\b"
@@ -82,7 +84,7 @@ class Wording:
 
     @property
     def asks_what_differs(self) -> bool:
-        return bool(_DIFFERS.search(self.plain))
+        return self._says(rf"{_UNLIKE}|not|pas|non|(?:do|does|did|is|are)n t")
 
     @property
     def is_closed(self) -> bool:
@@ -104,36 +106,30 @@ class Wording:
         every = self._says(r"every(?! (?:day|week|month|year))|list|liste\w*|how many times|combien de fois")
         every = every or self._says(r"(?:all the|(?:tous|toutes) les) (?!jours|mois|ans|semaines)\w+")
         of_a_party = bool(_OF_THE_PAST.search(self.plain) and self.names)
-        is_of_one = not LATEST.isdisjoint(self.undated_words) or any(
-            it.period.is_a_day for it in find_periods(self.text)
-        )
+        names_a_day = any(each.period.is_a_day for each in find_periods(self.text))
+        is_of_one = names_a_day or not LATEST.isdisjoint(words_of(self._undated))
         return (self.adds_up or ranks or every or of_a_party) and not is_of_one
-
-    @property
-    def undated_words(self) -> list[str]:
-        return words_of(self._undated)
 
     def kinds(self) -> Iterator[tuple[str, Need]]:
         """Gives each noun that may name a series of which the question asks about all."""
+        # "How many reports must I send?" asks for a rule, unless the search says otherwise.
+        is_of_a_rule = self._says("must|should|may i|can i|need to|have to|faut|dois|doit|doivent|devons|peut|peux")
         for noun in self.nouns():
-            is_plural = any(word[-1] in "sx" for word in noun[0].split())
-            before, after = self.plain[: noun.start()], self.plain[noun.end() :]
-            follows = partial(_follows, before)
-            if is_plural and follows(_HOW_MANY):
-                if noun[0] not in OF_TIME:
-                    yield noun[0], "nothing"
-            elif follows(_SUPERLATIVE) or re.match(r" (?:\w+ )?l(?:a|es?) (?:plus|moins)\b(?! recent)", after):
-                if LATEST.isdisjoint(before.split()[-2:]):
-                    yield noun[0], "a passage"
-            elif (follows(r"(?:which|what|quel(?:le)?s?)") and (is_plural or self._says(_SUPERLATIVE))) or (
-                is_plural
-                and (self.adds_up or follows(r"(?:list\w*|show|montre\w*)(?: me| moi)?(?: all| tous| toutes)?"))
-            ):
-                yield noun[0], "a passage"
-            elif follows("(?:every|each|chaque)") or (
-                is_plural and self._says(rf"all|tous|toutes|any|qui|dont|combien|how much|{_SUPERLATIVE}")
-            ):
-                yield noun[0], "the best passage"
+            if need := self._need(noun[0], self.plain[: noun.start()], self.plain[noun.end() :]):
+                yield noun[0], "the best passage" if is_of_a_rule else need
+
+    def _need(self, noun: str, before: str, after: str) -> Need | None:
+        is_plural, follows = any(word[-1] in "sx" for word in noun.split()), partial(_follows, before)
+        if is_plural and follows(_HOW_MANY):
+            return None if noun in OF_TIME else "nothing"
+        if follows(_SUPERLATIVE) or re.match(r" (?:\w+ )?l(?:a|es?) (?:plus|moins)\b(?! recent)", after):
+            return "a passage" if LATEST.isdisjoint(before.split()[-2:]) else None
+        if follows(r"(?:which|what|quel(?:le)?s?)") and (is_plural or self._says(_SUPERLATIVE)):
+            return "a passage"
+        if is_plural and (self.adds_up or follows(r"(?:list\w*|show|montre\w*)(?: me| moi)?(?: all| tous| toutes)?")):
+            return "a passage"
+        may_be_all = is_plural and self._says(rf"all|tous|toutes|any|qui|dont|combien|how much|{_SUPERLATIVE}")
+        return "the best passage" if may_be_all or follows("(?:every|each|chaque)") else None
 
     def nouns(self) -> list[re.Match[str]]:
         usual = sorted((found for kind in KINDS for found in kind.finditer(self.plain)), key=re.Match.start)
