@@ -20,6 +20,7 @@ from statistics import mean
 from agent_cases import MOST_WORDS
 from answer_sets import TABLE_SETS, read_set
 from corpora import read_jsonl
+from fixed_services import serve_fixed_replies
 from saved_replies import reuse_replies
 
 from aiguillage import ChatEngine
@@ -47,6 +48,7 @@ periods.date = linking.date = reader.date = _WhenWritten
 
 @cache
 def engine_for(theme: str | Path) -> ChatEngine:
+    serve_fixed_replies(Path(theme))
     engine = ChatEngine(theme)
     engine.ingest()
     return engine

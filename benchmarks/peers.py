@@ -2,6 +2,7 @@
 
 python benchmarks/peers.py run WORK aiguillage
 python benchmarks/peers.py run WORK query_engine router sql_engine langgraph --python PEERS/bin/python
+python benchmarks/peers.py run WORK react langgraph --office dairy --category chain --python PEERS/bin/python
 python benchmarks/peers.py report WORK
 """
 
@@ -20,8 +21,10 @@ from typing import Any
 import pandas as pd
 from answer_sets import OFFICES
 from corpora import read_jsonl
+from engine_door import open_door
+from fixed_services import serve_fixed_replies
 
-from aiguillage import ChatEngine
+from aiguillage import AiguillageError, ChatEngine
 from aiguillage.lab.case_files import read_cases
 from aiguillage.lab.cases import Case
 from aiguillage.lab.scoring import Response, abstains, score
@@ -29,8 +32,10 @@ from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 from aiguillage.runs.context import RunContext
 from aiguillage.tables import Tables
 from aiguillage.tables.table import name_words
+from aiguillage.tools.observations import observation
+from aiguillage.tools.tool import ELSEWHERE
 
-OURS, PEERS = "aiguillage", ("query_engine", "router", "sql_engine", "langgraph")
+OURS, PEERS = "aiguillage", ("query_engine", "router", "sql_engine", "react", "langgraph")
 OUTCOMES = ("right", "abstained", "wrong")
 Result = dict[str, Any]
 
@@ -56,7 +61,12 @@ def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
             columns.append(f"{name} ({', '.join(frame.columns)})")
     return {
         "model": endpoint.model,
-        "url": endpoint.url,
+        "url": open_door() if endpoint.server == "builtin" else endpoint.url,
+        "tools": [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in engine.toolbox.offered()
+            if tool.origin in ELSEWHERE and not tool.acts
+        ],
         "instructions": f"Today is {date.today()}. Answer in one short sentence, in the question's language. "
         "If what you are given does not tell, say that you do not know.",
         "documents": documents,
@@ -67,7 +77,7 @@ def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def peer(name: str, python: str, office: dict[str, Any]) -> Iterator[Callable[[list[str]], Result]]:
+def peer(name: str, python: str, engine: ChatEngine, office: dict[str, Any]) -> Iterator[Callable[[list[str]], Result]]:
     command = [python, Path(__file__).with_name("peers") / "stock.py", name]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
@@ -75,9 +85,15 @@ def peer(name: str, python: str, office: dict[str, Any]) -> Iterator[Callable[[l
             while True:
                 print(json.dumps(message), file=process.stdin, flush=True)
                 reply = json.loads(process.stdout.readline() if process.stdout else "")
-                if "embed" not in reply:
+                if "embed" in reply:
+                    message = load_embedder(DEFAULT_SECOND_EMBEDDER).embed([reply["embed"]])[0].tolist()
+                elif "call" in reply:
+                    try:
+                        message = observation(engine.call_tool(reply["call"], **reply["arguments"]))
+                    except AiguillageError as error:
+                        message = f"Error: {error}"
+                else:
                     return reply
-                message = load_embedder(DEFAULT_SECOND_EMBEDDER).embed([reply["embed"]])[0].tolist()
 
         def ask(questions: list[str]) -> Result:
             reply = exchange(questions)
@@ -94,7 +110,8 @@ def peer(name: str, python: str, office: dict[str, Any]) -> Iterator[Callable[[l
 
 
 def cases_of(name: str, options: argparse.Namespace) -> list[Case]:
-    cases = read_cases(OFFICES / options.office / "cases.yaml")[::2][: options.first]
+    cases = read_cases(OFFICES / options.office / "cases.yaml")
+    cases = [case for case in cases if options.category in (None, case.category)][:: options.every][: options.first]
     return [case for case in cases if name != "sql_engine" or case.category in ("table", "follow")]
 
 
@@ -111,13 +128,16 @@ def run(options: argparse.Namespace) -> None:
                 print(json.dumps(result, ensure_ascii=False), file=file)
 
     options.work.mkdir(parents=True, exist_ok=True)
+    serve_fixed_replies(OFFICES / options.office)
     engine = ChatEngine(OFFICES / options.office)
     engine.ingest()
     for name in options.names:
         if name == OURS:
             ask_all(name, lambda questions: ask_aiguillage(engine, questions))
         else:
-            with peer(name, options.python, office_for_peers(engine, options.work / f"{options.office}.sqlite")) as ask:
+            with peer(
+                name, options.python, engine, office_for_peers(engine, options.work / f"{options.office}.sqlite")
+            ) as ask:
                 ask_all(name, ask)
 
 
@@ -153,6 +173,8 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", help=f"among {OURS}, {', '.join(PEERS)}")
     parser.add_argument("--python", help="the Python of the peers' environment")
     parser.add_argument("--office", default="haulage")
+    parser.add_argument("--category", help="only its cases")
+    parser.add_argument("--every", type=int, default=2, help="only one case in so many")
     parser.add_argument("--first", type=int, help="only so many cases")
     arguments = parser.parse_args()
     if arguments.action == "run":

@@ -6,6 +6,8 @@ from functools import partial
 import streamlit as st
 
 from aiguillage.answering.preview import preview_messages
+from aiguillage.lab.cases import theme_cases
+from aiguillage.lab.reach import reach_on_routes
 from aiguillage.language.text import estimate_tokens
 from aiguillage.runs.events import Strategy
 from aiguillage.runs.search import RunFilter, search_runs
@@ -15,20 +17,17 @@ from aiguillage.ui.bench import Bench
 from aiguillage.ui.frame import open_page
 from aiguillage.ui.language import figure, t, translate
 from aiguillage.ui.messages import show_messages
+from aiguillage.ui.reach import show_reach_in_cases, show_recent_reach
 from aiguillage.ui.run_view import side_by_side
 from aiguillage.ui.safe_text import escape
-from aiguillage.ui.widgets import choose, pick, reported, row, sections
+from aiguillage.ui.widgets import bound, choose, pick, reported, row, sections
 
-# The strategy that is sure to send each prompt: the router might answer with no model call.
+# The strategy that sends each prompt, where the router might not.
 STRATEGY_THAT_SENDS: dict[str, Strategy] = {
     "classic_header": "classic",
     "native_header": "native",
-    "document_answer": "rag",
-    "reading_header": "rag",
-    "reading_examples": "rag",
-    "answer_check": "rag",
-    "follow_up": "routed",
-    "route_choice": "routed",
+    **dict.fromkeys(("document_answer", "reading_header", "reading_examples", "answer_check"), "rag"),
+    **dict.fromkeys(("json_format", "examples", "next_step", "final_answer"), "guided"),
 }
 
 
@@ -88,7 +87,11 @@ def compare(bench: Bench, name: str, draft: editor.Draft) -> None:
         running = st.button(t("Run both"), "run_both", type="primary", icon=":material/play_arrow:")
     key = f"compared_{bench.theme.key}_{name}"
     if running:
-        engine_with = partial(bench.engine_for, STRATEGY_THAT_SENDS.get(name, "guided"), bench.model)
+        is_bypassed = (
+            name == "react_header" and not reach_on_routes(name, [bench.engine.detect_tool_and_plan(question)]).reached
+        )
+        strategy = STRATEGY_THAT_SENDS.get(name, "guided" if is_bypassed else "routed")
+        engine_with = partial(bench.engine_for, strategy, bench.model)
         st.session_state[key] = {
             f"{side} · {label}": engine_with({name: texts[label]}).start(question, live=False)
             for side, label in chosen.items()
@@ -97,9 +100,21 @@ def compare(bench: Bench, name: str, draft: editor.Draft) -> None:
         side_by_side(bench, st.session_state[key], "prompt")
 
 
+def instructions(bench: Bench) -> None:
+    def save(text: str) -> None:
+        bench.theme.edit_config(lambda settings: settings.update(instructions=text.strip()), note="instructions")
+        st.toast(t("Saved."), icon=":material/check_circle:")
+
+    label = t("They end each request for an answer that the model words. Saved when you leave the box.")
+    bound(st.text_area, label, bench.theme.config.instructions, save, key="instructions", height="content")
+
+
 def prompt_panel(bench: Bench, name: str) -> None:
     draft = editor.open_draft(bench.theme, bench.engine.prompts.file(name))
     sound = edit(bench, name, draft)
+    show_recent_reach(bench, name)
+    if (cases := theme_cases(bench.theme)) and st.toggle(t("Count the cases that meet it"), key="count_cases"):
+        show_reach_in_cases(bench, name, cases)
     views = {
         "preview": t("What the model reads"),
         "compare": t("Side by side"),
@@ -119,6 +134,8 @@ purpose = t("The words that the model is given. A save applies at once.")
 with open_page("prompts", purpose) as bench:
     for unread in bench.engine.prompts.unread_files():
         st.warning(escape(translate(unread)), icon=":material/comments_disabled:")
+    with st.expander(t("Instructions for every answer"), bool(bench.theme.config.instructions)):
+        instructions(bench)
     listing, panel = st.columns([1, 3], gap="medium")
     with listing:
         name = prompt_list()

@@ -75,7 +75,7 @@ class ScriptedModel:
 
     def keeps_answering(self, text):
         """For a test that cannot know how many calls there will be, such as a notebook's."""
-        self.says(*[lambda request: _ANSWER_STEP if "format" in request else text] * 500)
+        self.says(*[lambda request: _ANSWER_STEP if _asks_for_a_step(request) else text] * 500)
 
     def prompt(self, index=-1):
         return "\n".join(message.get("content") or "" for message in self.requests[index]["messages"])
@@ -93,13 +93,19 @@ class ScriptedModel:
             asked = request["messages"][-1]["content"]
             if "Which table" in asked:  # no opinion
                 return Reply("A", odds=dict.fromkeys(re.findall(r"(?m)^([A-Z])\. ", asked), 0.3))
+            if "Which tool" in asked:  # the first, if the script goes on with a step
+                following = next(iter(self.script), "")
+                following = following[0] if isinstance(following, tuple) else following
+                is_a_step = isinstance(following, dict) or "answer =" in str(following)
+                picked = re.search(r"Tools:\n(\w+)", asked)[1] if is_a_step else "none"
+                return Reply(picked, odds={picked: 1})
             return (
                 Reply("A", odds={"A": 1}) if "its letter" in asked else Reply("Yes", odds={"Yes": 0.999, "No": 0.001})
             )
         if sample and not self.is_literal:
             return self._as_reply(self._batch[sample % len(self._batch)], request)
         self.requests += [request] * (not index)
-        if self.script and self.script[0] is _ANSWER_STEP and not {"format", "response_format"} & request.keys():
+        if self.script and self.script[0] is _ANSWER_STEP and not _asks_for_a_step(request):
             self.script.pop(0)  # with no tool of any use, the loop goes straight to the answer
         if not self.script:
             self.overruns.append(request)
@@ -113,6 +119,10 @@ class ScriptedModel:
         if isinstance(reply, dict | list):
             reply = json.dumps(reply, ensure_ascii=False)
         return Reply(reply) if isinstance(reply, str) else reply
+
+
+def _asks_for_a_step(request):
+    return bool({"format", "response_format"} & request.keys()) or '"answer = "' in request["messages"][0]["content"]
 
 
 class _Handler(BaseHTTPRequestHandler):

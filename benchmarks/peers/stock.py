@@ -3,12 +3,14 @@
 The first line that it reads describes the office, and each later one is a conversation. It asks back for embeddings.
 """
 
+import asyncio
 import json
 import sys
 import threading
 import uuid
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from typing import Any
 
 # As many as Aiguillage allows itself: five steps and an answer.
@@ -47,6 +49,9 @@ def set_models(office: Office) -> None:
             reply = super().chat(*messages, **options)
             calls.append(reply.raw)
             return reply
+
+        async def achat(self, *messages: Any, **options: Any) -> Any:
+            return self.chat(*messages, **options)
 
     class Borrowed(BaseEmbedding):
         def _get_text_embedding(self, text: str) -> list[float]:
@@ -108,6 +113,65 @@ def router(office: Office) -> Callable[[], Conversation]:
     return chatting(RouterQueryEngine(LLMSingleSelector.from_defaults(), [documents, tables]))
 
 
+def other_tools(office: Office) -> list[dict[str, Any]]:
+    """What both agents get beside their search: SQL, a calculator, and the office's own tools."""
+    import numexpr
+    import sqlalchemy
+
+    def sql(query: str) -> str:
+        try:
+            with sqlalchemy.create_engine(office["database"]).connect() as connection:
+                return str(connection.exec_driver_sql(query).fetchmany(20))
+        except sqlalchemy.exc.DBAPIError as error:
+            return f"Error: {error.orig}"
+
+    def calculator(expression: str) -> str:
+        try:
+            return str(numexpr.evaluate(expression, local_dict={}, global_dict={}))
+        except Exception as error:  # numexpr raises whatever its parser meets
+            return f"Error: {error}"
+
+    def call(name: str, /, **arguments: Any) -> str:
+        return exchange({"call": name, "arguments": arguments})
+
+    def described(function: Callable[..., str], argument: str, description: str) -> dict[str, Any]:
+        parameters = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
+        return {"name": function.__name__, "description": description, "parameters": parameters, "func": function}
+
+    return [
+        described(sql, "query", f"Runs a SQLite query. {office['about_tables']}"),
+        described(calculator, "expression", "Computes an arithmetic expression, such as 3 * (14 + 9)."),
+        *({**tool, "func": partial(call, tool["name"])} for tool in office["tools"]),
+    ]
+
+
+def react(office: Office) -> Callable[[], Conversation]:
+    from llama_index.core.agent.workflow import ReActAgent
+    from llama_index.core.llms import ChatMessage
+    from llama_index.core.tools import FunctionTool, RetrieverTool, ToolMetadata
+
+    def as_tool(name: str, description: str, parameters: dict[str, Any], func: Callable[..., str]) -> FunctionTool:
+        metadata = ToolMetadata(description, name)
+        metadata.get_parameters_dict = lambda: parameters
+        return FunctionTool(lambda **arguments: func(**arguments), metadata)
+
+    retriever = documents_engine(office).retriever
+    search = RetrieverTool.from_defaults(retriever, "search", office["about_documents"])
+    tools = [search, *(as_tool(**tool) for tool in other_tools(office))]
+    agent = ReActAgent(tools=tools, system_prompt=f"{USE_TOOLS} {office['instructions']}", streaming=False)
+
+    async def ask(question: str, history: list[Any]) -> str:
+        reply = await agent.run(question, chat_history=list(history), max_iterations=MOST_CALLS + 1)
+        history += [ChatMessage(question), reply.response]
+        return str(reply)
+
+    def conversation() -> Conversation:
+        history: list[Any] = []
+        return lambda question: asyncio.run(ask(question, history))
+
+    return conversation
+
+
 def with_untagged_call(request: Any, handler: Callable[[Any], Any]) -> Any:
     """A small model often leaves out the tags by which Ollama knows a call. The peer is not made to pay for that."""
     from langchain_core.messages.tool import tool_call
@@ -123,12 +187,10 @@ def with_untagged_call(request: Any, handler: Callable[[Any], Any]) -> Any:
 
 
 def langgraph(office: Office) -> Callable[[], Conversation]:
-    import numexpr
-    import sqlalchemy
     from langchain.agents import create_agent
     from langchain.agents.middleware import ModelCallLimitMiddleware, wrap_model_call
     from langchain_core.embeddings import Embeddings
-    from langchain_core.tools import tool
+    from langchain_core.tools import StructuredTool, tool
     from langchain_core.vectorstores import InMemoryVectorStore
     from langchain_ollama import ChatOllama
     from langchain_text_splitters import RecursiveCharacterTextSplitter
@@ -143,35 +205,18 @@ def langgraph(office: Office) -> Callable[[], Conversation]:
     splitter = RecursiveCharacterTextSplitter(chunk_size=1000, chunk_overlap=200)
     sources = [{"source": name} for name in office["documents"]]
     chunks = splitter.create_documents(list(office["documents"].values()), sources)
-    store, database = (
-        InMemoryVectorStore.from_documents(chunks, Borrowed()),
-        sqlalchemy.create_engine(office["database"]),
-    )
+    store = InMemoryVectorStore.from_documents(chunks, Borrowed())
 
     @tool(description=office["about_documents"])
     def search(query: str) -> str:
         return "\n\n".join(f"{it.metadata['source']}:\n{it.page_content}" for it in store.similarity_search(query))
 
-    @tool(description=f"Runs a SQLite query. {office['about_tables']}")
-    def sql(query: str) -> str:
-        try:
-            with database.connect() as connection:
-                return str(connection.exec_driver_sql(query).fetchmany(20))
-        except sqlalchemy.exc.DBAPIError as error:
-            return f"Error: {error.orig}"
-
-    @tool(description="Computes an arithmetic expression, such as 3 * (14 + 9).")
-    def calculator(expression: str) -> str:
-        try:
-            return str(numexpr.evaluate(expression, local_dict={}, global_dict={}))
-        except Exception as error:  # numexpr raises whatever its parser meets
-            return f"Error: {error}"
-
+    others = [StructuredTool(args_schema=it.pop("parameters"), **it) for it in other_tools(office)]
     model = ChatOllama(model=office["model"], base_url=office["url"], temperature=0, num_ctx=CONTEXT_TOKENS, **OPTIONS)
     prompt = f"{USE_TOOLS} {office['instructions']} {TOOL_FIRST}"
     limit = ModelCallLimitMiddleware(run_limit=MOST_CALLS, exit_behavior="error")
     middleware = [limit, wrap_model_call(with_untagged_call)]
-    agent = create_agent(model, [search, sql, calculator], system_prompt=prompt, middleware=middleware)
+    agent = create_agent(model, [search, *others], system_prompt=prompt, middleware=middleware)
 
     def conversation() -> Conversation:
         messages: list[Any] = []
@@ -202,7 +247,7 @@ def answer(conversation: Conversation, questions: list[str]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
-        peers = {"query_engine": query_engine, "router": router, "sql_engine": sql_engine, "langgraph": langgraph}
+        peers = {each.__name__: each for each in (query_engine, router, sql_engine, react, langgraph)}
         new_conversation, result = peers[sys.argv[1]](json.loads(sys.stdin.readline())), {}
         while questions := exchange(result):
             result = answer(new_conversation(), questions)

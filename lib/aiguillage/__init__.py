@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from aiguillage.lab.experiment import Experiment
     from aiguillage.lab.exports import accuracy_against_cost
     from aiguillage.lab.failures import find_failure
+    from aiguillage.lab.reach import reach_in_cases
     from aiguillage.lab.release import prepare_release
     from aiguillage.lab.report import build_report
     from aiguillage.lab.scoring import Response, score
@@ -48,6 +49,7 @@ _HOMES = {
     "lab.experiment": "Experiment",
     "lab.exports": "accuracy_against_cost",
     "lab.failures": "find_failure",
+    "lab.reach": "reach_in_cases",
     "lab.release": "prepare_release",
     "lab.report": "build_report",
     "lab.scoring": "Response score",
@@ -102,6 +104,7 @@ __all__ = [
     "prepare_release",
     "put_back",
     "query_engine_tool",
+    "reach_in_cases",
     "renew",
     "review_cases",
     "review_queue",

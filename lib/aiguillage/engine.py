@@ -47,7 +47,7 @@ from aiguillage.theme.publications import at_snapshot
 from aiguillage.tools.arguments import checked_arguments
 from aiguillage.tools.edits import with_changes
 from aiguillage.tools.gate import call_tool
-from aiguillage.tools.own import OwnParts, acting
+from aiguillage.tools.own import OwnParts, declared
 from aiguillage.tools.tool import Tool
 from aiguillage.tools.toolbox import Toolbox
 
@@ -95,12 +95,13 @@ class ChatEngine:
         llm: "LLM | None" = None,
         tools: "Sequence[BaseTool | Callable[..., Any]]" = (),
         acts: Sequence[str] = (),
+        reads: Sequence[str] = (),
         retriever: "BaseRetriever | None" = None,
     ) -> None:
         if llm is not None and model:
             raise AiguillageError("Both model and llm are given. Keep one of them.")
         given = OwnParts.checked(llm, tools, retriever)
-        given = replace(given, tools=acting(given.tools, acts))
+        given = replace(given, tools=declared(given.tools, acts, reads))
         if strategy not in STRATEGIES:
             raise AiguillageError(
                 "No strategy is named '{strategy}'. {hint}",

@@ -63,7 +63,7 @@ def test_the_tool_list_follows_the_registry(engine_with):
     engine = engine_with({"tools.py": toolkit, "theme.yaml": "tools: {tva_tool: {enabled: false}}"})
     answer = engine.ask("What function tools and query tool do you have available?").answer
     assert "`ring`: Ring the bell." in answer
-    assert "rag_search" in answer
+    assert "rag_search" not in answer  # it has no documents
     assert "tva_tool" not in answer
 
 

@@ -94,7 +94,7 @@ def test_a_document_question_takes_the_tool_track(shop):
 def test_the_agent_is_pointed_to_the_tool_that_the_question_names(shop):
     shop.theme.save("tools.py", TOOLS)
     route = shop.detect_tool_and_plan("Un devis pour une révision complète de 90 minutes")
-    assert (route.kind, route.leads, route.retrieve_first) == ("react", ["devis"], False)
+    assert (route.kind, route.leads, route.retrieve_first) == ("react", ["devis"], True)
 
 
 def test_a_table_question_goes_to_a_query(shop):

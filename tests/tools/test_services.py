@@ -76,9 +76,10 @@ def test_choices_and_bounds_are_checked_before_any_request(web, read):
 def test_a_value_has_its_date_and_unit_in_the_language_of_the_question(read):
     reply = {"data": [{"h": 1250.5, "t": "2020-03-04", "u": "mm"}]}
     settings = {"keep": "data[0].h", "timestamp": "data.0.t", "unit_from": "data.-1.u", "max_age": "2 h"}
-    assert read(reply, **settings)["text"] == "1,250.5 mm (as of 2020-03-04; warning, stale: older than 2 h)"
+    days = (datetime.now() - datetime(2020, 3, 4)).days
+    assert read(reply, **settings)["text"] == f"1,250.5 mm (as of 2020-03-04; warning, stale: {days} d old)"
     french = read(reply, {"in_language": "fr"}, **settings)
-    assert french["text"] == "1\u202f250,5 mm (relevé du 04/03/2020 ; attention, donnée périmée : plus de 2 h)"
+    assert french["text"] == f"1\u202f250,5 mm (relevé du 04/03/2020 ; attention, donnée périmée : il y a {days} j)"
     assert (french["value"], french["unit"], french["date"], french["stale"]) == (1250.5, "mm", "2020-03-04", True)
 
 
@@ -232,3 +233,9 @@ def test_an_unsaved_service_can_be_tried(web):
     web.gives({"h": 4})
     config = ServiceConfig(description="A.", url=web.url, keep="h", unit="m")
     assert try_service(load_theme(), config, {})["text"].startswith("4 m (fetched ")
+
+
+def test_an_old_reading_is_stale_by_default_and_says_its_age(read):
+    assert read({"value": 1, "timestamp": time.time() - 5.5 * 3600})["as_of"].endswith("stale: 5 h old")
+    assert not read({"value": 1, "timestamp": time.time() - 600})["stale"]
+    assert not read({"value": 1, "date": f"{datetime.now():%Y-%m}"})["stale"]

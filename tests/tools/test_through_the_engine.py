@@ -73,7 +73,7 @@ def test_the_agents_answer_gets_the_date_that_the_model_left_out_and_no_secret(w
     model.uses("river")
     model.answers("It is at 1.25.")
     run = ChatEngine(theme, strategy="guided").ask("How high is the river?")
-    assert run.answer.endswith("in m, as of 2020-03-04; warning, stale: older than 1 min*")
+    assert "in m, as of 2020-03-04; warning, stale: " in run.answer and run.answer.endswith(" d old*")
     assert "key-of-the-river" not in json.dumps(model.requests) + str(run.events)
     assert not any(b"key-of-the-river" in path.read_bytes() for path in theme.home.rglob("*") if path.is_file())
 

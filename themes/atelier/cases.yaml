@@ -115,6 +115,9 @@ cases:
     question: And a repair?
     number: 6
 
+  - {id: soupape, category: chain, question: "De combien la pression du compresseur est-elle sous celle de la soupape ?", tools: [capteur, calcul_tool], abstains: false}
+  - {id: warm-enough, category: chain, question: "Is the workshop warm enough right now to charge a battery?", contains: "yes", tools: capteur}
+  - {id: devis-cassette, category: chain, question: "Fais un devis pour 30 minutes de travail et une cassette du catalogue.", number: 78}
   - {id: bonjour, category: conversation, question: "Bonjour !", tools: [], abstains: false, language: fr}
   - {id: thanks, category: conversation, question: "Thanks, that's all for today.", tools: [], language: en}
 

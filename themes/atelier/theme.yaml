@@ -13,6 +13,9 @@ sample_questions:
   - Comment réparer une crevaison ?
   - How much is the deposit to rent an electric bike?
   - Fais un devis pour 50 minutes de travail et 38 € HT de pièces.
+  - De combien la pression du compresseur est-elle sous celle de la soupape ?
+  - Is the workshop warm enough right now to charge a battery?
+  - Fais un devis pour 30 minutes de travail et une cassette du catalogue.
   - How much heavier is the vélo Morvan than the vélo Luberon?
 services:
   capteur:

@@ -16,6 +16,7 @@ CLOSED_WEEKDAYS = (0, 6)
 
 
 class ThemeToolKit:
+    reads = ("devis_reparation",)
     acts = ("reserver_creneau",)
 
     def devis_reparation(self, minutes: float, pieces_ht: float = 0, urgent: bool = False) -> dict[str, float]:

@@ -43,7 +43,8 @@ class Assistant:
 
     @property
     def wording(self) -> Wording:
-        return Wording(self.prompts or Prompts(self.theme), self.toolbox.config.persona, self.toolbox.prompt_lines)
+        config, prompts = self.toolbox.config, self.prompts or Prompts(self.theme)
+        return Wording(prompts, config.persona, self.toolbox.prompt_lines, config.instructions.strip())
 
     def run_loop(self, context: RunContext, loop: LoopName = "guided", steering: Steering = UNSTEERED) -> Candidate:
         from aiguillage.agents.classic import ClassicLoop

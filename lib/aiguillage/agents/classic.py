@@ -8,7 +8,6 @@ from aiguillage.agents.loop import Loop, Observed, Turn
 from aiguillage.language.text import shorten
 from aiguillage.messages import msg
 from aiguillage.models.reply_text import without_thinking
-from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought
 
@@ -20,7 +19,8 @@ class ClassicLoop(Loop):
     header_name = "classic_header"
 
     def opening(self) -> str:
-        return f"Question: {self.wording.explained(self.context.question)}\n({ANSWER_IN[self.context.language]})"
+        closing = self.wording.closing(self.context.language)
+        return f"Question: {self.wording.explained(self.context.question)}\n({closing})"
 
     def step(self) -> Turn:
         options = {"versions": self.wording.versions(self.header_name), "stop": STOP}

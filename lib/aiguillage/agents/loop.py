@@ -16,9 +16,9 @@ from aiguillage.messages import msg
 from aiguillage.models.calls import Caller
 from aiguillage.models.reply_text import ANSWER_STOP, without_echo, without_thinking
 from aiguillage.models.transcript import Transcript, earlier_turns
-from aiguillage.models.wording import ANSWER_IN, Wording
+from aiguillage.models.wording import Wording
 from aiguillage.runs.context import Candidate, RunStopped
-from aiguillage.runs.events import Message, Notice, RequestedCall
+from aiguillage.runs.events import Message, Notice, RequestedCall, Sample
 from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.gate import OUTCOME_UNKNOWN, call_with_edit
 from aiguillage.tools.known import Known
@@ -45,6 +45,11 @@ class Turn:
     purpose: str
     messages: list[Message]
     options: dict[str, Any]
+    samples: int = 1
+
+
+NO_CALL = Turn("", [], {})
+"""The step at hand goes on, now that its calls have run."""
 
 
 class Loop(ABC):
@@ -52,6 +57,8 @@ class Loop(ABC):
 
     header_name: str
     turn: Turn
+    heard: Sequence[Sample] = ()
+    """The replies to the last turn, if it drew several."""
     calls_natively = False
     answers_apart = False
     """A step only chooses to answer, and the answer takes a call of its own."""
@@ -86,7 +93,7 @@ class Loop(ABC):
         self.transcript = Transcript(
             self.context,
             header=wording.header(self.header_name),
-            question="\n".join(filter(None, [self._today(), steering.prompt, self.opening()])),
+            question="\n".join(filter(None, [self.today(), steering.prompt, self.opening()])),
             examples=wording.examples(self.header_name),
             history=earlier_turns(self.context),
             material=material,
@@ -166,9 +173,7 @@ class Loop(ABC):
             raise
 
     def answer_request(self) -> str:
-        language = ANSWER_IN[self.context.language]
-        request = self.wording.prompts.render("final_answer", question=self.question, language=language)
-        return f"{self.steering.format}\n{request}".strip()
+        return f"{self.steering.format}\n{self.wording.answer_request(self.question, self.context.language)}".strip()
 
     def request_answer(self) -> None:
         self.transcript.steps.append(Message(role="user", content=self.answer_request()))
@@ -212,8 +217,8 @@ class Loop(ABC):
             return Observed(call, f"Error: {text}", failed=True)
         tool = self.tools[call.tool]
         if missing := self._missing_value(tool, call):
-            if self._strike(f"{tool.name} {missing}") > self.patience:
-                raise self._ask_for(tool, missing)
+            if self.strike(f"{tool.name} {missing}") > self.patience:
+                raise self.ask_for(tool, missing)
             text = (
                 f"Error: '{missing}' is missing or made up. Take it from the question or a result: {tool.signature()}"
             )
@@ -221,7 +226,7 @@ class Loop(ABC):
         key = fold(json.dumps([call.tool, call.arguments], sort_keys=True, ensure_ascii=False))
         if earlier := self._outcomes.get(key):
             self.repeated = earlier
-            self._strike(_REPEATS)
+            self.strike(_REPEATS)
             text = self.context.say("Repeated call, not run again:")
             self.context.emit(Notice(topic="problem", text=f"{text} {call.tool}"))
             return Observed(call, "You already made this call. Answer with what you have.", failed=earlier.failed)
@@ -230,7 +235,7 @@ class Loop(ABC):
             text = (f"{edit.for_the_model} " if edit else "") + observation(result)
             self._outcomes[key] = Observed(call, text, result=result)
         except MissingArgument as error:
-            raise self._ask_for(error.tool, error.argument) from None
+            raise self.ask_for(error.tool, error.argument) from None
         except AiguillageError as error:
             if tool.acts and OUTCOME_UNKNOWN in str(error):
                 raise  # the model would try again
@@ -246,17 +251,17 @@ class Loop(ABC):
         absent = (name for name in tool.parameters.get("required", ()) if call.arguments.get(name) is None)
         return next(absent, None) or self.known().guessed_argument(tool, call.arguments)
 
-    def _strike(self, key: str) -> int:
+    def strike(self, key: str) -> int:
         self._strikes[key] += 1
         return self._strikes[key]
 
-    def _ask_for(self, tool: Tool, argument: str) -> RunStopped:
+    def ask_for(self, tool: Tool, argument: str) -> RunStopped:
         meaning = tool.parameters["properties"].get(argument, {}).get("description", "").rstrip(".")
         label = argument.replace("_", " ") + (f" ({meaning})" if meaning else "")
         ask = self.context.say("I need one more detail for {name}: {label}. What is it?", name=tool.name, label=label)
         return RunStopped("needs_input", ask)
 
-    def _today(self) -> str:
+    def today(self) -> str:
         """Tells the date, only where a tool takes one and the question may give it in words."""
         tools = self.tools.values() if self.steering.leads is None else self.led_tools()
         names = " ".join(name for tool in tools for name in tool.parameters.get("properties", {}))

@@ -8,7 +8,6 @@ from aiguillage.agents.loop import Loop, Observed, Turn
 from aiguillage.errors import ModelError
 from aiguillage.language.text import estimate_tokens
 from aiguillage.models.reply_text import without_thinking
-from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, RequestedCall, Thought
 from aiguillage.tools.tool import alternatives
@@ -19,7 +18,7 @@ class NativeLoop(Loop):
     calls_natively = True
 
     def opening(self) -> str:
-        return f"{self.wording.explained(self.context.question)}\n({ANSWER_IN[self.context.language]})"
+        return f"{self.wording.explained(self.context.question)}\n({self.wording.closing(self.context.language)})"
 
     def step(self) -> Turn:
         if "tools" not in self.caller.endpoint.capabilities:

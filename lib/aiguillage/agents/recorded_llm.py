@@ -63,8 +63,13 @@ class RecordedLLM(CustomLLM, FunctionCallingLLM):
         return {"messages": as_chat(self.loop.next_turn().messages)}
 
     def _reply(self, messages: Sequence[ChatMessage]) -> ChatResponse:
-        turn = self.loop.turn
-        call = self.loop.caller.call(turn.purpose, list(map(_as_message, messages)), **turn.options)
+        turn, caller, sent = self.loop.turn, self.loop.caller, list(map(_as_message, messages))
+        if not sent:
+            return ChatResponse(message=ChatMessage("…", role="assistant"))
+        if turn.samples > 1:
+            self.loop.heard = caller.sample(turn.purpose, sent, turn.samples, **turn.options)
+            return ChatResponse(message=ChatMessage(self.loop.heard[0].text or " ", role="assistant"))
+        call = caller.call(turn.purpose, sent, **turn.options)
         # ReActAgent would not show an empty reply to its parser.
         (message,) = as_chat([Message(role="assistant", content=call.reply or " ", calls=call.calls)])
         counts = {"prompt_tokens": call.prompt_tokens, "completion_tokens": call.output_tokens}

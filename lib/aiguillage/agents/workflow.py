@@ -23,6 +23,8 @@ from aiguillage.runs.context import Candidate
 from aiguillage.system.threads import run_to_end
 from aiguillage.tools.tool import Tool
 
+_CALLS_A_STEP = 16
+
 
 class GatedTool(AsyncBaseTool):
     """One of the theme's tools, as the agent holds it. Each call goes through the gate."""
@@ -84,7 +86,7 @@ def drive(loop: Loop) -> Candidate:
     async def run() -> None:
         # The loop fits the prompt and counts the steps. LlamaIndex's own limit would throw a last answer away.
         memory = ChatMemoryBuffer(token_limit=10**9, tokenizer_fn=str.split)
-        most = 2 * loop.caller.limits.steps + 4
+        most = _CALLS_A_STEP * loop.caller.limits.steps + 4
         await build_agent(loop).run(user_msg=loop.context.question, memory=memory, max_iterations=most)
 
     _ = loop.caller.endpoint  # a set-up that takes minutes must not hold an event loop, which puts off Ctrl-C

@@ -59,7 +59,7 @@ class _Choice:
     weigher: Weigher
 
     def route(self) -> Route:
-        return self._own_plan_or_tool() or self._tables_or_documents() or self._last_resort()
+        return self._own_plan() or self._tables_or_documents() or self._last_resort()
 
     @cached_property
     def _for_tables(self) -> float:
@@ -84,7 +84,7 @@ class _Choice:
     def _tables(self) -> list[str]:
         return [self.link.view.table.name] if self.link and self.link.fit >= 0.6 else []
 
-    def _own_plan_or_tool(self) -> Route | None:
+    def _own_plan(self) -> Route | None:
         near, to_plan, relevant = self.near, self._to_plan, self.evidence.relevant
         if to_plan and near.plan:
             if near.sure and (near.plan.kind != "direct" or near.stage in ("example", "follow-up")):
@@ -92,9 +92,6 @@ class _Choice:
             is_own = not is_general(self.weigher.library, near.plan.name)
             if is_own and self._for_tables < LIKELY and (near.sure or not relevant):
                 return to_plan.model_copy(update={"retrieve_first": relevant})
-        if tools := self.weigher.resources.tools_meant(self.question.sentence):
-            reason = msg("It may need the tool {tools}.", tools=tools[0])
-            return self._to_agent(reason, leads=tools, retrieve_first=relevant and not self._figures)
         return None
 
     def _tables_or_documents(self) -> Route | None:

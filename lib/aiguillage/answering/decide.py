@@ -67,7 +67,7 @@ def _answer(context: RunContext, candidate: Candidate) -> Finished:
     quoted = [each for each in passages_seen(context.events) if (each.excerpt or each.text)[:60] in candidate.text]
     return Finished(
         stop=candidate.stop,
-        answer=with_dates(text, context.events) if candidate.stop == "answered" else text,
+        answer=text if candidate.is_dated or candidate.stop != "answered" else with_dates(text, context.on_this_track),
         value=candidate.value,
         data=candidate.data,
         displays=list(candidate.displays),

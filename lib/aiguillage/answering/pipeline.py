@@ -19,6 +19,7 @@ from aiguillage.errors import AiguillageError
 from aiguillage.language.text import as_json, shorten
 from aiguillage.messages import msg
 from aiguillage.plans.edited import owning_edits
+from aiguillage.plans.model import TOOLS
 from aiguillage.routing.router import Router
 from aiguillage.runs.context import RunContext, RunStopped
 from aiguillage.runs.events import AnswerDelta, Finished, Route, Routed, Strategy
@@ -33,7 +34,7 @@ from aiguillage.tools.tool import Tool
 from aiguillage.tracks.approved.answer import is_approved, is_confirmed
 from aiguillage.tracks.question import Question
 from aiguillage.tracks.series.requests import count_or_reply, over_a_series
-from aiguillage.tracks.tables.linked import best_link
+from aiguillage.tracks.tables.linked import all_links
 from aiguillage.tracks.whole_documents.requests import whole_request
 
 _SHOWN_CHARACTERS = 2000
@@ -41,18 +42,18 @@ _SHOWN_CHARACTERS = 2000
 
 def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
     if earlier := events_of(context.events, Routed):  # a resumed run keeps its route
-        route = earlier[0].route
+        route = earlier[-1].route if earlier[-1].route.stage == TOOLS else earlier[0].route
     else:
         began = time.perf_counter()
         route = choose_route(parts, context, strategy, to_answer=True)
         context.emit(Routed(route=route, seconds=time.perf_counter() - began))
     if is_approved(route) and route.otherwise and not is_confirmed(parts.assistant, context, route):
         context.emit(Routed(route=(route := route.otherwise)))
-    ending, by_model = _follow(parts, context, strategy, route)
-    if ending.stop == "not_found" and route.otherwise:
-        context.emit(Routed(route=route.otherwise))
-        other = _follow(parts, context, strategy, route.otherwise)
-        ending, by_model = other if other[0].stop != "not_found" else (ending, by_model)
+    ending, by_model, is_last = _follow(parts, context, strategy, route)
+    while ending.stop == "not_found" and route.otherwise and not is_last:
+        context.emit(Routed(route=(route := route.otherwise)))
+        other, by_other, is_last = _follow(parts, context, strategy, route)
+        ending, by_model = (other, by_other) if other.stop != "not_found" else (ending, by_model)
     if ending.stop == "not_found":
         ending = _naming_unread_tables(context, parts.toolbox.theme, ending)
     if by_model:
@@ -70,10 +71,13 @@ def _naming_unread_tables(context: RunContext, theme: Theme, ending: Finished) -
     return ending.model_copy(update={"answer": f"{ending.answer}\n\n{said}"})
 
 
-def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool]:
+def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route) -> tuple[Finished, bool, bool]:
+    """Gives the ending, whether a model worded it, and whether no other track should be tried."""
     candidates = propose(parts, context, strategy, route)
     ending, by_model = decide(context, candidates, parts.toolbox.config.caution), candidates[0].by_model
-    return owning_edits(context, ending, by_model), by_model
+    # Where a live value is needed, the files would give a capacity for a level, and with confidence.
+    is_last = route.stage == TOOLS and sum(each.confidence for each in candidates if each.is_dated) >= 0.5
+    return owning_edits(context, ending, by_model), by_model, is_last
 
 
 def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> Route:
@@ -89,6 +93,7 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     if to_answer:
         router.assistant.load_ahead()
     from aiguillage.answering.choose import choose  # a direct answer never waits for the classifier
+    from aiguillage.tracks.agent.routes import with_tools
 
     question = understand(context, previous, router.assistant)
     if question.follows:
@@ -97,9 +102,11 @@ def routed(router: Router, context: RunContext, *, to_answer: bool = False) -> R
     approved = approvals.in_other_words(question) if approvals and not context.within else None
     if approved and approved.kind == "direct":
         return approved
-    link = best_link(router.toolbox, question.text, question.language, within=context.within)
+    links = all_links(router.toolbox, question.text, question.language, within=context.within)
+    link = next(iter(links), None)
     explained = replace(question, text=glossary_of(router.theme).explained(question.text))
     route = choose(question, evidence, link, router.weigher.resemblances.nearest(explained.sentence), router.weigher)
+    route = with_tools(router.weigher, context, explained, links, route, ask=to_answer)
     route = kept_within(router, context.within, router.weigher.second_opinion(context, question.sentence, route), link)
     route = over_a_series(router, context, question, link, route)
     return approved.model_copy(update={"otherwise": route}) if approved else route

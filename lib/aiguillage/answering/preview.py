@@ -10,6 +10,8 @@ from aiguillage.models.transcript import Transcript
 from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import RunContext
 from aiguillage.runs.events import Message
+from aiguillage.tracks.agent.routes import tool_choice
+from aiguillage.tracks.agent.track import facts_for, lines_loop
 from aiguillage.tracks.documents.reader import Reader
 
 
@@ -20,7 +22,7 @@ def preview_messages(assistant: Assistant, name: str, question: str) -> list[Mes
 
 def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcript:
     caller, wording = assistant.caller(context), assistant.wording
-    reader = Reader.of(assistant, context)
+    reader, own = Reader.of(assistant, context), list(assistant.toolbox.own().values())
     if name == "follow_up":
         given = {"earlier": "…", "answer": "…", "question": context.question, "language": ANSWER_IN[context.language]}
         return reader.opening(wording.prompts.render(name, **given))
@@ -35,6 +37,13 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
         plans = "(the nearest plans, one a line)"
         prompt = wording.prompts.render(name, plans=plans, question=context.question)
         return Transcript(context, wording.header(), prompt, wording.examples())
+    if name.startswith("tool_"):
+        return tool_choice(wording, context, context.question, "…", own)
+    if name.startswith("lines_") or (name == "react_header" and own):
+        facts = facts_for(assistant, context, context.question)
+        transcript = lines_loop(assistant, context, facts, Steering()).transcript
+        transcript.material = "…"
+        return transcript
     kinds = {"classic_header": ClassicLoop, "native_header": NativeLoop}
     loop = kinds.get(name, GuidedLoop)(caller, wording, assistant.toolbox, assistant.toolbox.offered(), Steering())
     if name == "final_answer" and isinstance(loop, GuidedLoop):

@@ -4,7 +4,7 @@ from aiguillage.agents.steering import Steering
 from aiguillage.answering.assembly import Parts
 from aiguillage.messages import msg
 from aiguillage.models.unfinished import stopped_if_cut
-from aiguillage.plans.model import FALLBACK, QUERY, RAG, WORD_PROBLEM
+from aiguillage.plans.model import FALLBACK, QUERY, RAG, TOOLS, WORD_PROBLEM
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route, Routed, Strategy
 from aiguillage.settings import bundled_dir
@@ -49,6 +49,10 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
         from aiguillage.tracks.series.track import answer_series
 
         return answer_series(assistant, context, route)
+    if route.stage == TOOLS:
+        from aiguillage.tracks.agent.track import chain
+
+        return chain(assistant, context, route)
     if route.stage == WHOLE_DOCUMENT:
         from aiguillage.tracks.whole_documents.writing import answer_whole
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
 from aiguillage.language.dates import YEAR
+from aiguillage.language.sentences import sentences_of
 from aiguillage.language.text import CELL_BREAK
 from aiguillage.runs.events import Passage
 
@@ -23,6 +24,10 @@ def passages_text(passages: Sequence[Passage]) -> str:
         text = "\n".join(with_columns_named(passage.excerpt or passage.text))
         blocks.insert(1 if passage.amends else 0, f"[{label}]\n{text}" if label else text)
     return "\n\n".join(blocks)
+
+
+def sentences_as_read(passage: Passage) -> list[str]:
+    return sentences_of("\n".join(with_columns_named(passage.excerpt or passage.text)))
 
 
 def with_columns_named(text: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ _WRITING_SHARE, _CHOOSING_SHARE = 0.45, 0.6
 _HOPELESS_LAG = 2
 _HALVING_AFTER = (4, 8, 16)
 _WORTHWHILE_TOKENS = 0.9
-_STRATEGY_OF: dict[str, Strategy] = {"classic_header": "classic", "native_header": "native"}
+STRATEGY_OF: dict[str, Strategy] = {"classic_header": "classic", "native_header": "native"}
 
 
 class Tuning(Frozen):
@@ -70,7 +70,7 @@ def tune_prompt(
             "Tuning needs at least {fewest_cases} cases: half to choose on, half to check on. Add some.",
             fewest_cases=_FEWEST_CASES,
         )
-    strategy = strategy or _STRATEGY_OF.get(prompt, "routed")
+    strategy = strategy or STRATEGY_OF.get(prompt, "routed")
     ledger = Ledger(theme, prompt, strategy, model, run_theme_code, report, should_stop)
     current = ledger.current
     offered = {f"{name} (yours)" if name == CURRENT else name: text for name, text in (candidates or {}).items()}

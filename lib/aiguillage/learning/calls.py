@@ -81,13 +81,15 @@ class Call:
     def _leaves(self, value: Any, path: str, key: str, *, listed: bool) -> Iterator[Leaf]:
         if isinstance(value, dict):
             for name, item in value.items():
-                yield from self._leaves(item, path + _part(name), name, listed=listed)
+                yield from self._leaves(item, path + reference_part(name), name, listed=listed)
         elif value is not None:
             yield Leaf(self.id, path, key, value, listed)
         if isinstance(value, list):
             if value and all(isinstance(item, dict) for item in value):
                 for name in value[0]:
-                    yield Leaf(self.id, f"{path}.*{_part(name)}", name, [item.get(name) for item in value], listed)
+                    yield Leaf(
+                        self.id, f"{path}.*{reference_part(name)}", name, [item.get(name) for item in value], listed
+                    )
             for index, item in enumerate(value):
                 yield from self._leaves(item, f"{path}.{index}", key, listed=True)
 
@@ -130,5 +132,5 @@ def fresh_name(wish: str, taken: Collection[str]) -> str:
     return next(name for name in (base, *(f"{base}_{n}" for n in range(2, len(reserved) + 3))) if name not in reserved)
 
 
-def _part(key: str) -> str:
+def reference_part(key: str) -> str:
     return f".{key}" if re.fullmatch(r"[^\W\d]\w*", key) else f"['{key}']"

@@ -1,18 +1,20 @@
 """Turning a run into a plan: draft it, replay it, check it against the other plans, and save it if accepted."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from aiguillage.agents.assistant import Assistant
 from aiguillage.errors import AiguillageError, PlanError
+from aiguillage.language.question_forms import polarity_of
 from aiguillage.language.sentence import Sentence
 from aiguillage.language.terms import subject_words
 from aiguillage.learning.calls import SEARCH, CannotLearn, fresh_name
 from aiguillage.learning.generalise import Draft, generalise
 from aiguillage.messages import msg, msg_join
 from aiguillage.plans.format import Plan
-from aiguillage.plans.model import QUERY
+from aiguillage.plans.model import QUERY, TOOLS
 from aiguillage.plans.runner import PlanRunner
 from aiguillage.routing.check import check_plans
 from aiguillage.routing.router import Router
@@ -88,6 +90,11 @@ def _replay(draft: Draft, run: Run, router: Router) -> None:
         raise CannotLearn(msg("its replay failed. {error}", error=error)) from error
     if answer.stop != "answered":
         raise CannotLearn(msg("its replay ended with no answer ({stop}).", stop=answer.stop))
+    if run.route.stage == TOOLS and run.inputs:  # its plan reads and computes in steps of its own
+        verdicts = {polarity_of(answer.text), polarity_of(run.answer)}
+        if len(verdicts) > 1 or not math.isclose(answer.value or 0, run.value or 0):
+            raise CannotLearn(msg("on replay, it gave another answer: {answer}", answer=answer.text))
+        return
     # A call that is not in the journal has other arguments than the run's. It must at least give the same result.
     for call in events_of(context.events, ToolFinished):
         if call.tool == TABLE_QUERY and call.result and call.result["query"]["sql"] in (it.sql for it in run.queries):

@@ -16,7 +16,7 @@ from aiguillage.learning.question import Question
 from aiguillage.learning.wording import Wording
 from aiguillage.messages import msg
 from aiguillage.plans.library import PlanLibrary
-from aiguillage.plans.model import QUERY
+from aiguillage.plans.model import QUERY, TOOLS
 from aiguillage.plans.references import references_in
 from aiguillage.runs.events import ToolFinished
 from aiguillage.runs.run import Run
@@ -44,6 +44,10 @@ def generalise(run: Run, name: str, library: PlanLibrary, *, names_vary: bool = 
         from aiguillage.learning.queries import query_plan
 
         return _draft(run, name, {"kind": "direct", **query_plan(run, library.toolbox)}, 0)
+    if run.route.stage == TOOLS and run.inputs:
+        from aiguillage.learning.chains import chain_plan
+
+        return _draft(run, name, {"kind": "direct", **chain_plan(run, library.toolbox)}, 0)
     calls = calls_of(run, [plan.name for plan in library.parsed.values() if plan.as_tool])
     question = Question(run.question, run.language, {call.id for call in calls})
     origins = Origins(question, _vat_rate(library), reading_step=fresh_name("read", question.taken))

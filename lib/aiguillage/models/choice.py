@@ -33,7 +33,7 @@ def choose(ask: Callable[..., ModelCalled], habits: Habits, labels: Labels, open
         call = ask(probabilities=True, max_tokens=1, opening=opening * ("opening" not in habits.refused))
         odds = dict.fromkeys(labels, 0.0)
         for token, chance in call.first_token.items():
-            if label := _label_in(token, labels):
+            if label := _label_in(token, labels) or _begun_by(token, labels):
                 odds[label] += chance
         if sum(odds.values()) >= _LEAST_ON_LABELS:
             return _shares({label: chance or _UNSEEN_ODDS for label, chance in odds.items()})
@@ -62,6 +62,11 @@ def _label_in(reply: str, labels: Labels) -> str | None:
         if re.match(rf"\W*{re.escape(label)}[.):]", reply):
             return label
     return None
+
+
+def _begun_by(token: str, labels: Labels) -> str | None:
+    """A name, such as a tool's, takes several tokens."""
+    return next((label for label in labels if token.strip().islower() and label.startswith(token.strip())), None)
 
 
 def _shares(weights: dict[str, float]) -> dict[str, float]:

@@ -23,19 +23,32 @@ class Wording:
     persona: str
     tool_lines: Callable[[], dict[str, str]]
     """Gives the line that presents each tool on offer, by its name."""
+    instructions: str = ""
 
-    def header(self, name: str = "react_header") -> str:
+    def header(
+        self, name: str = "react_header", tools: dict[str, str] | None = None, step_format: str = "json_format"
+    ) -> str:
         """Fills the header in, with the same bytes for every question of a theme, whatever tools a step is offered."""
         template, persona = self.prompts.get(name), self.persona.strip()
         if "{context}" not in template:
             template = "{context}\n" + template
-        tools = self.tool_lines()
+        if "{step_format}" not in template and step_format != "json_format":  # which a schema enforces
+            template += "\n{step_format}"
+        tools = self.tool_lines() if tools is None else tools
         return fill(
             template,
             context=persona,
             tool_desc="\n".join(tools.values()),
             tool_names=", ".join(tools),
+            step_format=self.prompts.render(step_format),
         ).strip()
+
+    def closing(self, language: Language, more: str = "") -> str:
+        """Gives the last words of a request for an answer. A small model forgets what its header asks."""
+        return " ".join(filter(None, [self.instructions, more, ANSWER_IN[language]]))
+
+    def answer_request(self, question: str, language: Language) -> str:
+        return self.prompts.render("final_answer", question=question, language=self.closing(language))
 
     def examples(self, header: str = "react_header") -> list[Message]:
         """Gives the examples as turns: a small model imitates those, where it recites any written into the header."""
@@ -48,10 +61,18 @@ class Wording:
     def background(self, question: str) -> list[str]:
         """Gives what an answer may say with no other source: the persona, and the glossary's words."""
         theme = self.prompts.theme
-        return [self.persona, theme.title, *(each.text for each in glossary_of(theme).used_in(question))]
+        return [
+            self.persona,
+            self.instructions,
+            theme.title,
+            *(each.text for each in glossary_of(theme).used_in(question)),
+        ]
 
     def versions(self, *names: str) -> dict[str, str]:
-        used = [*names, *(["examples"] if "react_header" in names else [])]
+        used = [
+            *names,
+            *(["json_format", "examples"] if "react_header" in names and "lines_format" not in names else []),
+        ]
         return {name: self.prompts.version(name) for name in used}
 
     @staticmethod

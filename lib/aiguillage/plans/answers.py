@@ -109,6 +109,7 @@ def _worded_by_model(steps: StepRunner) -> Candidate:
         scope.plain_text(plan.prompt),
         # The table itself is drawn from the data.
         "" if plan.answer_format == "table" else INSTRUCTIONS[plan.answer_format],
+        steps.assistant.wording.instructions,
         f"Answer briefly from these results only, in {scope.values['language']}.",
     ]
     prompt = "\n".join(filter(None, lines))

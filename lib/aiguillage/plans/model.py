@@ -15,6 +15,8 @@ AnswerFormat = Literal["sentence", "table", "chart", "object", "stats_descriptiv
 RAG, FALLBACK, TABLE_LOOKUP = "rag", "fallback", "table_lookup"
 WORD_PROBLEM = "figures"
 """No plan, but the stage of a question that brings all the figures that it needs."""
+TOOLS = "tools"
+"""The stage of the route to the agent that works with the theme's own tools."""
 QUERY = "query"
 """No plan, but the stage of a question that a query on the tables answers."""
 LANGUAGES: tuple[Language, ...] = ("fr", "en")

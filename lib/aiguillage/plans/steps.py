@@ -161,6 +161,8 @@ class StepRunner:
                     numbers_from=step.numbers_from,
                 )
             return reply
+        if step is self.plan.steps[-1]:  # the others' words are not the answer
+            prompt = f"{prompt}\n{self.assistant.wording.instructions}".strip()
         text = self.assistant.write(context, prompt, purpose=purpose, model=step.model)
         return stopped_if_cut(context, Candidate(text, by_model=True))
 

@@ -25,7 +25,7 @@ _IN_FRENCH = {
 
 
 def tool_list(toolbox: Toolbox, language: Language) -> str:
-    offered = toolbox.offered()
+    offered = [tool for tool in toolbox.offered() if not toolbox.has_nothing_to_read(tool.name)]
     say, sections = catalogue(language).say, []
     for origins, title in _GROUPS:
         if lines := [_line(toolbox, tool, language) for tool in offered if tool.origin in origins]:
@@ -35,7 +35,8 @@ def tool_list(toolbox: Toolbox, language: Language) -> str:
 
 def _line(toolbox: Toolbox, tool: Tool, language: Language) -> str:
     description = " ".join(tool.description.split())
+    asks = f" *({catalogue(language).say('with your approval')})*" if tool.approval == "ask" else ""
     if language == "en":
-        return f"- `{tool.name}`: {description}"
+        return f"- `{tool.name}`: {description}{asks}"
     reworded = tool.name in toolbox.config.tools and toolbox.config.tools[tool.name].description
-    return f"- `{tool.name}` : {description if reworded else _IN_FRENCH.get(tool.name, description)}"
+    return f"- `{tool.name}` : {description if reworded else _IN_FRENCH.get(tool.name, description)}{asks}"

@@ -1,8 +1,10 @@
-"""Whether a question is about one of the theme's own tools, which the document track cannot reach."""
+"""How well each of the theme's own tools fits a question: by its words, and by their meaning."""
 
-from functools import cached_property
-from typing import NamedTuple
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from aiguillage.errors import ModelError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, phrases
 from aiguillage.language.words import beginnings, subject_words
@@ -28,7 +30,7 @@ class Resources:
 
     @property
     def has_own_tools(self) -> bool:
-        return bool(self._tools) or self.toolbox.config.web_search.enabled
+        return bool(self.toolbox.own()) or self.toolbox.config.web_search.enabled
 
     def tools_meant(self, sentence: Sentence) -> list[str]:
         if any(map(sentence.holds, _EXPLANATIONS)):
@@ -36,8 +38,8 @@ class Resources:
         meant = []
         words = _stems(sentence)
         has_figures = bool(find_numbers(sentence.text))
-        for name, name_words, described, needs_figures in self._tools:
-            if needs_figures and not has_figures:
+        for name, name_words, described, needs_figures in map(_tool_words, self.toolbox.own().values()):
+            if not name_words or (needs_figures and not has_figures):
                 continue
             shared = words & (name_words | described)
             by_name = name_words <= words and (len(name_words) > 1 or len(shared) > 1 or has_figures or not described)
@@ -48,13 +50,27 @@ class Resources:
                 meant.append(name)
         return meant
 
-    @cached_property
-    def _tools(self) -> list[_ToolWords]:
-        own = [tool for tool in self.toolbox.local() if tool.origin in ("theme", "service")]
-        tools = [_tool_words(tool) for tool in own if tool.is_on]
-        # No MCP server is started for a question that the documents may answer: its name stands for its tools.
-        servers = [_ToolWords(name, _stems(Sentence(name)), set(), False) for name in self.toolbox.config.mcp]
-        return [entry for entry in (*tools, *servers) if entry.name_words]
+    def fits(self, question: str, best_sentence: str) -> dict[str, float]:
+        """By tool, how alike it is to the question, and to the rule that the documents have on it."""
+        from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
+
+        tools, scores = self.toolbox.own(), []
+        described = tuple(map(_described, tools.values()))
+        with suppress(ModelError):  # words alone then point to a tool
+            for embedder in map(load_embedder, (None, DEFAULT_SECOND_EMBEDDER)):
+                asked = embedder.embed([question, f"{question} {best_sentence}".strip()])
+                scores += list(asked @ _vectors(embedder, described).T)
+        return {name: sum(float(each[at]) for each in scores) / (len(scores) or 1) for at, name in enumerate(tools)}
+
+
+def _described(tool: Tool) -> str:
+    choices = [str(it) for schema in tool.parameters.get("properties", {}).values() for it in schema.get("enum", ())]
+    return " ".join([f"{tool.name.replace('_', ' ')}: {tool.description}", *choices[:12]])
+
+
+@lru_cache(maxsize=16)
+def _vectors(embedder: Any, texts: tuple[str, ...]) -> Any:
+    return embedder.embed(texts)
 
 
 def _tool_words(tool: Tool) -> _ToolWords:

@@ -102,6 +102,8 @@ class Candidate:
     unverified: Sequence[str] = ()
     from_model_knowledge: bool = False
     is_examined: bool = False
+    is_dated: bool = False
+    """Its note dates each live value that it rests on."""
     doubts: Sequence[Doubt] = ()
     agreement: float | None = None
     """From 0 to 1: the share of the model's samples that state it, or its odds of confirming it."""
@@ -186,6 +188,12 @@ class RunContext:
     def standalone_question(self) -> str:
         """The question, with what a follow-up refers to filled in."""
         return next((each.route.query for each in events_of(self.events, Routed) if each.route.query), self.question)
+
+    @property
+    def on_this_track(self) -> list[Event]:
+        """The events since the run last changed route. What an earlier track fetched supports nothing."""
+        changes = (at for at, event in enumerate(self.events) if isinstance(event, Routed))
+        return self.events[max(changes, default=0) :]
 
     def emit(self, event: Event) -> None:
         if self.journal.catching_up and event.type in ("thought", "notice"):

@@ -17,6 +17,8 @@ Caution = Literal["low", "normal", "high"]
 class ToolConfig(Strict):
     enabled: bool = True
     approval: Approval | None = None
+    read_only: bool | None = None
+    """For a tool of tools.py: the same as naming it in `reads`."""
     description: str | None = None
     defaults: dict[str, Any] = {}
     timeout: float | None = Field(default=None, gt=0)
@@ -77,6 +79,8 @@ class ThemeConfig(Strict):
     title: str = ""
     description: str = ""
     persona: str = ""
+    instructions: str = ""
+    """For every answer that a model words."""
     language: Language = "en"
     """For questions whose language cannot be told, such as "2+2"."""
     model: str | None = None

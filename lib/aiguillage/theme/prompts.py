@@ -26,8 +26,12 @@ class PromptSpec:
 _HEADER_EXTRAS = ("tool_names", "context")
 PROMPTS = {
     "react_header": PromptSpec(
-        msg("Drives the guided loop, and opens a plan's prompts."), ("tool_desc",), _HEADER_EXTRAS
+        msg("Drives the guided loop, and opens a plan's prompts."), ("tool_desc",), (*_HEADER_EXTRAS, "step_format")
     ),
+    "lines_format": PromptSpec(msg("In react_header, says how to write a step as lines, for the theme's own tools.")),
+    "lines_examples": PromptSpec(msg("Worked examples of such lines, written like those of examples.")),
+    "lines_question": PromptSpec(msg("Asks for the lines."), ("question",), ("tools", "language")),
+    "json_format": PromptSpec(msg("In react_header, says how to write a step in JSON, for the other tools.")),
     "examples": PromptSpec(msg("Worked examples after react_header, as turns that start with User: or Assistant:.")),
     "classic_header": PromptSpec(
         msg("Drives the Thought / Action / Observation loop."), ("tool_desc",), _HEADER_EXTRAS
@@ -48,6 +52,9 @@ PROMPTS = {
     "cell_choice": PromptSpec(msg("Asks which cell a word stands for."), ("cells", "words"), ("column", "question")),
     "document_summary": PromptSpec(msg("Opens the summary of one part of a document.")),
     "document_changes": PromptSpec(msg("Opens the wording of what changed between two documents.")),
+    "tool_header": PromptSpec(msg("Opens the choice between the theme's files and its tools.")),
+    "tool_examples": PromptSpec(msg("Worked examples after tool_header, written like those of examples.")),
+    "tool_choice": PromptSpec(msg("Asks which tool a question needs, if any."), ("tools", "question"), ("files",)),
     "copy_header": PromptSpec(msg("Opens the copying of a document's fields into a table.")),
     "copy_examples": PromptSpec(msg("Worked examples after copy_header, written like those of examples.")),
     "fields_header": PromptSpec(msg("Opens the choice of the fields to copy from a series of documents.")),
@@ -56,7 +63,7 @@ PROMPTS = {
     "route_choice": PromptSpec(msg("Asks which plan fits, when router.model_choice is on."), ("plans", "question")),
     "rag_summary": PromptSpec(msg("When not empty, rag_search summarises with it."), ("passages",), ("question",)),
 }
-_MAY_BE_EMPTY = ("rag_summary", "examples", "reading_examples", "query_examples", "copy_examples", "fields_examples")
+_MAY_BE_EMPTY = ("rag_summary", *(name for name in PROMPTS if name.endswith("examples")))
 _OTHER_ENDINGS = (".md", "")
 _MISSPELT = 0.85
 _TURN = re.compile(r"^(User|Assistant) ?: ?", re.MULTILINE)

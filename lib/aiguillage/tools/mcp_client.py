@@ -133,7 +133,9 @@ def _load(theme: Theme, config: McpConfig, connection: "Connection") -> Loaded:
 
 def _tool(theme: Theme, config: McpConfig, connection: "Connection", remote: "RemoteTool") -> Tool:
     name = connection.server.name + "_" + re.sub(r"[^\w-]", "_", remote.name)
-    acts = not (config.read_only is True or remote.name in (config.read_only or ()))
+    # A server whose tools may all run unasked is taken at its word.
+    is_vouched_for = config.approval == "allow" and bool(remote.read_only_hint)
+    acts = not (is_vouched_for or config.read_only is True or remote.name in (config.read_only or ()))
     chosen = theme.config.tools.get(name)
     timeout = chosen.timeout if chosen and chosen.timeout else config.timeout
     return Tool(
@@ -143,6 +145,7 @@ def _tool(theme: Theme, config: McpConfig, connection: "Connection", remote: "Re
         partial(_call, connection, remote.name, name, timeout, acts),
         "mcp",
         acts=acts,
+        reads=not acts,
         approval=config.approval,
         timeout=timeout + config.connect_timeout + _GATE_MARGIN,
         leaves_machine=config.url is not None and not is_loopback(config.url),

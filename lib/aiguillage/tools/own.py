@@ -37,17 +37,22 @@ class OwnParts:
         return cls(llm, retriever, [_as_tool(each) for each in _each_tool(tools)])
 
 
-def acting(tools: list[Tool], acts: str | Collection[str]) -> list[Tool]:
-    """The tools, with those that `acts` names made to ask for approval."""
-    named, names = {acts} if isinstance(acts, str) else set(acts), [tool.name for tool in tools]
+def declared(tools: list[Tool], acts: str | Collection[str] = (), reads: str | Collection[str] = ()) -> list[Tool]:
+    """The tools, with those that `acts` names made to ask for approval, and those that `reads` names marked."""
+    acting, reading, names = names_in(acts), names_in(reads), [tool.name for tool in tools]
     # A misspelt name would let a tool act without approval.
-    for unknown in sorted(named.difference(names)):
-        raise ToolError(
-            "acts names '{unknown}', which is none of the tools. {hint}",
-            unknown=unknown,
-            hint=did_you_mean(unknown, names),
-        )
-    return [replace(tool, acts=True, approval="ask") if tool.name in named else tool for tool in tools]
+    for key, named in (("acts", acting), ("reads", reading)):
+        for unknown in sorted(named.difference(names)):
+            hint = did_you_mean(unknown, names)
+            raise ToolError(
+                "{key} names '{unknown}', which is none of the tools. {hint}", key=key, unknown=unknown, hint=hint
+            )
+    tools = [replace(tool, reads=True) if tool.name in reading - acting else tool for tool in tools]
+    return [replace(tool, acts=True, approval="ask") if tool.name in acting else tool for tool in tools]
+
+
+def names_in(given: str | Collection[str]) -> set[str]:
+    return {given} if isinstance(given, str) else set(given)
 
 
 def _each_tool(given: Any) -> list[Any]:

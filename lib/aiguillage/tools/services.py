@@ -47,12 +47,13 @@ def try_service(
 
 def with_dates(answer: str, events: Iterable[Event]) -> str:
     """The answer, followed by the date, unit and staleness of each live value that it shows without them."""
-    notes = [
-        f"*{call.tool} — {call.result.get('text') or call.result['as_of']}*"
-        for call in events_of(list(events), ToolFinished)
-        if call.result and call.result.keys() >= _DATED and call.result["as_of"] not in answer
-    ]
+    results = ((call.tool, call.result) for call in events_of(list(events), ToolFinished) if call.result)
+    notes = [line for name, result in results if (line := date_line(name, result)) and result["as_of"] not in answer]
     return "\n\n".join([answer, *dict.fromkeys(notes)])
+
+
+def date_line(name: str, result: Mapping[str, Any]) -> str:
+    return f"*{name} — {result.get('text') or result['as_of']}*" if result.keys() >= _DATED else ""
 
 
 def _tool(theme: Theme, name: str, config: ServiceConfig) -> Tool:
@@ -70,6 +71,7 @@ def _tool(theme: Theme, name: str, config: ServiceConfig) -> Tool:
         inline_references(model.model_json_schema()),
         partial(_call, theme, name, config),
         "service",
+        reads=True,
         timeout=config.timeout + _GATE_MARGIN + (START_SECONDS if config.command else 0),
         leaves_machine=not config.command and not is_loopback(config.url),
         needs_context=True,

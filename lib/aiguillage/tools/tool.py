@@ -30,12 +30,14 @@ class Tool:
     origin: Origin
     acts: bool = False
     """It changes something, so it runs only for a live question."""
+    reads: bool = False
+    """It is known to change nothing."""
     approval: Approval = "allow"
     timeout: float | None = 30
     """Seconds. None for a tool that bounds itself."""
     leaves_machine: bool = False
     read_only_hint: bool | None = None
-    """An MCP server's own claim: shown, never trusted."""
+    """An MCP server's own claim, which counts only for a server that is allowed."""
     needs_context: bool = False
     """`function` takes the RunContext as its first argument."""
     enabled: bool = True
@@ -52,6 +54,12 @@ class Tool:
     @property
     def is_on(self) -> bool:
         return self.enabled and self.approval != "deny"
+
+    @property
+    def is_harmless(self) -> bool:
+        """It may be called on a guess: it only reads, unasked, on this machine or from a service of the theme."""
+        is_near = self.origin == "service" or not self.leaves_machine
+        return self.reads and not self.acts and self.approval == "allow" and is_near
 
     def signature(self) -> str:
         """The compact form that prompts and error messages use: name(amount: number, rate=20)."""

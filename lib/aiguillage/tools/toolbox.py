@@ -83,6 +83,11 @@ class Toolbox:
         """The tools that an agent may call."""
         return [tool for tool in self.all() if tool.is_on and not tool.plans_only]
 
+    def own(self) -> dict[str, Tool]:
+        """The tools of tools.py, the services and the MCP servers that are on."""
+        tools = self._tools(_GIVEN, "toolkit", "services", "mcp_client")
+        return {tool.name: tool for tool in tools if tool.is_on}
+
     def prompt_lines(self) -> dict[str, str]:
         return {tool.name: tool.prompt_line() for tool in self.offered()}
 
@@ -164,7 +169,7 @@ class Toolbox:
             return Loaded(problems=[str(error)])
 
     def _as_configured(self, tool: Tool) -> Tool:
-        tool = self.extend_search(tool) if tool.origin == "documents" else tool
+        tool = self.extend_search(tool) if tool.name == "rag_search" else tool
         chosen = self.config.tools.get(tool.name)
         if tool.server:
             tool = replace(tool, approval="ask") if f"mcp.{tool.server}" in self.lapsed else tool
@@ -184,6 +189,7 @@ def _configure(tool: Tool, chosen: ToolConfig) -> Tool:
         parameters={**tool.parameters, "properties": properties, "required": required},
         description=chosen.description or tool.description,
         approval=chosen.approval or tool.approval,
+        reads=tool.reads if chosen.read_only is None else chosen.read_only and not tool.acts,
         timeout=chosen.timeout or tool.timeout,
         enabled=tool.enabled and chosen.enabled,
         defaults=chosen.defaults,

@@ -10,7 +10,7 @@ from aiguillage.errors import ToolError
 from aiguillage.messages import msg
 from aiguillage.system.files import read_text
 from aiguillage.theme import Theme
-from aiguillage.tools.own import OwnParts, acting
+from aiguillage.tools.own import OwnParts, declared, names_in
 from aiguillage.tools.tool import Loaded, tool_from_function
 
 CLASS_NAME = "ThemeToolKit"
@@ -47,10 +47,9 @@ def toolkit_tools(theme: Theme) -> Loaded:
             own[name] = getattr(OwnParts.checked(**{name: part}), name)
         except Exception as error:
             problems.append(msg("{path}: {error}", path=path, error=error))
-    declared = getattr(toolkit, "acts", ())
     try:
-        acts = ({declared} if isinstance(declared, str) else set(declared)) - faulty
-        return Loaded(acting([*tools, *own.pop("tools", ())], acts), problems, **own)
+        acts, reads = (names_in(getattr(toolkit, key, ())) - faulty for key in ("acts", "reads"))
+        return Loaded(declared([*tools, *own.pop("tools", ())], acts, reads), problems, **own)
     except ToolError as error:
         return Loaded(problems=[*problems, msg("{path}: {error}", path=path, error=error)], is_broken=True)
 

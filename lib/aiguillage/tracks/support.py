@@ -74,7 +74,7 @@ class Support:
 
 
 def support_of(context: RunContext, answer: Candidate, background: Sequence[str] = ()) -> Support:
-    calls = [call for call in events_of(context.events, ToolFinished) if call.result is not None]
+    calls = [call for call in events_of(context.on_this_track, ToolFinished) if call.result is not None]
     results = [call for call in calls if "passages" not in (call.result or {})]
     results += [
         ToolFinished(call_id="", tool=CALCULATOR, arguments={"expression": expression}, result={"value": float(value)})

@@ -12,6 +12,7 @@ from aiguillage.tables.dates import read_date
 
 # Seconds since 1970 are told from milliseconds, and from 20260131, by their size.
 _EPOCH_SECONDS = (1e8, 1e11)
+_DAY = 86400
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Moment:
     """With its time zone. A period is placed at its start."""
     period: str = ""
     """The day, month, quarter or year in ISO form, when the service gave no time."""
+
+    @property
+    def usual_life(self) -> float:
+        """In seconds. A period's value is the latest until the next period has ended."""
+        days = 92 if "Q" in self.period else {0: 0, 4: 366, 7: 31}.get(len(self.period), 1)
+        return 2 * days * _DAY or 3 * 3600
 
     def iso(self) -> str:
         return self.period or self.at.isoformat(timespec="seconds")
@@ -59,8 +66,8 @@ def _timed(moment: datetime) -> Moment:
     return Moment(moment if moment.tzinfo else moment.astimezone())
 
 
-def duration_text(seconds: float, language: Language) -> str:
-    for length, unit in ((86400, "j" if language == "fr" else "d"), (3600, "h"), (60, "min")):
-        if seconds >= length and seconds % length == 0:
-            return f"{seconds // length:.0f} {unit}"
-    return f"{seconds:g} s"
+def age_text(seconds: float, language: Language) -> str:
+    units = ((_DAY, "j" if language == "fr" else "d"), (3600, "h"), (60, "min"))
+    return next(
+        (f"{seconds // length:.0f} {unit}" for length, unit in units if seconds >= 2 * length), f"{seconds:.0f} s"
+    )

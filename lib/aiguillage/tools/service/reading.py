@@ -12,7 +12,7 @@ from aiguillage.language.text import Language, fold, shorten
 from aiguillage.system.catalogues import catalogue
 from aiguillage.tables.numbers import is_blank, is_withheld
 from aiguillage.theme.connections import ServiceConfig
-from aiguillage.tools.service.dates import Moment, duration_text, read_moment, read_moments
+from aiguillage.tools.service.dates import Moment, age_text, read_moment, read_moments
 from aiguillage.tools.service.reply import as_number, pick, pick_if_present
 
 # Where the date and the unit are looked for when the theme does not say.
@@ -81,10 +81,10 @@ def _freshness(date: Any, config: ServiceConfig, fetched_at: float, language: La
     shown = moment.shown(language) if moment else shorten(str(date), 40)
     as_of = say("fetched {date}", date=shown) if source == "fetched" else say("as of {date}", date=shown)
     age = time.time() - moment.at.timestamp() if moment and not undated else math.inf
-    if stale := config.max_age is not None and age > config.max_age:
-        limit = duration_text(config.max_age or 0, language)
+    limit = config.max_age if config.max_age is not None else moment.usual_life if moment and not undated else math.inf
+    if stale := age > limit:
         unknown = say("; warning, unreadable date: it may be stale")
-        as_of += unknown if age == math.inf else say("; warning, stale: older than {limit}", limit=limit)
+        as_of += unknown if age == math.inf else say("; warning, stale: {age} old", age=age_text(age, language))
     return {"date": moment.iso() if moment else str(date), "date_source": source, "stale": stale, "as_of": as_of}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from aiguillage.documents.extracts import passages_text, with_columns_named
+from aiguillage.documents.extracts import passages_text, sentences_as_read
 from aiguillage.errors import ToolError
 from aiguillage.language.dates import YEAR, take_dates
 from aiguillage.language.numerals import Mention, find_numbers, json_number
@@ -84,7 +84,7 @@ def _origin(
     """Finds the sentence or the cell that holds a figure. None for a constant that converts a unit."""
     places = [(Input(figure=shown, text=question), question)]
     for passage in passages:
-        for sentence in sentences_of("\n".join(with_columns_named(passage.excerpt or passage.text))):
+        for sentence in sentences_as_read(passage):
             label, *cells = sentence.split(CELL_BREAK)
             for cell in [label, *cells]:
                 text = sentence if cell == label else f"{label}{CELL_BREAK}{cell}"

@@ -89,7 +89,7 @@ class Reader:
             name,
             passages=_PASSAGES,
             question=self.wording.explained(question).replace(_PASSAGES, ""),
-            language=f"{instructions} {ANSWER_IN[self.caller.context.language]}".strip(),
+            language=self.wording.closing(self.caller.context.language, instructions),
         )
         before, _, after = text.partition(_PASSAGES)
         transcript = self.opening(after.replace(_PASSAGES, "").strip())

@@ -15,7 +15,7 @@ _SYMBOL = re.compile(r"[*×÷+()%^]|/(?!\s?[^\W\d])|(?<![^\W\d])[-−–](?![^\W
 _TERM = r"\(*n%?(?:\)%?)*"
 _EXPRESSION = re.compile(rf"{_TERM}(?:[-+*/^]{_TERM})+")
 # What converts a unit or takes a share, and so needs no source.
-_CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000]))
+CONSTANTS = frozenset(map(Decimal, [1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000]))
 _HALF = re.compile(r"\b(?:hal[fv]|moiti[ée]|demie?s?\b)", re.IGNORECASE)
 _SHARE_OF = re.compile(r"\s?%\s(?:of|on|de|sur)\s")
 _RESULT = re.compile("[=≈]")
@@ -166,7 +166,7 @@ class Working:
         return f"{value.normalize():f}"
 
     def _has_a_source(self, number: Decimal) -> bool:
-        return number in _CONSTANTS or not forms_of(number).isdisjoint(self.given)
+        return number in CONSTANTS or not forms_of(number).isdisjoint(self.given)
 
     def _numbers(self, text: str) -> list[Mention]:
         # The digit of "m2" or "B12" is no figure.

@@ -20,7 +20,6 @@ from aiguillage.language.text import estimate_tokens
 from aiguillage.models.calls import Caller
 from aiguillage.models.reply_text import without_thinking
 from aiguillage.models.transcript import Transcript
-from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.context import Candidate, RunContext, RunStopped
 from aiguillage.runs.events import ModelCalled, Notice, Passage
 from aiguillage.tracks.claims import NameClaim, claims_in
@@ -195,7 +194,7 @@ def _worded(assistant: Assistant, caller: Caller, part: _Part) -> list[str]:
         caller.context,
     )
     header = wording.prompts.render(name)
-    transcript = Transcript(context, header, ANSWER_IN[context.language], material=part.text)
+    transcript = Transcript(context, header, assistant.wording.closing(context.language), material=part.text)
     messages = transcript.messages(caller.prompt_budget)
     call = caller.call(
         name, messages, versions=wording.versions(name), max_tokens=min(_REPLY_TOKENS, caller.answer_tokens)

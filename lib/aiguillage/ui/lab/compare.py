@@ -14,6 +14,7 @@ from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.editor import prompt_variants
 from aiguillage.ui.lab.report import show_report
 from aiguillage.ui.language import counted, moment, strategy_names, t, translate
+from aiguillage.ui.reach import show_reach_in_cases
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import (
     announce,
@@ -60,6 +61,8 @@ def _set_up(bench: Bench, made: int) -> None:
     with right:
         cases = _chosen_cases(bench)
         name = st.text_input(t("Name (optional)"), key=f"experiment_name~{bench.theme.key}{made}")
+    for prompt in dict.fromkeys(name for label in chosen for name in versions[label]):
+        show_reach_in_cases(bench, prompt, cases, next(iter(strategies), "routed"))
     models = models or ([bench.model] if bench.model else [])
     variants = every_variant(strategies, models, [{}, *map(versions.__getitem__, chosen)], ["", *chosen])
     with row():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from aiguillage.lab.cases import theme_cases
-from aiguillage.lab.tuning import CURRENT, Tuning, tune_prompt
+from aiguillage.lab.tuning import CURRENT, STRATEGY_OF, Tuning, tune_prompt
 from aiguillage.theme.prompts import PROMPTS
 from aiguillage.ui.bench import Bench, installed_models
 from aiguillage.ui.editor import prompt_variants, show_diff
@@ -11,6 +11,7 @@ from aiguillage.ui.jobs import Job, forget_job, is_running, job_result, start_jo
 from aiguillage.ui.lab.compare import no_cases_yet
 from aiguillage.ui.lab.report import tally_table
 from aiguillage.ui.language import t, translate
+from aiguillage.ui.reach import show_reach_in_cases
 from aiguillage.ui.safe_text import escape
 from aiguillage.ui.widgets import announce, row
 
@@ -36,6 +37,7 @@ def _set_up(bench: Bench) -> None:
     with row():
         name = st.selectbox(t("Prompt"), list(PROMPTS), key="tuned_prompt")
         budget = st.number_input(t("Budget, in model calls"), 10, 10_000, 80, 10, key="budget")
+    show_reach_in_cases(bench, name, cases, STRATEGY_OF.get(name, "routed"))
     variants = prompt_variants(theme, name)
     label, hint = t("Other versions to try"), t("None")
     candidates = {chosen: variants[chosen] for chosen in st.multiselect(label, list(variants), placeholder=hint)}

@@ -54,6 +54,7 @@ def _badges(tool: Tool) -> list[str]:
     facts = [
         (True, "primary", origin_name(tool)),
         (tool.acts, "orange", t("may change things")),
+        (tool.is_harmless, "green", t("read ahead")),
         (tool.leaves_machine, "orange", t("leaves this machine")),
         (tool.read_only_hint, "gray", t("read-only, says its server")),
         (tool.plans_only, "gray", t("for plans only")),
@@ -82,6 +83,10 @@ def _settings(theme: Theme, tool: Tool) -> None:
             bound(st.segmented_control, t("Approval"), tool.approval, approve, key=f"approval_{tool.name}", **choices)
             switch = partial(_configure, theme, tool.name, "enabled")
             bound(st.toggle, t("Switched on"), tool.enabled, switch, key=f"enabled_{tool.name}", disabled=needs_web)
+        if tool.origin == "theme" and not tool.acts:
+            advice = t("If so, it is called ahead of the model when a question names its arguments.")
+            declare = partial(_configure, theme, tool.name, "read_only")
+            bound(st.toggle, t("Does it only read?"), tool.reads, declare, key=f"reads_{tool.name}", help=advice)
         if needs_web:
             st.caption(t("Switch web search on under Connections."))
         _description(theme, tool)
