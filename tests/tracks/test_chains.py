@@ -169,6 +169,7 @@ def test_a_result_that_must_be_read_goes_back_too(depot, model):
 def test_a_raw_reading_does_not_pass_for_a_computed_answer(depot, model):
     model.says('answer = tank_level("north") # litres')
     model.confirms_with(0.1)
+    model.says("Answer: NOT FOUND")
     run = depot().ask(FILL)
     assert (run.stop, run.value) == ("not_found", None)
 
@@ -194,6 +195,11 @@ def test_lines_that_need_no_tool_hand_the_question_to_the_documents(depot, model
 def test_the_agent_is_tried_before_not_found(depot, model):
     model.says("Answer: NOT FOUND", "answer = delivery_fee(38)")
     assert depot().ask("What is the delivery fee from the supplier's yard?").value == 77
+
+
+def test_a_calculation_on_the_documents_gives_way_to_one_on_a_reading(depot, model):
+    model.says("Hours: 2500 / 45 = 55.56\nAnswer: 55.56 hours.", 'answer = tank_level("south") / 45')
+    assert depot().ask("Generator hours on the fuel currently in its tank?").value == 20
 
 
 def test_an_mcp_tool_is_weighed_by_meaning(make_theme, model):

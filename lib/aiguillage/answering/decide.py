@@ -67,7 +67,7 @@ def _answer(context: RunContext, candidate: Candidate) -> Finished:
     quoted = [each for each in passages_seen(context.events) if (each.excerpt or each.text)[:60] in candidate.text]
     return Finished(
         stop=candidate.stop,
-        answer=text if candidate.is_dated or candidate.stop != "answered" else with_dates(text, context.on_this_track),
+        answer=text if candidate.is_live or candidate.stop != "answered" else with_dates(text, context.on_this_track),
         value=candidate.value,
         data=candidate.data,
         displays=list(candidate.displays),
@@ -91,7 +91,8 @@ def _told_apart(context: RunContext, candidates: Sequence[Candidate]) -> list[Ch
         source = candidate.sources[0] if candidate.sources else None
         where = ", ".join(filter(None, [source.place, source.source])) if source else ""
         reading = candidate.queries[-1].reading if candidate.queries and not candidate.by_model else ""
-        basis = reading or candidate.note or (f"« {shorten(source.support, _LABEL_CHARACTERS)} »" if source else "")
+        note = candidate.note.partition("\n")[0] if candidate.is_live else candidate.note
+        basis = reading or note or (f"« {shorten(source.support, _LABEL_CHARACTERS)} »" if source else "")
         if label := " · ".join(filter(None, [where, basis])):
             answer = "\n\n".join(
                 filter(None, [candidate.text, candidate.note, warnings_for(context, candidate.sources, False)])

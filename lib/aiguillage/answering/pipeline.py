@@ -54,11 +54,24 @@ def answer(parts: Parts, context: RunContext, strategy: Strategy) -> Finished:
         context.emit(Routed(route=(route := route.otherwise)))
         other, by_other, is_last = _follow(parts, context, strategy, route)
         ending, by_model = (other, by_other) if other.stop != "not_found" else (ending, by_model)
+    if ending.inputs and not is_last and (agent := _agent_after(route)):
+        # A calculation on the files alone may have taken a capacity for a level.
+        context.emit(Routed(route=agent))
+        other, by_other, _ = _follow(parts, context, strategy, agent)
+        if other.stop == "not_found":
+            context.emit(Routed(route=route))
+        else:
+            ending, by_model = other, by_other
     if ending.stop == "not_found":
         ending = _naming_unread_tables(context, parts.toolbox.theme, ending)
     if by_model:
         context.emit(AnswerDelta(text=redact(ending.answer)))
     return ending.model_copy(update={"queries": queries_of(context, parts.toolbox.theme)})
+
+
+def _agent_after(route: Route) -> Route | None:
+    following = route.otherwise
+    return following if following is None or following.stage == TOOLS else _agent_after(following)
 
 
 def _naming_unread_tables(context: RunContext, theme: Theme, ending: Finished) -> Finished:
@@ -76,7 +89,7 @@ def _follow(parts: Parts, context: RunContext, strategy: Strategy, route: Route)
     candidates = propose(parts, context, strategy, route)
     ending, by_model = decide(context, candidates, parts.toolbox.config.caution), candidates[0].by_model
     # Where a live value is needed, the files would give a capacity for a level, and with confidence.
-    is_last = route.stage == TOOLS and sum(each.confidence for each in candidates if each.is_dated) >= 0.5
+    is_last = route.stage == TOOLS and sum(each.confidence for each in candidates if each.is_live) >= 0.5
     return owning_edits(context, ending, by_model), by_model, is_last
 
 

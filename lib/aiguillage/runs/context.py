@@ -102,8 +102,8 @@ class Candidate:
     unverified: Sequence[str] = ()
     from_model_knowledge: bool = False
     is_examined: bool = False
-    is_dated: bool = False
-    """Its note dates each live value that it rests on."""
+    is_live: bool = False
+    """Its lines called on the theme's tools. Its note then dates each value that it rests on."""
     doubts: Sequence[Doubt] = ()
     agreement: float | None = None
     """From 0 to 1: the share of the model's samples that state it, or its odds of confirming it."""

@@ -75,11 +75,12 @@ def _values(facts: Facts, name: str, schema: dict[str, Any]) -> list[Any]:
     cells = [(column, cell) for found in rows if len(found) == 1 for column, cell in found[0].items()]
     if not choices:
         return list(dict.fromkeys(str(cell) for column, cell in cells if _words(column) == _words(name)))
+    tied = _named(choices, _best_sentence(facts))
     return (
         _named(choices, facts.question)
         or _meant(choices, facts)
         or _named(choices, " ; ".join(str(cell) for _, cell in cells))
-        or _named(choices, _best_sentence(facts))
+        or (tied if len(tied) == 1 else [])
     )
 
 

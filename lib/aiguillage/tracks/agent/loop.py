@@ -29,6 +29,7 @@ _PROMPTS = ("react_header", "lines_format", "lines_examples", "lines_question")
 
 
 class LinesLoop(GuidedLoop):
+    patience = 1
     facts: Facts
     sample: Worked | None = None
     """The one whose outcome leads."""
@@ -149,7 +150,8 @@ class LinesLoop(GuidedLoop):
         sample = next((it for it in halted if fault and str(it.halt) == fault), halted[0])
         if isinstance(sample.halt, MissingArgument):
             raise self.ask_for(sample.halt.tool, sample.halt.argument)
-        if not new and (not fault or self.strike("lines") > 1):
+        must_read = 2 * sum(isinstance(it.halt, Waits | Unseen) for it in halted) >= len(halted)
+        if not (new and must_read) and (not fault or self.strike("lines") > self.patience):
             return False
         self.context.emit(Thought(text=sample.text))
         found = self.facts.text(new) or ("Nothing was found." if new else "")

@@ -5,12 +5,15 @@ from dataclasses import replace
 from decimal import Decimal
 
 from aiguillage.language.numerals import format_number, json_number
+from aiguillage.language.question_forms import read_form
+from aiguillage.language.terms import words_of
+from aiguillage.language.words import QUESTION_WORDS
 from aiguillage.runs.context import Candidate, Doubt, RunContext
 from aiguillage.runs.events import Input, Passage
 from aiguillage.tools.known import stems
 from aiguillage.tools.services import date_line
-from aiguillage.tracks.agent.facts import TABLE, Figure, Term, values_in
-from aiguillage.tracks.agent.lines import Untraced, Worked, expression_of
+from aiguillage.tracks.agent.facts import TABLE, Figure, Result, Term, values_in
+from aiguillage.tracks.agent.lines import Untraced, Waits, Worked, expression_of
 from aiguillage.tracks.doubts import has_unheeded_amendment
 
 _YES_OR_NO = {"yes": True, "oui": True, "no": False, "non": False}
@@ -28,7 +31,11 @@ def figures_of(sample: Worked) -> list[Figure]:
 
 
 def uses_a_tool(sample: Worked) -> bool:
-    return any(figure.result and figure.result.call.tool != TABLE for figure in figures_of(sample))
+    return any(figure.result and _is_a_tools(figure.result) for figure in figures_of(sample))
+
+
+def _is_a_tools(result: Result) -> bool:
+    return result.call.tool != TABLE and "passages" not in result.data
 
 
 def is_a_reading(sample: Worked) -> bool:
@@ -52,7 +59,7 @@ def voted(context: RunContext, samples: Sequence[Worked]) -> list[tuple[Candidat
     for sample in samples:
         candidate, outcome = _candidate(context, sample, any(map(uses_a_tool, samples))), outcome_of(sample)
         stated = round(float(outcome), 2 if abs(outcome) >= 1 else 6) if isinstance(outcome, Decimal) else str(outcome)
-        key = candidate.doubts[0].kind if candidate.doubts else stated
+        key = (candidate.doubts[0].kind, candidate.is_live) if candidate.doubts else stated
         groups.setdefault(key, []).append((candidate, sample))
     best = [(max(group, key=lambda pair: _has_an_apt_unit(pair[1])), len(group)) for group in groups.values()]
     best.sort(key=lambda one: (bool(one[0][0].doubts), -one[1]))
@@ -67,7 +74,8 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
     outcome, figures, language = outcome_of(sample), figures_of(sample), context.language
     sources = [it.passage.model_copy(update={"support": it.sentence}) for it in figures if it.passage]
     if doubt := _doubt(sample, needs_a_tool, sources):
-        return Candidate("", by_model=True, is_examined=True, doubts=[doubt])
+        is_live = doubt.kind != "absent" and (isinstance(sample.halt, Waits) or any(map(_is_a_tools, sample.used)))
+        return Candidate("", by_model=True, is_examined=True, doubts=[doubt], is_live=is_live)
     assert sample.answer
 
     def shown(figure: Figure) -> str:
@@ -100,7 +108,7 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
         reasoning=sample.text,
         calculation=[(expression_of(sample.answer), outcome)] if is_a_sum and isinstance(outcome, Decimal) else [],
         inputs=list(dict.fromkeys(_input(context, figure, sample.facts.question) for figure in figures)),
-        is_dated=True,
+        is_live=True,
     )
 
 
@@ -111,6 +119,11 @@ def _doubt(sample: Worked, needs_a_tool: bool, sources: Sequence[Passage]) -> Do
     if outcome is None or not any(figure.result for figure in figures):
         return Doubt("absent")
     if not uses_a_tool(sample) and (needs_a_tool or is_a_reading(sample)):
+        return Doubt("absent")
+    is_open = not (
+        QUESTION_WORDS.isdisjoint(words_of(facts.question)) or read_form(facts.question, facts.language).is_closed
+    )
+    if isinstance(outcome, bool) and is_open:
         return Doubt("absent")
     is_signed = any(isinstance(figure.value, Decimal) and figure.value < 0 for figure in figures)
     if isinstance(outcome, Decimal) and outcome < 0 and not is_signed:  # most often a subtraction the wrong way

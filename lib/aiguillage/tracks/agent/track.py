@@ -81,7 +81,7 @@ def _checked(assistant: Assistant, context: RunContext, facts: Facts, best: Cand
     """Samples can all stop at a reading, where the question wants something worked out from it."""
     said = Passage(source="", text=facts.text([result]).removeprefix("Now:\n"))
     odds = Reader.of(assistant, context).odds_of_yes(facts.question, best.text, [said])
-    return best if odds >= _LEAST_ODDS else replace(best, doubts=[Doubt("uncertain")])
+    return best if odds >= _LEAST_ODDS else replace(best, doubts=[Doubt("uncertain")], is_live=False)
 
 
 def _as_instructed(assistant: Assistant, context: RunContext, question: str, best: Candidate) -> Candidate:
