@@ -12,7 +12,7 @@ from aiguillage.lab.case_files import read_cases
 from aiguillage.lab.cases import Case
 
 OFFICES = Path(__file__).with_name("offices")
-PUBLIC = ("squad2", "nomiracl", "piaf", "svamp")
+PUBLIC = ("squad2", "nomiracl", "piaf", "svamp", "hotpotqa")
 TABLE_SETS = ("spider", "wtq")
 SAMPLE, SQUAD_SAMPLE, TABLE_SAMPLE = 30, 100, 100
 
@@ -30,7 +30,7 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
     if name in ("squad2", "nomiracl"):
         halves = ([row for row in rows if _is_answerable(row) == wanted] for wanted in (True, False))
         rows = [row for pair in zip(*halves, strict=False) for row in pair]
-    corpus = build_theme(data, name, work / name) if name in ("squad2", "piaf") else "general"
+    corpus = build_theme(data, name, work / name) if name in ("squad2", "piaf", "hotpotqa") else "general"
     size = SQUAD_SAMPLE if name == "squad2" else SAMPLE
     for row in rows[part * size : (part + 1) * size]:
         theme, expected = corpus, _expected(name, row)

@@ -57,7 +57,7 @@ def engine_for(theme: str | Path) -> ChatEngine:
 def outcome(case: Case, run: Run) -> str:
     """An abstention is right where the case expects one. An error or a limit gives no answer, so it abstains."""
     response = Response.of(run)
-    too_long = case.id.startswith(("squad2", "piaf")) and len(run.answer.split()) > MOST_WORDS
+    too_long = case.id.startswith(("squad2", "piaf", "hotpotqa")) and len(run.answer.split()) > MOST_WORDS
     if same_values(case, run) if case.category in TABLE_SETS else score(case, response).correct and not too_long:
         return "right"
     return "abstained" if run.stop != "answered" or abstains(case.question, response) else "wrong"

@@ -10,7 +10,6 @@ import threading
 import uuid
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
-from functools import partial
 from typing import Any
 
 # As many as Aiguillage allows itself: five steps and an answer.
@@ -131,8 +130,8 @@ def other_tools(office: Office) -> list[dict[str, Any]]:
         except Exception as error:  # numexpr raises whatever its parser meets
             return f"Error: {error}"
 
-    def call(name: str, /, **arguments: Any) -> str:
-        return exchange({"call": name, "arguments": arguments})
+    def caller(name: str) -> Callable[..., str]:
+        return lambda **arguments: exchange({"call": name, "arguments": arguments})
 
     def described(function: Callable[..., str], argument: str, description: str) -> dict[str, Any]:
         parameters = {"type": "object", "properties": {argument: {"type": "string"}}, "required": [argument]}
@@ -141,7 +140,7 @@ def other_tools(office: Office) -> list[dict[str, Any]]:
     return [
         described(sql, "query", f"Runs a SQLite query. {office['about_tables']}"),
         described(calculator, "expression", "Computes an arithmetic expression, such as 3 * (14 + 9)."),
-        *({**tool, "func": partial(call, tool["name"])} for tool in office["tools"]),
+        *({**tool, "func": caller(tool["name"])} for tool in office["tools"]),
     ]
 
 
@@ -153,7 +152,7 @@ def react(office: Office) -> Callable[[], Conversation]:
     def as_tool(name: str, description: str, parameters: dict[str, Any], func: Callable[..., str]) -> FunctionTool:
         metadata = ToolMetadata(description, name)
         metadata.get_parameters_dict = lambda: parameters
-        return FunctionTool(lambda **arguments: func(**arguments), metadata)
+        return FunctionTool(func, metadata)
 
     retriever = documents_engine(office).retriever
     search = RetrieverTool.from_defaults(retriever, "search", office["about_documents"])

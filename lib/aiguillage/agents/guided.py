@@ -10,6 +10,7 @@ from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
 from aiguillage.messages import msg
 from aiguillage.models.reply_text import without_thinking
+from aiguillage.runs.context import Candidate
 from aiguillage.runs.events import Message, Notice, RequestedCall, Thought, ToolFinished
 from aiguillage.runs.run import events_of
 from aiguillage.tables import Tables
@@ -41,7 +42,7 @@ class GuidedLoop(Loop):
         options = {"versions": versions, "schema": self._schema(offered), "max_tokens": STEP_TOKENS}
         return Turn("step", self.transcript.messages(self.caller.prompt_budget, *self._correction), options)
 
-    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall]:
+    def read_step(self, reply: str, calls: list[RequestedCall]) -> list[RequestedCall] | Candidate:
         reply = without_thinking(reply)
         try:  # not every server holds its model to the schema
             step = json.loads(reply[reply.index("{") : reply.rindex("}") + 1], strict=False)

@@ -149,11 +149,11 @@ class Facts:
         return found[0] if len({each.value for each in found}) == 1 else None
 
     def mentions(self, text: str) -> bool:
-        material = [self.question, self.told, passages_text(self.passages)]
+        material: list[Any] = [self.question, self.told, passages_text(self.passages)]
         material += [
             [each.call.arguments, each.content] for each in self.results.values() if not passages_in(each.data)
         ]
-        return bool(stems(text)) and stems(text) <= stems(" ".join(map(str, leaves(list(material)))))
+        return bool(stems(text)) and stems(text) <= stems(" ".join(map(str, leaves(material))))
 
     def _in_results(self) -> Iterator[Figure]:
         for result in (each for each in self.results.values() if "passages" not in each.data):

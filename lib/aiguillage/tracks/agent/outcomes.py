@@ -81,10 +81,8 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
     def shown(figure: Figure) -> str:
         return _shown(figure.value, language)
 
-    results = {str(it.result): it for it in figures if it.result and it.result.call.tool != TABLE}
-    steps = [
-        f"{call} = {shown(it)}" for call, it in results.items() if any(t.figures for t in it.result.given.values())
-    ]
+    results = [(it.result, it) for it in figures if it.result and _is_a_tools(it.result)]
+    steps = [f"{result} = {shown(it)}" for result, it in results if any(term.figures for term in result.given.values())]
     steps += [expression_of(verdict, shown) for verdict in sample.verdicts]
     is_computed = isinstance(outcome, Decimal) and not sample.answer.lone
     steps += [f"{expression_of(sample.answer, shown)} = {_shown(outcome, language)}"] if is_computed else []
@@ -96,7 +94,7 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
         text = f"{text} {sample.unit}".strip()
     if is_a_reading(sample):
         text = context.say("{call} gives {value}", call=figures[0].result, value=text)
-    dates = dict.fromkeys(filter(None, (date_line(call, it.result.data) for call, it in results.items())))
+    dates = dict.fromkeys(date_line(str(result), result.data) for result, _ in results)
     is_a_sum = isinstance(outcome, Decimal) and not is_a_reading(sample)
     return Candidate(
         text,
