@@ -2,7 +2,8 @@
 
 import pytest
 
-from aiguillage.documents.series.cells import Extract, agreed, agreed_items
+from aiguillage.documents.series.cells import Cell, Extract, agreed, agreed_items
+from aiguillage.documents.series.odd_cells import odd_numbers, odd_shapes
 from aiguillage.tables.recipes import Field
 
 FRENCH = "Facture n° F-2026/012 du 03/04/26\nSOCIÉTÉ L'ÉCLAIR (Nord)\nPoids | 1,250 kg\nNet à payer | 1 776,00 €"
@@ -59,3 +60,21 @@ def test_an_item_that_half_the_samples_give_flags_the_list():
     items = agreed_items([[{"it": extract.find(field, said)} for said in one] for one in [*samples, ["Mend the roof"]]])
     assert [row["it"].value for row in items.rows] == ["Mend the roof"]
     assert (items.flag, items.offered) == ("disputed", "Paint the roof")
+
+
+def test_a_cell_is_held_against_the_other_files():
+    def column(*texts):
+        return {str(at): Cell(text) for at, text in enumerate(texts)}
+
+    numbers = column(*(f"F-{n}" for n in range(7)), "F-8 / your ref. PO-8", "PO-9", "240 euros in all")
+    orders = column("PO-1", "PO-2", "PO-3")
+    assert [(it.source, it.mended) for it in odd_shapes(numbers, [orders])] == [("7", "F-8"), ("8", ""), ("9", "")]
+    names = column(*["Alder", "Birch Ltd"] * 3, "Alder - capital 10 000", "3M")
+    assert [(it.source, it.mended) for it in odd_shapes(names, [])] == [("6", "Alder")]
+    notices = {"a": Cell(3, "months"), "b": Cell(30, "days"), "c": Cell(1200, "€")}
+    assert [it.source for it in odd_numbers(notices)] == ["c"]
+
+
+def test_each_date_of_a_row_is_shown_with_its_column():
+    extract = Extract({0: "Ref | Due | Issued\nA1 | 2026-04-17 | 2026-03-18"}, "en")
+    assert extract.text.endswith("Ref: A1 | Due: 2026-04-17 | Issued: 2026-03-18")

@@ -77,6 +77,8 @@ def test_an_unsure_cell_stops_only_the_totals_that_it_may_change(engine, model):
     for where in ({}, {"supplier": "Brightwell Ltd"}, {"date": "2025-03"}):
         with pytest.raises(AiguillageError, match=r"not sure \(1\): invoices/1001.md"):
             total(engine, **where)
+    newest = engine.call_tool("table_tool", table="invoices", order_by="-date", limit=1)
+    assert newest["rows"][0]["total"] == 1250.5, "a cell that is only shown decides nothing"
     listed = engine.call_tool("table_tool", table="invoices", where={"total": ">150"}, columns=["number"])
     assert len(listed["rows"]) == 3 and "This may lack what could not be read in: invoices/1001.md." in listed["notes"]
 

@@ -111,7 +111,7 @@ def test_every_decision_is_quoted_with_its_file(make_theme, model):
     said = ["The roof will be surveyed.", "Tea is free.", "The roof is to be retiled."]
     notes = {f"documents/minutes/2025-0{n}-12.md": f"# Minutes\n\nDecision: {it}" for n, it in enumerate(said, 1)}
     model.says("decisions about the roof: list", f"- {said[0]}", f"- {said[1]}", f"- {said[2]}")
-    for odds in (0.9, 0.01, 0.9):
+    for odds in (0.9, 0.05, 0.9):
         model.confirms_with(odds)
     run = ChatEngine(make_theme(SETTINGS | notes)).ask("List every decision about the roof")
     assert run.answer.splitlines() == [
@@ -162,6 +162,13 @@ def test_an_invoice_is_compared_with_its_order_in_code(office, model):
     assert "amount: 200 £ in the document, 180 in PO-502 (+20 £)" in run.answer
     assert 'amount (number, such as "Total due")' in model.prompt()
     assert office.ask("La facture INV-1001 concorde-t-elle avec son order ?").answer.startswith("Oui.")
+
+
+def test_the_documents_say_what_the_other_table_is_called(make_theme, model):
+    french = {name: text.replace("Your order", "Commande") for name, text in files().items()}
+    copies(model, 1)
+    run = ChatEngine(make_theme(french | {"tables/export.csv": ORDERS})).ask("INV-1003 correspond à sa commande ?")
+    assert run.answer.startswith("Oui. invoices/1003.md correspond à PO-503.")
 
 
 def test_a_yes_needs_both_sides(office, model):

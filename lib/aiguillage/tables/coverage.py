@@ -35,7 +35,10 @@ def perhaps_missing(statement: Statement) -> list[str]:
 
 def _lacking(statement: Statement) -> dict[str, bool]:
     """Gives the files that may change the result, and whether each is unread."""
-    fields = [field for field in [*statement.fields, statement.dated_by] if field]
+    # A cell that is only shown is seen to be empty. One that selects, ranks or adds up changes the rest.
+    shown = [it.unalias() for it in statement.tree.selects] if _is_row_by_row(statement) else []
+    deciding = (it for it in statement.tree.find_all(exp.Column) if all(it is not other for other in shown))
+    fields = [field for field in [*map(statement.field, deciding), statement.dated_by] if field]
     joins = [join for field in fields for join in field.joins]
     used = {(field.table.name, field.column.name) for field in [*fields, *(join.by for join in joins)]}
     used |= {(join.table.name, join.key.name) for join in joins}
@@ -43,10 +46,17 @@ def _lacking(statement: Statement) -> dict[str, bool]:
         source: UNREAD in gaps
         for table in statement.tables
         for source, gaps in (table.gaps or {}).items()
-        if any(gap == SOME_ROWS or (table.name, gap) in used for gap in gaps)
+        if any(gap == SOME_ROWS or (table.name, gap) in used or (gap == UNREAD and shown) for gap in gaps)
     }
     concerned = _files_concerned(statement) if lacking else None
     return {source: is_unread for source, is_unread in lacking.items() if concerned is None or source in concerned}
+
+
+def _is_row_by_row(statement: Statement) -> bool:
+    """With an alias or a position, a clause may rest on a selected column without naming it."""
+    tree, order = statement.tree, statement.tree.args.get("order")
+    is_indirect = tree.find(exp.Group, exp.Distinct, exp.Alias) or (order and order.find(exp.Literal, exp.Var))
+    return statement.is_plain and not is_indirect
 
 
 def _files_concerned(statement: Statement) -> set[object] | None:

@@ -148,7 +148,7 @@ class Table:
         return [
             msg("Files read: {count} of {total}.", count=len(self.gaps) - len(unread), total=len(self.gaps)),
             *([msg("Not read: {files}.", files=some_of(unread))] if unread else []),
-            *([msg("With cells to check: {files}.", files=some_of(flagged))] if flagged else []),
+            *([msg("With cells to check: {files}.", files=some_of(flagged, 4))] if flagged else []),
         ]
 
     @cached_property

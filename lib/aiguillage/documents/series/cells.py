@@ -14,7 +14,7 @@ from rapidfuzz import fuzz
 from aiguillage.language.dates import take_dates
 from aiguillage.language.numerals import Mention, find_numbers, json_number
 from aiguillage.language.terms import words_of
-from aiguillage.language.text import Language, fold, fold_in_place
+from aiguillage.language.text import CELL_BREAK, Language, fold, fold_in_place
 from aiguillage.language.words import beginnings
 from aiguillage.tables.dates import DateReadings, read_date
 from aiguillage.tables.numbers import read_number
@@ -64,7 +64,16 @@ class Extract:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(self.passages.values())
+        """A model takes the first date of a row that has several, unless each comes with its column's name."""
+        lines = [line.split(CELL_BREAK) for line in "\n".join(self.passages.values()).split("\n")]
+        for head, row in pairwise(lines):
+            if (
+                len(head) == len(row)
+                and sum(any(_dates_in(it)) for it in row) > 1
+                and not re.search(r"\d", "".join(head))
+            ):
+                row[:] = (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
+        return "\n".join(map(CELL_BREAK.join, lines))
 
     def find(self, field: Field, said: str) -> Cell:
         """Gives the document's own value for what a sample says."""
@@ -73,11 +82,12 @@ class Extract:
             return Cell(flag="absent")
         places = {"text": self._texts, "number": self._numbers, "date": self._dates}[field.kind](said)
         label = set(beginnings(words_of(f"{field.name} {field.means}"), 4))
-        found = max(
-            places,
-            key=lambda cell: (not cell.flag, len(label.intersection(beginnings(words_of(cell.quote), 4)))),
-            default=Cell(flag="not_in_text"),
-        )
+
+        def fit(cell: Cell) -> tuple[bool, bool, int]:
+            """A bare 6 is sooner the number of a clause than "6 months" is."""
+            return not cell.flag, bool(cell.unit), len(label.intersection(beginnings(words_of(cell.quote), 4)))
+
+        found = max(places, key=fit, default=Cell(flag="not_in_text"))
         return replace(found, value=None, offered=said) if found.flag else found
 
     def _cell(self, at: int, start: int, end: int, value: str | int | float | None, unit: str = "") -> Cell:
@@ -178,6 +188,10 @@ def _sign_of(currency: str) -> str:
 def has_a(field: Field, text: str) -> bool:
     """Tells whether a passage could hold a value of that kind."""
     return field.kind == "text" or any(_dates_in(text) if field.kind == "date" else find_numbers(_undated(text)))
+
+
+def has_a_date_or_an_amount(text: str) -> bool:
+    return bool(_CURRENCY.search(text)) or any(_dates_in(text))
 
 
 def agreed(samples: Sequence[Cell]) -> Cell:

@@ -89,10 +89,9 @@ class Copyist:
         opening, tokens = f"{_label(fields[0])}:", _TOKENS_A_VALUE * len(fields)
         samples = self._ask(caller, extract, f"{told}\n\n{_form(fields)}".strip(), opening, tokens)
         replies = [_values(_lines(sample), fields) for sample in samples]
-        return {
-            field: agreed([extract.find(field, it[field]) if field in it else Cell(flag="disputed") for it in replies])
-            for field in fields
-        }
+        found = {field: [extract.find(field, it[field]) for it in replies if field in it] for field in fields}
+        # A sample that skips a line says nothing against the others.
+        return {field: agreed(it) if len(it) >= _ENOUGH else Cell(flag="disputed") for field, it in found.items()}
 
     def _items(self, caller: Caller, extract: Extract, field: Field) -> Items:
         def item(line: str) -> dict[str, Cell]:

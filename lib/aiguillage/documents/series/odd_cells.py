@@ -1,5 +1,6 @@
 """Cells on which the samples agree, but that the other files of the series give reason to doubt."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from aiguillage.tables.spellings import plain_name
 _NEARLY_ALL = 0.8
 # More names than this on every document are a roster, such as those present at each meeting.
 _MOST_USUAL = 2
-_COMMONEST, _SAMPLE = 8, 40
+_SAMPLE, _LEAST_ALIKE, _MOSTLY = 40, 3, 0.7
 _MONEY = frozenset(("€", "£", "$", "¥", "CHF", "CAD"))
 
 
@@ -19,6 +20,8 @@ class Odd(NamedTuple):
     source: str
     own_name: str = ""
     """The name that it was given, if that is surely the office's own."""
+    mended: str = ""
+    """The start of its text, if that is like the others and the rest was copied with it."""
 
 
 def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Callable[[str], str]) -> Iterator[Odd]:
@@ -32,15 +35,38 @@ def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Cal
 
     usual = [
         name
-        for name, _ in Counter(names.values()).most_common(_COMMONEST)
+        for name, _ in Counter(names.values()).most_common()
         if not any(map(str.isdigit, name))
-        and is_on_most(name, [source for source, other in names.items() if other != name])
         and is_on_most(name, neighbours)
+        and is_on_most(name, [source for source, other in names.items() if other != name])
     ]
     if len(usual) == 1:
         yield from (Odd(source, spelt[name]) for source, name in names.items() if name == usual[0])
     elif len(usual) <= _MOST_USUAL:
         yield from (Odd(source) for source, name in names.items() if name in usual[1:])
+
+
+def odd_shapes(cells: Mapping[str, Cell], other_fields: Sequence[Mapping[str, Cell]]) -> Iterator[Odd]:
+    """Among references, finds a phrase, or one that is written like another field's. Among names, a whole line."""
+    texts = {source: str(cell.value) for source, cell in cells.items()}
+    shapes = Counter(map(_shape, texts.values()))
+    elsewhere = Counter(_shape(str(cell.value)) for field in other_fields for cell in field.values())
+    references = {shape for shape in shapes if "#" in shape and len(shape.split()) <= 2}
+    plain = {text for text in texts.values() if "#" not in _shape(text)}
+    if sum(shapes[shape] for shape in references) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
+        # Bare numbers look alike in any field.
+        own = {it for it in references if elsewhere[it] < _LEAST_ALIKE * shapes[it] or not any(map(str.isalpha, it))}
+        for source, text in texts.items():
+            start = text.split()[0].rstrip(",;")
+            yield from [Odd(source, mended=start * (_shape(start) in own))] * (_shape(text) not in own)
+    elif sum(text in plain for text in texts.values()) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
+        for source, text in texts.items():
+            start = re.split(r" [-–|] |, ", text)[0]
+            yield from [Odd(source, mended=start)] * (text not in plain and start in plain)
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "#", text.upper())
 
 
 def odd_numbers(cells: Mapping[str, Cell]) -> Iterator[Odd]:

@@ -3,16 +3,18 @@
 import re
 
 from aiguillage.documents.base import knowledge_base
-from aiguillage.documents.chunking import HEADING_SEPARATOR
+from aiguillage.documents.series.cells import has_a_date_or_an_amount
 from aiguillage.documents.series.copying import Copyist, head_of
 from aiguillage.errors import TableError
 from aiguillage.language.terms import words_of
-from aiguillage.language.text import Language, shorten
+from aiguillage.language.text import Language, fold, shorten, word_set
 from aiguillage.models.reply_text import without_thinking
+from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.events import Message
 from aiguillage.tables.recipes import fields_in
 
-_SHOWN_CHARACTERS, _MOST_HEADINGS = 900, 25
+_SHOWN_CHARACTERS, _LINES = 900, 5
+_PERIODS = word_set("year month quarter annee mois trimestre")
 _MOST_FIELDS, _MOST_TOKENS = 8, 120
 _MAIN_FACTS: dict[Language, str] = {
     "fr": "Quelles sont les 5 colonnes les plus utiles pour les suivre : qui, quand, combien ?",
@@ -21,21 +23,25 @@ _MAIN_FACTS: dict[Language, str] = {
 
 
 def proposed_fields(copyist: Copyist, kind: str, source: str, language: Language) -> dict[str, str]:
-    """Goes by one document of the series; of a long one, by its opening and its headings."""
+    """Goes by one document of the series; of a long one, by its opening and its lines with a date or an amount."""
     with knowledge_base(copyist.prompts.theme).searcher.indexer.open() as index:
         shown, chunks = index.opening(source, _SHOWN_CHARACTERS), index.chunks(source)
     if len(shown) == _SHOWN_CHARACTERS:
-        headings = list(dict.fromkeys(chunk.heading.rpartition(HEADING_SEPARATOR)[2] for chunk in chunks))
-        ending = chunks[-1].text[-_SHOWN_CHARACTERS // 3 :]  # where a total stands
-        shown = "\n".join([shown[: _SHOWN_CHARACTERS // 3], "…", *headings[1:_MOST_HEADINGS], "…", ending])
+        lines = [shorten(line, 200) for chunk in chunks for line in chunk.sentences if has_a_date_or_an_amount(line)]
+        shown = "\n".join([shown[: _SHOWN_CHARACTERS // 3], "…", *dict.fromkeys(lines[:_LINES] + lines[-_LINES:])])
     return _fields(copyist, f"Documents: {kind}\nOne of them:\n{shown}\n\nQuestion: {_MAIN_FACTS[language]}")
 
 
-def fields_for(copyist: Copyist, kind: str, question: str, names: str = "") -> dict[str, str]:
-    """`names` are those of the question. A model may take one for the name of the column that holds it."""
-    fields = _fields(copyist, f"Documents: {kind}\nQuestion: {shorten(question, 500)}")
-    is_a_value = {name: bool(names) and set(words_of(name)) <= set(words_of(names)) for name in fields}
-    return {"company" if is_a_value[name] else name: said for name, said in fields.items()}
+def fields_for(copyist: Copyist, kind: str, question: str, language: Language, names: str = "") -> dict[str, str]:
+    """`names` are those of the question. A model may name a column after one, or after the period that is asked."""
+
+    def plain(name: str, said: str) -> tuple[str, str]:
+        if names and set(words_of(name)) <= set(words_of(names)):
+            return "company", said
+        return ("date", "date") if fold(name) in _PERIODS else (name, said)
+
+    asked = f"Documents: {kind}\nQuestion: {shorten(question, 500)}\n{ANSWER_IN[language]}"
+    return dict(plain(*field) for field in _fields(copyist, asked).items())
 
 
 def _fields(copyist: Copyist, asked: str) -> dict[str, str]:

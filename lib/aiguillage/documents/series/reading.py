@@ -10,7 +10,7 @@ from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.series.cells import Cell
 from aiguillage.documents.series.copying import Copyist
 from aiguillage.documents.series.finding import library_of
-from aiguillage.documents.series.odd_cells import odd_numbers, odd_texts
+from aiguillage.documents.series.odd_cells import Odd, odd_numbers, odd_shapes, odd_texts
 from aiguillage.documents.series.readings import Readings
 from aiguillage.documents.series.tabulation import Row, Tabulation
 from aiguillage.language.terms import words_of
@@ -35,31 +35,38 @@ def read_series(
         seconds = sum(call.seconds for call in events_of(caller.context.events, ModelCalled))
         readings.keep(row.digest, copied, seconds / row.work)
 
-    def read_again(row: Row, field: Field, cell: Cell, name: str, caller: Caller) -> None:
+    def read_again(row: Row, field: Field, name: str, caller: Caller) -> None:
         told = f"{name} is on all these documents: it is the office that keeps them, and not the other party."
         again = copyist.copy(caller, row.source, [field], told).get(field)
         if isinstance(again, Cell) and not again.flag and plain_name(str(again.value)) != plain_name(name):
             readings.keep(row.digest, {field: again})
 
     _work(copyist, [(row.source, partial(read, row)) for row in rows], progress)
-    odd = list(_odd_cells(replace(series)))
-    for row, field, cell, _ in odd:  # flagged first, in case the second reading is stopped
-        readings.keep(row.digest, {field: replace(cell, value=None, unit="", flag="odd", offered=str(cell.value))})
-    _work(copyist, [(one[0].source, partial(read_again, *one)) for one in odd if one[-1]], progress)
+    tasks: list[_Task] = []
+    for row, field, cell, odd in list(_odd_cells(replace(series))):
+        flagged = replace(cell, value=None, unit="", flag="odd", offered=str(cell.value))
+        readings.keep(row.digest, {field: replace(cell, value=odd.mended) if odd.mended else flagged})
+        tasks += [(row.source, partial(read_again, row, field, odd.own_name))] if odd.own_name else []
+    _work(copyist, tasks, progress)
     return replace(series)
 
 
-def _odd_cells(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, str]]:
+def _odd_cells(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, Odd]]:
     rows = {row.source: row for row in series.rows if row.counts}
     folders = {source.rpartition("/")[0] for source in rows}
+    columns: dict[Field, dict[str, Cell]] = {field: {} for field in series.recipe.wanted}
+    for source, field, found in ((row.source, *cell) for row in rows.values() for cell in row.cells.items()):
+        columns[field] |= {source: found} if isinstance(found, Cell) and found.value is not None else {}
     with library_of(series.theme) as library:
         neighbours = [source for source in library.sources if source.rpartition("/")[0] in folders]
         text_of = cache(lambda source: f" {' '.join(words_of(library.shelf.text(source)))} ")
-        for field in series.recipe.wanted:
-            found = {source: row.cells.get(field) for source, row in rows.items()}
-            cells = {source: it for source, it in found.items() if isinstance(it, Cell) and it.value is not None}
-            odd = odd_texts(cells, neighbours, text_of) if field.kind == "text" else odd_numbers(cells)
-            yield from ((rows[at], field, cells[at], name) for at, name in odd if not cells[at].corrected)
+        for field, cells in columns.items():
+            others = [it for other, it in columns.items() if other != field and other.kind == "text"]
+            if field.kind == "text":
+                odd = [*odd_shapes(cells, others), *odd_texts(cells, neighbours, text_of)]
+            else:
+                odd = list(odd_numbers(cells))
+            yield from ((rows[it.source], field, cells[it.source], it) for it in odd if not cells[it.source].corrected)
 
 
 def _work(copyist: Copyist, tasks: Sequence[_Task], progress: OnProgress | None) -> None:

@@ -30,7 +30,7 @@ WAITING = msg("It is not indexed yet, or waits for OCR.")
 # Writing a value takes about as long as reading so many tokens.
 _TOKENS_A_FIELD = 60
 # Seconds a token on two cores, until this machine has shown its own.
-_USUAL_PACE = 0.015
+_USUAL_PACE = 0.025
 
 
 class _Text(NamedTuple):

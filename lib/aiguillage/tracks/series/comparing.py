@@ -113,7 +113,13 @@ def compare(assistant: Assistant, context: RunContext, question: str, slots: dic
 
 def _not_compared(wording: Wording, other: Counterpart, pairs: Pairs, kind: str) -> str:
     """Gives a word of the question that names a column which would not be compared, such as the date."""
-    compared = [kind, other.table.name, other.key.name, *(it.name for pair in pairs.items() for it in pair)]
+    compared = [
+        kind,
+        *wording.other_side,
+        other.table.name,
+        other.key.name,
+        *(it.name for pair in pairs.items() for it in pair),
+    ]
     others = ["date", *other.table.columns]
     return next((it[0] for it in wording.nouns() if is_named(it[0], others) and not is_named(it[0], compared)), "")
 

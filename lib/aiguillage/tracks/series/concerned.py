@@ -48,6 +48,8 @@ def by_its_noun(library: Library, wording: Wording, found: Sequence[str]) -> Con
     """`found` are the sources of the passages that the search gave, the best first."""
     for noun, need in wording.kinds():
         is_a_choice = library.within and ANY_DOCUMENT.fullmatch(noun)
+        if need == "a passage" and pattern_of(noun) in KINDS:  # "over 6,000 euros" finds any passage with euros
+            need = "nothing"
         shown = found[:1] if need == "the best passage" else found
         openings = [f"{one} {library.shelf.opening(one)}" for one in shown]
         if need != "nothing" and shown and not (is_a_choice or is_named(noun, openings)):

@@ -45,6 +45,12 @@ class Counterpart:
             {it for text in texts for found in _REFERENCE.findall(str(text)) if (it := _plain(found)) in known}
         )
 
+    def labels_in(self, texts: Iterable[str]) -> list[str]:
+        """Gives the words by which the documents announce its references, in their own language: "Commande"."""
+        known = _references(self.table, self.key)
+        places = ((text, it.start()) for text in texts for it in _REFERENCE.finditer(text) if _plain(it[1]) in known)
+        return [" ".join(words_of(text[max(0, at - 30) : at].rpartition("\n")[2])[-2:]) for text, at in places]
+
 
 def counterpart_of(
     theme: Theme, context: RunContext, library: Library, wording: Wording, concerned: Concerned
@@ -65,12 +71,12 @@ def counterpart_of(
         for link in (links(wording.text, context.language, views, table_embedder(), among) if among else ())
     }
     nouns = [it[0] for it in wording.nouns() if not is_named(concerned.noun, [it[0]])]
-    named = [
-        other
-        for other in found
-        if strengths.get(other.table, 0) >= _MEANT
-        or any(is_named(noun, [other.table.name, other.key.name]) for noun in nouns)
-    ]
+
+    def is_meant(other: Counterpart) -> bool:
+        names = [other.table.name, other.key.name, *other.labels_in(texts.values())]
+        return strengths.get(other.table, 0) >= _MEANT or any(is_named(noun, names) for noun in nouns)
+
+    named = list(filter(is_meant, found))
     return max(named, key=lambda it: (found[it], strengths.get(it.table, 0)), default=None)
 
 

@@ -12,7 +12,7 @@ from aiguillage.tracks.series.reading_each import places
 from aiguillage.tracks.series.wording import Wording
 
 _MOST_LISTED, _ITEM_CHARACTERS = 40, 400
-_LEAST_ODDS = 0.1
+_LIKELY, _POSSIBLE = 0.1, 0.01
 
 
 def listed(assistant: Assistant, context: RunContext, question: str, series: Tabulation) -> Candidate:
@@ -26,19 +26,18 @@ def listed(assistant: Assistant, context: RunContext, question: str, series: Tab
     def quoted(row: Row) -> str:
         return f"« {shorten(str(row[field.name]), _ITEM_CHARACTERS)} » ({row[FILE]})"
 
-    def belongs(row: Row) -> bool:
+    def odds_of(row: Row) -> float:
         """Once it has begun a list, a model tends to go on to the next sentence."""
         asked = assistant.wording.prompts.render(
             "item_check", item=str(row[field.name]), wanted=field.means or field.name
         )
         versions, messages = assistant.wording.versions("item_check"), [Message(role="user", content=asked)]
-        return (
-            assistant.caller(context).choose("item_check", messages, YES_OR_NO, versions=versions)["Yes"] >= _LEAST_ODDS
-        )
+        return assistant.caller(context).choose("item_check", messages, YES_OR_NO, versions=versions)["Yes"]
 
     items = [row for row in made.rows if row[field.name] is not None]
-    doubtful = [row for row in items[:_MOST_LISTED] if not belongs(row)]
-    found, note = [row for row in items if row not in doubtful], []
+    odds = [*map(odds_of, items[:_MOST_LISTED]), *[1.0] * len(items[_MOST_LISTED:])]
+    found, note = [row for row, it in zip(items, odds, strict=True) if it >= _LIKELY], []
+    doubtful = [row for row, it in zip(items, odds, strict=True) if _POSSIBLE <= it < _LIKELY]
     if doubtful:
         note.append(say("Probably beside the point: {items}.", items="; ".join(map(quoted, doubtful))))
     note.append(say("Files read: {count} of {total}.", count=len(made.gaps), total=len(made.gaps)))

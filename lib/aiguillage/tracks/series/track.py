@@ -61,7 +61,11 @@ def _from_each(assistant: Assistant, context: RunContext, question: str, slots: 
     def with_fields(fields: dict[str, str]) -> Tabulation:
         return Tabulation(assistant.theme, slots["noun"], Recipe(files=tuple(slots["sources"]), fields=fields))
 
-    if not (fields := fields_for(within_run(assistant, context), slots["noun"], question, slots.get("names", ""))):
+    if not (
+        fields := fields_for(
+            within_run(assistant, context), slots["noun"], question, context.language, slots.get("names", "")
+        )
+    ):
         return [Candidate("", doubts=[Doubt("unusable")])]
     lists = {field.name: fields[field.name] for field in with_fields(fields).recipe.wanted if field.parts}
     series = with_fields(dict([*lists.items()][:1]) or fields)
