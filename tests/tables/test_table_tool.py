@@ -2,6 +2,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from aiguillage.errors import AiguillageError
+from aiguillage.runs.context import RunContext
 from aiguillage.theme import load_theme
 from aiguillage.tools.arguments import checked_arguments, typed_arguments
 from aiguillage.tools.table_tool import table_tools
@@ -22,7 +23,11 @@ def tool(make_theme):
 
 @pytest.fixture
 def query(tool):
-    return lambda **given: tool.function(**typed_arguments(tool, checked_arguments(tool, {"table": "ventes", **given})))
+    def ask(**given):
+        arguments = typed_arguments(tool, checked_arguments(tool, {"table": "ventes", **given}))
+        return tool.function(context=RunContext(""), **arguments)
+
+    return ask
 
 
 @pytest.mark.parametrize(
@@ -144,4 +149,4 @@ def test_the_model_is_shown_the_tables_and_a_schema_that_admits_only_their_colum
 
 def test_a_theme_with_no_table_says_where_to_put_one(make_theme):
     with pytest.raises(AiguillageError, match="tables/ folder"):
-        table_tools(load_theme(make_theme())).tools[0].function("ventes")
+        table_tools(load_theme(make_theme())).tools[0].function(RunContext(""), "ventes")
