@@ -96,7 +96,7 @@ class ScriptedModel:
             if "Which tool" in asked:  # the first, if the script goes on with a step
                 following = next(iter(self.script), "")
                 following = following[0] if isinstance(following, tuple) else following
-                is_a_step = isinstance(following, dict) or "answer =" in str(following)
+                is_a_step = "arguments" in str(following) or "answer =" in str(following)
                 picked = re.search(r"Tools:\n(\w+)", asked)[1] if is_a_step else "none"
                 return Reply(picked, odds={picked: 1})
             return (

@@ -45,7 +45,7 @@ def test_rating_and_changing_page_lose_nothing_of_an_answer_under_way(chat, mode
     chat.ask("2+2").until("Direct")
     first, gate = latest(engine), threading.Event()
     model.uses("shipping", kilos=3)
-    model.says(held_until(gate, "It comes to 10."))
+    model.says(ANSWER_STEP, held_until(gate, "It comes to 10."))
     chat.ask("Shipping fee of a parcel of 3 kilos, please").until("fee=10")
     chat.set(f"rating_{first.id}", 0).set(f"correction_{first.id}", "5")
     chat.app.switch_page("pages/traces.py")
@@ -129,14 +129,13 @@ def test_a_route_is_corrected(chat, model, engine):
 
 
 def test_a_run_becomes_a_plan_only_once_its_draft_is_accepted(chat, model, engine, shop):
-    model.uses("shipping", kilos=3)
-    model.answers("The fee is 10.")
-    chat.ask("Shipping fee of a parcel of 3 kilos").until("2 model calls")
+    model.says("answer = shipping(3) # €")
+    chat.ask("Shipping fee of a parcel of 3 kilos").until("1 model call")
     run = latest(engine)
     chat.improve(run, "plan").set(f"plan_name_{run.id}", "fee")
     assert "tool: shipping" in chat[f"code_learn_{run.id}"].value and not shop.find("plans/fee.yaml")
     chat.click(f"save_plan_{run.id}")
-    assert ChatEngine(shop).ask("Shipping fee of a parcel of 8 kilos").answer == "The fee is 20."
+    assert ChatEngine(shop).ask("Shipping fee of a parcel of 8 kilos").value == 20
 
 
 def test_web_search_is_off_until_switched_on(chat, shop):
@@ -151,9 +150,8 @@ def test_with_no_model_a_question_says_what_is_missing(visit, shop):
 
 
 def test_a_plan_learned_under_a_taken_name_is_told_so(chat, model, engine):
-    model.uses("shipping", kilos=3)
-    model.answers("The fee is 10.")
-    chat.ask("Shipping fee of a parcel of 3 kilos").until("2 model calls")
+    model.says("answer = shipping(3) # €")
+    chat.ask("Shipping fee of a parcel of 3 kilos").until("1 model call")
     run = latest(engine)
     chat.improve(run, "plan").set(f"plan_name_{run.id}", "tva")
     assert "A plan is already named 'tva'" in chat.click(f"save_plan_{run.id}").text

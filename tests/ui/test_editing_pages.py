@@ -74,7 +74,7 @@ def test_a_prompt_is_checked_previewed_saved_and_restored(visit, engine):
     assert "needs the placeholder {tool_desc}" in page.set(HEADER, "No tools.").click("save").text
     assert engine.get_prompts()["react_header"] == original
     text = 'Reply as {"a": 1}.\n{tool_desc}'
-    assert 'Reply as {"a": 1}.\n- calcul_tool(' in page.set(HEADER, text).text
+    assert 'Reply as {"a": 1}.\n- ' in page.set(HEADER, text).text and "- shipping(" in page.text
     page.click("save")
     assert engine.get_prompts()["react_header"] == text
     assert '+Reply as {"a": 1}.' in page.set("view", "history").text

@@ -14,7 +14,9 @@ def test_the_owner_describes_a_table_in_the_grid_and_accepts_a_suggestion(tab, s
 
     def type_in_codes(text):
         editor = tab.page.locator("textarea.gdg-input")
-        grid.dblclick(position={"x": grid.bounding_box()["width"] - 250, "y": 52}, delay=100)
+        across = grid.bounding_box()["width"] - 250
+        grid.click(position={"x": across, "y": 87})  # on a cell that is selected, a double click opens and closes
+        grid.dblclick(position={"x": across, "y": 52}, delay=100)
         editor.fill(text)
         tab.page.keyboard.press("Enter")
         tab.page.locator("td", has_text=text).wait_for(state="attached")

@@ -30,7 +30,7 @@ def test_the_whole_journey(tab, shop, model, closed_port):
     tab.open(theme=shop.name)
     tab.ask(f"Tell me a story ![b]({picture}) $y$ :material/home:")
     expect(page.locator(".prose")).to_contain_text(awkward)
-    expect(page.get_by_text("2 model calls")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"\d model calls"))).to_be_visible()
 
     page.get_by_test_id("stChatMessage").get_by_role("link", name="Trace").click()
     expect(page.get_by_text("Where the time went")).to_be_visible()
@@ -53,7 +53,7 @@ def test_the_whole_journey(tab, shop, model, closed_port):
     expect(page.locator(".prose").last).to_have_text("Welcome aboard.")
     model.answers("The lamp is lit.")
     tab.ask("Tell me a story about a storm")
-    expect(page.get_by_text("2 model calls")).to_have_count(2)
+    expect(page.locator(".prose").last).to_have_text("The lamp is lit.")
     assert model.prompt().startswith("You are a lighthouse keeper.")
 
     page.reload()

@@ -136,7 +136,7 @@ def test_a_plan_is_built_with_no_yaml_and_its_draft_outlives_a_reload(tab, shop)
 
 def test_a_correction_is_expected_whole_and_errors_speak_french(tab, shop, engine, model):
     model.answers("Le 3 mars 2026.")
-    run = engine.ask("Invente la date de la fête du port")
+    run = engine.ask("Invente la date de la fête du village")
     tab.open(theme=shop.name, conversation=run.conversation).click("Improve")
     tab.page.get_by_role("menuitem", name="Save as a case").click()
     tab.type("The right answer", "Le 14 juillet 2026")
