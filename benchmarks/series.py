@@ -4,6 +4,7 @@ python benchmarks/series.py cells WORK               100 invoices and 20 contrac
 python benchmarks/series.py questions WORK           40 questions on those tables
 python benchmarks/series.py questions WORK --filled  the same, once the flagged cells are filled in
 python benchmarks/series.py cells WORK --tuning      a dozen files of the layouts that are not blind; `questions` too
+python benchmarks/series.py cells WORK --blind       only the invoices of the blind layouts
 python benchmarks/series.py scale WORK --files 1000  on a scripted model: time and memory, and no score
 """
 
@@ -30,7 +31,9 @@ def office(options: argparse.Namespace, name: str = "") -> tuple[ChatEngine, lis
     bills, deals = invoices(), contracts()
     if options.tuning:
         bills, deals = [one for one in bills if one.layout not in BLIND][:10], deals[:3]
-    folder = options.work / (name or ("tuning" if options.tuning else "office"))
+    if options.blind:
+        bills, deals = [one for one in bills if one.layout in BLIND], []
+    folder = options.work / (name or ("tuning" if options.tuning else "blind" if options.blind else "office"))
     return ChatEngine(write_office(folder, bills, deals)), bills, deals
 
 
@@ -38,6 +41,8 @@ def cells(options: argparse.Namespace) -> None:
     engine, bills, deals = office(options)
     counts, began = defaultdict[str, Counter[str]](Counter), time.perf_counter()
     for (name, fields), files in zip(_SERIES.items(), (bills, deals), strict=True):
+        if not files:
+            continue
         report = engine.tabulate(name, f"{name}/", fields, again=options.again)
         rows = {row["file"]: row for row in report.rows}
         for one in files:
@@ -119,7 +124,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("action", choices=actions)
     parser.add_argument("work", type=Path, help="where the office and the model's replies are kept")
-    for flag in ("tuning", "again", "filled", "untabulated", "show"):
+    for flag in ("tuning", "blind", "again", "filled", "untabulated", "show"):
         parser.add_argument(f"--{flag}", action="store_true")
     parser.add_argument("--files", type=int, default=100)
     options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""A made-up office for series.py: invoices in six layouts, their orders, contracts and minutes, with the truth."""
+"""A made-up office for series.py: invoices in eight layouts, their orders, contracts and minutes, with the truth."""
 
 import random
 import sys
@@ -14,8 +14,8 @@ from babel.numbers import format_decimal
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from documents.made import pdf, picture, picture_file, rows_at, saved, text_at
 
-LAYOUTS = ("table_en", "table_fr", "letter_en", "client_first_fr", "columns_en", "note_fr")
-BLIND = LAYOUTS[-2:]
+LAYOUTS = ("table_en", "table_fr", "letter_en", "client_first_fr", "columns_en", "note_fr", "stub_en", "ticket_fr")
+BLIND, _IN_WORD = LAYOUTS[-2:], LAYOUTS[2:4]
 INVOICE_FIELDS = {"number": "text", "supplier": "text", "date": "date", "order": "text", "total": "number, with VAT"}
 CONTRACT_FIELDS = {"supplier": "text", "end date": "date", "notice": "number", "annual fee": "number"}
 _SUPPLIERS = (
@@ -51,7 +51,7 @@ class Invoice:
 
     @property
     def file(self) -> str:
-        return f"invoices/{self.number}.{'docx' if self.layout in LAYOUTS[2:4] else 'pdf'}"
+        return f"invoices/{self.number}.{'docx' if self.layout in _IN_WORD else 'pdf'}"
 
     @property
     def truth(self) -> dict[str, object]:
@@ -77,11 +77,12 @@ class Contract:
 def invoices(count: int = 100) -> list[Invoice]:
     chance, made = random.Random(0), []
     for n in range(count):
-        layout = LAYOUTS[n % 6]
+        layout = LAYOUTS[n % len(LAYOUTS)]
         items = chance.sample(_ITEMS[layout[-2:]], chance.randint(1, 4))
         lines = [(item, chance.randint(1, 9), chance.randint(200, 4000) / 10) for item in items]
         number = f"INV-{1001 + n}" if layout.endswith("en") else f"FA-{2001 + n}"
-        day, is_scanned = date(2026, 1, 5) + timedelta(chance.randint(0, 320)), n % 7 == 0 and n % 6 not in (2, 3)
+        day = date(2026, 1, 5) + timedelta(chance.randint(0, 320))
+        is_scanned = n % 7 == 0 and layout not in _IN_WORD
         supplier = _SUPPLIERS[n % 6 + 6 * (chance.random() < 0.4)]
         made.append(Invoice(layout, number, supplier, day, f"PO-{7001 + n}", lines, is_scanned, 10 * n * (n % 17 == 3)))
     return made
@@ -214,6 +215,21 @@ def _invoice(one: Invoice) -> bytes:
             )
             page += rows_at(560, lefts, [head, *lines])
             page += rows_at(below, [50, 200, 350], [["Goods", "Tax", "Gross (EUR)"], [net, vat, total]])
+        case "stub_en":
+            page = text_at(400, 750, "Sales invoice", 16) + block(50, 750, _CLIENT, "3 Harbour Lane", "Dover CT17 9BU")
+            page += block(330, 715, one.supplier, "VAT reg. GB 284 1190 37", "Tel. 01304 496 0182")
+            facts = [["Raised", f"{one.day:%Y-%m-%d}"], ["Our ref", one.number], ["Against", one.order]]
+            page += rows_at(650, [50, 130], facts) + rows_at(560, lefts, [head, *lines])
+            page += rows_at(below, [280, 460], [["Net", net], ["VAT at 20%", vat], ["Invoice value, EUR", total]])
+            page += block(
+                50, 250, "Remittance slip: tear off and return", f"Pay by {due:%Y-%m-%d}, quoting {one.number}"
+            )
+        case "ticket_fr":
+            page = block(200, 750, one.supplier, "ZA des Ormeaux, 62200 Boulogne", f"FACTURE {one.number}")
+            page += block(200, 690, f"{one.day:%d/%m/%y} 14:32 Caisse 2", f"Compte 4110 {_CLIENT}", f"Cde {one.order}")
+            page += rows_at(630, [200, 380], [[f"{n} {item}", amount] for item, n, _, amount in lines])
+            page += rows_at(545, [200, 380], [["A REGLER EUR", total], ["dont TVA 20,00", vat], ["Base HT", net]])
+            page += block(200, 480, "Paiement à 30 jours. Merci de votre visite.")
         case _:
             page = text_at(50, 750, "Note d'honoraires", 16) + block(
                 50,
