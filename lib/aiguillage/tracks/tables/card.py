@@ -70,10 +70,10 @@ class Card:
         ]
         if (dated_by := self.link.dated_by) and len(periods := self.link.typed_periods) > 1:
             lines += [f"-- for {typed}, write {known[dated_by]} = {literal(typed)}" for typed in periods]
-        return "\n".join([*(f"-- other table: {_outline(view)}" for view in self._related), *lines])
+        return "\n".join([*(f"-- other table: {_outline(view)}" for view in self.related), *lines])
 
     @property
-    def _related(self) -> list[View]:
+    def related(self) -> list[View]:
         """The view has what its rows refer to. It lacks the rows that refer to them, and those that none refers to."""
         link, own = self.link, self.link.view
         parents = own.tables[1:] if link.says(NEGATIONS - OTHERS) and not link.filters and not link.ranks else []
