@@ -5,6 +5,8 @@ from textwrap import dedent
 import pytest
 from scripted_model import MODEL, ScriptedModel
 
+from aiguillage import load_theme
+
 
 @pytest.fixture(scope="session")
 def closed_port():
@@ -41,6 +43,13 @@ def model(home, monkeypatch):
     if habits := sys.modules.get("aiguillage.models.habits"):  # another test may be given the same port
         habits.habits_of.cache_clear()
     assert not scripted.overruns, f"the script ran out at: {scripted.overruns[0]['messages'][-1]}"
+
+
+@pytest.fixture
+def quick_atelier(home):
+    """Its documents are searched without the two large encoders, which take most of a minute in each new home."""
+    retrieval = {"second_embedder": "none", "reranker": "none"}
+    load_theme("atelier").edit_config(lambda config: config.update(retrieval=retrieval))
 
 
 @pytest.fixture

@@ -100,7 +100,7 @@ def test_an_unusable_question_is_refused(question, cause):
         ChatEngine().ask(question)
 
 
-def test_an_edited_header_keeps_its_braces_and_takes_effect_at_once(model):
+def test_an_edited_header_keeps_its_braces_and_takes_effect_at_once(model, quick_atelier):
     engine = ChatEngine("atelier", strategy="guided")
     engine.update_prompts({"react_header": PromptTemplate('Example {"amount": 80} {a.b}\n{tool_desc}')})
     model.answers("Yes.")

@@ -132,7 +132,7 @@ def test_form_fields_still_on_screen_do_not_undo_an_edit_of_the_yaml(visit, shop
 
 
 @pytest.mark.parametrize("theme", ["atelier", "documentaliste"])
-def test_the_form_opens_every_bundled_plan_and_changes_none(visit, theme):
+def test_the_form_opens_every_bundled_plan_and_changes_none(quick_atelier, visit, theme):
     page, general = visit("plans", theme=theme), ChatEngine("general").plans.parsed
     for name in ChatEngine(theme).plans.parsed.keys() - (() if theme == "atelier" else general):
         assert "Not saved yet" not in page.set("plan", name).text and "to mend" not in page.text and not page.app.error
