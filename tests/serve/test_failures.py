@@ -24,7 +24,18 @@ TOOLS = '''
             """The price."""
             raise AiguillageError("Prices are not given on Sundays.")
 '''
-SECRETS = ("127.0.0.1", "doctor", "Ollama", "OLLAMA", "intranet", "rejected", "OSError", "tools.py", "out of memory")
+SECRETS = (
+    "127.0.0.1",
+    "doctor",
+    "Ollama",
+    "OLLAMA",
+    "db7.",
+    "intranet",
+    "rejected",
+    "OSError",
+    "tools.py",
+    "out of memory",
+)
 
 
 def plan(tool, on_error="stop"):

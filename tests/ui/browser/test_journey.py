@@ -30,7 +30,7 @@ def test_the_whole_journey(tab, shop, model, closed_port):
     tab.open(theme=shop.name)
     tab.ask(f"Tell me a story ![b]({picture}) $y$ :material/home:")
     expect(page.locator(".prose")).to_contain_text(awkward)
-    expect(page.get_by_text(re.compile(r"\d model calls"))).to_be_visible()
+    expect(page.get_by_text("3 model calls")).to_be_visible()
 
     page.get_by_test_id("stChatMessage").get_by_role("link", name="Trace").click()
     expect(page.get_by_text("Where the time went")).to_be_visible()
