@@ -14,8 +14,8 @@ from pathlib import Path
 import yaml
 from corpora import build_theme, read_jsonl, read_questions
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.answering.pipeline import routed
+from aiguillage.assistant import Assistant
 from aiguillage.language.text import detect_language
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.routing.router import Router

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.answering.assembly import Assembly, Parts
 from aiguillage.answering.history import History, recalled, turns_of
 from aiguillage.answering.limiting import Within, chosen_scope, with_files_named
 from aiguillage.answering.pipeline import choose_route, execute, execute_call
+from aiguillage.assistant import Assistant
 from aiguillage.documents.series.in_step import keep_in_step
 from aiguillage.errors import AiguillageError, PromptError, did_you_mean
 from aiguillage.language.text import as_json, detect_language, well_formed

@@ -66,9 +66,10 @@ def test_a_cell_is_held_against_the_other_files():
     def column(*texts):
         return {str(at): Cell(text) for at, text in enumerate(texts)}
 
-    numbers = column(*(f"F-{n}" for n in range(7)), "F-8 / your ref. PO-8", "PO-9", "240 euros in all")
+    numbers = column(*(f"F-{n}" for n in range(7)), "F-8 / your ref. PO-8", "F-2 bis", "240 euros in all")
+    numbers |= {"10": Cell("PO-9")}
     orders = column("PO-1", "PO-2", "PO-3")
-    assert [(it.source, it.mended) for it in odd_shapes(numbers, [orders])] == [("7", "F-8"), ("8", ""), ("9", "")]
+    assert {it.source: it.mended for it in odd_shapes(numbers, [orders])} == {"7": "F-8", "8": "", "9": "", "10": ""}
     names = column(*["Alder", "Birch Ltd"] * 3, "Alder - capital 10 000", "3M")
     assert [(it.source, it.mended) for it in odd_shapes(names, [])] == [("6", "Alder")]
     notices = {"a": Cell(3, "months"), "b": Cell(30, "days"), "c": Cell(1200, "€")}

@@ -111,7 +111,7 @@ def test_every_decision_is_quoted_with_its_file(make_theme, model):
     said = ["The roof will be surveyed.", "Tea is free.", "The roof is to be retiled."]
     notes = {f"documents/minutes/2025-0{n}-12.md": f"# Minutes\n\nDecision: {it}" for n, it in enumerate(said, 1)}
     model.says("decisions about the roof: list", f"- {said[0]}", f"- {said[1]}", f"- {said[2]}")
-    for odds in (0.9, 0.05, 0.9):
+    for odds in (0.9, 0.001, 0.9):
         model.confirms_with(odds)
     run = ChatEngine(make_theme(SETTINGS | notes)).ask("List every decision about the roof")
     assert run.answer.splitlines() == [

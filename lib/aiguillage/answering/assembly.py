@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.answering.taught import TaughtRouter
+from aiguillage.assistant import Assistant
 from aiguillage.plans.as_tools import plan_tools
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.runner import PlanRunner

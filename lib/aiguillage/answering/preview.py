@@ -1,10 +1,10 @@
 """The messages in which a prompt is sent, built by the code that sends them, with no model call."""
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.classic import ClassicLoop
 from aiguillage.agents.guided import GuidedLoop
 from aiguillage.agents.native import NativeLoop
 from aiguillage.agents.steering import Steering
+from aiguillage.assistant import Assistant
 from aiguillage.language.text import detect_language
 from aiguillage.models.transcript import Transcript
 from aiguillage.models.wording import ANSWER_IN

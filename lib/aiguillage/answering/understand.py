@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import ModelError
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.steering import Steering
+from aiguillage.assistant import Assistant
 from aiguillage.models.transcript import Transcript
 from aiguillage.models.warming import warm
 from aiguillage.runs.context import RunContext

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import AiguillageError, PlanError
 from aiguillage.language.question_forms import polarity_of
 from aiguillage.language.sentence import Sentence

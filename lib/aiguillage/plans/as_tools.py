@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.plans.library import PlanLibrary
 from aiguillage.plans.model import Plan
 from aiguillage.plans.runner import PlanRunner

@@ -6,8 +6,8 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.steering import Steering
+from aiguillage.assistant import Assistant
 from aiguillage.errors import AiguillageError, ModelUnavailable, PlanError, ToolRefused
 from aiguillage.language.numerals import find_numbers
 from aiguillage.messages import msg

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import PlanError, did_you_mean
 from aiguillage.language.numerals import is_number
 from aiguillage.language.periods import Period, find_periods, parse_period

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import AiguillageError, PlanError, ToolRefused
 from aiguillage.messages import msg
 from aiguillage.models.unfinished import stopped_if_cut

@@ -1,6 +1,6 @@
 """Stage 5, off by default since it costs a call: the model picks among the nearest plans."""
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import ModelError
 from aiguillage.language.text import shorten
 from aiguillage.messages import msg

@@ -16,7 +16,7 @@ from aiguillage.theme.glossary import glossary_of
 from aiguillage.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
-    from aiguillage.agents.assistant import Assistant
+    from aiguillage.assistant import Assistant
     from aiguillage.routing.weighing import Weigher
 
 

@@ -1,6 +1,6 @@
 """Whether a question that only resembles a plan may follow it."""
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.sentence import Sentence, Span
 from aiguillage.language.text import Language

@@ -56,9 +56,12 @@ def odd_shapes(cells: Mapping[str, Cell], other_fields: Sequence[Mapping[str, Ce
     if sum(shapes[shape] for shape in references) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
         # Bare numbers look alike in any field.
         own = {it for it in references if elsewhere[it] < _LEAST_ALIKE * shapes[it] or not any(map(str.isalpha, it))}
+        borne = set(texts.values())
         for source, text in texts.items():
             start = text.split()[0].rstrip(",;")
-            yield from [Odd(source, mended=start * (_shape(start) in own))] * (_shape(text) not in own)
+            # "F-12 bis" is not F-12, which another file bears.
+            is_its_own = _shape(start) in own and start not in borne
+            yield from [Odd(source, mended=start * is_its_own)] * (_shape(text) not in own)
     elif sum(text in plain for text in texts.values()) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
         for source, text in texts.items():
             start = re.split(r" [-–|] |, ", text)[0]

@@ -6,15 +6,15 @@ from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.series.cells import has_a_date_or_an_amount
 from aiguillage.documents.series.copying import Copyist, head_of
 from aiguillage.errors import TableError
+from aiguillage.language.periods import find_periods
 from aiguillage.language.terms import words_of
-from aiguillage.language.text import Language, fold, shorten, word_set
+from aiguillage.language.text import Language, shorten
 from aiguillage.models.reply_text import without_thinking
 from aiguillage.models.wording import ANSWER_IN
 from aiguillage.runs.events import Message
 from aiguillage.tables.recipes import fields_in
 
 _SHOWN_CHARACTERS, _LINES = 900, 5
-_PERIODS = word_set("year month quarter annee mois trimestre")
 _MOST_FIELDS, _MOST_TOKENS = 8, 120
 _MAIN_FACTS: dict[Language, str] = {
     "fr": "Quelles sont les 5 colonnes les plus utiles pour les suivre : qui, quand, combien ?",
@@ -33,15 +33,12 @@ def proposed_fields(copyist: Copyist, kind: str, source: str, language: Language
 
 
 def fields_for(copyist: Copyist, kind: str, question: str, language: Language, names: str = "") -> dict[str, str]:
-    """`names` are those of the question. A model may name a column after one, or after the period that is asked."""
-
-    def plain(name: str, said: str) -> tuple[str, str]:
-        if names and set(words_of(name)) <= set(words_of(names)):
-            return "company", said
-        return ("date", "date") if fold(name) in _PERIODS else (name, said)
-
+    """`names` are those of the question, after which a model may name a column. A period needs a date."""
     asked = f"Documents: {kind}\nQuestion: {shorten(question, 500)}\n{ANSWER_IN[language]}"
-    return dict(plain(*field) for field in _fields(copyist, asked).items())
+    named = _fields(copyist, asked).items()
+    fields = {"company" if names and set(words_of(it)) <= set(words_of(names)) else it: said for it, said in named}
+    lacks_a_date = fields and find_periods(question) and all(field.kind != "date" for field in fields_in(fields))
+    return fields | {"date": "date"} if lacks_a_date else fields
 
 
 def _fields(copyist: Copyist, asked: str) -> dict[str, str]:

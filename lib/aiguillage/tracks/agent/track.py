@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
 from aiguillage.agents.steering import Steering
 from aiguillage.agents.workflow import drive
+from aiguillage.assistant import Assistant
 from aiguillage.errors import ToolError
 from aiguillage.language.question_forms import polarity_of
 from aiguillage.models.transcript import earlier_turns

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import ModelError
 from aiguillage.language.text import language_of
 from aiguillage.runs.context import Candidate, RunContext

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Self
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.extracts import passages_text
 from aiguillage.language.sentences import points_back, split_sentences
 from aiguillage.language.text import CELL_BREAK, shorten

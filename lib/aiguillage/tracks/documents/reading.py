@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.models.reply_text import split_reading, without_echo
 from aiguillage.models.unfinished import as_unfinished
 from aiguillage.runs.context import Candidate, Doubt, RunContext

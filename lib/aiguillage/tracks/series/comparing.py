@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.series.cells import Cell, Extract
 from aiguillage.documents.series.finding import library_of
 from aiguillage.documents.series.in_step import recipes_of

@@ -1,6 +1,6 @@
 """Lists what each file of a series says of something, word for word."""
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.series.as_tables import as_tables
 from aiguillage.documents.series.tabulation import Tabulation
 from aiguillage.language.text import shorten
@@ -12,7 +12,7 @@ from aiguillage.tracks.series.reading_each import places
 from aiguillage.tracks.series.wording import Wording
 
 _MOST_LISTED, _ITEM_CHARACTERS = 40, 400
-_LIKELY, _POSSIBLE = 0.1, 0.01
+_LIKELY = 0.1
 
 
 def listed(assistant: Assistant, context: RunContext, question: str, series: Tabulation) -> Candidate:
@@ -37,7 +37,7 @@ def listed(assistant: Assistant, context: RunContext, question: str, series: Tab
     items = [row for row in made.rows if row[field.name] is not None]
     odds = [*map(odds_of, items[:_MOST_LISTED]), *[1.0] * len(items[_MOST_LISTED:])]
     found, note = [row for row, it in zip(items, odds, strict=True) if it >= _LIKELY], []
-    doubtful = [row for row, it in zip(items, odds, strict=True) if _POSSIBLE <= it < _LIKELY]
+    doubtful = [row for row, it in zip(items, odds, strict=True) if it < _LIKELY]
     if doubtful:
         note.append(say("Probably beside the point: {items}.", items="; ".join(map(quoted, doubtful))))
     note.append(say("Files read: {count} of {total}.", count=len(made.gaps), total=len(made.gaps)))

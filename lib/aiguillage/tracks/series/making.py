@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.series import editing

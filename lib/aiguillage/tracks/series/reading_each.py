@@ -1,6 +1,6 @@
 """Reads each file concerned within a question, or says what that would cost."""
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.ingestion import Progress
 from aiguillage.documents.series.cells import Cell, Items
 from aiguillage.documents.series.copying import Copyist

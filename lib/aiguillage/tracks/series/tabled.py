@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.errors import Incomplete
 from aiguillage.runs.context import MILD, Candidate, RunContext
 from aiguillage.runs.events import Route, Routed

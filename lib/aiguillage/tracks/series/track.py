@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.series.as_tables import as_tables
 from aiguillage.documents.series.in_step import recipes_of
 from aiguillage.documents.series.proposing import fields_for

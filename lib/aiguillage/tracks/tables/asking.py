@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.language.text import shorten
 from aiguillage.models.calls import Caller
 from aiguillage.models.choice import YES_OR_NO, Labels, lettered

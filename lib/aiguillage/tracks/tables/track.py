@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route
 from aiguillage.tables.linking import SHORTLIST, Link

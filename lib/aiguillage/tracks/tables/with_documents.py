@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.terms import terms_of
 from aiguillage.runs.context import Candidate, RunContext

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from aiguillage.agents.assistant import Assistant
+from aiguillage.assistant import Assistant
 from aiguillage.documents.base import knowledge_base
 from aiguillage.documents.changes import Change, changes_between
 from aiguillage.documents.chunking import HEADING_SEPARATOR
