@@ -104,7 +104,8 @@ class _Choice:
             otherwise = self._to_documents() if self._may_be_documents else None
             return to_tables(link, score).model_copy(update={"otherwise": otherwise})
         if self._may_be_documents and (self.evidence.relevant or not self.weigher.resources.has_own_tools):
-            otherwise = to_tables(link, score) if link and score >= POSSIBLE else None
+            has_a_name = link and link.measures and any(not it.words.islower() for it in link.named_cells)
+            otherwise = to_tables(link, score) if link and (score >= POSSIBLE or has_a_name) else None
             return self._to_documents().model_copy(update={"otherwise": otherwise})
         if not (link and alone and self._figures < 2):
             return None

@@ -47,10 +47,11 @@ def closest_passages(context: RunContext) -> list[Passage]:
 
 
 def _leads(best: Candidate, candidates: Sequence[Candidate]) -> bool:
-    """Samples that go astray in a calculation scatter, so that half of them on one result says more than it would."""
-    rivals = (each for each in candidates if each is not best and (not each.doubts or each.has_doubt("absent")))
+    """Calculations and queries that go astray scatter, so that half of the samples on one result says much."""
+    others = (each for each in candidates if each is not best)
+    rivals = (each for each in others if each.has_doubt("absent") or not _fault(each, "normal"))
     lead = best.confidence - max((each.confidence for each in rivals), default=0)
-    return bool(best.calculation) and best.confidence >= 0.5 and lead >= _CLEAR_LEAD
+    return bool(best.calculation or best.queries) and best.confidence >= 0.5 and lead >= _CLEAR_LEAD
 
 
 def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:

@@ -24,7 +24,7 @@ _FRENCH_WORDS = word_set(
     """le la les un une des du de et est sont sur pour par avec sans dans au aux ce cette ces ca qui que quoi quel
     quelle quels quelles combien comment pourquoi quand ou je tu il elle nous vous ils mon ma mes ton ta tes son sa ses
     votre vos notre nos ne pas en y fait font fois moins moi peux puis bonjour bonsoir salut merci oui prix tva ht ttc
-    calcule donne moyenne ecart racine divise soustrais ajoute multiplie qu l j c n deux trois coucou"""
+    calcule donne moyenne ecart racine divise soustrais ajoute multiplie qu l j c n nb cb deux trois coucou"""
 )
 _ENGLISH_WORDS = word_set(
     """the an of and is are was were be to in at for with without from by this that these it what which who whom whose

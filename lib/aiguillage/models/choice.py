@@ -21,9 +21,10 @@ _SAMPLE_TOKENS = 20
 
 
 def lettered(options: Sequence[str]) -> tuple[str, Labels]:
-    """Gives the options as lines for a prompt, and their labels."""
+    """Gives the options as lines for a prompt, and their labels. A model may say "none" rather than its letter."""
     named = dict(zip(ascii_uppercase[: len(options)], options, strict=True))
-    return "\n".join(f"{letter}. {option}" for letter, option in named.items()), dict.fromkeys(named, ())
+    labels = {letter: ["none"] * option.startswith("none ") for letter, option in named.items()}
+    return "\n".join(f"{letter}. {option}" for letter, option in named.items()), labels
 
 
 def choose(ask: Callable[..., ModelCalled], habits: Habits, labels: Labels, opening: str = "") -> dict[str, float]:
@@ -57,7 +58,7 @@ def _label_in(reply: str, labels: Labels) -> str | None:
     """A letter counts only alone and as a capital, or the article of "A room costs…" would be a vote."""
     words = re.findall(r"[^\W_]+", re.sub(r'^\W*(json\W*)?choice"\s*:', "", reply))
     for label, spellings in labels.items() if words else ():
-        if words == [label] or (len(label) > 1 and words[0].lower() in (label.lower(), *spellings)):
+        if words == [label] or words[0].lower() in (*[label.lower()] * (len(label) > 1), *spellings):
             return label
         if re.match(rf"\W*{re.escape(label)}[.):]", reply):
             return label

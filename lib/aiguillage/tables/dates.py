@@ -8,7 +8,9 @@ from aiguillage.language.calendar_words import MONTHS, WEEKDAYS, valid_date
 from aiguillage.language.text import fold
 
 _WEEKDAY = re.compile(rf"^(?:{'|'.join(WEEKDAYS)}),? ")
-_TIME = re.compile(r"(?:t|,? (?:a |at )?)(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?(?:z|utc|[-+]\d\d:?\d\d)?$")
+_TIME = re.compile(
+    r"(?:t|,? (?:a |at )?)(\d\d?)[:h](\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?(?:z|utc|[-+]\d\d(?::?\d\d)?)?$"
+)
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _ANY_YEAR = r"(?P<year>(?:1[5-9]|2[01])?\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:er|st|nd|rd|th)?"

@@ -40,6 +40,8 @@ _MOST_FILTERS = 8
 _MOST_MEANT = 3
 # From these strengths, a cell is surely meant.
 _SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
+_LIKELY, _NAMES_NOTHING = 0.85, 0.3
+_BETWEEN = re.compile(r"(?i) (?:et|and) ")
 SHORTLIST = 8
 """So many tables are put to the model."""
 NAMED = 0.64
@@ -177,11 +179,14 @@ class Link:
     def question(self) -> str:
         """The question less a period that code applies alone. A model spends many tokens on one, and misreads it.
 
-        It keeps a bare year, which may be a figure, and a day, which may fall between two columns.
+        It keeps a bare year, which may be a figure; a day, which may fall between two columns; and "between" two
+        periods, which may compare them.
         """
         dates = [it for it in self.fields if it.is_date and not (it.join or it.is_hidden)]
         only = self.periods[0] if len(self.periods) == 1 and self.dated_by else None
-        is_open = only is None or all(map(str.isdigit, self.typed_periods)) or (len(dates) > 1 and only.is_a_day)
+        is_a_bare_year = all(map(str.isdigit, self.typed_periods)) and not (self.dated_by and self.dated_by.is_hidden)
+        is_open = only is None or is_a_bare_year or (len(dates) > 1 and only.is_a_day)
+        is_open = is_open or any(map(_BETWEEN.search, self.typed_periods))
         return _PLEASE.sub("", self.asking.text if is_open and not self.is_of_its_period else self.undated_text)
 
     @property
@@ -202,6 +207,18 @@ class Link:
         for one in sorted(sure, key=lambda it: (-len(it.at), min(len(str(cell)) for cell in it.values))):
             best += [] if any(one.at & other.at for other in best) else [one]
         return best
+
+    @cached_property
+    def likely_cells(self) -> list[Filter]:
+        """The categories that other words probably stand for: "library" for "Free Library", "pompiers" for "Fire"."""
+        found: list[Filter] = []
+        for one in (it for it in self.filters if it.required and it.strength >= _LIKELY):
+            table, column = one.field.table, one.field.column
+            is_a_category = 2 * table.variety[column.name] < table.size and not ticks_of(table, column)
+            is_free = any(self.names.get(at, 0) < _NAMES_NOTHING for at in one.at if at in self.asking.content)
+            is_new = not any(one.at & other.at for other in [*self.named_cells, *found])
+            found += [one] * (is_a_category and is_free and is_new and not (one.field.is_hidden or one.may_deny))
+        return found
 
     def positions_of(self, text: str) -> set[int]:
         """Gives the words of the question that a query's text repeats, if it is mostly made of them."""

@@ -49,12 +49,14 @@ class Word(NamedTuple):
     typed: str
     start: int
     opens_sentence: bool
+    is_acronym: bool = False
+    """In capitals, in a text that is not."""
 
     @property
     def is_name(self) -> bool:
         """Written like a proper name or a code."""
         is_code = not self.plain.isalpha() and not self.plain[0].isdigit()
-        return is_code or (self.typed.istitle() and len(self.typed) > 2 and not self.opens_sentence)
+        return is_code or self.is_acronym or (self.typed.istitle() and len(self.typed) > 2 and not self.opens_sentence)
 
 
 class ValueMention(NamedTuple):
@@ -124,6 +126,7 @@ def words_in(text: str) -> list[Word]:
             found[0],
             found.start(),
             not re.search(r"[^\W_][^.?!:]*$", text[: found.start()]),
+            len(found[0]) > 2 and found[0].isupper() and not text.isupper(),
         )
         for found in _WORD_OR_SIGN.finditer(text)
     ]

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from aiguillage.tables.outline import Shown
 
 # Raised when the reader changes its mind on some file, so that stored copies are made again.
-_READER_VERSION = 2
+_READER_VERSION = 3
 KEPT_SECONDS = 900
 """How long the copy of a file that has changed outlives its last use: a question may still be reading it."""
 _OUTLINES = ".outlines.json"

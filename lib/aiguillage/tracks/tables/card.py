@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+from rapidfuzz.distance import Levenshtein
+
 from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import literal
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, sql_name
 from aiguillage.tables.linking import NAMED, Link
 from aiguillage.tables.mentions import ticks_of
+from aiguillage.tables.spellings import key_words
 from aiguillage.tables.table import Table, name_words
-from aiguillage.tables.wording import NEGATIONS, OTHERS
+from aiguillage.tables.wording import NEGATIONS, OTHERS, SUMS
 
 OWN_TABLE = "t"
 _MOST_COLUMNS, _MOST_LISTED, _MOST_CODES = 40, 16, 12
-_NAME_WORDS = 8
+_NAME_WORDS, _SHORT_NAME = 8, 5
 _EXAMPLE_CHARACTERS = 30
 # A model filters on any status or category that it is shown.
 _FEW_CATEGORIES = 8
@@ -47,6 +50,18 @@ class Card:
         kept = sorted(useful, key=use, reverse=True)[:_MOST_COLUMNS]
         return {name: field for name, field in self.names.items() if field in kept}
 
+    def field_like(self, name: str) -> Field | None:
+        """Finds the field that a query means, though it drops a word of its name or a letter."""
+        if name in (*self.link.view.fields, ORDER_FIELD):
+            return None
+        words = {it: key_words(it.replace("_", " ")) for it in [name, *self.shown]}
+        longer = [it for it in self.shown if words[name] and words[name] <= words[it]]
+        misspelt = [it for it in self.shown if _is_a_slip(name, it)]
+        for found in ([it for it in longer if words[it] - words[name] <= SUMS], longer, misspelt):
+            if len(found) == 1:
+                return self.shown[found[0]]
+        return None
+
     @property
     def schema(self) -> str:
         table = self.link.view.table
@@ -65,9 +80,11 @@ class Card:
             for one, it in permutations(self.link.filters, 2)
             if (one.at, one.field.column) == (it.at, it.field.column)
         }
-        lines = [
-            f"-- {literal(one.words)} is in {known[one.field]}" for one in self.link.named_cells if one.at not in twice
+        cells = [
+            *self.link.named_cells,
+            *(it for it in self.link.likely_cells if it.spelled and not it.field.column.codes),
         ]
+        lines = [f"-- {literal(one.words)} is in {known[one.field]}" for one in cells if one.at not in twice]
         if (dated_by := self.link.dated_by) and len(periods := self.link.typed_periods) > 1:
             lines += [f"-- for {typed}, write {known[dated_by]} = {literal(typed)}" for typed in periods]
         return "\n".join([*(f"-- other table: {_outline(view)}" for view in self.related), *lines])
@@ -96,6 +113,12 @@ def example_of(field: Field) -> str:
     is_varied = len(cells) > _FEW_CATEGORIES or len(cells) == table.size or field.periods
     short = (cell for cell in cells if len(str(cell)) <= _EXAMPLE_CHARACTERS)
     return str(max(short, key=cells.__getitem__, default="")) if is_varied else ""
+
+
+def _is_a_slip(written: str, name: str) -> bool:
+    """Another figure makes another column."""
+    same_figures = re.findall(r"\d+", written) == re.findall(r"\d+", name)
+    return same_figures and len(name) > _SHORT_NAME and Levenshtein.distance(written, name) == 1
 
 
 def _has_its_label(field: Field) -> bool:

@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from aiguillage.language.question_forms import read_form
 from aiguillage.language.text import fold
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import fetch
@@ -22,6 +23,7 @@ def complete(draft: Draft, *, second_reading: bool = False) -> None:
     if isinstance(draft.tree, exp.Select):
         _filter_in_where(draft.tree)
         _add_up(draft, draft.tree)
+        _count_the_kinds(draft, draft.tree)
         _rank_by_order(draft.tree)
         _rank_totals(draft, draft.tree, in_doubt=second_reading)
         _name_the_row(draft, draft.tree)
@@ -68,6 +70,17 @@ def _add_up(draft: Draft, query: exp.Select) -> None:
         query.select(function(this=query.selects[0].unalias()), append=False, copy=False).set("order", None)
 
 
+def _count_the_kinds(draft: Draft, query: exp.Select) -> None:
+    """Asked how many different ones there are, a model may list them."""
+    link, field = draft.link, draft.field_of(query.selects[0].unalias())
+    is_a_list = query.args.get("distinct") and len(query.selects) == 1 and not query.args.get("limit")
+    counts = "count" in read_form(link.asking.text, link.asking.language).kinds
+    if counts and is_a_list and field and not field.is_number:
+        query.select(f"count(DISTINCT {field.name})", append=False, copy=False)
+        query.set("distinct", None)
+        query.set("order", None)
+
+
 def _rank_by_order(query: exp.Select) -> None:
     """Writes `x = (SELECT max(x) …)` as an order, when the inner query has no conditions but the outer's."""
     tests = list(conjuncts(query.args.get("where")))
@@ -81,10 +94,10 @@ def _rank_by_order(query: exp.Select) -> None:
 
 
 def _rank_totals(draft: Draft, query: exp.Select, *, in_doubt: bool) -> None:
-    """Where a name comes in many dated rows, "the most" ranks its totals, and "the largest invoice" the rows."""
+    """Where a name comes in many rows, "the most" ranks its totals, and "the largest invoice" the rows."""
     link, order = draft.link, query.args.get("order")
     key = order.expressions[0].this if order and query.args.get("limit") and not query.find(exp.AggFunc) else None
-    if not (key and _is_a_measure(measure := draft.field_of(key)) and measure and link.dated_by):
+    if not (key and _is_a_measure(measure := draft.field_of(key)) and measure):
         return
     labels = [value.unalias() for value in query.selects if value.unalias() != key]
     if not (
@@ -97,9 +110,14 @@ def _rank_totals(draft: Draft, query: exp.Select, *, in_doubt: bool) -> None:
     is_of_totals = MOST_OF.search(fold(link.asking.text)) or any(
         link.fields[measure].get(at, 0) >= NAMED for at in after
     )
+    if not link.dated_by:  # a town's largest school is as likely to be meant as all its pupils
+        if not is_of_totals:
+            return
+        is_of_totals = asks_for_a_total(link.asking.text)
     end = ranking_end(link.asking.text)
     ranked = [at for at, word in enumerate(words) if word.start >= end > 0][:2]
-    draft.has_two_readings = not is_of_totals and not any(link.names.get(at, 0) >= NAMED for at in ranked)
+    names_a_row = link.dated_by and any(link.names.get(at, 0) >= NAMED for at in ranked)
+    draft.has_two_readings = not (is_of_totals or names_a_row)
     if is_of_totals or (draft.has_two_readings and in_doubt):
         query.select(*labels, append=False, copy=False).group_by(*(it.copy() for it in labels), copy=False)
         key.replace(exp.Sum(this=key.copy()))

@@ -8,6 +8,7 @@ from aiguillage.language.periods import Period, find_periods
 from aiguillage.language.text import fold
 from aiguillage.runs.context import Doubt
 from aiguillage.tables.joins import Field
+from aiguillage.tables.spellings import cells_holding
 from aiguillage.tables.statement import period_sql
 from aiguillage.tracks.tables.draft import Draft, sql
 
@@ -18,12 +19,12 @@ _WITHIN_THE_WEEK = re.compile(r"(?i)dayofweek|day_of_week|dow\b|weekday|dayname|
 def ground_periods(draft: Draft) -> None:
     link = draft.link
     tests: list[exp.Expr] = [test for test in draft.tree.find_all(exp.Predicate) if _is_on_the_calendar(test, draft)]
-    fields = list(dict.fromkeys(field for test in tests for field in draft.fields_in(test)))
+    fields = list(dict.fromkeys(field for test in tests for field in draft.fields_in(test) if field.is_timed))
     dated_by = fields[0] if fields else link.dated_by
     outer = [test for test in draft.conditions if _holds_only(test, tests)]
     if not link.periods or dated_by is None:
         _with_no_period(draft, tests, outer)
-    elif len(link.periods) > 1 or len(fields) > 1 or _is_open(tests, link.periods[0]):
+    elif len(link.periods) > 1 or len(fields) > 1 or _is_open(tests, link.periods[0]) or _compares(tests):
         for test in tests:
             _resolve(test, draft)
         if len(tests) < len(link.periods) and not _states(draft, link.periods):
@@ -59,11 +60,21 @@ def _is_on_the_calendar(test: exp.Expr, draft: Draft) -> bool:
     columns = list(test.find_all(exp.Column))
     if len(columns) != 1 or test.find(exp.Select, exp.AggFunc, exp.Null) or _WITHIN_THE_WEEK.search(test.sql()):
         return False
-    if field := draft.field_of(columns[0]):
+    field, given = draft.field_of(columns[0]), [each.name for each in test.find_all(exp.Literal)]
+    if field and field.column.kind == "text" and draft.link.dated_by and not field.is_timed:
+        # Unsure where the year is kept, a model tests any column for it.
+        is_the_period = bool(given) and set(given) <= set(draft.link.typed_periods)
+        return is_the_period and not cells_holding(field.table, field.column, given[0])
+    if field:
         return field.is_timed
     # The model names a column of dates even where there is none.
-    given = [each.name for each in test.find_all(exp.Literal)]
     return draft.is_made_up(columns[0]) and any(map(find_periods, given))
+
+
+def _compares(tests: list[exp.Expr]) -> bool:
+    """Whether the model takes two parts of the period apart, as for what was gained between two years."""
+    apart = [it for it in tests if isinstance(it, exp.EQ) and it.find_ancestor(exp.Filter, exp.Case, exp.Subquery)]
+    return len({it.expression for it in apart}) > 1
 
 
 def _holds_only(condition: exp.Expr, tests: list[exp.Expr]) -> bool:
@@ -87,7 +98,9 @@ def _states(draft: Draft, periods: list[Period]) -> bool:
 
 def _resolve(test: exp.Expr, draft: Draft) -> None:
     """Writes out the periods that a test gives in words. One on a part of the date stays as it is."""
-    field = draft.field_of(test.this) or (draft.link.dated_by if isinstance(test.this, exp.Column) else None)
+    column = test.this.find(exp.Column) if isinstance(test.this, exp.Year) else test.this
+    own = draft.field_of(column)
+    field = own if own and own.is_timed else draft.link.dated_by if isinstance(column, exp.Column) else None
     given = [each for each in test.iter_expressions() if each is not test.this]
     periods = [draft.link.period_in(each.name) if isinstance(each, exp.Literal) else None for each in given]
     if field and periods and all(periods):

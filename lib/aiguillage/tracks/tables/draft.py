@@ -1,16 +1,27 @@
 """A query as the model wrote it, while code grounds it and notes what is doubtful."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import sqlglot
 from sqlglot import exp
 
 from aiguillage.language.periods import Period
 from aiguillage.runs.context import Doubt
+from aiguillage.tables.database import Cell
 from aiguillage.tables.joins import ORDER_FIELD, Field, sql_name
 from aiguillage.tables.linking import Link
 from aiguillage.tables.statement import DIALECT, Statement, conjuncts, one_select, parse_statement
+from aiguillage.tables.wording import MEANS
 from aiguillage.tracks.tables.card import OWN_TABLE, Card
+
+
+class Match(NamedTuple):
+    """The real cells that a text stands for."""
+
+    field: Field
+    cells: tuple[Cell, ...]
+    is_loose: bool = False
 
 
 @dataclass
@@ -22,6 +33,7 @@ class Draft:
     dated_by: Field | None = None
     used: set[int] = field(default_factory=set)
     """The positions of the question's words that its conditions stand for."""
+    matches: list[Match] = field(default_factory=list)
     has_two_readings: bool = False
 
     @classmethod
@@ -36,13 +48,18 @@ class Draft:
             if not table.alias and any(it.table.lower() == OWN_TABLE for it in tree.find_all(exp.Column)):
                 table.set("alias", exp.TableAlias(this=exp.to_identifier(OWN_TABLE)))
         aliases = {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
+        is_alone = all(table.name == view.name for table in tree.find_all(exp.Table))
         for column in list(tree.find_all(exp.Column)):
             if (name := column.name.lower()) in card.names:
                 column.set("this", exp.to_identifier(card.names[name].name))
-            elif name in measures and name not in aliases:
+            elif name in aliases:
+                continue
+            elif name in measures:
                 measure, around = exp.paren(sql(measures[name])), column.parent
                 (around if measure.find(exp.AggFunc) and isinstance(around, exp.Sum) else column).replace(measure)
-        return cls(tree, card.link)
+            elif is_alone and (meant := card.field_like(name)):
+                column.set("this", exp.to_identifier(meant.name))
+        return cls(tree.transform(_as_meant), card.link)
 
     def field_of(self, node: object) -> Field | None:
         if not isinstance(node, exp.Column):
@@ -75,6 +92,15 @@ class Draft:
     def statement(self) -> Statement:
         views = list(self.link.views.values())
         return parse_statement(self.tree.sql(DIALECT), self.link.view, views).with_period(self.period, self.dated_by)
+
+
+def _as_meant(node: exp.Expr) -> exp.Expr:
+    """DuckDB has no `average`, and its count of a test takes in the rows that fail it."""
+    if isinstance(node, exp.Anonymous) and node.name.lower() in MEANS and len(node.expressions) == 1:
+        return exp.Avg(this=node.expressions[0])
+    if isinstance(node, exp.Count) and isinstance(node.this, exp.Predicate | exp.Connector):
+        return exp.Filter(this=exp.Count(this=exp.Star()), expression=exp.Where(this=node.this))
+    return node
 
 
 def sql(text: str) -> exp.Expr:

@@ -2,33 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import product
 
 from sqlglot import exp
 
-from aiguillage.language.text import fold
 from aiguillage.runs.context import Doubt
 from aiguillage.tables.conditions import one_of
-from aiguillage.tables.database import Cell, literal
+from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field
 from aiguillage.tables.linking import NAMED, Link
 from aiguillage.tables.meanings import nearest_cells
-from aiguillage.tables.mentions import ticks_of
+from aiguillage.tables.mentions import ticks_of, words_in
 from aiguillage.tables.spellings import cells_abbreviated, cells_holding, cells_named, key_words
+from aiguillage.tables.table import name_words
 from aiguillage.tracks.tables.card import example_of
-from aiguillage.tracks.tables.draft import Draft, sql
+from aiguillage.tracks.tables.draft import Draft, Match, sql
+from aiguillage.tracks.tables.ticks import ground_ticks
 
 _MOST_COMPARED, _MOST_OFFERED, _MOST_LISTED = 20, 6, 12
 _LEAST_ODDS, _LEAST_TOGETHER = 0.25, 0.6
 _SHORT_WORD = 4
 _TESTS = (exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike)
-_TRUTHS = {"true": 0, "1": 0, "yes": 0, "oui": 0, "false": 1, "0": 1, "no": 1, "non": 1}
-
-
-class Match(NamedTuple):
-    field: Field
-    cells: tuple[Cell, ...]
-    is_loose: bool = False
 
 
 @dataclass
@@ -39,17 +33,18 @@ class Grounder:
     cell_odds: Callable[[str, str, Sequence[str]], list[float]]
     rank: int = 0
     """1 to take the model's second pick, where it has one."""
+    ruled_out: Match | None = None
+    """Cells that gave no row, so that their words are sought in another column."""
     _picks: dict[frozenset[int], list[tuple[Match, float]]] = field(default_factory=dict)
 
     def ground(self, draft: Draft) -> None:
-        for column in list(draft.tree.find_all(exp.Column)):
-            _ground_tick(column, draft)
+        ground_ticks(draft)
         copied = []
         for test, own, texts in list(_comparisons(draft)):
             is_outer = any(test is it for it in draft.conditions)
             if is_outer and all(self._names_the_table(own, text) for text in texts):
                 draft.drop([test])
-            elif is_outer and texts == [example_of(own)] and not self._is_asked(own, texts[0]):
+            elif is_outer and texts == [example_of(own)] and not self._is_asked(own, texts[0], draft):
                 copied.append((test, own, texts))
             else:
                 self._replace(test, own, texts, draft)
@@ -60,8 +55,16 @@ class Grounder:
         else:
             draft.doubts += [Doubt("unasked", texts[0]) for _, _, texts in copied]
 
-    def _is_asked(self, own: Field, cell: str) -> bool:
-        return bool(self.link.positions_of(cell) or self.link.positions_for(own, [cell]))
+    def _is_asked(self, own: Field, cell: str, draft: Draft) -> bool:
+        link = self.link
+        return bool(link.positions_of(cell) or link.positions_for(own, [cell]) or self._translated(own, cell, draft))
+
+    def _translated(self, own: Field, cell: str, draft: Draft) -> set[int]:
+        """Gives the name that nothing accounts for, if the model takes it for this cell: "Brittany" for BRETAGNE."""
+        words = self.link.asking.words
+        said = {at for at in self.link.unread if words[at].is_name and at not in draft.used}
+        match = said and self._by_meaning(own, self.link.asking.typed(frozenset(said)), said)
+        return said if match and cell in match.cells else set()
 
     def _names_the_table(self, own: Field, text: str) -> bool:
         said, names = self.link.positions_of(text), self.link.mentions[self.link.view.table].table
@@ -73,6 +76,8 @@ class Grounder:
             said = self.link.positions_of(text)
             match = self._by_spelling(own, text) or self._by_meaning(own, text.strip("%"), said)
             asked = match and (said or self.link.positions_for(match.field, match.cells))
+            if match and not asked and (asked := self._translated(match.field, str(match.cells[0]), draft)):
+                match = match._replace(is_loose=True)
             if not asked and not said:
                 draft.doubts.append(Doubt("unasked", text.strip("%")))
             elif match is None:
@@ -81,6 +86,7 @@ class Grounder:
                 words = self.link.asking.typed(frozenset(asked or said))
                 draft.doubts.append(Doubt("loose_match", f"« {words} » → {match.cells[0]}"))
             draft.used |= asked or set()
+            draft.matches += [match] if match else []
             table = test.this.table if isinstance(test.this, exp.Column) else ""
             conditions.append(_condition(match, text, table) if match else "false")
         either = sql(" OR ".join(dict.fromkeys(conditions)))
@@ -91,13 +97,17 @@ class Grounder:
 
     def _by_spelling(self, own: Field, text: str) -> Match | None:
         texts = [it for it in self.link.fields if it.column.kind == "text" and it != own and not it.is_hidden]
-        finders = (cells_holding, cells_named) if "%" in text else (cells_named, cells_holding)
-        for fields in ([own], texts):
-            for find in finders:
-                for one in fields:
-                    if cells := find(one.table, one.column, text.replace("%", " ")):
-                        return Match(one, tuple(cells))
-        return None
+        found = next(_spelt(text, [own], texts), None)
+        if found and found == self.ruled_out:
+            others = [it for it in texts if it != found.field and 3 * it.table.variety[it.column.name] < it.table.size]
+            return next((it._replace(is_loose=True) for it in _spelt(text, others)), found)
+        return found or next(_spelt(self._without_its_label(own, text), [own]), None)
+
+    def _without_its_label(self, own: Field, text: str) -> str:
+        """Gives "3" for "ward 3", in a column of wards."""
+        label = key_words(" ".join([*name_words(own.column.name), own.column.meaning]))
+        kept = [word.typed for word in words_in(text) if not key_words(word.plain) & label]
+        return " ".join(kept) if key_words(" ".join(kept)) else text
 
     def _by_meaning(self, own: Field, text: str, said: set[int]) -> Match | None:
         """Takes a slip or a code as linking read it. For anything else, the model picks among the nearest cells."""
@@ -138,6 +148,14 @@ class Grounder:
         return max((it[1][1] / (it[0][1] + it[1][1]) for it in self._picks.values() if len(it) > 1), default=0.0)
 
 
+def _spelt(text: str, *groups: Sequence[Field]) -> Iterator[Match]:
+    finders = (cells_holding, cells_named) if "%" in text else (cells_named, cells_holding)
+    for fields in groups:
+        for find, one in product(finders, fields):
+            if cells := find(one.table, one.column, text.replace("%", " ")):
+                yield Match(one, tuple(cells))
+
+
 def _comparisons(draft: Draft) -> Iterator[tuple[exp.Expr, Field, list[str]]]:
     """Yields each test of a column against texts. One on a column that does not exist is sought in the others."""
     texts = [it for it in draft.link.fields if it.column.kind == "text" and not it.is_hidden]
@@ -165,23 +183,3 @@ def _condition(match: Match, text: str, table: str) -> str:
     if len(match.cells) > _MOST_LISTED and all(part.lower() in str(cell).lower() for cell in match.cells):
         return f"{name} ILIKE {literal(f'%{part}%')}"
     return one_of(name, match.cells)
-
-
-def _ground_tick(column: exp.Column, draft: Draft) -> None:
-    """A column of yes and no is shown to the model as a boolean, and stored as its file spells it."""
-    own, around = draft.field_of(column), column.parent
-    if not (own and around and (ticks := ticks_of(own.table, own.column))):
-        return
-    if isinstance(around, exp.EQ | exp.NEQ | exp.Is) and around.expression:
-        said = fold(around.expression.sql().strip("'"))
-        side = _TRUTHS.get(said, next((at for at, tick in enumerate(ticks) if fold(str(tick)) == said), None))
-        if side is None:
-            return
-        around.replace(sql(one_of(own.name, [ticks[side ^ isinstance(around, exp.NEQ)]])))
-    elif isinstance(around, exp.Where | exp.And | exp.Or | exp.Not | exp.Paren | exp.Sum):
-        column.replace(sql(one_of(own.name, ticks[:1])))
-    else:
-        return
-    named = {at for at, strength in draft.link.fields.get(own, {}).items() if strength >= NAMED / 2}
-    draft.used |= named
-    draft.doubts += [] if named else [Doubt("unasked", own.label)]

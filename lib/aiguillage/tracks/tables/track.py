@@ -10,7 +10,7 @@ from sqlglot import exp
 from aiguillage.assistant import Assistant
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route
-from aiguillage.tables.linking import SHORTLIST, Link
+from aiguillage.tables.linking import SHORTLIST, Filter, Link
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tracks.documents.reading import SAMPLES
 from aiguillage.tracks.tables.asking import QueryAsker
@@ -79,7 +79,19 @@ def readings_of(asker: QueryAsker, link: Link) -> list[Reading]:
         other = Ballot(card, replace(grounder, rank=1)).counted(queries)[0]
         if not readings[0].names_the_same(other):
             readings[:1] = [readings[0].weighed(1 - second), other.weighed(second)]
+    elif overlooked := _overlooked(link, readings[0]):
+        other = Ballot(card, grounder, overlooked).counted(queries)[0]
+        if other.rows and not readings[0].names_the_same(other):
+            readings[:1] = [other.weighed(0.5), readings[0].weighed(0.5)]
     return readings
+
+
+def _overlooked(link: Link, reading: Reading) -> Filter | None:
+    """Samples can all drop the same word. Only the asker knows whether it was a condition."""
+    if not (reading.statement and reading.rows):
+        return None
+    unread = (it for it in link.likely_cells if it.field not in reading.statement.fields)
+    return next((it for it in unread if not it.at & reading.used), None)
 
 
 def _with_the_count_checked(asker: QueryAsker, link: Link, readings: list[Reading]) -> list[Reading]:
