@@ -160,6 +160,35 @@ def test_a_fault_goes_back_for_another_turn(depot, model, first, told):
     assert told in model.requests[-1]["messages"][-1]["content"]
 
 
+def test_a_reading_is_not_compared_with_itself(depot, model):
+    model.says("answer = wind().speed <= 52 + 40", "answer = wind().speed <= 40")
+    assert depot().ask("Can we use the crane in this wind?").answer.startswith("No.")
+
+
+def test_comparisons_of_different_figures_do_not_make_one_verdict(depot, model):
+    model.samples(*(f"answer = wind().{part} > {limit}" for part in ("speed", "gust") for limit in (40, 45)))
+    assert depot().ask("Is there too much wind for the crane?").stop != "answered"
+
+
+@pytest.mark.parametrize("truck", ["Kestrel", "the night shift's truck"])
+def test_a_row_settles_a_free_argument_in_either_language(depot, model, truck):
+    tools = '''
+        class ThemeToolKit:
+            reads = ("fuel_aboard",)
+
+            def fuel_aboard(self, truck: str) -> int:
+                """Litres of fuel now in a truck."""
+                return {"Kestrel": 110, "Heron": 20}[truck]
+        '''
+    files = {
+        "tables/flotte.csv": "camion;reservoir_l\nKestrel;300\nHeron;250\n",
+        "documents/shifts.md": "# Shifts\n\nThe truck of the night shift is Kestrel.",
+    }
+    model.says('answer = 300 - fuel_aboard("Kestrel")')
+    assert depot(tools, files).ask(f"How many more litres of fuel fit in {truck} now?").value == 190
+    assert 'fuel_aboard("Kestrel") = 110' in model.requests[-1]["messages"][-1]["content"]
+
+
 def test_a_result_that_must_be_read_goes_back_too(depot, model):
     model.says('found = rag_search("generator burns")\nanswer = found', 'answer = tank_level("north") / 45')
     run = depot().ask(FILL)

@@ -55,6 +55,15 @@ def asking(make_theme, model):
             45,
         ),
         ("average price we charged at Abbey Barn?", "price FROM t WHERE venue = 'Abbey Barn'", 700),
+        ("mean price at Abbey Barn, roughly?", "average(price) FROM t WHERE venue = 'Abbey Barn'", 700),
+        ("how many covers at Abbey Barn?", "sum(covrs) FROM t WHERE venue = 'Abbey Barn'", 160),
+        ("what % of dinners were outdoor and held?", "60 * count(outdoor AND status = 'held') / count(*) FROM t", 10),
+        ("how many different statuses do we use?", "DISTINCT status FROM t WHERE covers > 0 AND status IS NOT NULL", 2),
+        (
+            "how many more covers at Abbey Barn than Corn Hall?",
+            "covers FILTER (venue = 'Abbey Barn') - covers FILTER (venue = 'Corn Hall') FROM t",
+            20,
+        ),
         ("how much did Corn Hall bring in?", "price FROM t WHERE venue = 'Corn Hall'", 1200),
     ],
 )
@@ -73,6 +82,12 @@ def test_the_words_of_a_query_are_grounded_in_real_cells(asking, question, query
             "sum(covers) FROM t WHERE year(date) = 2025 AND isodow(date) IN (6, 7)",
             140,
         ),
+        ("how many covers did we do in 2024?", "sum(covers) FROM t WHERE year(venue) = 2024", 10),
+        (
+            "how many covers did we gain between 2024 and 2025?",
+            "sum(covers) FILTER (year(date) = 2025) - sum(covers) FILTER (year = 2024) FROM t",
+            290,
+        ),
         ("how many covers in 2024 or later?", "sum(covers) FROM t WHERE date >= '2024'", 310),
         (
             "how many more covers in March 2025 than in April 2025?",
@@ -83,6 +98,70 @@ def test_the_words_of_a_query_are_grounded_in_real_cells(asking, question, query
 )
 def test_code_reads_the_periods_and_keeps_every_other_test_on_a_date(asking, question, query, value):
     assert asking(DINNERS, question, f"SELECT {query}").value == value
+
+
+SCHOOLS = """\
+    Name,Kind,Town,Ward,Total pupils,Pupils in ULIS,REP,Region
+    Public School,Free Academy,Bruz,1,500,1,0,BRETAGNE
+    Dolto,Primary public school,Betton,2,300,2,1,BRETAGNE
+    Prévert,Primary public school,Betton,3,290,3,1,BRETAGNE
+    Curie,Primary public school,Betton,3,10,4,0,NORMANDIE
+    Ferry,Primary public school,Bruz,3,20,5,0,NORMANDIE
+    Zay,Free Academy,Bruz,2,30,6,0,NORMANDIE
+    Macé,Free Academy,Bruz,2,40,7,0,NORMANDIE
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "query", "value"),
+    [
+        ("how many kids go to Dolto?", "pupils FROM t WHERE name = 'Dolto'", 300),
+        ("how many schools in ward 3?", "count(*) FROM t WHERE ward = 'ward 3'", 3),
+        ("how many schools are REP?", "count(*) FROM t WHERE rep = 'REP'", 2),
+        ("how many public schools in Betton?", "count(*) FROM t WHERE name = 'public schools' AND town = 'Betton'", 3),
+    ],
+)
+def test_a_column_or_a_cell_is_found_though_the_query_names_it_loosely(asking, question, query, value):
+    assert asking(SCHOOLS, question, f"SELECT {query}", name="schools.csv").value == value
+
+
+def test_a_name_that_the_model_translates_is_a_guess_that_it_must_confirm(asking):
+    query = "SELECT sum(total_pupils) FROM t WHERE region = 'BRETAGNE'"
+    run = asking(SCHOOLS, "how many pupils in Armorica?", query, Reply("B", odds={"B": 0.9}), name="schools.csv")
+    assert run.value == 1090 and "« Armorica » → BRETAGNE" in run.answer
+
+
+def test_a_category_that_every_sample_drops_comes_as_a_choice(asking):
+    run = asking(SCHOOLS, "how many academy pupils have we?", "SELECT sum(total_pupils) FROM t", name="schools.csv")
+    assert [choice.value for choice in run.choices] == [570, 1190]
+
+
+@pytest.mark.parametrize(
+    ("question", "query", "towns"),
+    [
+        ("which town has the most pupils in total?", "ORDER BY total_pupils DESC", ["Betton"]),
+        ("which town teaches the most?", "ORDER BY total_pupils DESC", ["Bruz", "Betton"]),
+        ("which town teaches the most?", "GROUP BY 1 ORDER BY total_pupils DESC", ["Betton"]),
+    ],
+)
+def test_the_most_may_rank_totals_where_rows_have_no_date(asking, question, query, towns):
+    run = asking(SCHOOLS, question, f"SELECT town FROM t {query} LIMIT 1", name="schools.csv")
+    assert [it.answer.split(",")[0] for it in run.choices or [run]] == towns
+
+
+def test_five_queries_of_eight_answer_when_the_others_scatter(asking):
+    samples = (
+        *["SELECT sum(covers) FROM t WHERE venue = 'Corn Hall'"] * 2,
+        "SELECT (",
+        *["SELECT sum(covers) FROM t"] * 2,
+    )
+    samples += samples[:1] * 3
+    assert asking(DINNERS, "how many covers at Corn Hall?", samples).value == 140
+
+
+def test_a_date_may_bear_the_hours_of_its_zone(asking):
+    permits = "Street,Issued\nAbbey,2024/10/03 00:00:00+00\nAlton,2025/07/15 00:00:00+00\n"
+    assert asking(permits, "how many permits in July 2025?", "SELECT count(*) FROM t", name="permits.csv").value == 1
 
 
 def test_a_day_may_fall_between_two_columns(asking):

@@ -51,7 +51,8 @@ def _leads(best: Candidate, candidates: Sequence[Candidate]) -> bool:
     others = (each for each in candidates if each is not best)
     rivals = (each for each in others if each.has_doubt("absent") or not _fault(each, "normal"))
     lead = best.confidence - max((each.confidence for each in rivals), default=0)
-    return bool(best.calculation or best.queries) and best.confidence >= 0.5 and lead >= _CLEAR_LEAD
+    has_enough = best.confidence > 0.5 if best.is_live else best.confidence >= 0.5
+    return bool(best.calculation or best.queries) and has_enough and lead >= _CLEAR_LEAD
 
 
 def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:

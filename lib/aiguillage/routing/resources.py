@@ -50,16 +50,15 @@ class Resources:
                 meant.append(name)
         return meant
 
-    def fits(self, question: str, best_sentence: str) -> dict[str, float]:
-        """By tool, how alike it is to the question, and to the rule that the documents have on it."""
+    def fits(self, question: str) -> dict[str, float]:
+        """By tool, how alike it is to the question."""
         from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder
 
         tools, scores = self.toolbox.own(), []
         described = tuple(map(_described, tools.values()))
         with suppress(ModelError):  # words alone then point to a tool
             for embedder in map(load_embedder, (None, DEFAULT_SECOND_EMBEDDER)):
-                asked = embedder.embed([question, f"{question} {best_sentence}".strip()])
-                scores += list(asked @ _vectors(embedder, described).T)
+                scores += list(embedder.embed([question]) @ _vectors(embedder, described).T)
         return {name: sum(float(each[at]) for each in scores) / (len(scores) or 1) for at, name in enumerate(tools)}
 
 

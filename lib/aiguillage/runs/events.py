@@ -77,7 +77,7 @@ class Passage(Frozen):
     unknown: list[str] = []
     """Only in the runs of earlier releases."""
     support: str = ""
-    """The sentence of `text` likeliest to hold the answer; on a cited passage, the one that best supports it."""
+    """On a cited passage, the sentence of `text` that best supports the answer."""
     title: str = ""
     in_force: str = ""
     """When the document says that it holds, as the model is told: one ISO date, or two with a slash between."""

@@ -40,7 +40,7 @@ _MOST_FILTERS = 8
 _MOST_MEANT = 3
 # From these strengths, a cell is surely meant.
 _SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
-_LIKELY, _NAMES_NOTHING = 0.85, 0.3
+_LIKELY, _NAMES_NOTHING = 0.85, 0.5
 _BETWEEN = re.compile(r"(?i) (?:et|and) ")
 SHORTLIST = 8
 """So many tables are put to the model."""

@@ -57,7 +57,8 @@ QUALIFIERS = TAXES | word_set(
 )
 SUMS = word_set("total totale totaux somme sum cumul altogether")
 HOW_MUCH = word_set("combien cb much many")
-WHO = word_set("who whom whose lequel laquelle lesquels lesquelles")
+WHICH_ONE = word_set("lequel laquelle lesquels lesquelles")
+WHO = WHICH_ONE | word_set("who whom whose")
 GROUPING = word_set("par by per each every chaque")
 OTHERS = word_set("autre autres other")
 NEGATIONS = OTHERS | word_set(

@@ -18,7 +18,7 @@ from aiguillage.tracks.agent.sentences import nearest_sentences
 
 TABLE = "table_tool"
 MOST_ROWS = 8
-_MOST_PASSAGES = 4
+MOST_PASSAGES = 4
 # What the product adds to a result, to describe it.
 _ABOUT_A_RESULT = ("unit", "units", "notes", "chart", "date", "dates", "date_source", "stale", "as_of")
 Path = tuple[str | int, ...]
@@ -111,7 +111,7 @@ class Facts:
 
     def add(self, call: RequestedCall, data: dict[str, Any]) -> None:
         self.results[key_of(call)] = Result(call, data)
-        known, found = {(each.text, each.excerpt) for each in self.passages}, passages_in(data)[:_MOST_PASSAGES]
+        known, found = {(each.text, each.excerpt) for each in self.passages}, passages_in(data)[:MOST_PASSAGES]
         found = found and nearest_sentences(call.arguments.get("query", self.question), self.language, found)
         self.passages += [each for each in found if (each.text, each.excerpt) not in known]
 

@@ -227,6 +227,8 @@ class Worked:
         else:
             sides = [self._number(left), self._number(right)]
             truth = holds(sides[0].value, sides[1].value)
+            if _readings_in(sides[0]) & _readings_in(sides[1]):
+                raise Halt("A reading is compared with itself. Compare it with what is needed or allowed.")
         form = f"{bare(sides[0].form)} {sign if truth else _OPPOSITES[sign]} {bare(sides[1].form)}"
         self.verdicts.append(Term(truth, form, sides[0].figures + sides[1].figures))
         return truth
@@ -269,6 +271,10 @@ class Worked:
         if len(content) == 1 and not isinstance(value := next(iter(content.values())), dict | list):
             return Term.of(Figure(exact(value), result, (*content,)))
         return Term.of(Figure(content, result))
+
+
+def _readings_in(term: Term) -> set[object]:
+    return {(key_of(it.result.call), it.path) for it in term.figures if it.result and not it.is_ambiguous}
 
 
 def bare(form: str) -> str:

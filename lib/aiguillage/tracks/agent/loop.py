@@ -17,7 +17,7 @@ from aiguillage.tools.known import Known
 from aiguillage.tools.tool import CALCULATOR, ELSEWHERE, Tool
 from aiguillage.tracks.agent.facts import Facts, key_of, written
 from aiguillage.tracks.agent.lines import Unseen, Waits, Worked
-from aiguillage.tracks.agent.outcomes import outcome_of, voted
+from aiguillage.tracks.agent.outcomes import figures_compared, outcome_of, voted
 from aiguillage.tracks.documents.reading import SAMPLES
 
 _TOKENS, _TEMPERATURE = 110, 0.5
@@ -118,7 +118,7 @@ class LinesLoop(GuidedLoop):
         ends = {
             key_of(it.halt.call) if isinstance(it.halt, Waits) else str(it.halt or outcome_of(it)) for it in samples
         }
-        return len(samples) == _ENOUGH and len(ends) == 1
+        return len(samples) == _ENOUGH and len(ends) == len(set(map(figures_compared, samples))) == 1
 
     def _agreed(self, samples: Sequence[Worked]) -> list[RequestedCall]:
         """Gives the calls to make now: each one that only reads, or else the one on which enough samples agree."""
@@ -145,13 +145,15 @@ class LinesLoop(GuidedLoop):
     def _go_back(self, halted: Sequence[Worked]) -> bool:
         """Shows the model what its lines found, or what stopped them. False if that would tell it nothing new."""
         new, self._seen = list(self.facts.results.values())[self._seen :], len(self.facts.results)
-        faults = Counter(str(it.halt) for it in halted if not isinstance(it.halt, Waits | Unseen))
-        fault = faults.most_common(1)[0][0] if 2 * faults.total() >= len(halted) else ""
-        sample = next((it for it in halted if fault and str(it.halt) == fault), halted[0])
+        reading = [it for it in halted if isinstance(it.halt, Waits | Unseen)]
+        faults = Counter(str(it.halt) for it in halted if it not in reading)
+        # A model repeats the lines that it is shown, so they are faulty only if there is nothing new to read.
+        must_read = bool(new) and 2 * len(reading) >= len(halted)
+        fault = faults.most_common(1)[0][0] if 2 * faults.total() >= len(halted) and not must_read else ""
+        sample = next((it for it in halted if fault and str(it.halt) == fault), (reading or halted)[0])
         if isinstance(sample.halt, MissingArgument):
             raise self.ask_for(sample.halt.tool, sample.halt.argument)
-        must_read = 2 * sum(isinstance(it.halt, Waits | Unseen) for it in halted) >= len(halted)
-        if not (new and must_read) and (not fault or self.strike("lines") > self.patience):
+        if not must_read and (not fault or self.strike("lines") > self.patience):
             return False
         self.context.emit(Thought(text=sample.text))
         found = self.facts.text(new) or ("Nothing was found." if new else "")

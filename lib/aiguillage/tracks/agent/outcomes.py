@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from statistics import mode
 
 from aiguillage.language.numerals import format_number, json_number
 from aiguillage.language.question_forms import read_form
@@ -38,6 +39,11 @@ def _is_a_tools(result: Result) -> bool:
     return result.call.tool != TABLE and "passages" not in result.data
 
 
+def figures_compared(sample: Worked) -> frozenset[str]:
+    """Gives those that a yes or a no rests on."""
+    return frozenset(str(it.value) for it in figures_of(sample) if isinstance(outcome_of(sample), bool))
+
+
 def is_a_reading(sample: Worked) -> bool:
     """Tells whether the answer is one figure as it was given, with nothing worked out."""
     return bool(sample.answer and sample.answer.lone) and len(figures_of(sample)) == 1
@@ -61,9 +67,19 @@ def voted(context: RunContext, samples: Sequence[Worked]) -> list[tuple[Candidat
         stated = round(float(outcome), 2 if abs(outcome) >= 1 else 6) if isinstance(outcome, Decimal) else str(outcome)
         key = (candidate.doubts[0].kind, candidate.is_live) if candidate.doubts else stated
         groups.setdefault(key, []).append((candidate, sample))
-    best = [(max(group, key=lambda pair: _has_an_apt_unit(pair[1])), len(group)) for group in groups.values()]
+    best = [
+        (max(group, key=lambda pair: _has_an_apt_unit(pair[1])), votes)
+        for group, votes in map(_counted, groups.values())
+    ]
     best.sort(key=lambda one: (bool(one[0][0].doubts), -one[1]))
     return [(replace(candidate, agreement=count / len(samples)), sample) for (candidate, sample), count in best]
+
+
+def _counted(group: list[tuple[Candidate, Worked]]) -> tuple[list[tuple[Candidate, Worked]], float]:
+    """Half of the faulty comparisons give the same yes or no, so one on other figures is half a vote."""
+    compared = [frozenset() if candidate.doubts else figures_compared(sample) for candidate, sample in group]
+    alike = [pair for pair, figures in zip(group, compared, strict=True) if figures == mode(compared)]
+    return alike, (len(alike) + len(group)) / 2
 
 
 def _has_an_apt_unit(sample: Worked) -> tuple[bool, bool]:

@@ -6,11 +6,12 @@ from aiguillage.language.question_forms import read_form
 from aiguillage.language.text import fold
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import fetch
+from aiguillage.tables.expressions import keys_of
 from aiguillage.tables.joins import Field
 from aiguillage.tables.linking import NAMED
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import conjuncts
-from aiguillage.tables.wording import HOW_MUCH, MEANS, MOST_OF, WHO, asks_for_a_total, ranking_end
+from aiguillage.tables.wording import HOW_MUCH, MEANS, MOST_OF, WHICH_ONE, WHO, asks_for_a_total, ranking_end
 from aiguillage.tracks.tables.draft import Draft
 
 _CLAUSES = ("group", "order", "limit", "distinct")
@@ -22,6 +23,7 @@ def complete(draft: Draft, *, second_reading: bool = False) -> None:
         _add_grouping(query)
     if isinstance(draft.tree, exp.Select):
         _filter_in_where(draft.tree)
+        _total_the_key(draft, draft.tree)
         _add_up(draft, draft.tree)
         _count_the_kinds(draft, draft.tree)
         _rank_by_order(draft.tree)
@@ -35,6 +37,16 @@ def _filter_in_where(query: exp.Select) -> None:
     only = query.selects[0].unalias()
     if len(query.selects) == 1 and isinstance(only, exp.Filter) and not query.args.get("group"):
         query.where(only.expression.this, copy=False).select(only.this, append=False, copy=False)
+
+
+def _total_the_key(draft: Draft, query: exp.Select) -> None:
+    """Groups that are ranked by a column of figures are ranked by its total."""
+    group, order = query.args.get("group"), query.args.get("order")
+    for key in order.expressions if group and order and not query.find(exp.AggFunc) else ():
+        if _is_a_measure(draft.field_of(key.this)) and key.this not in keys_of(query):
+            total = exp.Sum(this=key.this.copy())
+            for value in [key.this, *(it for it in query.selects if it == key.this)]:
+                value.replace(total.copy())
 
 
 def _count_rows_once(draft: Draft, query: exp.Select) -> None:
@@ -127,7 +139,7 @@ def _name_the_row(draft: Draft, query: exp.Select) -> None:
     """Gives the largest figure with the name of its row, which is often what was asked for."""
     link, table, end = draft.link, draft.link.view.table, query.selects[0].unalias()
     figure = end.this if isinstance(end, exp.Max | exp.Min) else end if query.args.get("limit") else None
-    if len(query.selects) > 1 or query.args.get("group") or link.says(HOW_MUCH | WHO):
+    if len(query.selects) > 1 or query.args.get("group") or link.says(HOW_MUCH | (WHO - WHICH_ONE)):
         return
     own = (it for it in link.fields if not it.join and it.column == row_name(table))
     for name in (it for it in own if table.variety[it.column.name] > 0.75 * table.size):

@@ -1,5 +1,6 @@
 """A query as the model wrote it, while code grounds it and notes what is doubtful."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from aiguillage.tables.linking import Link
 from aiguillage.tables.statement import DIALECT, Statement, conjuncts, one_select, parse_statement
 from aiguillage.tables.wording import MEANS
 from aiguillage.tracks.tables.card import OWN_TABLE, Card
+
+_BARE_FILTER = re.compile(r"(?i)\b([a-z_]\w*)(?= FILTER \()")
 
 
 class Match(NamedTuple):
@@ -39,7 +42,7 @@ class Draft:
     @classmethod
     def of(cls, text: str, card: Card) -> "Draft":
         """Reads the model's text, and gives tables, columns and named measures their real names."""
-        tree, view = one_select(text.replace("\\'", "''")), card.link.view
+        tree, view = one_select(_BARE_FILTER.sub(r"sum(\1)", text.replace("\\'", "''"))), card.link.view
         measures = {sql_name(name): sql for name, sql in view.table.named_measures.items()}
         if isinstance(tree, exp.Select) and tree.find(exp.Column) and not tree.find(exp.Table):
             tree.from_(OWN_TABLE, copy=False)

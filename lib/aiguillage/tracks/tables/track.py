@@ -28,6 +28,8 @@ _MOST_TRIED = 2
 _WITHIN_REACH = 1.2
 # What one more word accounted for is worth, in the model's log odds.
 _WORD_WEIGHT = 3
+# On a table that is so much less likely, samples agree on the answer to some other question.
+_FAR_BEHIND = 3
 _SURELY_NONE = 0.98
 _ACCOUNTED_FOR, _LEAST_ODDS = 0.5, 0.1
 _NO_FAULT_OF_THE_TABLE = {"absent", "loose_match", "unread_word", "unused_quantity"}
@@ -64,7 +66,8 @@ def in_order(asker: QueryAsker, links: Sequence[Link]) -> list[Link]:
     scores = {link: math.log(chance + 0.01) + _WORD_WEIGHT * link.fit for link, chance in zip(near, odds, strict=True)}
     # A small model is sure of "none" even when the question names a table.
     is_for_none = of_none > _SURELY_NONE and near[0].coverage < _ACCOUNTED_FOR
-    return [] if is_for_none else sorted(near, key=scores.__getitem__, reverse=True)
+    likely = (link for link in near if scores[link] >= max(scores.values()) - _FAR_BEHIND)
+    return [] if is_for_none else sorted(likely, key=scores.__getitem__, reverse=True)
 
 
 def readings_of(asker: QueryAsker, link: Link) -> list[Reading]:
