@@ -192,7 +192,8 @@ class Choice(Frozen):
 
     @property
     def summary(self) -> str:
-        return self.answer.partition("\n")[0]
+        """Without its full stop, so that "6." after the choice's number is not read as a second one."""
+        return self.answer.partition("\n")[0].removesuffix(".")
 
 
 Display = Annotated[Table | Chart, Field(discriminator="type")]

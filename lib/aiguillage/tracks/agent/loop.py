@@ -164,7 +164,7 @@ class LinesLoop(GuidedLoop):
     def _concluded(self, best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
         if not best.doubts:
             self.context.emit(Thought(text=best.reasoning))
-        for expression, _ in best.calculation:
+        for expression in (it for it, result in best.calculation if it != f"{result:f}"):
             self.toolbox.call(self.context, CALCULATOR, {"expression": expression})
         return replace(best, rivals=rivals)
 
