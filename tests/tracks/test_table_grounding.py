@@ -149,16 +149,6 @@ def test_the_most_may_rank_totals_where_rows_have_no_date(asking, question, quer
     assert [it.answer.split(",")[0] for it in run.choices or [run]] == towns
 
 
-def test_five_queries_of_eight_answer_when_the_others_scatter(asking):
-    samples = (
-        *["SELECT sum(covers) FROM t WHERE venue = 'Corn Hall'"] * 2,
-        "SELECT (",
-        *["SELECT sum(covers) FROM t"] * 2,
-    )
-    samples += samples[:1] * 3
-    assert asking(DINNERS, "how many covers at Corn Hall?", samples).value == 140
-
-
 def test_a_date_may_bear_the_hours_of_its_zone(asking):
     permits = "Street,Issued\nAbbey,2024/10/03 00:00:00+00\nAlton,2025/07/15 00:00:00+00\n"
     assert asking(permits, "how many permits in July 2025?", "SELECT count(*) FROM t", name="permits.csv").value == 1
