@@ -66,7 +66,7 @@ def test_a_cell_is_held_against_the_other_files():
     def column(*texts):
         return {str(at): Cell(text) for at, text in enumerate(texts)}
 
-    numbers = column(*(f"F-{n}" for n in range(7)), "F-8 / your ref. PO-8", "F-2 bis", "240 euros in all")
+    numbers = column(*(f"F-{n}" for n in range(7)), "F-8 / your ref. PO-8", "F-2 bis, copy", "240 euros in all")
     numbers |= {"10": Cell("PO-9")}
     orders = column("PO-1", "PO-2", "PO-3")
     assert {it.source: it.mended for it in odd_shapes(numbers, [orders])} == {"7": "F-8", "8": "", "9": "", "10": ""}

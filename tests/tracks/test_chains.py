@@ -167,7 +167,7 @@ def test_a_reading_is_not_compared_with_itself(depot, model):
 
 def test_comparisons_of_different_figures_do_not_make_one_verdict(depot, model):
     model.samples(*(f"answer = wind().{part} > {limit}" for part in ("speed", "gust") for limit in (40, 45)))
-    assert depot().ask("Is there too much wind for the crane?").stop != "answered"
+    assert depot().ask("Is there too much wind for the crane with its 45 m jib?").stop != "answered"
 
 
 @pytest.mark.parametrize("truck", ["Kestrel", "the night shift's truck"])

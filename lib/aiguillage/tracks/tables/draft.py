@@ -62,7 +62,8 @@ class Draft:
                 (around if measure.find(exp.AggFunc) and isinstance(around, exp.Sum) else column).replace(measure)
             elif is_alone and (meant := card.field_like(name)):
                 column.set("this", exp.to_identifier(meant.name))
-        return cls(tree.transform(_as_meant), card.link)
+        tree.transform(_as_meant, copy=False)
+        return cls(tree, card.link)
 
     def field_of(self, node: object) -> Field | None:
         if not isinstance(node, exp.Column):
