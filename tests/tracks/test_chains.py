@@ -189,6 +189,50 @@ def test_a_row_settles_a_free_argument_in_either_language(depot, model, truck):
     assert 'fuel_aboard("Kestrel") = 110' in model.requests[-1]["messages"][-1]["content"]
 
 
+TRUCKS = {
+    "tables/trucks.csv": "truck,tank_litres\nKestrel,300\nHeron,250\n",
+    "documents/rounds.md": "# Rounds\n\nHeron burns 31 litres a round. Kestrel burns 24 litres a round.",
+}
+ROUND = "What does a round of Kestrel cost at today's diesel price?"
+
+
+def test_a_sentence_on_another_row_is_not_shown(depot, model):
+    model.says("answer = 24 * fuel_price() # €")
+    assert depot(files=TRUCKS).ask(ROUND).value == 33.6 and "Heron" not in model.prompt()
+
+
+def test_a_column_is_found_whatever_it_is_asked_of(depot, model):
+    model.says('answer = truck("Kestrel").tank_litres * fuel_price() # €')
+    assert depot(files=TRUCKS).ask("What does it cost to fill Kestrel at today's diesel price?").value == 420
+
+
+def test_arguments_may_be_written_like_the_tools_signature(depot, model):
+    model.says("answer = delivery_fee(km: 38) # €")
+    assert depot().ask("Delivery fee from the supplier's yard?").value == 77
+
+
+def test_the_unit_is_the_one_that_most_samples_give(depot, model):
+    model.samples(*(f"answer = 300 * fuel_price() # {unit}" for unit in ("€", "litres", "€", "€")))
+    assert depot().ask("What do 300 litres cost at today's diesel price?").answer.startswith("420 €")
+
+
+def test_a_relative_clause_leaves_a_question_closed(depot, model):
+    model.says("answer = wind().speed <= 40")
+    assert depot().ask("On peut utiliser la crane avec le wind qu'il y a ?").answer.startswith("Non.")
+
+
+def test_the_examples_fit_beside_a_dozen_tools_and_most_stay_beside_more(depot, model):
+    def examples_shown(count):
+        gauge = (
+            '\n        def gauge_{}(self, room: str) -> int:\n            """Humidity now in a room of one store."""'
+        )
+        model.says(FILLING)
+        assert depot(TOOLS + "".join(map(gauge.format, range(count)))).ask(FILL).value == 1800
+        return sum(message["role"] == "assistant" for message in model.requests[-1]["messages"])
+
+    assert examples_shown(0) == examples_shown(6) > examples_shown(45) > 5
+
+
 def test_a_result_that_must_be_read_goes_back_too(depot, model):
     model.says('found = rag_search("generator burns")\nanswer = found', 'answer = tank_level("north") / 45')
     run = depot().ask(FILL)

@@ -42,6 +42,8 @@ _TURNS = {
 # Within a sentence, these two ask only if nothing else does.
 _ANYWHERE = {"time": re.compile(r"\b(?:quand|when)\b"), "person": re.compile(r"\bqui\b")}
 _OPEN = re.compile(r"\b(?:what|which|quel(?:le)?s?|quoi|(?<!ce )que?)\b")
+# "La houle qu'il y a" asks nothing.
+_RELATIVE = re.compile(r"(\b(?:l[ea]s? |l'|une? |d[ue]s? )\w+ )qu[ei]?\b")
 _SET_ASIDE = re.compile(r"[,(] ?(?:et |and )?(?:pas|non|not) (?:(?:l[ea]s?|une?|the|an?) )?(\w+)")
 _VERB = re.compile(r"\b(?:is|are|was|were|do|does|did|can|must|should|has|have|est|sont|peut|peuvent|faut|doit|ils?)\b")
 _FORM = re.compile(
@@ -73,6 +75,7 @@ def read_form(question: str, language: Language) -> Form:
     # What is denied counts too: "the price, not the number".
     names += [("turn", f"not {found[1]}") for found in _SET_ASIDE.finditer(plain)]
     kinds = frozenset(name for group, name in names if group == "kind" and name)
+    plain = _RELATIVE.sub(r"\1", plain)
     if not (kinds or _OPEN.search(plain)):
         kinds = frozenset(name for name, word in _ANYWHERE.items() if word.search(plain))
     has_a_verb = bool(_VERB.search(plain) or (language == "fr" and re.search(r"\bon\b", plain)))

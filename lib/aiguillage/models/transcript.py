@@ -70,9 +70,9 @@ class Transcript:
         return messages
 
     def _trim(self) -> bool:
-        """Drops the examples, then the oldest turn; with none left, halves the longest result."""
+        """Drops the last example, or else the oldest turn; with none left, halves the longest result."""
         if self.examples:
-            self.examples = []
+            self.examples = self.examples[:-2]
             return True
         if self.history:
             del self.history[:2]

@@ -50,6 +50,12 @@ class Resources:
                 meant.append(name)
         return meant
 
+    def tools_with_a_word_of(self, sentence: Sentence) -> set[str]:
+        """Gives those that alone are described with one of its words. An embedder makes little of a trade's terms."""
+        tools = list(map(_tool_words, self.toolbox.own().values()))
+        holders = ([it.name for it in tools if word in it.name_words | it.described] for word in _stems(sentence))
+        return {names[0] for names in holders if len(names) == 1}
+
     def fits(self, question: str) -> dict[str, float]:
         """By tool, how alike it is to the question."""
         from aiguillage.models.embedder import DEFAULT_SECOND_EMBEDDER, load_embedder

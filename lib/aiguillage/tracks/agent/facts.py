@@ -1,7 +1,7 @@
 """What a step's lines may draw on: the question, passages and results. Each figure knows where it came from."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
@@ -108,11 +108,14 @@ class Facts:
     passages: list[Passage] = field(default_factory=list)
     results: dict[str, Result] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
+    is_wanted: Callable[[str], bool] = bool
+    """Whether a sentence may be shown."""
 
     def add(self, call: RequestedCall, data: dict[str, Any]) -> None:
         self.results[key_of(call)] = Result(call, data)
         known, found = {(each.text, each.excerpt) for each in self.passages}, passages_in(data)[:MOST_PASSAGES]
-        found = found and nearest_sentences(call.arguments.get("query", self.question), self.language, found)
+        query = call.arguments.get("query", self.question)
+        found = found and nearest_sentences(query, self.language, found, self.is_wanted)
         self.passages += [each for each in found if (each.text, each.excerpt) not in known]
 
     def text(self, results: Sequence[Result]) -> str:

@@ -20,7 +20,7 @@ from aiguillage.tools.calculator import evaluate
 from aiguillage.tools.known import stems
 from aiguillage.tools.operations import FUNCTIONS
 from aiguillage.tools.tool import Tool
-from aiguillage.tracks.agent.facts import Facts, Figure, Result, Term, exact, key_of, values_in
+from aiguillage.tracks.agent.facts import TABLE, Facts, Figure, Result, Term, exact, key_of, values_in
 from aiguillage.tracks.documents.working import CONSTANTS
 
 ANSWER = "answer"
@@ -45,6 +45,7 @@ _FORMS: dict[str, Callable[[Decimal], Decimal]] = {
 }
 # A unit after a number, or the result that the model expects.
 _AFTERTHOUGHT = re.compile(r"(?<=[\w)])\s*[=≈]\s*-?[\d.,]+[^=#]*(?=#|$)|(?<=\d) ?[^\s\d#()*+=<>.,-]+\s*(?=#|$)")
+_LIKE_A_SIGNATURE = re.compile(r"((?:\(|, )[^\W\d]\w*): ")
 
 
 class Halt(Exception):
@@ -86,6 +87,9 @@ class Worked:
             self.answer = self._names.get(ANSWER) or (last if last and last.figures and not last.lone else None)
             if self.answer is None:
                 raise Unseen if self.used else Halt(f"No line begins with '{ANSWER} ='.")
+            if self.answer.lone and isinstance(self.answer.value, dict) and self.unit:
+                with suppress(Unseen):
+                    self.answer = self._only_figure(self.answer, self.unit)
         except (Halt, ToolError) as halt:
             self.halt = halt
 
@@ -102,6 +106,7 @@ class Worked:
             self.text = f"{ANSWER} = ..." if step["tool"] == ANSWER else f"result = {step['tool']}({given})"
         lines = [line for line in self.text.splitlines() if re.match(r"\s*(\w+\s*[=(]|(el)?if |else)", line)]
         repaired = [re.sub(r"^(\w+\s*=)(.*)", lambda it: it[1] + _AFTERTHOUGHT.sub("", it[2]), one) for one in lines]
+        repaired = [_LIKE_A_SIGNATURE.sub(r"\1=", one) for one in repaired]
         for text in (self.text, "\n".join(lines), "\n".join(repaired)):
             with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
                 return ast.parse(text).body
@@ -152,7 +157,7 @@ class Worked:
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(value=ast.Name(id="math"), attr=name)):
                 return self._call(name, node)
             case ast.Attribute(value=whole, attr=key) | ast.Subscript(value=whole, slice=ast.Constant(value=key)):
-                return self._part(self._term(whole), key)
+                return self._cell(key) or self._part(self._term(whole), key)
         raise Halt(f"'{ast.unparse(node)}' is not allowed. Use numbers, names, arithmetic, comparisons and tools.")
 
     def _literal(self, number: Decimal) -> Term:
@@ -193,6 +198,11 @@ class Worked:
         if len(found := numbers if len(numbers) == 1 else named) != 1:
             raise Unseen
         return Term.of(replace(figure, path=found[0][0], value=found[0][1]))
+
+    def _cell(self, column: Any) -> Term | None:
+        """A column's name says which figure is meant, whatever the model takes it to be a part of."""
+        figure = self.facts.named(str(column))
+        return Term.of(figure) if figure and figure.result and figure.result.call.tool == TABLE else None
 
     def _part(self, whole: Term, key: Any) -> Term:
         if whole.lone and isinstance(whole.value, dict | list):

@@ -15,7 +15,7 @@ from aiguillage.tools.arguments import MissingArgument
 from aiguillage.tools.edits import edits_in
 from aiguillage.tools.known import Known
 from aiguillage.tools.tool import CALCULATOR, ELSEWHERE, Tool
-from aiguillage.tracks.agent.facts import Facts, key_of, written
+from aiguillage.tracks.agent.facts import Facts, Result, key_of, written
 from aiguillage.tracks.agent.lines import Unseen, Waits, Worked
 from aiguillage.tracks.agent.outcomes import figures_compared, outcome_of, voted
 from aiguillage.tracks.documents.reading import SAMPLES
@@ -44,22 +44,30 @@ class LinesLoop(GuidedLoop):
         lines = {name: tool.prompt_line() for name, tool in self.tools.items()}
         transcript.header = self.wording.header(tools=lines, step_format="lines_format")
         transcript.examples = turns(prompts.get("lines_examples"))
-        transcript.material = facts.text(list(facts.results.values()))
-        read = {result.call.tool for result in facts.results.values()}
+        self._shown: list[Result] = []
+        self._pose(list(facts.results.values()))
+        return self
+
+    def _pose(self, new: Sequence[Result]) -> None:
+        """The question comes before the facts too: a model that reads them knowing it is less often led astray."""
+        facts, prompts, transcript = self.facts, self.wording.prompts, self.transcript
+        self._shown += new
+        transcript.material, transcript.steps = facts.text(self._shown), []
+        transcript.material = transcript.material and f"Question: {self.question}\n\n{transcript.material}"
+        read = {result.call.tool for result in self._shown}
         left = [self.tools[name] for name in self.steering.leads or () if name in self.tools and name not in read]
         tools = "\n".join(["To call, if needed:", *map(_explained, left), ""]) if left else ""
         asked = prompts.render(
             "lines_question", tools=tools, question=self.question, language=ANSWER_IN[facts.language]
         )
         transcript.question = "\n".join(filter(None, [self.today(), asked]))
-        return self
 
     def step(self) -> Turn:
         if self._replies:
             return NO_CALL
         options = {"versions": self.wording.versions(*_PROMPTS), "max_tokens": _TOKENS, "settled": self._is_settled}
         opening = "#" * any(each.content.startswith("#") for each in self.transcript.examples)
-        messages = self.transcript.messages(self.caller.prompt_budget)
+        messages = self.transcript.messages(self.caller.context_tokens - _TOKENS)
         return Turn("lines", messages, options | {"opening": opening, "temperature": _TEMPERATURE}, SAMPLES)
 
     def count_step(self) -> bool:
@@ -156,6 +164,11 @@ class LinesLoop(GuidedLoop):
         if not must_read and (not fault or self.strike("lines") > self.patience):
             return False
         self.context.emit(Thought(text=sample.text))
+        asked_for = Counter(key for it in reading for key in {key_of(result.call) for result in it.used})
+        wanted = [it for it in new if self.facts.text([it]) and 4 * asked_for[key_of(it.call)] >= len(reading)]
+        if must_read and wanted and not self.transcript.steps and not self._done_for_good:
+            self._pose(wanted)
+            return True
         found = self.facts.text(new) or ("Nothing was found." if new else "")
         said = "\n".join(filter(None, [found, fault and f"Error: {fault}", f"\nQuestion: {self.question}"])).strip()
         self.transcript.steps += [Message(role="assistant", content=sample.text), Message(role="user", content=said)]

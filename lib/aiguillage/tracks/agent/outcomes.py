@@ -1,5 +1,6 @@
 """What the samples of a step come to, as candidates: each with its calculation, its sources and its share of them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -67,10 +68,7 @@ def voted(context: RunContext, samples: Sequence[Worked]) -> list[tuple[Candidat
         stated = round(float(outcome), 2 if abs(outcome) >= 1 else 6) if isinstance(outcome, Decimal) else str(outcome)
         key = (candidate.doubts[0].kind, candidate.is_live) if candidate.doubts else stated
         groups.setdefault(key, []).append((candidate, sample))
-    best = [
-        (max(group, key=lambda pair: _has_an_apt_unit(pair[1])), votes)
-        for group, votes in map(_counted, groups.values())
-    ]
+    best = [(_with_the_usual_unit(group), votes) for group, votes in map(_counted, groups.values())]
     best.sort(key=lambda one: (bool(one[0][0].doubts), -one[1]))
     return [(replace(candidate, agreement=count / len(samples)), sample) for (candidate, sample), count in best]
 
@@ -82,8 +80,10 @@ def _counted(group: list[tuple[Candidate, Worked]]) -> tuple[list[tuple[Candidat
     return alike, (len(alike) + len(group)) / 2
 
 
-def _has_an_apt_unit(sample: Worked) -> tuple[bool, bool]:
-    return bool(stems(sample.unit) & stems(sample.facts.question)), bool(sample.unit)
+def _with_the_usual_unit(group: list[tuple[Candidate, Worked]]) -> tuple[Candidate, Worked]:
+    """A unit that the question uses counts double, since it is in the right language."""
+    units, asked = Counter(sample.unit for _, sample in group if sample.unit), stems(group[0][1].facts.question)
+    return max(group, key=lambda pair: units[pair[1].unit] * (1 + bool(stems(pair[1].unit) & asked)))
 
 
 def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candidate:

@@ -62,6 +62,7 @@ def with_tools(
     fits |= {name: fits[name] + _FOR_A_NAME for name in {*addressed, *for_a_row}}
     if (best := max(fits.values())) < least:
         return route
+    fits |= {name: fits[name] + _FOR_A_NAME for name in weigher.resources.tools_with_a_word_of(question.sentence)}
     near = list(dict.fromkeys([*named, *sorted(fits, key=lambda name: -fits[name])]))[: max(_MOST_TOOLS, len(named))]
     nearest_for_a_row = [name for name in for_a_row[:1] if name in near]
     near = list(dict.fromkeys([*near, *for_a_row[:_MOST_FOR_A_ROW]]))
@@ -81,7 +82,7 @@ def with_tools(
     close = min(best, max(_CLOSE_FIT, best - _WITHIN_REACH))
     leads = [name for name in near if name in picked or (not tools[name].acts and fits[name] >= close)]
     leads = list(dict.fromkeys([*(name for name in named if not (picked and tools[name].acts)), *leads])) or near[:1]
-    leads += nearest_for_a_row * set(for_a_row).isdisjoint(leads)
+    leads += [name for name in for_a_row[:_MOST_FOR_A_ROW] if name not in leads and tools[name].is_harmless]
     agent = Route(
         kind="react",
         stage=TOOLS,

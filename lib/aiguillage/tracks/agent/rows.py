@@ -1,9 +1,11 @@
 """The rows that a question is about: those that it names, or else the one that its nearest sentences name."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from aiguillage.runs.events import RequestedCall
+from aiguillage.theme import Theme
 from aiguillage.tracks.agent.facts import MOST_ROWS, TABLE
 
 if TYPE_CHECKING:
@@ -28,6 +30,23 @@ def rows_meant(links: Sequence["Link"], of_the_sentences: Callable[[], Sequence[
         return tied + _lookups(links, _is_a_whole_meaning)
     kinds = {at for link in links for at, strength in link.names.items() if strength >= _NAMES_A_KIND}
     return _lookups(links, lambda one: _is_in_a_rows_name(one) and not one.at <= kinds)
+
+
+def about_these_rows(theme: Theme, calls: Sequence[RequestedCall]) -> Callable[[str], bool]:
+    """Gives a test that a sentence fails if it names only other rows: a model would take their figures."""
+    from aiguillage.tables import Tables
+
+    own, others = set[str](), set[str]()
+    for call in (call for call in calls if call.tool == TABLE):
+        table = Tables(theme).get(call.arguments["table"])
+        for column, wanted in call.arguments["where"].items():
+            own.update(map(str, wanted if isinstance(wanted, list) else [wanted]))
+            others.update(it for it in map(str, table.values(table.column(column))) if it[:1].isupper())
+
+    def names_one(sentence: str, names: set[str]) -> bool:
+        return any(name in sentence and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sentence) for name in names)
+
+    return lambda sentence: names_one(sentence, own) or not names_one(sentence, others)
 
 
 def _is_a_proper_name(one: "Filter") -> bool:

@@ -1,6 +1,6 @@
 """The sentences of some passages that come nearest to a question. A small model uses every figure that it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from aiguillage.documents.extracts import sentences_as_read
 from aiguillage.errors import ModelError
@@ -14,10 +14,13 @@ _MOST_SENTENCES, _MOST_WEIGHED = 4, 40
 _WORD_WEIGHT, _RANK_WEIGHT, _FAR_BEHIND = 0.15, 0.015, 0.15
 
 
-def nearest_sentences(question: str, language: Language, passages: Sequence[Passage]) -> list[Passage]:
+def nearest_sentences(
+    question: str, language: Language, passages: Sequence[Passage], is_wanted: Callable[[str], bool] = bool
+) -> list[Passage]:
     """Gives the passages that hold one, each with an excerpt of them."""
     split = [sentences_as_read(passage) for passage in passages]
-    places = [(number, at) for number, sentences in enumerate(split) for at in range(len(sentences))][:_MOST_WEIGHED]
+    places = [(number, at) for number, each in enumerate(split) for at, text in enumerate(each) if is_wanted(text)]
+    places = places[:_MOST_WEIGHED]
     texts = [f"{passages[number].heading.rpartition(' > ')[2]}: {split[number][at]}" for number, at in places]
     try:
         asked, *vectors = load_embedder(DEFAULT_SECOND_EMBEDDER).embed([question, *texts])

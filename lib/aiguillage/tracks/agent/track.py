@@ -1,6 +1,5 @@
 """Gathers what a question names, then has the agent work on it."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,10 +14,11 @@ from aiguillage.runs.context import MILD, Candidate, Doubt, RunContext
 from aiguillage.runs.events import Passage, RequestedCall, Route
 from aiguillage.tools.known import numbers_in
 from aiguillage.tools.tool import ELSEWHERE, Tool, tool_from_function
-from aiguillage.tracks.agent.facts import Facts, Result
+from aiguillage.tracks.agent.facts import Facts, Result, key_of
 from aiguillage.tracks.agent.fetching import readings_settled
 from aiguillage.tracks.agent.loop import LinesLoop
 from aiguillage.tracks.agent.outcomes import is_a_reading
+from aiguillage.tracks.agent.rows import about_these_rows
 from aiguillage.tracks.documents.reader import Reader
 from aiguillage.tracks.doubts import examined
 
@@ -29,11 +29,14 @@ def chain(assistant: Assistant, context: RunContext, route: Route) -> list[Candi
     """Gives the candidates, the likeliest first."""
     question = route.query or context.question
     facts = facts_for(assistant, context, question)
+    facts.is_wanted = about_these_rows(assistant.theme, route.first_calls)
 
     def fetch(calls: list[RequestedCall]) -> None:
         for call in calls:
-            with suppress(ToolError):  # the lines may still find it
+            try:
                 facts.add(call, assistant.toolbox.call(context, call.tool, call.arguments))
+            except ToolError as error:  # the lines may not need it
+                facts.errors[key_of(call)] = str(error)
 
     search = RequestedCall(tool="rag_search", arguments={"query": question})
     fetch([*([search] if route.retrieve_first else []), *route.first_calls])
