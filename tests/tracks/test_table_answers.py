@@ -81,8 +81,7 @@ def test_no_row_is_said_as_such_and_never_as_zero(engine, model):
 
 
 def test_an_unknown_name_gets_the_closest_values(tables_only, model):
-    model.says("SELECT count(*) FROM t WHERE fourn_raison_sociale = 'Holbrecht'", Reply("E", odds={"D": 0.3, "Z": 0.7}))
-    model.says({"choice": "Z"})
+    model.says("SELECT count(*) FROM t WHERE fourn_raison_sociale = 'Holbrecht'", "none")
     run = tables_only.ask(f"Combien de factures de Holbrecht en {YEAR} ?")
     assert run.stop == "not_found" and "« Holbrecht ». Les plus proches : Halbrook Lifts" in run.answer
 

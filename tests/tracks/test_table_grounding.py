@@ -127,7 +127,7 @@ def test_a_column_or_a_cell_is_found_though_the_query_names_it_loosely(asking, q
 
 def test_a_name_that_the_model_translates_is_a_guess_that_it_must_confirm(asking):
     query = "SELECT sum(total_pupils) FROM t WHERE region = 'BRETAGNE'"
-    run = asking(SCHOOLS, "how many pupils in Armorica?", query, Reply("B", odds={"B": 0.9}), name="schools.csv")
+    run = asking(SCHOOLS, "how many pupils in Armorica?", query, "BRETAGNE", name="schools.csv")
     assert run.value == 1090 and "« Armorica » → BRETAGNE" in run.answer
 
 
@@ -189,17 +189,50 @@ def test_a_financial_year_is_a_cell_or_the_file_that_bears_its_name(make_theme, 
 
 def test_a_word_that_no_cell_spells_is_picked_by_the_model_and_said(asking, model):
     query = "SELECT sum(amount) FROM t WHERE item_label = 'petrol' AND year = 2024"
-    run = asking(BUDGET, "how much for petrol in 2024?", query, name="budget.csv")
+    run = asking(BUDGET, "how much for petrol in 2024?", query, "Motor fuel", name="budget.csv")
     assert run.value == 20 and "Check this guess: « petrol » → Motor fuel" in run.answer
     assert "item NUMERIC" not in model.prompt(0)  # a code that its label spells out
 
 
 def test_two_cells_that_a_word_may_mean_come_as_choices(asking):
     query = "SELECT sum(amount) FROM t WHERE item_label = 'petrol' AND year = 2024"
-    run = asking(
-        BUDGET, "how much for petrol in 2024?", query, Reply("A", odds={"A": 0.5, "B": 0.4}), name="budget.csv"
-    )
-    assert [choice.value for choice in run.choices] == [20, 10]
+    run = asking(BUDGET, "how much for petrol in 2024?", query, ("Motor fuel", "heating oil."), name="budget.csv")
+    assert {choice.value for choice in run.choices} == {20, 10}
+
+
+def test_a_cell_that_the_model_does_not_copy_steadily_is_not_taken(asking):
+    query = "SELECT sum(amount) FROM t WHERE item_label = 'petrol' AND year = 2024"
+    run = asking(BUDGET, "how much for petrol in 2024?", query, ("Motor fuel", "none"), name="budget.csv")
+    assert run.stop == "not_found" and 'No row mentions "petrol"' in run.answer
+
+
+@pytest.mark.parametrize("query", ["country = 'Canada'", "carrier = 'Canada'"])
+def test_a_constant_column_is_shown_to_a_question_that_names_its_value(asking, model, query):
+    carriers = "Carrier,Country,Trucks\nBoreal,Canada,4\nMaple,Canada,7\nLaurentide,Canada,1\n"
+    run = asking(carriers, "how many trucks are run out of Canada?", f"SELECT sum(trucks) FROM t WHERE {query}")
+    assert run.value == 12 and "country TEXT" in model.prompt()
+
+
+TOWNS = {"tables/depots.csv": "Depot code,Town,Bays\nD1,Arras,2\nD2,Lens,10\nD3,Douai,3\nD4,Lille,9\n"}
+TRIPS = "Trip,From depot,To depot\nT1,D1,D2\nT2,D1,D2\nT3,D2,D1\nT4,D3,D2\nT5,D1,D3\n"
+
+
+def test_a_town_given_for_a_key_is_the_town_of_that_key(asking, model):
+    query = "SELECT count(*) FROM t WHERE to_depot = 'Lens'"
+    assert asking(TRIPS, "how many trips end at Lens?", query, name="trips.csv", **TOWNS).value == 3
+    assert "'Lens' is in from_depot_town or to_depot_town" in model.prompt()
+
+
+@pytest.mark.parametrize("query", ["avg(to_depot_bays)", "row_order"])
+def test_a_mean_of_repeated_rows_or_a_place_in_the_file_is_no_answer(asking, model, query):
+    model.keeps_answering(f"SELECT {query} FROM t WHERE from_depot_town = 'Arras' LIMIT 1")
+    run = asking(TRIPS, "what is the average of bays where trips from Arras end?", name="trips.csv", **TOWNS)
+    assert run.stop == "not_found" and "something else than what is asked" in run.answer
+
+
+def test_who_asks_nothing_after_a_total(asking):
+    question = "total price for the guests who dined at Abbey Barn, roughly?"
+    assert asking(DINNERS, question, "SELECT sum(price) FROM t WHERE venue = 'Abbey Barn'").value == 1400
 
 
 def test_the_owners_notes_are_shown_and_hold(asking, model):

@@ -18,7 +18,10 @@ _CHOICE = ("tool_header", "tool_examples", "tool_choice")
 _SENT: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     RAG: _READING,
     WORD_PROBLEM: _READING,
-    QUERY: (("query_header", "query_examples", "query_question"), ("table_choice", "cell_choice", "row_check")),
+    QUERY: (
+        ("query_header", "query_examples", "query_question"),
+        ("table_choice", "cell_examples", "cell_choice", "row_check"),
+    ),
     TOOLS: (("react_header", "lines_format", "lines_examples", "lines_question"), (*_WORDING, *_CHOICE)),
     WHOLE_DOCUMENT: ((), ("document_summary", "document_changes")),
     SERIES: ((), ("copy_header", "copy_examples", "fields_header", "fields_examples", "item_check")),

@@ -112,6 +112,18 @@ class Link:
         return [*(one for one in best.values() if one.required), *optional][:_MOST_FILTERS]
 
     @cached_property
+    def visible(self) -> list[Field]:
+        """The fields for the model. One that is hidden only as a constant is among them if the question names it."""
+        spelt = {one.field for one in self.filters if one.required and one.spelled}
+
+        def is_called_for(field: Field) -> bool:
+            table, name = field.table, field.column.name
+            is_named = field in spelt or max(self.fields[field].values(), default=0) >= NAMED
+            return is_named and name not in table.shown and table.variety[name] == 1
+
+        return [field for field in self.fields if not field.is_hidden or is_called_for(field)]
+
+    @cached_property
     def dated_by(self) -> Field | None:
         """The field that a period applies to: the one that the question names, else the table's first of dates."""
         timed = [field for field in self.view.fields.values() if field.is_timed]

@@ -50,6 +50,7 @@ PROMPTS = {
     "query_question": PromptSpec(msg("Asks for the query."), ("table", "question"), ("hints",)),
     "row_check": PromptSpec(msg("Asks whether a table's rows are what is counted: Yes or No."), ("table", "words")),
     "cell_choice": PromptSpec(msg("Asks which cell a word stands for."), ("cells", "words"), ("column", "question")),
+    "cell_examples": PromptSpec(msg("Worked examples before cell_choice, written like those of examples.")),
     "document_summary": PromptSpec(msg("Opens the summary of one part of a document.")),
     "document_changes": PromptSpec(msg("Opens the wording of what changed between two documents.")),
     "tool_header": PromptSpec(msg("Opens the choice between the theme's files and its tools.")),

@@ -1,19 +1,20 @@
 """The model's part in a question on the tables: it picks a table, writes queries, and picks a cell for a word."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from aiguillage.assistant import Assistant
-from aiguillage.language.text import shorten
+from aiguillage.language.text import fold, shorten
 from aiguillage.models.calls import Caller
 from aiguillage.models.choice import YES_OR_NO, Labels, lettered
 from aiguillage.models.reply_text import without_thinking
 from aiguillage.models.transcript import Transcript
 from aiguillage.models.wording import Wording
 from aiguillage.runs.context import RunContext
-from aiguillage.runs.events import Message
+from aiguillage.runs.events import Message, Sample
 from aiguillage.tables.joins import View
 from aiguillage.tables.linking import Link
 from aiguillage.theme.approved import ApprovedQuery
@@ -22,6 +23,7 @@ from aiguillage.tracks.tables.card import Card, description
 
 _OPENING, _OPENING_OF_A_CHOICE = "SELECT", "Answer:"
 _MOST_TOKENS = 100
+_CELL_SAMPLES, _CELL_TOKENS, _ENOUGH = 8, 16, 3
 _MOST_PLACES = 3
 _NONE = "none of these"
 _QUERY = re.compile(r"(?is)\b(?:select\b|with\s+\w+\s+as\s*\().*?(?=```|\n\n|\Z)")
@@ -81,10 +83,21 @@ class QueryAsker:
         return [*(odds[listed.index(link)] for link in links), odds[-1]]
 
     def cell_odds(self, question: str, words: str, column: str, cells: Sequence[str]) -> list[float]:
-        """Gives the odds that the words stand for each cell, then for none."""
-        listed, labels = lettered([*(shorten(cell, 80) for cell in cells), _NONE])
-        values = {"question": question, "words": words, "column": column, "cells": listed}
-        return list(self._choose("cell_choice", labels, **values).values())
+        """Gives the odds that the words stand for each cell. A small model copies the right one, and misletters it."""
+        prompts, shown = self.wording.prompts, [" ".join(shorten(cell, 80).split()) for cell in cells]
+        listed = "\n".join(f"- {cell}" for cell in shown)
+        asked = prompts.render("cell_choice", question=question, words=words, column=column, cells=listed)
+        samples = self.caller.sample(
+            "cell_choice",
+            [*turns(prompts.get("cell_examples")), Message(role="user", content=asked)],
+            _CELL_SAMPLES,
+            versions=self.wording.versions("cell_examples", "cell_choice"),
+            max_tokens=_CELL_TOKENS,
+            stop=["\n"],
+            settled=lambda replies: len(replies) == _ENOUGH and len(set(replies)) == 1,
+        )
+        votes = Counter(_copied(sample, shown) for sample in samples)
+        return [votes[at] / len(samples) for at in range(len(cells))]
 
     def odds_of_listing(self, view: View, words: str) -> float:
         """Gives the odds that each row of the table is one of these."""
@@ -96,6 +109,13 @@ class QueryAsker:
         asked = Message(role="user", content=self.wording.prompts.render(name, **values).replace("\n\n\n", "\n\n"))
         versions = self.wording.versions(name)
         return self.caller.choose(name, [asked], labels, versions=versions, opening=opening)
+
+
+def _copied(sample: Sample, cells: Sequence[str]) -> int | None:
+    said = fold(without_thinking(sample.text)).strip(' -*".')
+    plain = [fold(cell).strip(' -*".') for cell in cells]
+    fitting = [at for at, cell in enumerate(plain) if cell == said or (sample.cut_short and cell.startswith(said))]
+    return fitting[0] if said and len({plain[at] for at in fitting}) == 1 else None
 
 
 def _query_in(reply: str) -> str:

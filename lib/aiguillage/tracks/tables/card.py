@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
 
 from rapidfuzz.distance import Levenshtein
 
 from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import literal
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, sql_name
-from aiguillage.tables.linking import NAMED, Link
+from aiguillage.tables.linking import NAMED, Filter, Link
 from aiguillage.tables.mentions import ticks_of
 from aiguillage.tables.spellings import key_words
 from aiguillage.tables.table import Table, name_words
@@ -42,7 +41,7 @@ class Card:
         """However wide the view, the columns that the question names are among them."""
         link = self.link
         filtered = {one.field for one in link.filters}
-        useful = [it for it in link.fields if not it.is_hidden and (it in filtered or not _has_its_label(it))]
+        useful = [it for it in link.visible if it in filtered or not _has_its_label(it)]
 
         def use(field: Field) -> float:
             return max(link.fields[field].values(), default=0) + (field in filtered) + 0.3 * (not field.join)
@@ -74,17 +73,17 @@ class Card:
     def hints(self) -> str:
         """Says where the question's names really occur, and shows the other tables that it names."""
         known = {field: name for name, field in self.names.items()}
+
         # A town may be where a trip begins or ends, and only the model can tell which is meant.
-        twice = {
-            one.at
-            for one, it in permutations(self.link.filters, 2)
-            if (one.at, one.field.column) == (it.at, it.field.column)
-        }
+        def places(one: Filter) -> str:
+            twins = (it for it in self.link.filters if (it.at, it.field.column) == (one.at, one.field.column))
+            return " or ".join(dict.fromkeys(known[it.field] for it in twins))
+
         cells = [
             *self.link.named_cells,
             *(it for it in self.link.likely_cells if it.spelled and not it.field.column.codes),
         ]
-        lines = [f"-- {literal(one.words)} is in {known[one.field]}" for one in cells if one.at not in twice]
+        lines = [f"-- {literal(one.words)} is in {places(one)}" for one in cells]
         if (dated_by := self.link.dated_by) and len(periods := self.link.typed_periods) > 1:
             lines += [f"-- for {typed}, write {known[dated_by]} = {literal(typed)}" for typed in periods]
         return "\n".join([*(f"-- other table: {_outline(view)}" for view in self.related), *lines])

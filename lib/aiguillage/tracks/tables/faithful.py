@@ -10,10 +10,11 @@ from sqlglot import exp
 from aiguillage.language.numerals import is_number
 from aiguillage.language.text import fold
 from aiguillage.runs.context import Doubt
+from aiguillage.tables.joins import ORDER_FIELD
 from aiguillage.tables.linking import NAMED, Link
 from aiguillage.tables.statement import Statement
 from aiguillage.tables.table import Row
-from aiguillage.tables.wording import HOW_MUCH, WHO
+from aiguillage.tables.wording import HOW_MUCH, MEANS, SUMS, WHO
 from aiguillage.tracks.tables.draft import Draft
 
 # What converts a unit or takes a share, and so needs no source.
@@ -35,7 +36,7 @@ def doubts_on(draft: Draft, statement: Statement, result: dict[str, Any]) -> Ite
     yield from (Doubt("unread_word", word.typed) for word in unread if word.is_name and len(word.plain) > 2)
     summed = filter(None, (statement.field(total.this) for total in statement.tree.find_all(exp.Sum)))
     # A joined figure comes again with each row that refers to it.
-    if any(field.join or field.is_timed for field in summed):
+    if any(field.join or field.is_timed for field in summed) or _repeats_joined_rows(statement, link):
         yield Doubt("wrong_kind")
     yield from (Doubt("unasked", f"{number:f}") for number in _made_up_figures(statement, link))
     if result["found"] and _is_of_the_wrong_kind(result["rows"], statement, link):
@@ -47,6 +48,17 @@ def doubts_on(draft: Draft, statement: Statement, result: dict[str, Any]) -> Ite
     yield from (Doubt("unused_quantity", f"{figure:f}") for figure in unused)
 
 
+def _repeats_joined_rows(statement: Statement, link: Link) -> bool:
+    """Teachers are neither counted nor averaged in the table of their lessons."""
+    tree, own = statement.tree, link.view.table
+    if statement.period or tree.args.get("group"):
+        return False
+    counted = [it for it in link.view.tables if link.mentions[it].table.get(link.counted_word, 0) >= NAMED]
+    counts_rows = any(it.this.is_star for it in tree.find_all(exp.Count) if it.this)
+    averaged = filter(None, (statement.field(mean.this) for mean in tree.find_all(exp.Avg)))
+    return any(field.join for field in averaged) or bool(counts_rows and counted and own not in counted)
+
+
 def _is_of_the_wrong_kind(rows: list[Row], statement: Statement, link: Link) -> bool:
     """Names, dates or a list of codes are no answer to "how many?", nor is a figure to "who?"."""
     cells = [cell for row in rows for cell in row.values()]
@@ -54,9 +66,13 @@ def _is_of_the_wrong_kind(rows: list[Row], statement: Statement, link: Link) -> 
     if link.says(HOW_MUCH):
         is_a_bare_list = len(cells) == len(rows) > 1
         return is_a_bare_list or not any(re.search(figure, _DAY.sub("", str(cell))) for cell in cells)
-    fields = [statement.field(column) for value in statement.tree.selects for column in value.find_all(exp.Column)]
-    are_amounts = all(map(is_number, cells)) and all(field and field.column.role == "measure" for field in fields)
-    return are_amounts and (link.says(WHO) or _asks_for_a_name(link))
+    columns = [column for value in statement.tree.selects for column in value.find_all(exp.Column)]
+    if {column.name for column in columns} == {ORDER_FIELD}:
+        return True
+    are_amounts = all(it and it.column.role == "measure" for it in map(statement.field, columns))
+    # In "the total of those who left", "who" asks nothing.
+    asks_who = link.says(WHO) and (link.ranks or not link.says(SUMS | MEANS))
+    return are_amounts and all(map(is_number, cells)) and (asks_who or _asks_for_a_name(link))
 
 
 def _asks_for_a_name(link: Link) -> bool:

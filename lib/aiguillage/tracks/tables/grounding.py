@@ -20,7 +20,7 @@ from aiguillage.tracks.tables.draft import Draft, Match, sql
 from aiguillage.tracks.tables.ticks import ground_ticks
 
 _MOST_COMPARED, _MOST_OFFERED, _MOST_LISTED = 20, 6, 12
-_LEAST_ODDS, _LEAST_TOGETHER = 0.25, 0.6
+_LEAST_ODDS, _LEAST_TOGETHER = 0.25, 0.7
 _SHORT_WORD = 4
 _TESTS = (exp.EQ, exp.NEQ, exp.In, exp.Like, exp.ILike)
 
@@ -96,7 +96,9 @@ class Grounder:
         test.replace(sql(f"({either.sql('duckdb')}) IS NOT TRUE") if is_denied else either)
 
     def _by_spelling(self, own: Field, text: str) -> Match | None:
-        texts = [it for it in self.link.fields if it.column.kind == "text" and it != own and not it.is_hidden]
+        texts = [it for it in self.link.visible if it.column.kind == "text" and it != own]
+        # A town given for the code of a trip's end is the town of that end.
+        texts.sort(key=lambda it: not (it.join and it.join.by == own))
         found = next(_spelt(text, [own], texts), None)
         if found and found == self.ruled_out:
             others = [it for it in texts if it != found.field and 3 * it.table.variety[it.column.name] < it.table.size]
