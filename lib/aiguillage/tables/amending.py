@@ -6,8 +6,9 @@ import sqlglot
 from sqlglot import exp
 
 from aiguillage.language.text import word_set
+from aiguillage.tables.filters import Filter
 from aiguillage.tables.joins import Field
-from aiguillage.tables.linking import Filter, Link
+from aiguillage.tables.linking import Link
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import DIALECT, Statement
 from aiguillage.tables.wording import ASKING_WORDS, GROUPING, MEANS, SUMS

@@ -7,23 +7,22 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from aiguillage.language.courtesies import PLEASES
 from aiguillage.language.numerals import find_numbers
 from aiguillage.language.periods import BEFORE_A_PERIOD, Period, PeriodMention, financial_year, find_periods
 from aiguillage.language.terms import stem
 from aiguillage.language.text import Language, both_ends, fold
-from aiguillage.tables.conditions import one_of
 from aiguillage.tables.durations import DURATION_IN_TEXT, read_duration
+from aiguillage.tables.filters import Filter, FilterFinder
 from aiguillage.tables.joins import Field, View
-from aiguillage.tables.mentions import Asking, Mentions, ValueMention, mentions_in, ticks_of, words_in
+from aiguillage.tables.mentions import NAMED, Asking, Mentions, mentions_in, ticks_of, words_in
 from aiguillage.tables.spellings import key_words
 from aiguillage.tables.table import Cell, Column, Part, Table, name_words
 from aiguillage.tables.wording import (
     EITHER_WAY,
     HOW_MUCH,
-    LISTING,
     MEANS,
     OPERATIONS,
     SUMS,
@@ -36,33 +35,10 @@ if TYPE_CHECKING:
 # A model takes "stp" for a name.
 _PLEASE = re.compile(rf" (?:{'|'.join(PLEASES)})\b")
 _JOINED = 0.9
-_MOST_FILTERS = 8
-_MOST_MEANT = 3
-# From these strengths, a cell is surely meant.
-_SPELLED, _MEANT, _MEANT_NAME = 0.66, 0.55, 0.8
 _LIKELY, _NAMES_NOTHING = 0.85, 0.5
 _BETWEEN = re.compile(r"(?i) (?:et|and) ")
 SHORTLIST = 8
 """So many tables are put to the model."""
-NAMED = 0.64
-"""From this strength, a word names a column by its spelling."""
-
-
-class Filter(NamedTuple):
-    field: Field
-    values: tuple[Cell, ...]
-    at: frozenset[int]
-    strength: float
-    required: bool
-    """The question surely names it, so a query must use it, or another filter for the same words."""
-    words: str = ""
-    spelled: bool = True
-    may_deny: bool = False
-    """Its words may mean its opposite, so only the model may choose it."""
-
-    @property
-    def sql(self) -> str:
-        return one_of(self.field.name, self.values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,22 +70,7 @@ class Link:
 
     @cached_property
     def filters(self) -> list[Filter]:
-        found = [
-            self._filter(field, mention)
-            for field in self.fields
-            for mention in self.mentions[field.table].values
-            if mention.column == field.column and not (field.periods or self._is_spoken_for(mention))
-        ]
-        found = [one for one in found if not any(_gives_way(one, other) for other in found)]
-        found = [one for one in found if not any(self._is_by_chance(one, other) for other in found)]
-        if any(map(_is_one_row, found)):  # nothing is left to narrow
-            found = [one for one in found if one.spelled]
-        best: dict[tuple[Field, tuple[Cell, ...]], Filter] = {}
-        for one in sorted(found, key=lambda one: (not one.required, -one.strength)):
-            if not any(one.field == it.field and set(one.values) & set(it.values) for it in best.values()):
-                best[one.field, one.values] = one
-        optional = [one for one in best.values() if not one.required][:_MOST_MEANT]
-        return [*(one for one in best.values() if one.required), *optional][:_MOST_FILTERS]
+        return FilterFinder(self.asking, self.view, self.mentions, self.names).among(self.fields)
 
     @cached_property
     def visible(self) -> list[Field]:
@@ -335,47 +296,6 @@ class Link:
         timed = 1.0 if self.has_rows_in_period else -0.5 if self.periods else 0.0
         return sum(self.strengths.values()) + timed
 
-    def _filter(self, field: Field, mention: ValueMention) -> Filter:
-        required = self._is_sure(mention) and not self._names_something_else(mention)
-        words = self.asking.typed(mention.at)
-        return Filter(
-            field, mention.values, mention.at, mention.strength, required, words, mention.spelled, mention.may_deny
-        )
-
-    def _is_by_chance(self, one: Filter, other: Filter) -> bool:
-        """Two values of a column are both meant when the question lists them. Else a mere word has met a cell."""
-        if one.field != other.field or one.at & other.at or len(one.at) > 1 or not (other.required and other.spelled):
-            return False
-        first, last = sorted(self.asking.words[min(each.at)].start for each in (one, other))
-        is_listed = LISTING.search(fold(self.asking.text[first:last]))
-        is_a_mere_word = _is_verbatim(other) and not _is_verbatim(one) and one.words.islower()
-        return not is_listed and (is_a_mere_word or not one.spelled)
-
-    def _is_sure(self, mention: ValueMention) -> bool:
-        if mention.spelled:
-            return mention.whole or mention.is_name or mention.strength >= (0.5 if len(mention.at) > 1 else _SPELLED)
-        # "Ford Transit" is near to "fuel", and is not what it means.
-        is_a_name = any(word.is_name for word in words_in(str(mention.values[0])))
-        rival = max(self.names.get(at, 0) for at in mention.at)
-        return mention.strength >= max(_MEANT_NAME if is_a_name else _MEANT, rival + 0.15)
-
-    def _names_something_else(self, mention: ValueMention) -> bool:
-        telling = [at for at in mention.at if at in self.asking.content]
-        others = (self.names.get(at, 0) >= NAMED or self.asking.words[at].plain in OPERATIONS for at in telling)
-        return bool(telling) and all(others)
-
-    def _is_spoken_for(self, mention: ValueMention) -> bool:
-        """Whether its words plainly mean something else: a column, an operation, a cell as it is spelt, no matter."""
-        if EITHER_WAY.match(" ".join(word.plain for word in self.asking.words[max(mention.at) + 1 :])):
-            return True
-        if mention.whole:  # "at Rouen", of a table of Rouen's purchases, is no supplier's town
-            own = self.mentions[self.view.table].table
-            is_joined = mention.column not in self.view.table.schema.values()
-            return is_joined and all(own.get(at, 0) >= NAMED for at in mention.at)
-        cells = (one for table in self.view.tables for one in self.mentions[table].values if one.whole or one.is_name)
-        overlaps = not mention.spelled and any(one.at & mention.at for one in cells)
-        return overlaps or self._names_something_else(mention)
-
     def _named_apart(self, field: Field) -> float:
         """How surely words outside the period name it: "cette année" does not name "Année de construction"."""
         named = (strength for at, strength in self.fields[field].items() if at not in self.asking.taken)
@@ -422,26 +342,8 @@ def _titles(table: Table, parts: Collection[Part]) -> str:
     return " ".join([*(f"{part.file} {part.title}" for part in parts), table.about * (len(table.parts) == 1)])
 
 
-def _is_one_row(one: Filter) -> bool:
-    table, column = one.field.table, one.field.column
-    is_key = not one.field.join and table.variety[column.name] > 0.9 * table.size
-    return is_key and one.required and one.spelled and len(one.values) == 1
-
-
 def _is_the_cell(one: Filter) -> bool:
     return any(key_words(str(value)) == key_words(one.words) for value in one.values)
-
-
-def _is_verbatim(one: Filter) -> bool:
-    return any(fold(str(value)) == fold(one.words) for value in one.values)
-
-
-def _gives_way(one: Filter, other: Filter) -> bool:
-    """ "Eau" to "Eau froide", and a guess to a sure reading of the same words."""
-    if one.at < other.at and other.strength >= one.strength:
-        return other.spelled or not (one.spelled and one.required)  # or each would give way to the other
-    is_surer = other.spelled or other.strength > one.strength + 0.1
-    return bool(one.at & other.at) and other.required and is_surer and not one.spelled
 
 
 def _scaled(strengths: dict[int, float], factor: float) -> dict[int, float]:

@@ -19,6 +19,8 @@ from aiguillage.tables.rows import cells_in
 from aiguillage.tables.table import Cell, Column, Table, name_words
 from aiguillage.tables.wording import GROUPING, NEGATIONS, OPERATIONS, meaning
 
+NAMED = 0.64
+"""From this strength, a word names a column by its spelling."""
 _WORD = re.compile(r"[^\W_]+")
 # A percent sign with no figure before it asks for a percentage.
 _WORD_OR_SIGN = re.compile(r"[^\W_]+|(?<!\d)(?<!\d\s)%")

@@ -9,7 +9,8 @@ from aiguillage.theme import Theme
 from aiguillage.tracks.agent.facts import MOST_ROWS, TABLE
 
 if TYPE_CHECKING:
-    from aiguillage.tables.linking import Filter, Link
+    from aiguillage.tables.filters import Filter
+    from aiguillage.tables.linking import Link
 
 _MOST_LOOKUPS = 4
 # "Boat" names the table of boats, and not the boat hook in another.

@@ -8,9 +8,10 @@ from rapidfuzz.distance import Levenshtein
 
 from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import literal
+from aiguillage.tables.filters import Filter
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, sql_name
-from aiguillage.tables.linking import NAMED, Filter, Link
-from aiguillage.tables.mentions import ticks_of
+from aiguillage.tables.linking import Link
+from aiguillage.tables.mentions import NAMED, ticks_of
 from aiguillage.tables.spellings import key_words
 from aiguillage.tables.table import Table, name_words
 from aiguillage.tables.wording import NEGATIONS, OTHERS, SUMS

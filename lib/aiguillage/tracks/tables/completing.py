@@ -8,7 +8,7 @@ from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import fetch
 from aiguillage.tables.expressions import keys_of
 from aiguillage.tables.joins import Field
-from aiguillage.tables.linking import NAMED
+from aiguillage.tables.mentions import NAMED
 from aiguillage.tables.rows import row_name
 from aiguillage.tables.statement import conjuncts
 from aiguillage.tables.wording import HOW_MUCH, MEANS, MOST_OF, WHICH_ONE, WHO, asks_for_a_total, ranking_end

@@ -11,7 +11,8 @@ from aiguillage.language.numerals import is_number
 from aiguillage.language.text import fold
 from aiguillage.runs.context import Doubt
 from aiguillage.tables.joins import ORDER_FIELD
-from aiguillage.tables.linking import NAMED, Link
+from aiguillage.tables.linking import Link
+from aiguillage.tables.mentions import NAMED
 from aiguillage.tables.statement import Statement
 from aiguillage.tables.table import Row
 from aiguillage.tables.wording import HOW_MUCH, MEANS, SUMS, WHO

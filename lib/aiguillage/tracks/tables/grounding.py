@@ -10,9 +10,9 @@ from aiguillage.runs.context import Doubt
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import literal
 from aiguillage.tables.joins import Field
-from aiguillage.tables.linking import NAMED, Link
+from aiguillage.tables.linking import Link
 from aiguillage.tables.meanings import nearest_cells
-from aiguillage.tables.mentions import ticks_of, words_in
+from aiguillage.tables.mentions import NAMED, ticks_of, words_in
 from aiguillage.tables.spellings import cells_abbreviated, cells_holding, cells_named, key_words
 from aiguillage.tables.table import name_words
 from aiguillage.tracks.tables.card import example_of

@@ -7,8 +7,7 @@ from aiguillage.runs.context import Doubt
 from aiguillage.tables.conditions import one_of
 from aiguillage.tables.database import Cell
 from aiguillage.tables.joins import Field
-from aiguillage.tables.linking import NAMED
-from aiguillage.tables.mentions import ticks_of
+from aiguillage.tables.mentions import NAMED, ticks_of
 from aiguillage.tables.table import name_words
 from aiguillage.tracks.tables.draft import Draft, sql
 

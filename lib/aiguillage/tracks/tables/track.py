@@ -10,7 +10,8 @@ from sqlglot import exp
 from aiguillage.assistant import Assistant
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route
-from aiguillage.tables.linking import SHORTLIST, Filter, Link
+from aiguillage.tables.filters import Filter
+from aiguillage.tables.linking import SHORTLIST, Link
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tracks.documents.reading import SAMPLES
 from aiguillage.tracks.tables.asking import QueryAsker

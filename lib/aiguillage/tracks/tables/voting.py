@@ -11,7 +11,7 @@ from aiguillage.language.text import Language
 from aiguillage.runs.context import MILD, Candidate, Doubt
 from aiguillage.runs.events import Query
 from aiguillage.system.catalogues import catalogue
-from aiguillage.tables.linking import Filter
+from aiguillage.tables.filters import Filter
 from aiguillage.tables.report import displays_of, report
 from aiguillage.tables.results import check_computable
 from aiguillage.tables.spellings import closest_cells

@@ -3,7 +3,8 @@
 from aiguillage.language.text import word_set
 from aiguillage.tables.database import fetch
 from aiguillage.tables.joins import Field
-from aiguillage.tables.linking import NAMED, Link
+from aiguillage.tables.linking import Link
+from aiguillage.tables.mentions import NAMED
 from aiguillage.tables.statement import Statement, one_select
 from aiguillage.tables.wording import ASKING_WORDS, MEANS, SUMS
 from aiguillage.tracks.tables.completing import complete
