@@ -217,10 +217,9 @@ TOWNS = {"tables/depots.csv": "Depot code,Town,Bays\nD1,Arras,2\nD2,Lens,10\nD3,
 TRIPS = "Trip,From depot,To depot\nT1,D1,D2\nT2,D1,D2\nT3,D2,D1\nT4,D3,D2\nT5,D1,D3\n"
 
 
-def test_a_town_given_for_a_key_is_the_town_of_that_key(asking, model):
+def test_a_town_given_for_a_key_is_the_town_of_that_key(asking):
     query = "SELECT count(*) FROM t WHERE to_depot = 'Lens'"
     assert asking(TRIPS, "how many trips end at Lens?", query, name="trips.csv", **TOWNS).value == 3
-    assert "'Lens' is in from_depot_town or to_depot_town" in model.prompt()
 
 
 @pytest.mark.parametrize("query", ["avg(to_depot_bays)", "row_order"])

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 from rapidfuzz.distance import Levenshtein
 
 from aiguillage.language.text import fold, shorten
 from aiguillage.tables.database import literal
-from aiguillage.tables.filters import Filter
 from aiguillage.tables.joins import ORDER_FIELD, Field, View, sql_name
 from aiguillage.tables.linking import Link
 from aiguillage.tables.mentions import NAMED, ticks_of
@@ -74,17 +74,17 @@ class Card:
     def hints(self) -> str:
         """Says where the question's names really occur, and shows the other tables that it names."""
         known = {field: name for name, field in self.names.items()}
-
         # A town may be where a trip begins or ends, and only the model can tell which is meant.
-        def places(one: Filter) -> str:
-            twins = (it for it in self.link.filters if (it.at, it.field.column) == (one.at, one.field.column))
-            return " or ".join(dict.fromkeys(known[it.field] for it in twins))
-
+        twice = {
+            one.at
+            for one, it in permutations(self.link.filters, 2)
+            if (one.at, one.field.column) == (it.at, it.field.column)
+        }
         cells = [
             *self.link.named_cells,
             *(it for it in self.link.likely_cells if it.spelled and not it.field.column.codes),
         ]
-        lines = [f"-- {literal(one.words)} is in {places(one)}" for one in cells]
+        lines = [f"-- {literal(one.words)} is in {known[one.field]}" for one in cells if one.at not in twice]
         if (dated_by := self.link.dated_by) and len(periods := self.link.typed_periods) > 1:
             lines += [f"-- for {typed}, write {known[dated_by]} = {literal(typed)}" for typed in periods]
         return "\n".join([*(f"-- other table: {_outline(view)}" for view in self.related), *lines])
