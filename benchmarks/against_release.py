@@ -22,7 +22,9 @@ from aiguillage.lab.case_files import read_cases
 from aiguillage.runs.context import RunContext
 from aiguillage.tracks.documents.reader import Reader
 
-COLD, WARM, SAMPLED = 2, 4, 3
+COLD, SAMPLED = 2, 3
+# So many questions, of which the first ones only make both sides read the head of their prompt.
+ON_DOCUMENTS, ON_TABLES = (5, 1), (12, 2)
 # A process that stays up, as the app does.
 SERVING = """
 import sys
@@ -116,9 +118,12 @@ if __name__ == "__main__":
             pairs = [[checkout.cold(question) for checkout in both] for question in islice(questions, COLD)]
             compare("A first answer", pairs, "seconds")
             compare("Reading its prompt", pairs, "tokens a second")
-            for source, asked in (("documents", questions), ("tables", on_tables)):
-                pairs = [[checkout.warm(question) for checkout in both] for question in islice(asked, WARM + 1)]
-                compare(f"A warm answer from the {source}", pairs[1:], "seconds")
+            for source, asked, (count, warming) in (
+                ("documents", questions, ON_DOCUMENTS),
+                ("tables", on_tables, ON_TABLES),
+            ):
+                pairs = [[checkout.warm(question) for checkout in both] for question in islice(asked, count)]
+                compare(f"A warm answer from the {source}", pairs[warming:], "seconds")
             time_samples(both[1].theme, model, [next(questions) for _ in range(SAMPLED)])
         finally:
             for checkout in both:
