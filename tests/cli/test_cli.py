@@ -113,7 +113,7 @@ def test_a_windows_console_loses_no_figure_and_no_json():
 def test_a_choice_is_taken_at_the_prompt_or_by_resume(monkeypatch):
     offer_choices(monkeypatch)
     offer = run("ask", QUESTION).stdout
-    assert "2. It costs 1440 €" in offer
+    assert "2. It costs 1440 € (" in offer
     resume = ["resume", offer.partition("aiguillage resume ")[2].split()[0], "--choice"]
     assert "from 1 to 2" in run(*resume, 3).stderr and run(*resume, 1, "--approve").exit_code == 2
     answer = run(*resume, 1).stdout

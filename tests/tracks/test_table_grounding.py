@@ -196,8 +196,10 @@ def test_a_word_that_no_cell_spells_is_picked_by_the_model_and_said(asking, mode
 
 def test_two_cells_that_a_word_may_mean_come_as_choices(asking):
     query = "SELECT sum(amount) FROM t WHERE item_label = 'petrol' AND year = 2024"
-    run = asking(BUDGET, "how much for petrol in 2024?", query, ("Motor fuel", "heating oil."), name="budget.csv")
-    assert {choice.value for choice in run.choices} == {20, 10}
+    run = asking(
+        BUDGET, "how much for petrol in 2024?", query, ("Motor fuel", "heating oil.", "Motor fuel"), name="budget.csv"
+    )
+    assert [choice.value for choice in run.choices] == [20, 10]
 
 
 def test_a_cell_that_the_model_does_not_copy_steadily_is_not_taken(asking):

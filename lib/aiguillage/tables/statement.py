@@ -56,6 +56,10 @@ class Statement:
         return list(dict.fromkeys(filter(None, map(self.field, self.tree.find_all(exp.Column)))))
 
     @property
+    def counts_rows(self) -> bool:
+        return any(it.this.is_star for it in self.tree.find_all(exp.Count) if it.this)
+
+    @property
     def tables(self) -> list[Table]:
         joined = (join.table for field in [*self.fields, self.dated_by] if field for join in field.joins)
         others = {table.name: table for table in self.reread}

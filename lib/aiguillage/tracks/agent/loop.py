@@ -18,11 +18,9 @@ from aiguillage.tools.tool import CALCULATOR, ELSEWHERE, Tool
 from aiguillage.tracks.agent.facts import Facts, Result, key_of, written
 from aiguillage.tracks.agent.lines import Unseen, Waits, Worked
 from aiguillage.tracks.agent.outcomes import figures_compared, outcome_of, voted
-from aiguillage.tracks.documents.reading import SAMPLES
+from aiguillage.tracks.documents.reading import ENOUGH, SAMPLES
 
 _TOKENS, _TEMPERATURE = 110, 0.5
-# Where samples are drawn in turn, so many that all agree are enough.
-_ENOUGH = 3
 _MOST_READINGS = 12
 _TO_WORDS = [RequestedCall(tool=ANSWER, arguments={})]
 _PROMPTS = ("react_header", "lines_format", "lines_examples", "lines_question")
@@ -126,7 +124,7 @@ class LinesLoop(GuidedLoop):
         ends = {
             key_of(it.halt.call) if isinstance(it.halt, Waits) else str(it.halt or outcome_of(it)) for it in samples
         }
-        return len(samples) == _ENOUGH and len(ends) == len(set(map(figures_compared, samples))) == 1
+        return len(samples) == ENOUGH and len(ends) == len(set(map(figures_compared, samples))) == 1
 
     def _agreed(self, samples: Sequence[Worked]) -> list[RequestedCall]:
         """Gives the calls to make now: each one that only reads, or else the one on which enough samples agree."""

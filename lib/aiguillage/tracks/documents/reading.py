@@ -19,7 +19,7 @@ from aiguillage.tracks.long_answers import is_long
 
 SAMPLES = 8
 # Where samples are drawn in turn, so many that all agree are enough.
-_ENOUGH = 3
+ENOUGH = 3
 _LEAST_ODDS = 0.4
 # The words that the prompt asks for, in the language that it was asked to answer in too.
 _NOT_FOUND = re.compile(r"NOT FOUND|^\W*(?i:not found|non trouvée?)\W*$|NON TROUV")
@@ -64,7 +64,7 @@ def readings(
 
     def is_settled(replies: Sequence[str]) -> bool:
         return (
-            len(replies) == _ENOUGH
+            len(replies) == ENOUGH
             and len(grouped([candidate(Sample(text=it)) for it in replies], question, language)) == 1
         )
 

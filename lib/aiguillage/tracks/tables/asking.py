@@ -19,14 +19,19 @@ from aiguillage.tables.joins import View
 from aiguillage.tables.linking import Link
 from aiguillage.theme.approved import ApprovedQuery
 from aiguillage.theme.prompts import turns
+from aiguillage.tracks.documents.reading import ENOUGH, SAMPLES
 from aiguillage.tracks.tables.card import Card, description
 
 _OPENING, _OPENING_OF_A_CHOICE = "SELECT", "Answer:"
 _MOST_TOKENS = 100
-_CELL_SAMPLES, _CELL_TOKENS, _ENOUGH = 8, 16, 3
+_CELL_TOKENS = 16
 _MOST_PLACES = 3
 _NONE = "none of these"
 _QUERY = re.compile(r"(?is)\b(?:select\b|with\s+\w+\s+as\s*\().*?(?=```|\n\n|\Z)")
+
+
+def are_alike(replies: Sequence[str]) -> bool:
+    return len(replies) == ENOUGH and len(set(replies)) == 1
 
 
 def query_opening(context: RunContext, wording: Wording, question: str) -> Transcript:
@@ -90,11 +95,11 @@ class QueryAsker:
         samples = self.caller.sample(
             "cell_choice",
             [*turns(prompts.get("cell_examples")), Message(role="user", content=asked)],
-            _CELL_SAMPLES,
+            SAMPLES,
             versions=self.wording.versions("cell_examples", "cell_choice"),
             max_tokens=_CELL_TOKENS,
             stop=["\n"],
-            settled=lambda replies: len(replies) == _ENOUGH and len(set(replies)) == 1,
+            settled=are_alike,
         )
         votes = Counter(_copied(sample, shown) for sample in samples)
         return [votes[at] / len(samples) for at in range(len(cells))]

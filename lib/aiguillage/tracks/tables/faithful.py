@@ -55,9 +55,8 @@ def _repeats_joined_rows(statement: Statement, link: Link) -> bool:
     if statement.period or tree.args.get("group"):
         return False
     counted = [it for it in link.view.tables if link.mentions[it].table.get(link.counted_word, 0) >= NAMED]
-    counts_rows = any(it.this.is_star for it in tree.find_all(exp.Count) if it.this)
     averaged = filter(None, (statement.field(mean.this) for mean in tree.find_all(exp.Avg)))
-    return any(field.join for field in averaged) or bool(counts_rows and counted and own not in counted)
+    return any(field.join for field in averaged) or bool(statement.counts_rows and counted and own not in counted)
 
 
 def _is_of_the_wrong_kind(rows: list[Row], statement: Statement, link: Link) -> bool:

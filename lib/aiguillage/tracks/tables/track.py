@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sqlglot import exp
-
 from aiguillage.assistant import Assistant
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Route
@@ -14,7 +12,7 @@ from aiguillage.tables.filters import Filter
 from aiguillage.tables.linking import SHORTLIST, Link
 from aiguillage.tools.table_tool import TABLE_QUERY
 from aiguillage.tracks.documents.reading import SAMPLES
-from aiguillage.tracks.tables.asking import QueryAsker
+from aiguillage.tracks.tables.asking import QueryAsker, are_alike
 from aiguillage.tracks.tables.card import Card
 from aiguillage.tracks.tables.grounding import Grounder
 from aiguillage.tracks.tables.linked import all_links
@@ -22,8 +20,6 @@ from aiguillage.tracks.tables.saved_queries import nearest_approved_query
 from aiguillage.tracks.tables.voting import Ballot, Reading, candidate_of
 from aiguillage.tracks.tables.with_documents import applied_to_passages
 
-# Where samples are drawn in turn, so many that all agree are enough.
-_ENOUGH = 3
 _MOST_TRIED = 2
 # A table that accounts for this many fewer words than the best is not put to the model.
 _WITHIN_REACH = 1.2
@@ -72,11 +68,8 @@ def in_order(asker: QueryAsker, links: Sequence[Link]) -> list[Link]:
 
 
 def readings_of(asker: QueryAsker, link: Link) -> list[Reading]:
-    def agree(queries: Sequence[str]) -> bool:
-        return len(queries) == _ENOUGH and len(set(queries)) == 1
-
     card, grounder = Card(link), Grounder(link, partial(asker.cell_odds, link.asking.text))
-    queries = asker.queries(card, nearest_approved_query(asker.assistant.toolbox, link), SAMPLES, agree)
+    queries = asker.queries(card, nearest_approved_query(asker.assistant.toolbox, link), SAMPLES, are_alike)
     readings = Ballot(card, grounder).counted(queries)
     # The votes are shared between two cells that a word may mean, or two ways to rank.
     if second := grounder.odds_of_the_second or 0.5 * readings[0].has_a_twin:
@@ -101,7 +94,7 @@ def _overlooked(link: Link, reading: Reading) -> Filter | None:
 def _with_the_count_checked(asker: QueryAsker, link: Link, readings: list[Reading]) -> list[Reading]:
     """Asked how many of anything, a model counts the rows. It is asked whether they are what the question counts."""
     best, at = readings[0], link.counted_word
-    counts_rows = best.statement and any(it.this.is_star for it in best.statement.tree.find_all(exp.Count) if it.this)
+    counts_rows = best.statement and best.statement.counts_rows
     if not counts_rows or best.candidate.doubts or link.strengths.get(at, 1) >= _ACCOUNTED_FOR or at in best.used:
         return readings
     is_listed = asker.odds_of_listing(link.view, link.asking.words[at].typed) >= _LEAST_ODDS
