@@ -42,12 +42,14 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
 
 
 def _office(name: str, data: Path, work: Path) -> Path:
-    """`registre+notes` is a copy of `registre` with the table notes of benchmarks/notes/."""
-    office, _, with_notes = name.partition("+")
+    """`registre+notes` is `registre` with its file of benchmarks/notes/; `mairie+unseen`, with its cases of unseen/."""
+    office, _, added = name.partition("+")
     if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():
         shutil.copytree(OFFICES / office if (OFFICES / office).exists() else data / "themes" / office, theme)
-        if with_notes:
-            shutil.copyfile(OFFICES.with_name("notes") / f"{office}.yaml", theme / "tables.yaml")
+        if added:
+            theme.chmod(0o700)
+            (file := theme / ("tables.yaml" if added == "notes" else "cases.yaml")).unlink(missing_ok=True)
+            shutil.copyfile(OFFICES.with_name(added) / f"{office}.yaml", file)
     return theme
 
 

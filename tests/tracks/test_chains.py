@@ -10,7 +10,7 @@ from tools.local_web import LocalWeb, Reply
 
 from aiguillage import AiguillageError, Case, ChatEngine, reach_in_cases
 from aiguillage.lab.reach import reach_in_runs
-from aiguillage.runs.events import ToolStarted
+from aiguillage.runs.events import ModelCalled, ToolStarted
 
 HANDBOOK = """
     # Tanks
@@ -259,9 +259,22 @@ def test_a_question_for_the_documents_calls_no_tool(depot, model, web):
     assert (run.route.plan, run.answer, web.requests) == ("rag", "The north tank holds 5,000 litres.", [])
 
 
-def test_lines_that_need_no_tool_hand_the_question_to_the_documents(depot, model):
-    model.says("answer = 5000", "Answer: The north tank holds 5,000 litres.")
+def test_lines_that_copy_a_passages_figure_spare_a_reading(depot, model):
+    model.says("answer = 5000 # litres")
     run = depot().ask("How much does the north tank hold?")
+    assert run.answer.startswith("5,000 litres\n\n« The north tank holds 5,000 litres. »") and run.value is None
+    assert [call.purpose for call in run.of_type(ModelCalled)] == ["tool_choice", "lines", "answer_check"]
+    assert run.sources[0].source == "handbook.md"
+
+
+@pytest.mark.parametrize("doubt", ["they differ", "the check says no", "the theme has instructions"])
+def test_lines_that_need_no_tool_else_hand_the_question_to_the_documents(depot, model, doubt):
+    model.samples("answer = 2500" if doubt == "they differ" else "answer = 5000", *["answer = 5000"] * 3)
+    if doubt == "the check says no":
+        model.confirms_with(0.1)
+    model.says("Answer: The north tank holds 5,000 litres.")
+    settings = {"instructions": "Be polite."} if "instructions" in doubt else {}
+    run = depot(**settings).ask("How much does the north tank hold?")
     assert (run.route.plan, run.answer) == ("rag", "The north tank holds 5,000 litres.")
 
 

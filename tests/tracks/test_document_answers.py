@@ -95,6 +95,38 @@ def test_a_rate_is_no_answer_for_a_quantity_that_it_leaves_out(make_theme, model
     assert run.stop == "not_found" and "tenir compte de 18" in run.answer
 
 
+@pytest.mark.parametrize("unfinished", ["Réponse : 122 €.", "244 * 9 = 2196\nRéponse : 2196 €."])
+def test_an_unfinished_working_votes_for_the_sound_one_that_has_its_result(make_theme, model, unfinished):
+    model.samples("18 * 122 = 2196\nRéponse : 2196 €.", *[unfinished] * 7)
+    theme = make_theme({"documents/terrasses.md": "Une terrasse est facturée 122 € le m² et par an."})
+    run = ChatEngine(theme).ask("Combien pour une terrasse de 18 m² ?")
+    assert (run.value, run.confidence) == (2196, 1) and "18 × 122" in run.answer
+
+
+@pytest.mark.parametrize(
+    ("working", "stop"), [("45 * 30 / 100 = 13.5", "not_found"), ("6 * 45 * 0.3 = 81", "answered")]
+)
+def test_half_of_the_votes_are_not_enough_for_a_calculation_that_leaves_a_quantity_aside(engine, model, working, stop):
+    model.samples(*[f"{working}\nRéponse : {working.split()[-1]} €.", "???"] * 4)
+    assert engine.ask("Quel acompte sur le forfait de stage, pour 6 enfants ?").stop == stop
+
+
+@pytest.mark.parametrize(("rival_odds", "stop"), [(0.1, "answered"), (0.9, "needs_input")])
+def test_a_rival_that_fails_its_check_does_not_count(engine, model, rival_odds, stop):
+    model.samples("Omar Diallo.", *["Lise Marin."] * 5, "Omar Diallo.", "Omar Diallo.")
+    model.confirms_with(0.9)
+    model.confirms_with(rival_odds)
+    run = engine.ask(FOUNDER)
+    assert run.stop == stop and "Lise Marin" in run.answer and ("Omar" in run.answer) == (stop == "needs_input")
+
+
+def test_the_supporting_sentence_runs_on_to_the_name_that_the_answer_gives(make_theme, model):
+    model.says("Réponse : M. Vidal a voté contre la dénomination de la place.")
+    theme = make_theme({"documents/pv.md": "Vote sur la dénomination de la place du marché. Opposé : Vidal. Fin."})
+    [source] = ChatEngine(theme).ask("Qui a voté contre la dénomination de la place ?").sources
+    assert source.support == "Vote sur la dénomination de la place du marché. Opposé : Vidal."
+
+
 def test_a_working_may_run_on_one_line(engine, model):
     model.says("It is 2 * 45 = 90, and then 90 + 52 = 142. Answer: 142 €.")
     assert engine.ask("Combien coûtent 2 forfaits de stage et un skiff à la journée ?").value == 142

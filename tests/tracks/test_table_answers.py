@@ -244,3 +244,12 @@ def test_a_row_that_is_a_yardstick_is_no_filter(engine, model):
     city = "(SELECT ville FROM fournisseurs WHERE raison_sociale = 'Pellorin')"
     model.says(f"SELECT count(*) FROM fournisseurs WHERE ville = {city}")
     assert engine.ask("combien de fournisseurs ont la même ville que Pellorin ?").value == 2
+
+
+@pytest.mark.parametrize(("odds", "stop"), [(0.02, "not_found"), (0.3, "answered")])
+def test_a_name_from_a_column_that_no_word_asks_for_is_checked(make_theme, model, odds, stop):
+    model.says("SELECT ville FROM t WHERE raison_sociale = 'Halbrook Lifts'")
+    model.confirms_with(odds)
+    theme = make_theme({"tables/fournisseurs.csv": OFFICE["tables/fournisseurs.csv"]})
+    run = ChatEngine(theme).ask("quelle est la mascotte du fournisseur Halbrook Lifts ?")
+    assert (run.stop, "Leeds" in run.answer) == (stop, stop == "answered")

@@ -103,7 +103,8 @@ class _Choice:
                 return self._to_agent(reason, leads=plan.step_tools, tables=self._tables)
             otherwise = self._to_documents() if self._may_be_documents else None
             return to_tables(link, score).model_copy(update={"otherwise": otherwise})
-        if self._may_be_documents and (self.evidence.relevant or not self.weigher.resources.has_own_tools):
+        has_the_web = self.weigher.resources.toolbox.config.web_search.enabled
+        if self._may_be_documents and (self.evidence.relevant or not has_the_web):
             has_a_name = link and link.measures and any(not it.words.islower() for it in link.named_cells)
             otherwise = to_tables(link, score) if link and (score >= POSSIBLE or has_a_name) else None
             return self._to_documents().model_copy(update={"otherwise": otherwise})

@@ -26,6 +26,8 @@ def _transcript(assistant: Assistant, name: str, context: RunContext) -> Transcr
     if name == "follow_up":
         given = {"earlier": "…", "answer": "…", "question": context.question, "language": ANSWER_IN[context.language]}
         return reader.opening(wording.prompts.render(name, **given))
+    if name.startswith("search_"):
+        return reader.for_search_words(context.question)
     if name == "answer_check":
         return reader.opening(wording.prompts.render(name, passages="…", answer="…", question=context.question))
     if name in ("document_answer", "rag_summary", "reading_header", "reading_examples"):

@@ -1,5 +1,7 @@
 """The chosen track gives its candidates: from a plan's steps, readings of passages, a query, or the agent's loop."""
 
+from functools import partial
+
 from aiguillage.agents.steering import Steering
 from aiguillage.answering.assembly import Parts
 from aiguillage.messages import msg
@@ -12,6 +14,7 @@ from aiguillage.theme.catalog import GENERAL
 from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.approved.answer import approved_answer
 from aiguillage.tracks.documents.reading import read_passages, readings
+from aiguillage.tracks.documents.searching import best_passages
 from aiguillage.tracks.doubts import examined
 from aiguillage.tracks.series.requests import for_a_partial_sum
 from aiguillage.tracks.series.stage import STAGE as SERIES
@@ -33,7 +36,8 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
     assistant = parts.assistant
     if strategy == "rag" or _is_for_the_documents(parts, route):
         question = route.query or context.question
-        read = read_passages(assistant, context, assistant.retrieve(context, route.query), question)
+        find = assistant.retrieve if strategy == "rag" else partial(best_passages, assistant)
+        read = read_passages(assistant, context, find(context, question), question)
         if strategy == "rag" or not (whole := for_a_partial_sum(assistant.theme, context, question, read[0])):
             return read
         context.emit(Routed(route=(route := whole)))
@@ -52,7 +56,8 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
     if route.stage == TOOLS:
         from aiguillage.tracks.agent.track import chain
 
-        return chain(assistant, context, route)
+        spares_a_reading = bool(route.otherwise and _is_for_the_documents(parts, route.otherwise))
+        return chain(assistant, context, route, may_quote=spares_a_reading)
     if route.stage == WHOLE_DOCUMENT:
         from aiguillage.tracks.whole_documents.writing import answer_whole
 

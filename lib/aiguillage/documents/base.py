@@ -84,8 +84,14 @@ class KnowledgeBase:
         """The `k` best passages however poor, those of the documents in force first."""
         return self._finder.search(query, k, within)
 
-    def evidence(self, query: str, budget_tokens: int | None = None, within: Scope = EVERYTHING) -> Evidence:
-        return self._finder.evidence(query, budget_tokens or self.theme.config.retrieval.budget_tokens, within)
+    def evidence(
+        self, query: str, budget_tokens: int | None = None, within: Scope = EVERYTHING, worded: str = ""
+    ) -> Evidence:
+        return self._finder.evidence(query, budget_tokens or self.theme.config.retrieval.budget_tokens, within, worded)
+
+    def passage_count(self) -> int:
+        with self.searcher.indexer.open() as index:
+            return index.passage_count()
 
     def retrieve(self, query: str, budget_tokens: int | None = None, within: Scope = EVERYTHING) -> list[Passage]:
         """What to answer from: whole passages within the budget, or nothing if the documents are silent."""

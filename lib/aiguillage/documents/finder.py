@@ -28,16 +28,19 @@ class Finder:
             ranked = reranked(shelf, query.text, hits, self.indexer.reranker())
             return [as_found(shelf, one.hit, query.text, one.score) for one in ranked[: max(most, 0)]]
 
-    def evidence(self, question: str, budget_tokens: int, within: Scope) -> Evidence:
-        query, hits = self.retriever.search(glossary_of(self.theme).explained(question), RERANKED, within)
+    def evidence(self, question: str, budget_tokens: int, within: Scope, worded: str = "") -> Evidence:
+        """`worded` is searched for in the question's place, among the documents and versions that this one means."""
+        asked = glossary_of(self.theme).explained(question)
+        query, hits = self.retriever.search(worded or asked, RERANKED, within, asked if worded else "")
+        meant = asked if worded else query.text
         with self.indexer.open() as index:
             shelf = Shelf(index, self.theme.config.documents)
-            hits = in_force(index, shelf, query.text, hits, within)
-            evidence = replace(weigh_evidence(query, hits), query=question)
+            hits = in_force(index, shelf, meant, hits, within)
+            evidence = replace(weigh_evidence(query, hits), query=worded or question)
             if not hits or (evidence.score < HOPELESS and not within):
                 return evidence
             ranked = reranked(shelf, query.text, hits, self.indexer.reranker())
-            passages = to_read(index, shelf, query.text, ranked, budget_tokens, within)
+            passages = to_read(index, shelf, meant, ranked, budget_tokens, within)
         steps = ranked[0].hit.passage.chunk.procedure
         if steps and evidence.relevant and asks_how(question) and passages[0].source == ranked[0].source:
             passages[0] = passages[0].model_copy(update={"text": steps, "excerpt": steps, "procedure": True})

@@ -1,7 +1,8 @@
 """A question as the index sees it: each word, the terms that stand for it, and how telling it is."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -48,6 +49,12 @@ def parse_query(index: Index, text: str) -> Query:
     if len(stems) > MOST_WORDS:
         stems = stems[: MOST_WORDS // 2] + stems[-MOST_WORDS // 2 :]
     return Query(text, language_of(text), [_word(index, word, terms, passages) for terms, word in stems], passages)
+
+
+def with_words(query: Query, words: Sequence[Word]) -> Query:
+    """Adds those that it lacks."""
+    lacking = [word for word in words if all(word.text != own.text for own in query.words)]
+    return replace(query, text=" ".join([query.text, *(it.text for it in lacking)]), words=[*query.words, *lacking])
 
 
 def weighed_word(index: Index, text: str, terms: tuple[str, ...], passages: int) -> Word:

@@ -36,7 +36,7 @@ _SAME_PASSAGE = 70
 
 
 class Retriever(Protocol):
-    def search(self, text: str, most: int, within: Scope) -> tuple[Query, list[Hit]]:
+    def search(self, text: str, most: int, within: Scope, question: str = "") -> tuple[Query, list[Hit]]:
         """The question as the index reads it, and the candidates, best first."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aiguillage.documents.index import Index
 from aiguillage.documents.indexer import Indexer
 from aiguillage.documents.meant import meant_by
-from aiguillage.documents.query import Query, parse_query
+from aiguillage.documents.query import Query, parse_query, with_words
 from aiguillage.documents.ranking import VECTOR_CANDIDATES, Hit, Meaning, candidates, nearest, note_closeness, rank
 from aiguillage.documents.translation import Translator
 from aiguillage.documents.vectors import FIRST, SECOND, Layer, PassageMatrix, Space, forget_vectors, stored_space
@@ -25,14 +25,17 @@ class Searcher:
         self._matrix, self._second_matrix = PassageMatrix(), PassageMatrix()
         self._translator: Translator | None = None
 
-    def search(self, text: str, most: int = 0, within: Scope = EVERYTHING) -> tuple[Query, list[Hit]]:
+    def search(
+        self, text: str, most: int = 0, within: Scope = EVERYTHING, question: str = ""
+    ) -> tuple[Query, list[Hit]]:
+        """If the text rewords a `question`, it is that one's names and dates that say which documents are meant."""
         text, most = both_ends(text.strip()), max(most, VECTOR_CANDIDATES)
         self.indexer.refresh()
-        query, hits = self._search(text, most, within)
+        query, hits = self._search(text, most, within, question)
         # In a large theme an edit in place can escape the refresh. It must not be quoted as it was.
         if self.indexer.watch.any_changed({hit.passage.file.source for hit in hits}):
             self.indexer.refresh(scan=True)
-            query, hits = self._search(text, most, within)
+            query, hits = self._search(text, most, within, question)
         return query, hits
 
     def best_in(self, index: Index, text: str, ids: Sequence[int]) -> list[Hit]:
@@ -42,7 +45,7 @@ class Searcher:
             note_closeness(index, second, hits)
         return hits
 
-    def _search(self, text: str, most: int, within: Scope) -> tuple[Query, list[Hit]]:
+    def _search(self, text: str, most: int, within: Scope, question: str) -> tuple[Query, list[Hit]]:
         with self.indexer.open() as index:
             meanings = [self._meaning(index, text, layer) for layer in (FIRST, SECOND)]
             with index.reading():
@@ -51,7 +54,8 @@ class Searcher:
                     it if it and it.space == stored_space(index, it.space.layer) else None for it in meanings
                 )
                 among = [source for source in index.titles() if within.has_document(source)] if within else None
-                query, hits = self._ranked(index, query, meaning, second, most, among)
+                typed = parse_query(index, both_ends(question)) if question else query
+                query, hits = self._ranked(index, query, typed, meaning, second, most, among)
                 if second:
                     note_closeness(index, second, hits)
         return query, hits
@@ -60,6 +64,7 @@ class Searcher:
         self,
         index: Index,
         query: Query,
+        typed: Query,
         meaning: Meaning | None,
         second: Meaning | None,
         most: int,
@@ -69,11 +74,12 @@ class Searcher:
             first = candidates(index, self._matrix, query, meaning, most, among)
             return first + nearest(index, self._second_matrix, second, most, among)
 
-        typed, hits = query, rank(index, query, meaning, ids := found(query, most, among))
-        if meaning and (query := self._translated(index, meaning.space, query, hits)) != typed:
+        plain, hits = query, rank(index, query, meaning, ids := found(query, most, among))
+        if meaning and (query := self._translated(index, meaning.space, query, hits)) != plain:
             hits = rank(index, query, meaning, ids := found(query, most, among))
         meant = meant_by(index, Shelf(index, self.indexer.theme.config.documents), typed, hits, among)
         if best := meant.best():
+            query = with_words(query, [it for it in typed.words if any(it.text in clue.words for clue in meant.clues)])
             groups = [best[:1], best[1:2], best] if len(best) > 1 else [best]
             ids += [number for sources in groups for number in found(query, _OF_THOSE_MEANT, sources)]
             meant.note(hits := rank(index, query, meaning, ids, meant.words))

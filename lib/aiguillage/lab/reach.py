@@ -12,15 +12,16 @@ from aiguillage.tracks.series.stage import STAGE as SERIES
 from aiguillage.tracks.whole_documents.requests import STAGE as WHOLE_DOCUMENT
 
 _READING = ("reading_header", "reading_examples", "document_answer"), ("answer_check", "rag_summary")
+_SEARCH = ("search_examples", "search_words")
 _WORDING = ("json_format", "examples", "final_answer")
 _CHOICE = ("tool_header", "tool_examples", "tool_choice")
 # By track, the prompts that it always sends, and those that it may.
 _SENT: dict[str, tuple[Sequence[str], Sequence[str]]] = {
-    RAG: _READING,
+    RAG: (_READING[0], (*_READING[1], *_SEARCH)),
     WORD_PROBLEM: _READING,
     QUERY: (
         ("query_header", "query_examples", "query_question"),
-        ("table_choice", "cell_examples", "cell_choice", "row_check"),
+        ("table_choice", "cell_examples", "cell_choice", "row_check", "answer_check"),
     ),
     TOOLS: (("react_header", "lines_format", "lines_examples", "lines_question"), (*_WORDING, *_CHOICE)),
     WHOLE_DOCUMENT: ((), ("document_summary", "document_changes")),

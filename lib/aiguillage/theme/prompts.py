@@ -43,6 +43,8 @@ PROMPTS = {
     "reading_examples": PromptSpec(msg("Worked examples after reading_header, written like those of examples.")),
     "answer_check": PromptSpec("Asks whether a text gives an answer: Yes or No.", ("passages", "question", "answer")),
     "follow_up": PromptSpec(msg("Asks for a follow-up in full."), ("earlier", "question"), ("answer", "language")),
+    "search_words": PromptSpec(msg("Asks for a question in a document's words, to search again."), ("question",)),
+    "search_examples": PromptSpec(msg("Worked examples before search_words, written like those of examples.")),
     "document_answer": PromptSpec(msg("Asks for an answer from passages."), ("passages", "question"), ("language",)),
     "table_choice": PromptSpec(msg("Asks which table holds the answer."), ("tables", "question"), ("hints",)),
     "query_header": PromptSpec(msg("Opens the writing of a query on a table.")),

@@ -1,13 +1,13 @@
 """Traces each number, date and name of a model's answer to the question, a tool or a cited passage. No model call."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from aiguillage.language.dates import DateMention, take_dates
-from aiguillage.language.sentences import sentences_of
+from aiguillage.language.sentences import split_sentences
 from aiguillage.runs.context import Candidate, RunContext
 from aiguillage.runs.events import Passage, ToolFinished
 from aiguillage.runs.run import events_of
@@ -137,6 +137,18 @@ def _with_support(passage: Passage, answer: Candidate, claims: list[Claim], ques
         return 4 * sum(map(material.supports, claims)) + 2 * len(own & (said | quoted) - asked) + len(own & asked)
 
     text = passage.excerpt or passage.text
-    best = max(sentences_of(text), key=overlap, default="")
+    best = _supporting(text, claims, overlap)
     material = Material([passage.text, passage.heading, passage.source, passage.title, passage.in_force])
     return _Cited(passage.model_copy(update={"support": best}), material, overlap(best))
+
+
+def _supporting(text: str, claims: list[Claim], overlap: Callable[[str], int]) -> str:
+    """Picks a sentence with the answer's figure, if any. It runs into the next, if that has a fact that it lacks."""
+    spans = list(split_sentences(text)) or [(0, 0)]
+    held = [set(filter(Material(text[start:end]).supports, claims)) for start, end in spans]
+    at = max(
+        range(len(spans)),
+        key=lambda at: (any(isinstance(it, NumberClaim) for it in held[at]), overlap(text[slice(*spans[at])])),
+    )
+    last = at + 1 if held[at + 1 :] and held[at + 1] - held[at] else at
+    return text[spans[at][0] : spans[last][1]]

@@ -50,6 +50,11 @@ def is_a_reading(sample: Worked) -> bool:
     return bool(sample.answer and sample.answer.lone) and len(figures_of(sample)) == 1
 
 
+def is_stated(sample: Worked) -> bool:
+    """Tells whether the answer is one figure of a passage."""
+    return is_a_reading(sample) and isinstance(outcome_of(sample), Decimal) and bool(figures_of(sample)[0].passage)
+
+
 def outcome_of(sample: Worked) -> Decimal | bool | str | None:
     """None if only the model can put it into words."""
     value = sample.answer.value if sample.answer else None
@@ -93,6 +98,9 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
         is_live = doubt.kind != "absent" and (isinstance(sample.halt, Waits) or any(map(_is_a_tools, sample.used)))
         return Candidate("", by_model=True, is_examined=True, doubts=[doubt], is_live=is_live)
     assert sample.answer
+    if is_stated(sample):
+        stated, quoted = f"{_shown(outcome, language)} {sample.unit}".strip(), f"« {figures[0].sentence} »"
+        return Candidate(stated, sources=sources, by_model=True, is_examined=True, note=quoted, reasoning=sample.text)
 
     def shown(figure: Figure) -> str:
         return _shown(figure.value, language)
@@ -130,9 +138,10 @@ def _doubt(sample: Worked, needs_a_tool: bool, sources: Sequence[Passage]) -> Do
     outcome, figures, facts = outcome_of(sample), figures_of(sample), sample.facts
     if sample.halt:
         return Doubt("made_up" if isinstance(sample.halt, Untraced) else "unusable")
-    if outcome is None or not any(figure.result for figure in figures):
+    if needs_a_tool and not uses_a_tool(sample):
         return Doubt("absent")
-    if not uses_a_tool(sample) and (needs_a_tool or is_a_reading(sample)):
+    has_a_result = any(figure.result for figure in figures) and (uses_a_tool(sample) or not is_a_reading(sample))
+    if outcome is None or not (has_a_result or is_stated(sample)):
         return Doubt("absent")
     is_open = not (
         QUESTION_WORDS.isdisjoint(words_of(facts.question)) or read_form(facts.question, facts.language).is_closed

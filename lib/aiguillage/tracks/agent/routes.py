@@ -76,7 +76,8 @@ def with_tools(
             odds = tool_odds(weigher, context, question.text, [tools[name] for name in near], shown)
             is_first = 1 - odds.pop(NONE) >= (_LEAST_ODDS_IF_NAMED if near[0] in addressed else _LEAST_ODDS)
             picked = [name for name in odds if odds[name] >= _SHARE_OF_THE_ODDS * sum(odds.values())]
-    if not is_first and not (has_a_rival and (named or not ask or best >= _CLOSE_FIT)):
+    is_a_long_shot = route.plan == RAG and not (evidence and evidence.relevant)
+    if not is_first and not (has_a_rival and (named or not ask or is_a_long_shot or best >= _CLOSE_FIT)):
         return route
     # A small model uses whatever it is shown.
     close = min(best, max(_CLOSE_FIT, best - _WITHIN_REACH))

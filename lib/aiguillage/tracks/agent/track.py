@@ -13,20 +13,24 @@ from aiguillage.plans.model import QUERY
 from aiguillage.runs.context import MILD, Candidate, Doubt, RunContext
 from aiguillage.runs.events import Passage, RequestedCall, Route
 from aiguillage.tools.known import numbers_in
+from aiguillage.tools.observations import passages_seen
 from aiguillage.tools.tool import ELSEWHERE, Tool, tool_from_function
 from aiguillage.tracks.agent.facts import Facts, Result, key_of
 from aiguillage.tracks.agent.fetching import readings_settled
 from aiguillage.tracks.agent.loop import LinesLoop
-from aiguillage.tracks.agent.outcomes import is_a_reading
+from aiguillage.tracks.agent.outcomes import is_a_reading, is_stated
 from aiguillage.tracks.agent.rows import about_these_rows
+from aiguillage.tracks.documents.calculation import unused_quantities
 from aiguillage.tracks.documents.reader import Reader
+from aiguillage.tracks.documents.reading import verified
 from aiguillage.tracks.doubts import examined
 
-_LEAST_ODDS = 0.5
+_LEAST_ODDS, _NEARLY_ALL = 0.5, 7 / 8
+_NOTHING = Candidate("", by_model=True, is_examined=True, doubts=[Doubt("absent")])
 
 
-def chain(assistant: Assistant, context: RunContext, route: Route) -> list[Candidate]:
-    """Gives the candidates, the likeliest first."""
+def chain(assistant: Assistant, context: RunContext, route: Route, *, may_quote: bool) -> list[Candidate]:
+    """Gives the candidates, the likeliest first. `may_quote` lets a passage's own figure be the answer."""
     question = route.query or context.question
     facts = facts_for(assistant, context, question)
     facts.is_wanted = about_these_rows(assistant.theme, route.first_calls)
@@ -44,6 +48,8 @@ def chain(assistant: Assistant, context: RunContext, route: Route) -> list[Candi
     loop = lines_loop(assistant, context, facts, Steering.of(route))
     best = drive(loop)
     if best.is_examined and not best.doubts and loop.sample and loop.sample.answer:
+        if is_stated(loop.sample):
+            return _quoted(assistant, context, facts, best) if may_quote else [_NOTHING]
         if is_a_reading(loop.sample) and (figure := loop.sample.answer.lone) and figure.result:
             best = _checked(assistant, context, facts, best, figure.result)
         best = _as_instructed(assistant, context, question, best)
@@ -85,6 +91,14 @@ def _checked(assistant: Assistant, context: RunContext, facts: Facts, best: Cand
     said = Passage(source="", text=facts.text([result]).removeprefix("Now:\n"))
     odds = Reader.of(assistant, context).odds_of_yes(facts.question, best.text, [said])
     return best if odds >= _LEAST_ODDS else replace(best, doubts=[Doubt("uncertain")], is_live=False)
+
+
+def _quoted(assistant: Assistant, context: RunContext, facts: Facts, best: Candidate) -> list[Candidate]:
+    """Lines that only copy a figure have read the documents. With a reading's checks, they spare one."""
+    if assistant.wording.instructions or best.confidence < _NEARLY_ALL:
+        return [_NOTHING]
+    best = replace(best, doubts=unused_quantities(best, facts.question, context.language))
+    return verified(assistant, context, [best], passages_seen(context.events), facts.question)
 
 
 def _as_instructed(assistant: Assistant, context: RunContext, question: str, best: Candidate) -> Candidate:

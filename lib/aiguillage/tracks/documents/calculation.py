@@ -73,6 +73,29 @@ def unused_quantities(candidate: Candidate, question: str, language: Language) -
     return []
 
 
+def rallied(samples: Sequence[Candidate], question: str, language: Language) -> list[Candidate]:
+    """Gives a sound calculation the vote of each sample that reaches its result with a step left unwritten."""
+
+    def result(sample: Candidate) -> Decimal | None:
+        stated = [Decimal(str(sample.value))] if sample.value is not None else []
+        if sample.has_doubt("unused_quantity"):
+            stated = stated or [*(given_in(sample.text) - given_in(question))]
+            stated = [each * find_numbers(sample.doubts[0].detail, language)[0].value for each in stated]
+        return round(stated[0], 2) if len(stated) == 1 else None
+
+    sound = {result(each): each for each in samples if each.value is not None and not each.doubts}
+    kinds = ("untraced_figure", "unused_quantity")
+    return [sound.get(result(it), it) if any(map(it.has_doubt, kinds)) else it for it in samples]
+
+
+def left_aside(candidate: Candidate, question: str, language: Language) -> list[Doubt]:
+    """Doubts a calculation that has no use for a quantity of the question, which its sentences do not have either."""
+    used = {form for number in given_in(*(step for step, _ in candidate.calculation)) for form in forms_of(number)}
+    used |= given_in(*(source.support for source in candidate.sources))
+    aside = [it for it in _quantities(question, language) if candidate.calculation and used.isdisjoint(it.readings)]
+    return [Doubt("unused_quantity", it.text) for it in aside[:1]]
+
+
 def _quantities(question: str, language: Language) -> list[Mention]:
     dated = " ".join([*(each.text for each in take_dates(question)[0]), *YEAR.findall(question)])
     return [each for each in find_numbers(question, language) if each.value != 1 and each.text not in words_of(dated)]

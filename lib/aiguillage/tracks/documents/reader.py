@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from aiguillage.models.calls import Caller
 
 _OPENINGS = {"fr": "Demandé :", "en": "Asked:"}
+_LABEL = re.compile(r"^\w+ ?: ")
 _PASSAGES = "\0"
 _SHORT_PASSAGE = 350
 _REWRITE_TOKENS = 60
@@ -81,7 +82,25 @@ class Reader:
             language=ANSWER_IN[self.caller.context.language],
         )
         reply = self._send(self.opening(prompt), "follow_up", max_tokens=_REWRITE_TOKENS, stop=["\n"]).reply
-        return re.sub(r"^\w+ ?: ", "", without_thinking(reply))
+        return _LABEL.sub("", without_thinking(reply))
+
+    def search_words(self, question: str) -> list[str]:
+        """Gives the question as a document would word it, in each language."""
+        transcript, first = self.for_search_words(question), "Français :"
+        opening = first * any(each.content.startswith(first) for each in transcript.examples)
+        versions = self._versions("search_words") | self.wording.versions("search_examples")
+        messages = transcript.messages(self.caller.prompt_budget)
+        call = self.caller.call(
+            "search_words", messages, versions=versions, max_tokens=_REWRITE_TOKENS, opening=opening
+        )
+        lines = (_LABEL.sub("", line).strip() for line in without_thinking(call.reply).splitlines())
+        return list(dict.fromkeys(filter(None, lines)))[: len(ANSWER_IN)]
+
+    def for_search_words(self, question: str) -> Transcript:
+        prompts = self.wording.prompts
+        transcript = self.opening(prompts.render("search_words", question=self.wording.explained(question)))
+        transcript.examples = [*transcript.examples, *turns(prompts.get("search_examples"))]
+        return transcript
 
     def transcript(self, name: str, question: str, passages: Sequence[Passage], instructions: str = "") -> Transcript:
         # Cut at the passages, so that they alone are trimmed if the prompt is too long.

@@ -7,10 +7,11 @@ from functools import partial
 
 from aiguillage.assistant import Assistant
 from aiguillage.runs.context import Candidate, RunContext
-from aiguillage.runs.events import Route
+from aiguillage.runs.events import Passage, Route
 from aiguillage.tables.filters import Filter
 from aiguillage.tables.linking import SHORTLIST, Link
 from aiguillage.tools.table_tool import TABLE_QUERY
+from aiguillage.tracks.documents.reader import Reader
 from aiguillage.tracks.documents.reading import SAMPLES
 from aiguillage.tracks.tables.asking import QueryAsker, are_alike
 from aiguillage.tracks.tables.card import Card
@@ -40,7 +41,8 @@ def query_tables(assistant: Assistant, context: RunContext, route: Route) -> lis
     links = all_links(assistant.toolbox, question, context.language, route.slots.get("table", ""), context.within)
     first: list[Candidate] = []
     for link in in_order(asker, links)[:_MOST_TRIED]:
-        best, *others = _with_the_count_checked(asker, link, readings_of(asker, link))
+        readings = _with_the_count_checked(asker, link, readings_of(asker, link))
+        best, *others = _with_the_column_checked(assistant, context, link, readings)
         candidates = [each.candidate for each in (best, *others)]
         if best.statement and _is_settled(best, link):
             assistant.toolbox.call(context, TABLE_QUERY, best.statement.arguments())
@@ -99,6 +101,27 @@ def _with_the_count_checked(asker: QueryAsker, link: Link, readings: list[Readin
         return readings
     is_listed = asker.odds_of_listing(link.view, link.asking.words[at].typed) >= _LEAST_ODDS
     return readings if is_listed else [Reading(Candidate.nothing())]
+
+
+def _with_the_column_checked(
+    assistant: Assistant, context: RunContext, link: Link, readings: list[Reading]
+) -> list[Reading]:
+    """Asked for a name that the table lacks, a model takes another column's. It is asked whether that one answers."""
+    best = readings[0]
+    if not (best.statement and len(best.rows) == 1 and _is_settled(best, link)) or set(link.unread) <= best.used:
+        return readings
+    field = best.statement.field(best.statement.tree.selects[0].unalias())
+    if (
+        not field
+        or field.column.kind != "text"
+        or max(link.fields.get(field, {}).values(), default=0) >= _ACCOUNTED_FOR
+    ):
+        return readings
+    name = str(next(iter(best.rows[0].values())))
+    said = f"{best.candidate.queries[0].reading}\n{field.label}: {name}"
+    result = Passage(source="", title=link.view.table.name, text=said)
+    odds = Reader.of(assistant, context).odds_of_yes(link.asking.text, name, [result])
+    return readings if odds >= _LEAST_ODDS else [Reading(Candidate.nothing())]
 
 
 def _is_settled(best: Reading, link: Link) -> bool:
