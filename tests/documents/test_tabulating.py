@@ -243,3 +243,26 @@ def test_the_command_proposes_tries_corrects_exports_and_removes(engine, model, 
     assert [(cell.value, cell.data_type) for cell in cells[1:]] == [("=1+1", "s"), (100, "n")]
     run("invoices", "--remove")
     assert Tables(engine.theme).names() == []
+
+
+def misread_in(file, **instead):
+    return lambda request: copied(request, **instead if f"no. INV-{file}" in str(request["messages"][-1]) else {})
+
+
+@pytest.mark.parametrize(
+    ("again", "number", "is_flagged"),
+    [("INV-1004", "INV-1004", False), ("PO-504", None, True), ("none", None, True)],
+)
+def test_an_unusual_reference_is_read_again_beside_another_files(engine, model, again, number, is_flagged):
+    model.says(*[misread_in(1004, number="PO-504")] * 4, f"number: {again}")
+    report = engine.tabulate("invoices", files="invoices/", fields=FIELDS)
+    assert "number is written like INV-1003" in model.prompt()
+    assert (report.rows[3]["number"], bool(report.flagged)) == (number, is_flagged)
+    engine.tabulate("invoices")
+    assert len(model.requests) == 5
+
+
+def test_a_credit_note_does_not_take_the_number_of_its_invoice(engine, model):
+    add(engine, "credit.md", invoice(1004, "Corvid", 5).replace("INV-1004", "CN-7") + "\nIt cancels INV-1002.")
+    copies(model, 5)
+    assert engine.tabulate("invoices", files="invoices/", fields=FIELDS).rows[4]["number"] == "CN-7"

@@ -12,7 +12,7 @@ from aiguillage.tables.spellings import plain_name
 _NEARLY_ALL = 0.8
 # More names than this on every document are a roster, such as those present at each meeting.
 _MOST_USUAL = 2
-_SAMPLE, _LEAST_ALIKE, _MOSTLY = 40, 3, 0.7
+_SAMPLE, LEAST_ALIKE, _MOSTLY = 40, 3, 0.7
 _MONEY = frozenset(("€", "£", "$", "¥", "CHF", "CAD"))
 
 
@@ -49,26 +49,26 @@ def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Cal
 def odd_shapes(cells: Mapping[str, Cell], other_fields: Sequence[Mapping[str, Cell]]) -> Iterator[Odd]:
     """Among references, finds a phrase, or one that is written like another field's. Among names, a whole line."""
     texts = {source: str(cell.value) for source, cell in cells.items()}
-    shapes = Counter(map(_shape, texts.values()))
-    elsewhere = Counter(_shape(str(cell.value)) for field in other_fields for cell in field.values())
+    shapes = Counter(map(shape_of, texts.values()))
+    elsewhere = Counter(shape_of(str(cell.value)) for field in other_fields for cell in field.values())
     references = {shape for shape in shapes if "#" in shape and len(shape.split()) <= 2}
-    plain = {text for text in texts.values() if "#" not in _shape(text)}
-    if sum(shapes[shape] for shape in references) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
+    plain = {text for text in texts.values() if "#" not in shape_of(text)}
+    if sum(shapes[shape] for shape in references) >= max(LEAST_ALIKE, _MOSTLY * len(texts)):
         # Bare numbers look alike in any field.
-        own = {it for it in references if elsewhere[it] < _LEAST_ALIKE * shapes[it] or not any(map(str.isalpha, it))}
+        own = {it for it in references if elsewhere[it] < LEAST_ALIKE * shapes[it] or not any(map(str.isalpha, it))}
         borne = set(texts.values())
         for source, text in texts.items():
             start = text.split()[0].rstrip(",;")
             # "F-12 bis" is not F-12, which another file bears.
-            is_its_own = _shape(start) in own and start not in borne
-            yield from [Odd(source, mended=start * is_its_own)] * (_shape(text) not in own)
-    elif sum(text in plain for text in texts.values()) >= max(_LEAST_ALIKE, _MOSTLY * len(texts)):
+            is_its_own = shape_of(start) in own and start not in borne
+            yield from [Odd(source, mended=start * is_its_own)] * (shape_of(text) not in own)
+    elif sum(text in plain for text in texts.values()) >= max(LEAST_ALIKE, _MOSTLY * len(texts)):
         for source, text in texts.items():
             start = re.split(r" [-–|] |, ", text)[0]
             yield from [Odd(source, mended=start)] * (text not in plain and start in plain)
 
 
-def _shape(text: str) -> str:
+def shape_of(text: str) -> str:
     return re.sub(r"\d+", "#", text.upper())
 
 

@@ -12,6 +12,7 @@ from aiguillage.documents.series.copying import Copyist
 from aiguillage.documents.series.finding import library_of
 from aiguillage.documents.series.odd_cells import Odd, odd_numbers, odd_shapes, odd_texts
 from aiguillage.documents.series.readings import Readings
+from aiguillage.documents.series.references import Missed, missed_references
 from aiguillage.documents.series.tabulation import Row, Tabulation
 from aiguillage.language.terms import words_of
 from aiguillage.models.calls import Caller
@@ -41,22 +42,56 @@ def read_series(
         if isinstance(again, Cell) and not again.flag and plain_name(str(again.value)) != plain_name(name):
             readings.keep(row.digest, {field: again})
 
+    def read_like(row: Row, field: Field, cell: Cell, missed: Missed, caller: Caller) -> None:
+        told = f"In the other documents, {field.name} is written like {missed.example}."
+        again = copyist.copy(caller, row.source, [field], told).get(field)
+        if isinstance(again, Cell) and str(again.value).upper() == missed.reference:
+            readings.keep(row.digest, {field: again})
+        elif not cell.flag:
+            readings.keep(row.digest, {field: _as_odd(cell)})
+
     _work(copyist, [(row.source, partial(read, row)) for row in rows], progress)
     tasks: list[_Task] = []
     for row, field, cell, odd in list(_odd_cells(replace(series))):
-        flagged = replace(cell, value=None, unit="", flag="odd", offered=str(cell.value))
-        readings.keep(row.digest, {field: replace(cell, value=odd.mended) if odd.mended else flagged})
+        readings.keep(row.digest, {field: replace(cell, value=odd.mended) if odd.mended else _as_odd(cell)})
         tasks += [(row.source, partial(read_again, row, field, odd.own_name))] if odd.own_name else []
+    # A few new files teach nothing more about the old ones.
+    to_look_at = {row.source for row in (series.rows if 2 * len(rows) > len(series.rows) else rows)}
+    for row, field, cell, missed in _missed_references(replace(series)):
+        tasks += [(row.source, partial(read_like, row, field, cell, missed))] if row.source in to_look_at else []
     _work(copyist, tasks, progress)
     return replace(series)
+
+
+def _as_odd(cell: Cell) -> Cell:
+    return replace(cell, value=None, unit="", flag="odd", offered=str(cell.value))
+
+
+def _columns(series: Tabulation) -> dict[Field, dict[str, Cell]]:
+    columns: dict[Field, dict[str, Cell]] = {field: {} for field in series.recipe.wanted}
+    for row in (row for row in series.rows if row.counts):
+        for field, found in row.cells.items():
+            columns[field] |= {row.source: found} if isinstance(found, Cell) else {}
+    return columns
+
+
+def _missed_references(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, Missed]]:
+    rows = {row.source: row for row in series.rows}
+    columns = {field: cells for field, cells in _columns(series).items() if field.kind == "text"}
+    with library_of(series.theme) as library:
+        for field, cells in columns.items():
+            others = [it for other, it in columns.items() if other != field]
+            for missed in missed_references(cells, others, library.shelf.text):
+                yield rows[missed.source], field, cells[missed.source], missed
 
 
 def _odd_cells(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, Odd]]:
     rows = {row.source: row for row in series.rows if row.counts}
     folders = {source.rpartition("/")[0] for source in rows}
-    columns: dict[Field, dict[str, Cell]] = {field: {} for field in series.recipe.wanted}
-    for source, field, found in ((row.source, *cell) for row in rows.values() for cell in row.cells.items()):
-        columns[field] |= {source: found} if isinstance(found, Cell) and found.value is not None else {}
+    columns = {
+        field: {source: cell for source, cell in cells.items() if cell.value is not None}
+        for field, cells in _columns(series).items()
+    }
     with library_of(series.theme) as library:
         neighbours = [source for source in library.sources if source.rpartition("/")[0] in folders]
         text_of = cache(lambda source: f" {' '.join(words_of(library.shelf.text(source)))} ")
