@@ -27,7 +27,7 @@ WITHOUT: dict[str, AbstractContextManager[object]] = {
     "nothing": nullcontext(),
     "the Yes or No": patch.object(reading, "_LEAST_ODDS", 0),
     "a lead with half of the votes": patch.object(decide, "_leads", return_value=False),
-    "the checks of the rivals": patch.object(reading, "_with_rivals_checked", lambda *given: given[2]),
+    "the odds of 0.7, with 0.4": patch.object(reading, "_LEAST_ODDS", 0.4),
     "the votes of unfinished workings": patch.object(reading, "rallied", lambda samples, *_: samples),
     "the doubt on a quantity left aside": patch.object(reading, "left_aside", return_value=[]),
 }

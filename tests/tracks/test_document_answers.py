@@ -111,15 +111,6 @@ def test_half_of_the_votes_are_not_enough_for_a_calculation_that_leaves_a_quanti
     assert engine.ask("Quel acompte sur le forfait de stage, pour 6 enfants ?").stop == stop
 
 
-@pytest.mark.parametrize(("rival_odds", "stop"), [(0.1, "answered"), (0.9, "needs_input")])
-def test_a_rival_that_fails_its_check_does_not_count(engine, model, rival_odds, stop):
-    model.samples("Omar Diallo.", *["Lise Marin."] * 5, "Omar Diallo.", "Omar Diallo.")
-    model.confirms_with(0.9)
-    model.confirms_with(rival_odds)
-    run = engine.ask(FOUNDER)
-    assert run.stop == stop and "Lise Marin" in run.answer and ("Omar" in run.answer) == (stop == "needs_input")
-
-
 def test_the_supporting_sentence_runs_on_to_the_name_that_the_answer_gives(make_theme, model):
     model.says("Réponse : M. Vidal a voté contre la dénomination de la place.")
     theme = make_theme({"documents/pv.md": "Vote sur la dénomination de la place du marché. Opposé : Vidal. Fin."})

@@ -47,14 +47,12 @@ def closest_passages(context: RunContext) -> list[Passage]:
 
 
 def _leads(best: Candidate, candidates: Sequence[Candidate]) -> bool:
-    """Half of the samples say much if the others scatter, as calculations that go astray do, or failed their check."""
+    """Calculations that go astray scatter, so that half of the samples on one result says much. Queries do not."""
     others = (each for each in candidates if each is not best)
     rivals = (each for each in others if each.has_doubt("absent") or not _fault(each, "normal"))
-    rival = max((each.confidence for each in rivals), default=0)
+    lead = best.confidence - max((each.confidence for each in rivals), default=0)
     has_enough = best.confidence > 0.5 if best.is_live else best.confidence >= 0.5
-    if best.calculation:
-        return has_enough and best.confidence - rival >= _CLEAR_LEAD
-    return has_enough and best.is_confirmed and rival < _LEAST_FOR_A_CHOICE
+    return bool(best.calculation) and has_enough and lead >= _CLEAR_LEAD
 
 
 def _fault(candidate: Candidate, caution: Caution) -> Doubt | None:

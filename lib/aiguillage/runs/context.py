@@ -102,8 +102,6 @@ class Candidate:
     unverified: Sequence[str] = ()
     from_model_knowledge: bool = False
     is_examined: bool = False
-    is_confirmed: bool = False
-    """Shown its sentence alone, the model said that this gives it."""
     is_live: bool = False
     """Its lines called on the theme's tools. Its note then dates each value that it rests on."""
     doubts: Sequence[Doubt] = ()

@@ -137,18 +137,19 @@ def _with_support(passage: Passage, answer: Candidate, claims: list[Claim], ques
         return 4 * sum(map(material.supports, claims)) + 2 * len(own & (said | quoted) - asked) + len(own & asked)
 
     text = passage.excerpt or passage.text
-    best = _supporting(text, claims, overlap)
+    best = _supporting(text, claims, overlap, asked)
     material = Material([passage.text, passage.heading, passage.source, passage.title, passage.in_force])
     return _Cited(passage.model_copy(update={"support": best}), material, overlap(best))
 
 
-def _supporting(text: str, claims: list[Claim], overlap: Callable[[str], int]) -> str:
-    """Picks a sentence with the answer's figure, if any. It runs into the next, if that has a fact that it lacks."""
+def _supporting(text: str, claims: list[Claim], overlap: Callable[[str], int], asked: set[str]) -> str:
+    """Picks a sentence with the answer's figure, if any. A name and what is said of it may stand in two sentences."""
     spans = list(split_sentences(text)) or [(0, 0)]
-    held = [set(filter(Material(text[start:end]).supports, claims)) for start, end in spans]
-    at = max(
-        range(len(spans)),
-        key=lambda at: (any(isinstance(it, NumberClaim) for it in held[at]), overlap(text[slice(*spans[at])])),
-    )
+    sentences = [text[start:end] for start, end in spans]
+    held = [set(filter(Material(each).supports, claims)) for each in sentences]
+    has_figure = [any(isinstance(claim, NumberClaim) for claim in each) for each in held]
+    at = max(range(len(spans)), key=lambda at: (has_figure[at], overlap(sentences[at])))
+    own, before = (len(stems(sentences[one]) & asked) for one in (at, max(0, at - 1)))
+    first = at - 1 if held[at] and not has_figure[at] and before >= own + 2 else at
     last = at + 1 if held[at + 1 :] and held[at + 1] - held[at] else at
-    return text[spans[at][0] : spans[last][1]]
+    return text[spans[first][0] : spans[last][1]]

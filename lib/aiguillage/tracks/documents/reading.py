@@ -20,7 +20,7 @@ from aiguillage.tracks.long_answers import is_long
 SAMPLES = 8
 # Where samples are drawn in turn, so many that all agree are enough.
 ENOUGH = 3
-_LEAST_ODDS, _MOST = 0.4, 0.75
+_LEAST_ODDS, _MOST = 0.7, 0.75
 # The words that the prompt asks for, in the language that it was asked to answer in too.
 _NOT_FOUND = re.compile(r"NOT FOUND|^\W*(?i:not found|non trouvée?)\W*$|NON TROUV")
 
@@ -41,36 +41,20 @@ def verified(
     assistant: Assistant, context: RunContext, candidates: list[Candidate], passages: Sequence[Passage], question: str
 ) -> list[Candidate]:
     """Adds the doubts that only the likeliest are worth looking for, and the sentences that say otherwise."""
-    best, *others = candidates
-    if best.calculation and best.confidence < _MOST:
-        best = replace(best, doubts=best.doubts or left_aside(best, question, context.language))
-    elif best.confidence >= 0.5:
-        best = _checked(assistant, context, best, question)
-    candidates = _with_rivals_checked(assistant, context, [best, *others], question)
-    return with_conflicts(candidates, passages, assistant.wording.explained(question), context.language)
-
-
-def _with_rivals_checked(
-    assistant: Assistant, context: RunContext, candidates: list[Candidate], question: str
-) -> list[Candidate]:
-    """Samples that took a sentence beside the point say nothing against the others, and are no choice to offer."""
-    best, *others = candidates
-    if best.calculation or not 0.5 <= best.confidence < _MOST:
-        return candidates
-    others = [_checked(assistant, context, it, question) if it.confidence > 1 / SAMPLES else it for it in others]
-    return sorted([best, *others], key=_is_faulty)
-
-
-def _is_faulty(candidate: Candidate) -> bool:
-    return bool(candidate.doubts) and not candidate.has_doubt("absent")
+    best = _checked(assistant, context, candidates[0], question)
+    return with_conflicts([best, *candidates[1:]], passages, assistant.wording.explained(question), context.language)
 
 
 def _checked(assistant: Assistant, context: RunContext, best: Candidate, question: str) -> Candidate:
     """Doubts an answer that its sentence alone does not give: samples can all take one that is beside the point."""
-    if best.doubts or best.stop != "answered" or best.calculation or is_long(best.text):
+    if best.doubts or best.stop != "answered" or best.confidence < 0.5:
+        return best
+    if best.calculation:
+        return best if best.confidence >= _MOST else replace(best, doubts=left_aside(best, question, context.language))
+    if is_long(best.text):
         return best
     is_confirmed = Reader.of(assistant, context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS
-    return replace(best, is_confirmed=is_confirmed, doubts=[] if is_confirmed else [Doubt("uncertain")])
+    return best if is_confirmed else replace(best, doubts=[Doubt("uncertain")])
 
 
 def readings(
@@ -97,7 +81,7 @@ def readings(
 
     samples = Reader.of(assistant, context).readings(question, passages, instructions, SAMPLES, is_settled)
     candidates = grouped(rallied(list(map(candidate, samples)), question, language), question, language)
-    candidates.sort(key=_is_faulty)
+    candidates.sort(key=lambda each: bool(each.doubts) and not each.has_doubt("absent"))
     for expression, _ in candidates[0].calculation:
         assistant.toolbox.call(context, CALCULATOR, {"expression": expression})
     return candidates
