@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import yaml
 from corpora import build_theme, read_jsonl, write_theme
 
 from aiguillage.lab.case_files import read_cases
@@ -42,14 +43,18 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
 
 
 def _office(name: str, data: Path, work: Path) -> Path:
-    """`registre+notes` is `registre` with its file of benchmarks/notes/; `mairie+unseen`, with its cases of unseen/."""
-    office, _, added = name.partition("+")
+    """After a `+`, `notes` and `unseen` add the office's file of that folder, and `bare` takes its tools away."""
+    office, _, change = name.partition("+")
     if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():
         shutil.copytree(OFFICES / office if (OFFICES / office).exists() else data / "themes" / office, theme)
-        if added:
-            theme.chmod(0o700)
-            (file := theme / ("tables.yaml" if added == "notes" else "cases.yaml")).unlink(missing_ok=True)
-            shutil.copyfile(OFFICES.with_name(added) / f"{office}.yaml", file)
+        theme.chmod(0o700)
+        if change == "bare":
+            settings = yaml.safe_load((theme / "theme.yaml").read_text("utf-8")) | {"services": {}, "mcp": {}}
+            (theme / "theme.yaml").write_text(yaml.safe_dump(settings), "utf-8")
+            (theme / "tools.py").unlink()
+        elif change:
+            (file := theme / ("tables.yaml" if change == "notes" else "cases.yaml")).unlink(missing_ok=True)
+            shutil.copyfile(OFFICES.with_name(change) / f"{office}.yaml", file)
     return theme
 
 

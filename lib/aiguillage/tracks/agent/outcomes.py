@@ -1,5 +1,6 @@
 """What the samples of a step come to, as candidates: each with its calculation, its sources and its share of them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from aiguillage.tracks.agent.facts import TABLE, Figure, Result, Term, values_in
 from aiguillage.tracks.agent.lines import Untraced, Waits, Worked, expression_of
 from aiguillage.tracks.doubts import has_unheeded_amendment
 
+_SIGN = re.compile(r"\s?(°[CF]?|[%€£$])")
 _YES_OR_NO = {"yes": True, "oui": True, "no": False, "non": False}
 
 
@@ -99,8 +101,9 @@ def _candidate(context: RunContext, sample: Worked, needs_a_tool: bool) -> Candi
         return Candidate("", by_model=True, is_examined=True, doubts=[doubt], is_live=is_live)
     assert sample.answer
     if is_stated(sample):
-        stated, quoted = f"{_shown(outcome, language)} {sample.unit}".strip(), f"« {figures[0].sentence} »"
-        return Candidate(stated, sources=sources, by_model=True, is_examined=True, note=quoted, reasoning=sample.text)
+        written = _SIGN.match(figures[0].sentence, figures[0].span[1])
+        stated = f"{_shown(outcome, language)} {sample.unit or (written[1] if written else '')}".strip()
+        return Candidate(stated, sources=sources, by_model=True, is_examined=True, reasoning=sample.text)
 
     def shown(figure: Figure) -> str:
         return _shown(figure.value, language)
