@@ -84,8 +84,10 @@ def rallied(samples: Sequence[Candidate], question: str, language: Language) -> 
         return round(stated[0], 2) if len(stated) == 1 else None
 
     sound = {result(each): each for each in samples if each.value is not None and not each.doubts}
-    kinds = ("untraced_figure", "unused_quantity")
-    return [sound.get(result(it), it) if any(map(it.has_doubt, kinds)) else it for it in samples]
+    return [
+        sound.get(result(it), it) if it.has_doubt("untraced_figure") or it.has_doubt("unused_quantity") else it
+        for it in samples
+    ]
 
 
 def left_aside(candidate: Candidate, question: str, language: Language) -> list[Doubt]:
