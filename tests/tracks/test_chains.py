@@ -262,7 +262,7 @@ def test_a_question_for_the_documents_calls_no_tool(depot, model, web):
 def test_lines_that_copy_a_passages_figure_spare_a_reading(depot, model):
     model.says("answer = 5000 # litres")
     run = depot().ask("How much does the north tank hold?")
-    assert run.answer.startswith("5,000 litres\n") and run.value is None
+    assert (run.answer, run.value) == ("5,000 litres", None)
     assert [call.purpose for call in run.of_type(ModelCalled)] == ["tool_choice", "lines", "answer_check"]
     assert run.sources[0].support == "The north tank holds 5,000 litres."
 

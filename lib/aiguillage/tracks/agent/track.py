@@ -98,7 +98,9 @@ def _quoted(assistant: Assistant, context: RunContext, facts: Facts, best: Candi
     if assistant.wording.instructions or best.confidence < _NEARLY_ALL:
         return [_NOTHING]
     best = replace(best, doubts=unused_quantities(best, facts.question, context.language))
-    return verified(assistant, context, [best], passages_seen(context.events), facts.question)
+    best, *conflicting = verified(assistant, context, [best], passages_seen(context.events), facts.question)
+    # It rests on none of the readings that were fetched ahead, so none is to be dated under it.
+    return [replace(best, is_live=not best.doubts), *conflicting]
 
 
 def _as_instructed(assistant: Assistant, context: RunContext, question: str, best: Candidate) -> Candidate:
