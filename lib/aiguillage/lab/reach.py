@@ -25,7 +25,7 @@ _SENT: dict[str, tuple[Sequence[str], Sequence[str]]] = {
     ),
     TOOLS: (("react_header", "lines_format", "lines_examples", "lines_question"), (*_WORDING, *_CHOICE)),
     WHOLE_DOCUMENT: ((), ("document_summary", "document_changes")),
-    SERIES: ((), ("copy_header", "copy_examples", "fields_header", "fields_examples", "item_check")),
+    SERIES: ((), ("copy_header", "copy_examples", "fields_header", "fields_examples", "item_check", "deadline_check")),
     "react": (("react_header", *_WORDING), ("next_step", "route_choice")),
     "tool": ((), ("react_header", *_WORDING, *_READING[0])),
     "classic": (("classic_header",), ()),

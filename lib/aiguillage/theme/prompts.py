@@ -62,6 +62,7 @@ PROMPTS = {
     "copy_examples": PromptSpec(msg("Worked examples after copy_header, written like those of examples.")),
     "fields_header": PromptSpec(msg("Opens the choice of the fields to copy from a series of documents.")),
     "fields_examples": PromptSpec(msg("Worked examples after fields_header, written like those of examples.")),
+    "deadline_check": PromptSpec(msg("Asks whether a date that was copied is a deadline: Yes or No."), ("words",)),
     "item_check": PromptSpec(msg("Asks whether an item belongs in a list: Yes or No."), ("item", "wanted")),
     "route_choice": PromptSpec(msg("Asks which plan fits, when router.model_choice is on."), ("plans", "question")),
     "rag_summary": PromptSpec(msg("When not empty, rag_search summarises with it."), ("passages",), ("question",)),

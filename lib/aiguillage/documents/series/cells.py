@@ -28,7 +28,7 @@ _UNSURE = "[?]"
 _DIGIT_DATE = re.compile(r"(?<![\w/.-])\d{1,4}([/.-])(?:\d\d?|[^\W\d]{3,4})\1\d{1,4}(?![\w/-])")
 _CURRENCY = re.compile(r"[€£$¥]|(?<![a-z])(?:euros?|eur|gbp|usd|chf|cad)\b", re.IGNORECASE)
 _MEASURE = re.compile(r"\)?\s?(%|(?:jours?|days?|semaines?|weeks?|mois|months?|ans?|annees?|years?|kg|km|m2|kwh)\b)")
-_NEARLY, _LONG = 88, 25
+_NEARLY, _LONG, _LEAD = 88, 25, 60
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,19 @@ class Extract:
             ):
                 row[:] = (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
         return "\n".join(map(CELL_BREAK.join, lines))
+
+    def without(self, hidden: str) -> "Extract":
+        passages = {at: text.replace(hidden, "…") if hidden else text for at, text in self.passages.items()}
+        return replace(self, passages=passages)
+
+    def as_a_later_date(self, cell: Cell) -> tuple[str, str] | None:
+        """Gives the words before a cell's date, and that date as it is written, if the text has an earlier one."""
+        dates = [(span, set(filter(None, readings))) for span, readings in _dates_in(self.text)]
+        own = next((span for span, days in dates if cell.value in days), None)
+        if not own or all(cell.value in days or min(days) > str(cell.value) for _, days in dates):
+            return None
+        lead = re.split(r"[\n|]|\d{4}", self.text[: own[0]])[-1]
+        return lead[-_LEAD:].lstrip(), self.text[slice(*own)]
 
     def find(self, field: Field, said: str) -> Cell:
         """Gives the document's own value for what a sample says."""

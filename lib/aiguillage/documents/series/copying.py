@@ -13,6 +13,7 @@ from aiguillage.documents.series.cells import Cell, Extract, Items, agreed, agre
 from aiguillage.documents.versions import Shelf
 from aiguillage.language.text import estimate_tokens
 from aiguillage.models.calls import COPYING, Caller
+from aiguillage.models.choice import YES_OR_NO
 from aiguillage.models.queue import has_live_questions
 from aiguillage.models.reply_text import without_thinking
 from aiguillage.runs.events import Message, Sample
@@ -38,8 +39,8 @@ class Copyist:
     prompts: Prompts
     new_caller: Callable[[], Caller]
 
-    def copy(self, caller: Caller, source: str, fields: Sequence[Field], told: str = "") -> Copied:
-        """`told` is a hint that follows the document."""
+    def copy(self, caller: Caller, source: str, fields: Sequence[Field], told: str = "", hidden: str = "") -> Copied:
+        """`told` is a hint that follows the document. `hidden` is a value not to be shown, since it is known wrong."""
         with knowledge_base(self.prompts.theme).searcher.indexer.open() as index:
             passages = index.passages(index.passage_ids(source))
         if not passages:  # it was removed meanwhile
@@ -48,12 +49,27 @@ class Copyist:
         room = max(_LEAST_ROOM, min(ROOM, caller.prompt_budget - head - estimate_tokens(_form(fields))))
         copied: Copied = {}
         for group, places in self._where(passages, [it for it in fields if not it.parts], room):
-            copied |= self._cells(caller, _extract(passages, places), group, told)
+            extract = _extract(passages, places).without(hidden)
+            for field, cell in self._cells(caller, extract, group, told).items():
+                # A sample that goes astray on one line spoils those after it.
+                is_spoilt = cell.flag == "disputed" and len(group) > 1
+                alone = self.copy(caller, source, [field], told, hidden).get(field) if is_spoilt else None
+                copied[field] = alone if alone and not alone.flag else self._no_deadline(caller, extract, field, cell)
         for field in (it for it in fields if it.parts):
             found = [self._items(caller, _extract(passages, places), field) for places in _windows(passages, room)]
             flagged = next((it for it in found if it.flag), Items())
             copied[field] = replace(flagged, rows=[row for it in found for row in it.rows])
         return copied
+
+    def _no_deadline(self, caller: Caller, extract: Extract, field: Field, cell: Cell) -> Cell:
+        """A field that is only called "date" is the document's own. A model may take the day that it falls due."""
+        is_own_date = (field.name.lower(), field.kind, field.means) == ("date", "date", "")
+        if not (is_own_date and (later := extract.as_a_later_date(cell))):
+            return cell
+        name, (lead, date) = "deadline_check", later
+        asked = [Message(role="user", content=self.prompts.render(name, words=f"{lead}{date}"))]
+        odds = caller.choose(name, asked, YES_OR_NO, versions={name: self.prompts.version(name)})["Yes"]
+        return self._cells(caller, extract.without(date), [field], "")[field] if odds > 0.5 else cell
 
     def _where(
         self, passages: list[StoredPassage], fields: list[Field], room: int
@@ -85,7 +101,7 @@ class Copyist:
         best = dict.fromkeys(places[hit.passage.id] for pair in zip(ranked, by_meaning, strict=True) for hit in pair)
         return list(best)[:_PASSAGES_A_FIELD]
 
-    def _cells(self, caller: Caller, extract: Extract, fields: list[Field], told: str) -> Copied:
+    def _cells(self, caller: Caller, extract: Extract, fields: list[Field], told: str) -> dict[Field, Cell]:
         opening, tokens = f"{_label(fields[0])}:", _TOKENS_A_VALUE * len(fields)
         samples = self._ask(caller, extract, f"{told}\n\n{_form(fields)}".strip(), opening, tokens)
         replies = [_values(_lines(sample), fields) for sample in samples]

@@ -18,8 +18,8 @@ _MONEY = frozenset(("€", "£", "$", "¥", "CHF", "CAD"))
 
 class Odd(NamedTuple):
     source: str
-    own_name: str = ""
-    """The name that it was given, if that is surely the office's own."""
+    is_own_name: bool = False
+    """It was given a name that is surely the office's own."""
     mended: str = ""
     """The start of its text, if that is like the others and the rest was copied with it."""
 
@@ -41,7 +41,7 @@ def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Cal
         and is_on_most(name, [source for source, other in names.items() if other != name])
     ]
     if len(usual) == 1:
-        yield from (Odd(source, spelt[name]) for source, name in names.items() if name == usual[0])
+        yield from (Odd(source, is_own_name=True) for source, name in names.items() if name == usual[0])
     elif len(usual) <= _MOST_USUAL:
         yield from (Odd(source) for source, name in names.items() if name in usual[1:])
 
@@ -49,8 +49,7 @@ def odd_texts(cells: Mapping[str, Cell], neighbours: Sequence[str], text_of: Cal
 def odd_shapes(cells: Mapping[str, Cell], other_fields: Sequence[Mapping[str, Cell]]) -> Iterator[Odd]:
     """Among references, finds a phrase, or one that is written like another field's. Among names, a whole line."""
     texts = {source: str(cell.value) for source, cell in cells.items()}
-    shapes = Counter(map(shape_of, texts.values()))
-    elsewhere = Counter(shape_of(str(cell.value)) for field in other_fields for cell in field.values())
+    shapes, elsewhere = shapes_in(cells), shapes_in(*other_fields)
     references = {shape for shape in shapes if "#" in shape and len(shape.split()) <= 2}
     plain = {text for text in texts.values() if "#" not in shape_of(text)}
     if sum(shapes[shape] for shape in references) >= max(LEAST_ALIKE, _MOSTLY * len(texts)):
@@ -68,12 +67,18 @@ def odd_shapes(cells: Mapping[str, Cell], other_fields: Sequence[Mapping[str, Ce
             yield from [Odd(source, mended=start)] * (text not in plain and start in plain)
 
 
+def shapes_in(*fields: Mapping[str, Cell]) -> Counter[str]:
+    return Counter(shape_of(str(cell.value)) for cells in fields for cell in cells.values() if cell.value is not None)
+
+
 def shape_of(text: str) -> str:
     return re.sub(r"\d+", "#", text.upper())
 
 
 def odd_numbers(cells: Mapping[str, Cell]) -> Iterator[Odd]:
-    """A fee among periods of notice is no notice, nor a rate among amounts an amount."""
+    """A fee among periods of notice is no notice, nor a clause's number; nor is a rate among amounts an amount."""
+    if sum(bool(cell.unit) and cell.unit not in _MONEY for cell in cells.values()) >= _NEARLY_ALL * len(cells):
+        yield from (Odd(source) for source, cell in cells.items() if not cell.unit)
     is_money = {source: cell.unit in _MONEY for source, cell in cells.items() if cell.unit}
     counts = Counter(is_money.values())
     yield from (Odd(source) for source, own in is_money.items() if counts[own] <= counts[not own])

@@ -10,9 +10,9 @@ from aiguillage.documents.ingestion import OnProgress, Progress
 from aiguillage.documents.series.cells import Cell
 from aiguillage.documents.series.copying import Copyist
 from aiguillage.documents.series.finding import library_of
+from aiguillage.documents.series.missed import Missed, missed_references, usual_wordings, wording_of
 from aiguillage.documents.series.odd_cells import Odd, odd_numbers, odd_shapes, odd_texts
 from aiguillage.documents.series.readings import Readings
-from aiguillage.documents.series.references import Missed, missed_references
 from aiguillage.documents.series.tabulation import Row, Tabulation
 from aiguillage.language.terms import words_of
 from aiguillage.models.calls import Caller
@@ -37,28 +37,36 @@ def read_series(
         readings.keep(row.digest, copied, seconds / row.work)
 
     def read_again(row: Row, field: Field, name: str, caller: Caller) -> None:
-        told = f"{name} is on all these documents: it is the office that keeps them, and not the other party."
-        again = copyist.copy(caller, row.source, [field], told).get(field)
+        again = copyist.copy(caller, row.source, [field], hidden=name).get(field)
         if isinstance(again, Cell) and not again.flag and plain_name(str(again.value)) != plain_name(name):
             readings.keep(row.digest, {field: again})
 
     def read_like(row: Row, field: Field, cell: Cell, missed: Missed, caller: Caller) -> None:
         told = f"In the other documents, {field.name} is written like {missed.example}."
-        again = copyist.copy(caller, row.source, [field], told).get(field)
-        if isinstance(again, Cell) and str(again.value).upper() == missed.reference:
-            readings.keep(row.digest, {field: again})
+        is_in_the_way = cell.flag == "odd" and missed.reference not in cell.offered.upper()
+        again = copyist.copy(caller, row.source, [field], told, cell.offered * is_in_the_way).get(field)
+        if isinstance(again, Cell) and f"{again.value} ".upper().startswith(f"{missed.reference} "):
+            readings.keep(row.digest, {field: replace(again, value=str(again.value)[: len(missed.reference)])})
         elif not cell.flag:
             readings.keep(row.digest, {field: _as_odd(cell)})
+
+    def read_there(row: Row, field: Field, wording: str, caller: Caller) -> None:
+        pointed = replace(field, means=", ".join(filter(None, [field.means, f'as in "{wording}"'])))
+        again = copyist.copy(caller, row.source, [pointed]).get(pointed)
+        if isinstance(again, Cell) and not again.flag and wording_of(again.quote) == wording:
+            readings.keep(row.digest, {field: again})
 
     _work(copyist, [(row.source, partial(read, row)) for row in rows], progress)
     tasks: list[_Task] = []
     for row, field, cell, odd in list(_odd_cells(replace(series))):
         readings.keep(row.digest, {field: replace(cell, value=odd.mended) if odd.mended else _as_odd(cell)})
-        tasks += [(row.source, partial(read_again, row, field, odd.own_name))] if odd.own_name else []
+        tasks += [(row.source, partial(read_again, row, field, str(cell.value)))] if odd.is_own_name else []
     # A few new files teach nothing more about the old ones.
     to_look_at = {row.source for row in (series.rows if 2 * len(rows) > len(series.rows) else rows)}
-    for row, field, cell, missed in _missed_references(replace(series)):
+    for row, field, cell, missed in _missed_references(replace(series)) if rows else ():
         tasks += [(row.source, partial(read_like, row, field, cell, missed))] if row.source in to_look_at else []
+    for row, field, wording in _usual_wordings(replace(series)) if rows else ():
+        tasks += [(row.source, partial(read_there, row, field, wording))] if row.source in to_look_at else []
     _work(copyist, tasks, progress)
     return replace(series)
 
@@ -83,6 +91,14 @@ def _missed_references(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, M
             others = [it for other, it in columns.items() if other != field]
             for missed in missed_references(cells, others, library.shelf.text):
                 yield rows[missed.source], field, cells[missed.source], missed
+
+
+def _usual_wordings(series: Tabulation) -> Iterator[tuple[Row, Field, str]]:
+    rows = {row.source: row for row in series.rows}
+    with library_of(series.theme) as library:
+        for field, cells in _columns(series).items():
+            for source, wording in usual_wordings(cells, library.shelf.text) if field.kind != "text" else ():
+                yield rows[source], field, wording
 
 
 def _odd_cells(series: Tabulation) -> Iterator[tuple[Row, Field, Cell, Odd]]:

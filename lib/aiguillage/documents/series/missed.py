@@ -1,4 +1,4 @@
-"""The files of a series show how its references are written, and so where one was missed."""
+"""The files of a series show how its values are written, and so where one was missed."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from aiguillage.documents.series.cells import Cell
-from aiguillage.documents.series.odd_cells import LEAST_ALIKE, shape_of
+from aiguillage.documents.series.odd_cells import LEAST_ALIKE, shape_of, shapes_in
 
 _USUAL_SHARE = 0.1
 
@@ -24,8 +24,8 @@ def missed_references(
 ) -> Iterator[Missed]:
     """Finds the files whose cell is in doubt or unusual, and whose text has one usual reference of its own."""
     texts = {source: str(cell.value) for source, cell in cells.items() if cell.value is not None}
-    examples, shapes = {shape_of(text): text for text in texts.values()}, Counter(map(shape_of, texts.values()))
-    elsewhere = Counter(shape_of(str(cell.value)) for field in other_fields for cell in field.values())
+    examples = {shape_of(text): text for text in texts.values()}
+    shapes, elsewhere = shapes_in(cells), shapes_in(*other_fields)
     usual = [
         shape
         for shape, count in shapes.items()
@@ -41,3 +41,18 @@ def missed_references(
             found = set(re.findall(rf"(?<!\w)(?:{written})(?!\w)", text_of(source).upper()))
             if len(found) == 1 and (reference := found.pop()) not in borne:
                 yield Missed(source, reference, examples[shape_of(reference)])
+
+
+def usual_wordings(cells: Mapping[str, Cell], text_of: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """Finds the files whose figure is in doubt, and that have one line worded as where other files give theirs."""
+    wordings = Counter(wording_of(cell.quote) for cell in cells.values() if cell.value is not None)
+    usual = [wording for wording, count in wordings.items() if count >= LEAST_ALIKE and any(map(str.isalpha, wording))]
+    for source, cell in cells.items():
+        if cell.flag in ("disputed", "odd", "not_in_text"):
+            lines = map(wording_of, text_of(source).splitlines())
+            found = [it for line in lines for it in usual if line.endswith(it)]
+            yield from [(source, found[0])] if len(found) == 1 else ()
+
+
+def wording_of(line: str) -> str:
+    return re.sub(r"\d(?:[\d\s.,]*\d)?", "___", line).strip()
