@@ -13,8 +13,10 @@ from aiguillage import AiguillageError, ChatEngine, Publications
 from aiguillage.cli import main
 from aiguillage.documents.series import editing
 from aiguillage.documents.series.finding import not_tabulated
+from aiguillage.runs.context import RunContext
 from aiguillage.tables import Tables
 from aiguillage.tracks.series.making import tabulate
+from aiguillage.tracks.tables.linked import all_links
 
 
 @pytest.fixture
@@ -70,7 +72,9 @@ def test_a_new_field_is_the_only_one_read(tabulated, model):
 
 def test_an_unsure_cell_stops_only_the_totals_that_it_may_change(engine, model):
     model.samples(copied, partial(copied, total="100"), partial(copied, total="120"), partial(copied, total="120"))
+    model.samples("total: 100", "total: 120", "total: 1", "total: 501")
     copies(model, 3)
+    model.says("total: none")
     report = engine.tabulate("invoices", "invoices", FIELDS)
     assert report.flagged == {"invoices/1001.md": {"total": "The model's readings differ: 100 · 120"}}
     assert total(engine, supplier="Corvid Ltd") == 300
@@ -127,7 +131,7 @@ def test_the_office_is_not_taken_for_its_supplier(make_theme, model):
     mistaken = partial(copied, supplier="Harbour Trust")
     model.says(mistaken, mistaken, copied, copied, copied, mistaken)
     report = ChatEngine(make_theme(SETTINGS | billed)).tabulate("invoices", "invoices/", FIELDS)
-    assert "Harbour Trust is on all these documents" in model.prompt()
+    assert "Bill to …" in model.prompt() and "Harbour Trust" not in model.prompt()
     assert [row["supplier"] for row in report.rows] == ["Brightwell Ltd", None, "Corvid Ltd", "Brightwell Ltd"]
     assert list(report.flagged) == ["invoices/1002.md"]
 
@@ -266,3 +270,59 @@ def test_a_credit_note_does_not_take_the_number_of_its_invoice(engine, model):
     add(engine, "credit.md", invoice(1004, "Corvid", 5).replace("INV-1004", "CN-7") + "\nIt cancels INV-1002.")
     copies(model, 5)
     assert engine.tabulate("invoices", files="invoices/", fields=FIELDS).rows[4]["number"] == "CN-7"
+
+
+def test_a_disputed_field_is_asked_for_alone(engine, model):
+    model.samples(copied, *(partial(copied, total=it) for it in ("501", "120", "120")))
+    copies(model, 4)
+    report = engine.tabulate("invoices", "invoices/", FIELDS)
+    assert (report.rows[0]["total"], report.flagged) == (100, {})
+
+
+@pytest.mark.parametrize(("odds", "day"), [(0.9, "2025-03-01"), (0.1, "2025-04-30")])
+def test_a_deadline_is_not_taken_for_the_documents_date(make_theme, model, odds, day):
+    due = {"documents/invoices/1001.md": invoice(1001, "Corvid", 5) + "\nPay by 30 April 2025\n"}
+    model.says("date: 30 April 2025")
+    model.confirms_with(odds)
+    model.says(*[copied] * (odds > 0.5))
+    report = ChatEngine(make_theme(SETTINGS | due)).tabulate("invoices", "invoices/", {"date": "date"})
+    assert report.rows[0]["date"] == day
+    assert '"Pay by 30 April 2025"' in model.prompt(1)
+
+
+@pytest.mark.parametrize(("again", "notice"), [("6 mois", 6), ("12", None)])
+def test_a_figure_is_looked_for_where_the_other_files_give_theirs(make_theme, model, again, notice):
+    text = "# Bail {0}\n\n12. Le locataire {0} entretient les lieux.\n\nLe préavis est de {1} mois."
+    leases = {f"documents/leases/{name}.md": text.format(name, n) for n, name in enumerate("ABCDE", 2)}
+    model.says(*(f"notice: {n} mois" for n in range(2, 6)), "notice: 12", f"notice: {again}")
+    report = ChatEngine(make_theme(SETTINGS | leases)).tabulate("leases", "leases/", {"notice": "number"})
+    assert 'as in "Le préavis est de ___ mois."' in model.prompt()
+    assert [row["notice"] for row in report.rows] == [2, 3, 4, 5, notice]
+
+
+def test_an_orders_amount_is_on_offer_only_if_the_question_names_the_orders(make_theme, model):
+    orders = "\n".join(["order,amount", *(f"PO-{n - 500},{total}" for n, (_, total) in INVOICES.items())])
+    engine = ChatEngine(make_theme(files() | {"tables/orders.csv": orders}))
+    model.says(*(partial(copied, order=f"PO-{number - 500}") for number in INVOICES))
+    engine.tabulate("invoices", "invoices/", FIELDS | {"order": "text"})
+
+    def columns(question):
+        link = next(it for it in all_links(engine.toolbox, question, "en") if it.view.table.name == "invoices")
+        return {field.column.name for field in link.visible}
+
+    assert "amount" not in columns("What is the amount of the largest invoice?")
+    assert "amount" in columns("What is the amount of the orders for Corvid's invoices?")
+
+
+def test_a_list_of_documents_is_whole_and_a_mean_is_in_cents(make_theme, model):
+    engine = ChatEngine(make_theme(files({1001 + n: ("Corvid", 200 + (n == 0)) for n in range(16)})))
+    copies(model, 16)
+    engine.tabulate("invoices", "invoices/", FIELDS)
+    model.says("SELECT number FROM t WHERE total > 150", "SELECT avg(total) FROM t")
+    assert engine.ask("Which invoices are above 150?").answer.count("INV-") == 16
+    assert engine.ask("What is the average invoice total?").answer.startswith("£200.06.")
+
+
+def test_what_is_covered_is_said_in_the_questions_language(tabulated):
+    remarks = Tables(tabulated.theme).get("invoices").remarks
+    assert list(map(RunContext("", "fr").say, remarks)) == ["Fichiers lus : 4 sur 4."]

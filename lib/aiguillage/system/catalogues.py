@@ -52,7 +52,7 @@ class Catalogue:
 
     def say(self, english: str, /, **values: object) -> str:
         """A sentence of the library, at once in this language."""
-        return self.translate(Translatable(english, values))
+        return self.translate(Translatable(english, values) if values else english)
 
     def translate(self, message: str) -> str:
         """A message of the library, with the messages that it quotes. A text that has no values is its own id."""

@@ -59,6 +59,7 @@ class Link:
         own = self.view.table
         # A table by period refers to the one that it was made from, whose columns are its periods over again.
         fields = (it for it in self.view.fields.values() if not any(own.is_turned(by.table) for by in it.joins))
+        fields = (it for it in fields if not _repeats_a_figure(it, own) or self._names_its_table(it))
         found = {field: self.mentions[field.table].columns[field.column.name] for field in fields}
         return {field: _scaled(words, _JOINED ** len(field.joins)) for field, words in found.items()}
 
@@ -296,6 +297,9 @@ class Link:
         timed = 1.0 if self.has_rows_in_period else -0.5 if self.periods else 0.0
         return sum(self.strengths.values()) + timed
 
+    def _names_its_table(self, field: Field) -> bool:
+        return max(self.mentions[field.table].table.values(), default=0) >= _NAMES_NOTHING
+
     def _named_apart(self, field: Field) -> float:
         """How surely words outside the period name it: "cette année" does not name "Année de construction"."""
         named = (strength for at, strength in self.fields[field].items() if at not in self.asking.taken)
@@ -340,6 +344,15 @@ def _with_months_as_words(link: Link) -> Link:
 
 def _titles(table: Table, parts: Collection[Part]) -> str:
     return " ".join([*(f"{part.file} {part.title}" for part in parts), table.about * (len(table.parts) == 1)])
+
+
+def _repeats_a_figure(field: Field, own: Table) -> bool:
+    """An order's amount is mostly its invoice's total, and so would pass for it unseen."""
+    if own.gaps is None or not (field.join and field.column.role == "measure"):
+        return False
+    theirs = field.table.values(field.column)
+    figures = (own.values(column) for column in own.schema.values() if column.role == "measure")
+    return any(2 * len(mine.keys() & theirs.keys()) > len(mine) for mine in figures)
 
 
 def _is_the_cell(one: Filter) -> bool:

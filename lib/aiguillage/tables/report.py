@@ -29,7 +29,7 @@ from aiguillage.tables.results import (
 )
 from aiguillage.tables.statement import Statement
 
-_MOST_SAID = 12
+_MOST_SAID, _MOST_SAID_OF_DOCUMENTS = 12, 40
 _MOST_BARS = 60
 _SOURCES = {
     "fr": ("D'après", "le fichier {}, enregistré le {}", ", et "),
@@ -138,7 +138,8 @@ def _text(rows: list[table.Row], outcome: Outcome, statement: Statement, languag
     if len(rows) == 1:
         text = line(rows[0])
         return f"{text[:1].upper()}{text[1:]}".removesuffix(".") + "." if len(rows[0]) > 1 else f"{text.rstrip('.')}."
-    lines, more = [f"- {line(row)}" for row in rows[:_MOST_SAID]], len(rows) - _MOST_SAID
+    most = _MOST_SAID if statement.view.table.gaps is None else _MOST_SAID_OF_DOCUMENTS
+    lines, more = [f"- {line(row)}" for row in rows[:most]], len(rows) - most
     rest = f"et {more} autres, dans le tableau" if language == "fr" else f"and {more} more, in the table"
     return "\n".join([*lines, *([f"- … {rest}"] if more > 0 else [])])
 
@@ -148,7 +149,9 @@ def _cell(cell: Cell, unit: str, language: Language) -> str:
         if re.fullmatch(r"[12]\d{3}-(0[1-9]|1[0-2])", str(cell)):
             return written(str(cell), language)
         return "–" if cell is None else str(cell)
-    rounded = round(cell, 2) if abs(cell) >= 1 and len(f"{cell:.9f}".rstrip("0").partition(".")[2]) > 6 else cell
+    is_endless = abs(cell) >= 1 and len(f"{cell:.9f}".rstrip("0").partition(".")[2]) > 6
+    # A price for one unit may go below the cent.
+    rounded = round(cell, 2) if is_endless or (unit in _CURRENCIES and abs(cell) >= 100) else cell
     cents = 2 if unit in _CURRENCIES and rounded != int(rounded) and rounded == round(rounded, 2) else None
     figure = format_number(rounded, language, decimals=cents)
     return f"{unit}{figure}" if unit in _CURRENCIES and language == "en" and cell >= 0 else f"{figure} {unit}".strip()
