@@ -1,9 +1,9 @@
 """The chosen track gives its candidates: from a plan's steps, readings of passages, a query, or the agent's loop."""
 
-from functools import partial
-
 from aiguillage.agents.steering import Steering
 from aiguillage.answering.assembly import Parts
+from aiguillage.answering.decide import decide
+from aiguillage.assistant import Assistant
 from aiguillage.messages import msg
 from aiguillage.models.unfinished import stopped_if_cut
 from aiguillage.plans.model import FALLBACK, QUERY, RAG, TOOLS, WORD_PROBLEM
@@ -15,6 +15,7 @@ from aiguillage.tracks.approved.answer import STAGE as APPROVED
 from aiguillage.tracks.approved.answer import approved_answer
 from aiguillage.tracks.documents.reading import read_passages, readings
 from aiguillage.tracks.documents.searching import best_passages
+from aiguillage.tracks.documents.second_passage import further_passages
 from aiguillage.tracks.doubts import examined
 from aiguillage.tracks.series.requests import for_a_partial_sum
 from aiguillage.tracks.series.stage import STAGE as SERIES
@@ -36,9 +37,10 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
     assistant = parts.assistant
     if strategy == "rag" or _is_for_the_documents(parts, route):
         question = route.query or context.question
-        find = assistant.retrieve if strategy == "rag" else partial(best_passages, assistant)
-        read = read_passages(assistant, context, find(context, question), question)
-        if strategy == "rag" or not (whole := for_a_partial_sum(assistant.theme, context, question, read[0])):
+        if strategy == "rag":
+            return read_passages(assistant, context, assistant.retrieve(context, question), question)
+        read = _of_the_documents(assistant, context, question)
+        if not (whole := for_a_partial_sum(assistant.theme, context, question, read[0])):
             return read
         context.emit(Routed(route=(route := whole)))
     if strategy != "routed":
@@ -70,6 +72,20 @@ def _of_the_track(parts: Parts, context: RunContext, strategy: Strategy, route: 
         context.emit(Routed(route=route))
     followed = parts.runner.run(context, route)
     return [followed, *followed.rivals]
+
+
+def _of_the_documents(assistant: Assistant, context: RunContext, question: str) -> list[Candidate]:
+    def ending(candidates: list[Candidate]) -> str:
+        return decide(context, candidates, assistant.toolbox.config.caution).stop
+
+    passages = best_passages(assistant, context, question)
+    first = read_passages(assistant, context, passages, question)
+    if ending(first) != "not_found" or not (further := further_passages(assistant, context, question, passages)):
+        return first
+    second = read_passages(assistant, context, further, question)
+    # On the same passages, a second reading would only be a second chance to be wrong.
+    is_new = not {each.text for each in second[0].sources} <= {each.text for each in passages}
+    return second if is_new and ending(second) == "answered" else first
 
 
 def _is_for_the_documents(parts: Parts, route: Route) -> bool:

@@ -7,10 +7,11 @@ from itertools import pairwise
 # The embedder reads about this much, and a sentence has to fit in a prompt's budget.
 LONGEST_SENTENCE = 480
 _END = re.compile(r"""[.!?…](?:\s?["»”)\]]|\[\w{1,3}\])*(\s+)(?=["«“(\[]?\s?[A-ZÀ-ÖØ-ÞŒ\d])""")
-_NOT_AN_END = re.compile(
-    r"(?:(?<![\w°])[A-Zpnvc]|^\W*\d{1,2}|\b(?i:mm|mr|mrs|ms|dr|pr|prof|st|ste|mme|mlle|art|cf|ex|av|apr|env|fig|vol"
-    r"|no|pp|chap|réf|ref|tél|tel|vs|al|jr|rev|approx|e\.g|i\.e))\.$"
+_ABBREVIATION = (
+    r"(?<![\w°])[A-Zpnvc]|\b(?i:mm|mr|mrs|ms|dr|pr|prof|st|ste|mme|mlle|art|cf|ex|av|apr|env|fig|vol"
+    r"|pp|chap|réf|ref|tél|tel|vs|al|jr|rev|approx|e\.g|i\.e)"
 )
+_NOT_AN_END = re.compile(rf"(?:{_ABBREVIATION}|^\W*\d{{1,2}}|\b(?i:no))\.$")
 _POINTS_BACK = re.compile(
     r"(?:ils?|elles?|celui|celle|ceux|cela|ce|cet|cette|ces|it|they|he|she|this|these|his|her|their|its)\b",
     re.IGNORECASE,
@@ -20,6 +21,10 @@ _POINTS_BACK = re.compile(
 def points_back(sentence: str) -> bool:
     """Whether its subject is in the sentence before."""
     return bool(_POINTS_BACK.match(sentence))
+
+
+def ends_in_an_abbreviation(text: str) -> bool:
+    return bool(re.search(rf"(?:{_ABBREVIATION})\. $", text))
 
 
 def split_sentences(text: str) -> Iterator[tuple[int, int]]:

@@ -7,12 +7,12 @@ from decimal import Decimal
 from aiguillage.language.courtesies import COURTESIES
 from aiguillage.language.dates import DateMention, take_dates
 from aiguillage.language.numerals import find_numbers
+from aiguillage.language.sentences import ends_in_an_abbreviation
 from aiguillage.language.text import Language, fold
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞŒ][\w-]*"
 _NAME = re.compile(rf"(?<![\w-]){_CAPITALISED}(?:[ \u00a0]{_CAPITALISED})*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n|])[\s\"«“*_#>(\d.-]*$")
-_TITLE = re.compile(r"\b(?:MM?|Mrs?|Ms|Dr|Pr|St)\.\s$")
 _NOT_NAMES = frozenset(["i", "tva", "vat", "ht", "ttc", "eur", "euro", "euros", "ok", "am", "pm", "ai", "ia", "json"])
 _SHORT_REPLIES = frozenset(["yes", "no", "oui", "non", *COURTESIES])
 # A list's numbering, a link's address and the minutes of "9:00" claim nothing.
@@ -50,7 +50,7 @@ def claims_in(answer: str, language: Language) -> list[Claim]:
         whole_answer = match[0] == answer.strip(" .!\n*") and fold(match[0]) not in _SHORT_REPLIES
         # A sentence's first word has its capital whatever it is.
         before = rest[max(0, match.start() - 12) : match.start()]
-        if _SENTENCE_START.search(before) and not (whole_answer or _TITLE.search(before)):
+        if _SENTENCE_START.search(before) and not (whole_answer or ends_in_an_abbreviation(before)):
             words = words[1:]
         if named := words_of(" ".join(words)) - _NOT_NAMES:
             claims.append(NameClaim(match[0], named))

@@ -32,7 +32,9 @@ class Statement:
         asked, text = Material(question), candidate.text
         added = [claim for claim in claims_in(text, language) if not asked.supports(claim)]
         figures: set[object] = {claim.readings[0] for claim in added if isinstance(claim, NumberClaim)}
-        figures |= {part for claim in added if isinstance(claim, DateMention) for part in claim.parts}
+        parts = (part for claim in added if isinstance(claim, DateMention) for part in claim.parts)
+        # Alone, a year is read as a number.
+        figures |= {Decimal(value) if name == "year" else (name, value) for name, value in parts}
         if candidate.value is not None:
             figures = {round(Decimal(str(candidate.value)), 2)}
         return cls(

@@ -60,11 +60,10 @@ def calculated(
 
 def unused_quantities(candidate: Candidate, question: str, language: Language) -> list[Doubt]:
     """Doubts a figure that rests on a rate, and leaves out the question's quantity for that rate."""
-    used = {form for number in given_in(*(step for step, _ in candidate.calculation)) for form in forms_of(number)}
     supports = [source.support for source in candidate.sources]
     for quantity in _quantities(question, language) if given_in(candidate.text) else ():
         unit = _UNIT.match(question, quantity.end)
-        if unit and given_in(*supports).union(used).isdisjoint(quantity.readings):
+        if unit and _accounted_for(candidate).isdisjoint(quantity.readings):
             rate = rf"{_PER}{re.escape(unit[1].removesuffix('s'))}s?(?!\w)"
             is_given = re.search(rf"\d\D{{0,12}}?{rate}", question)
             is_asked_for = re.search(rate, question) and not is_given
@@ -92,10 +91,15 @@ def rallied(samples: Sequence[Candidate], question: str, language: Language) -> 
 
 def left_aside(candidate: Candidate, question: str, language: Language) -> list[Doubt]:
     """Doubts a calculation that has no use for a quantity of the question, which its sentences do not have either."""
-    used = {form for number in given_in(*(step for step, _ in candidate.calculation)) for form in forms_of(number)}
-    used |= given_in(*(source.support for source in candidate.sources))
+    used = _accounted_for(candidate)
     aside = [it for it in _quantities(question, language) if candidate.calculation and used.isdisjoint(it.readings)]
     return [Doubt("unused_quantity", it.text) for it in aside[:1]]
+
+
+def _accounted_for(candidate: Candidate) -> set[Decimal]:
+    """The figures of its calculation and of its sentences."""
+    used = {form for number in given_in(*(step for step, _ in candidate.calculation)) for form in forms_of(number)}
+    return used | given_in(*(source.support for source in candidate.sources))
 
 
 def _quantities(question: str, language: Language) -> list[Mention]:

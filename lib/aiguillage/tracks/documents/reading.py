@@ -14,6 +14,7 @@ from aiguillage.tracks.documents.agreement import grouped
 from aiguillage.tracks.documents.calculation import calculated, left_aside, rallied, unused_quantities
 from aiguillage.tracks.documents.conflicts import with_conflicts
 from aiguillage.tracks.documents.reader import Reader
+from aiguillage.tracks.documents.second_passage import linking_passages
 from aiguillage.tracks.doubts import examined
 from aiguillage.tracks.long_answers import is_long
 
@@ -41,11 +42,16 @@ def verified(
     assistant: Assistant, context: RunContext, candidates: list[Candidate], passages: Sequence[Passage], question: str
 ) -> list[Candidate]:
     """Adds the doubts that only the likeliest are worth looking for, and the sentences that say otherwise."""
-    best = _checked(assistant, context, candidates[0], question)
-    return with_conflicts([best, *candidates[1:]], passages, assistant.wording.explained(question), context.language)
+    best, *others = candidates
+    linking = [] if best.doubts or best.calculation else linking_passages(best, passages, question, context.language)
+    best, explained = _checked(assistant, context, best, question, linking), assistant.wording.explained(question)
+    best, *others = with_conflicts([best, *others], passages, explained, context.language)
+    return [replace(best, sources=[*best.sources, *linking]), *others]
 
 
-def _checked(assistant: Assistant, context: RunContext, best: Candidate, question: str) -> Candidate:
+def _checked(
+    assistant: Assistant, context: RunContext, best: Candidate, question: str, linking: Sequence[Passage]
+) -> Candidate:
     """Doubts an answer that its sentence alone does not give: samples can all take one that is beside the point."""
     if best.doubts or best.stop != "answered" or best.confidence < 0.5:
         return best
@@ -53,7 +59,9 @@ def _checked(assistant: Assistant, context: RunContext, best: Candidate, questio
         return best if best.confidence >= _MOST else replace(best, doubts=left_aside(best, question, context.language))
     if is_long(best.text):
         return best
-    is_confirmed = Reader.of(assistant, context).odds_of_yes(question, best.text, best.sources) >= _LEAST_ODDS
+    # What ties two passages is seldom in one sentence of each.
+    shown = [it.model_copy(update={"support": ""}) for it in (*best.sources, *linking)] if linking else best.sources
+    is_confirmed = Reader.of(assistant, context).odds_of_yes(question, best.text, shown) >= _LEAST_ODDS
     return best if is_confirmed else replace(best, doubts=[Doubt("uncertain")])
 
 

@@ -11,18 +11,23 @@ _GOOD_MATCH = 8
 
 def best_passages(assistant: Assistant, context: RunContext, question: str) -> list[Passage]:
     from aiguillage.documents.base import knowledge_base
-    from aiguillage.documents.retrieval import MOST_PASSAGES
 
     first, knowledge = context.evidence, knowledge_base(assistant.theme)
-    is_of_the_index = assistant.toolbox.retriever is None and not context.attached
-    if not (first and first.query == question and is_of_the_index) or _match(first) >= _GOOD_MATCH:
-        return assistant.retrieve(context, question)
-    if knowledge.passage_count() <= MOST_PASSAGES:  # no other search would have much else to find
+    if not (first and first.query == question and _match(first) < _GOOD_MATCH and can_search_again(assistant, context)):
         return assistant.retrieve(context, question)
     wordings = Reader.of(assistant, context).search_words(question)
     others = (knowledge.evidence(question, within=context.within, worded=each) for each in wordings)
     context.evidence = max([first, *others], key=_match)
     return assistant.retrieve(context, context.evidence.query)
+
+
+def can_search_again(assistant: Assistant, context: RunContext) -> bool:
+    """Only our own index can be, and only if it has more than one search gives."""
+    from aiguillage.documents.base import knowledge_base
+    from aiguillage.documents.retrieval import MOST_PASSAGES
+
+    is_of_the_index = assistant.toolbox.retriever is None and not context.attached
+    return is_of_the_index and knowledge_base(assistant.theme).passage_count() > MOST_PASSAGES
 
 
 def _match(evidence: Evidence) -> float:
