@@ -24,7 +24,7 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
         yield from _table_set(name, data, work, part)
         return
     if name not in PUBLIC:
-        theme = _office(name, data, work)
+        theme = office_folder(name, data, work)
         yield from ((theme, case) for case in read_cases(theme / "cases.yaml"))
         return
     rows = _shuffled(data / name / ("fr.jsonl" if name == "nomiracl" else "questions.jsonl"))
@@ -42,7 +42,7 @@ def read_set(name: str, data: Path, work: Path, part: int = 0) -> Iterator[tuple
         yield theme, Case(id=f"{name}:{row['line']}", category=name, question=row["question"], **expected)
 
 
-def _office(name: str, data: Path, work: Path) -> Path:
+def office_folder(name: str, data: Path, work: Path) -> Path:
     """After a `+`, `notes` and `unseen` add the office's file of that folder, and `bare` takes its tools away."""
     office, _, change = name.partition("+")
     if not (theme := OFFICES / name).exists() and not (theme := work / name).exists():

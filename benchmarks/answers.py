@@ -35,7 +35,7 @@ from aiguillage.tables import linking
 from aiguillage.tracks.documents import reader
 
 
-class _WhenWritten(date):
+class WhenWritten(date):
     """The offices' questions say "this year" and "last month"."""
 
     @classmethod
@@ -43,7 +43,7 @@ class _WhenWritten(date):
         return date(2026, 12, 27)
 
 
-periods.date = linking.date = reader.date = _WhenWritten
+periods.date = linking.date = reader.date = WhenWritten
 
 
 @cache

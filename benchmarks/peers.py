@@ -1,9 +1,9 @@
 """Aiguillage against stock assistants, on every other case of an office, with the real model.
 
-python benchmarks/peers.py run WORK aiguillage
-python benchmarks/peers.py run WORK query_engine router sql_engine langgraph --python PEERS/bin/python
-python benchmarks/peers.py run WORK react langgraph --office dairy --category chain --python PEERS/bin/python
-python benchmarks/peers.py report WORK
+python benchmarks/peers.py run DATA WORK aiguillage --office registre
+python benchmarks/peers.py run DATA WORK sql_engine langgraph --office registre --python PEERS/bin/python
+python benchmarks/peers.py run DATA WORK react langgraph --office dairy --category chain --python PEERS/bin/python
+python benchmarks/peers.py report DATA WORK --office registre
 """
 
 import argparse
@@ -13,16 +13,15 @@ import subprocess
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from datetime import date
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import pandas as pd
-from answer_sets import OFFICES
+from answer_sets import office_folder
+from answers import WhenWritten, engine_for
 from corpora import read_jsonl
 from engine_door import open_door
-from fixed_services import serve_fixed_replies
 
 from aiguillage import AiguillageError, ChatEngine
 from aiguillage.lab.case_files import read_cases
@@ -67,7 +66,7 @@ def office_for_peers(engine: ChatEngine, database: Path) -> dict[str, Any]:
             for tool in engine.toolbox.offered()
             if tool.origin in ELSEWHERE and not tool.acts
         ],
-        "instructions": f"Today is {date.today()}. Answer in one short sentence, in the question's language. "
+        "instructions": f"Today is {WhenWritten.today()}. Answer in one short sentence, in the question's language. "
         "If what you are given does not tell, say that you do not know.",
         "documents": documents,
         "database": f"sqlite:///file:{database.resolve()}?mode=ro&uri=true",
@@ -109,10 +108,9 @@ def peer(name: str, python: str, engine: ChatEngine, office: dict[str, Any]) -> 
         yield ask
 
 
-def cases_of(name: str, options: argparse.Namespace) -> list[Case]:
-    cases = read_cases(OFFICES / options.office / "cases.yaml")
-    cases = [case for case in cases if options.category in (None, case.category)][:: options.every][: options.first]
-    return [case for case in cases if name != "sql_engine" or case.category in ("table", "follow")]
+def cases_of(options: argparse.Namespace) -> list[Case]:
+    cases = read_cases(office_folder(options.office, options.data, options.work) / "cases.yaml")
+    return [case for case in cases if options.category in (None, case.category)][:: options.every][: options.first]
 
 
 def saved(name: str, options: argparse.Namespace) -> dict[str, Result]:
@@ -122,15 +120,13 @@ def saved(name: str, options: argparse.Namespace) -> dict[str, Result]:
 
 def run(options: argparse.Namespace) -> None:
     def ask_all(name: str, ask: Callable[[list[str]], Result]) -> None:
-        for case in (case for case in cases_of(name, options) if case.name not in saved(name, options)):
+        for case in (case for case in cases_of(options) if case.name not in saved(name, options)):
             result = {"case": case.name, **ask([*case.before, case.question])}
             with (options.work / f"{options.office}.{name}.jsonl").open("a", encoding="utf-8") as file:
                 print(json.dumps(result, ensure_ascii=False), file=file)
 
     options.work.mkdir(parents=True, exist_ok=True)
-    serve_fixed_replies(OFFICES / options.office)
-    engine = ChatEngine(OFFICES / options.office)
-    engine.ingest()
+    engine = engine_for(office_folder(options.office, options.data, options.work))
     for name in options.names:
         if name == OURS:
             ask_all(name, lambda questions: ask_aiguillage(engine, questions))
@@ -153,12 +149,8 @@ def report(options: argparse.Namespace) -> None:
     judged: dict[str, dict[str, tuple[str, Result]]] = {name: {} for name in (OURS, *PEERS)}
     for name, own in judged.items():
         results = saved(name, options)
-        for case in (case for case in cases_of(name, options) if case.name in results):
+        for case in (case for case in cases_of(options) if case.name in results):
             own[case.name] = outcome(case, Response(**results[case.name]["response"])), results[case.name]
-    judged["a router that never errs"] = {
-        name: min(plain, judged["sql_engine"].get(name, plain), key=lambda row: OUTCOMES.index(row[0]))
-        for name, plain in judged["query_engine"].items()
-    }
     for name, own in judged.items():
         if own:
             outcomes, rows = zip(*own.values(), strict=True)
@@ -169,6 +161,7 @@ def report(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("action", choices=["run", "report"])
+    parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("work", type=Path, help="where results are kept; a run resumes from them")
     parser.add_argument("names", nargs="*", help=f"among {OURS}, {', '.join(PEERS)}")
     parser.add_argument("--python", help="the Python of the peers' environment")

@@ -84,7 +84,7 @@ def _of_the_documents(assistant: Assistant, context: RunContext, question: str) 
         return first
     second = read_passages(assistant, context, further, question)
     # On the same passages, a second reading would only be a second chance to be wrong.
-    is_new = not {each.text for each in second[0].sources} <= {each.text for each in passages}
+    is_new = not {each.text for each in second[0].sources[:1]} <= {each.text for each in passages}
     return second if is_new and ending(second) == "answered" else first
 
 
