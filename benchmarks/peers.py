@@ -1,4 +1,4 @@
-"""Aiguillage against stock assistants, on every other case of an office, with the real model.
+"""Aiguillage against stock assistants, on the cases of an office, with the real model.
 
 python benchmarks/peers.py run DATA WORK aiguillage --office registre
 python benchmarks/peers.py run DATA WORK sql_engine langgraph --office registre --python PEERS/bin/python
@@ -34,7 +34,7 @@ from aiguillage.tables.table import name_words
 from aiguillage.tools.observations import observation
 from aiguillage.tools.tool import ELSEWHERE
 
-OURS, PEERS = "aiguillage", ("query_engine", "router", "sql_engine", "react", "langgraph")
+OURS, PEERS = "aiguillage", ("query_engine", "sql_engine", "react", "langgraph")
 OUTCOMES = ("right", "abstained", "wrong")
 Result = dict[str, Any]
 
@@ -165,9 +165,9 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="where results are kept; a run resumes from them")
     parser.add_argument("names", nargs="*", help=f"among {OURS}, {', '.join(PEERS)}")
     parser.add_argument("--python", help="the Python of the peers' environment")
-    parser.add_argument("--office", default="haulage")
+    parser.add_argument("--office", default="mairie+unseen")
     parser.add_argument("--category", help="only its cases")
-    parser.add_argument("--every", type=int, default=2, help="only one case in so many")
+    parser.add_argument("--every", type=int, default=1, help="only one case in so many")
     parser.add_argument("--first", type=int, help="only so many cases")
     arguments = parser.parse_args()
     if arguments.action == "run":

@@ -90,26 +90,12 @@ def query_engine(office: Office) -> Callable[[], Conversation]:
     return chatting(documents_engine(office))
 
 
-def tables_engine(office: Office) -> Any:
+def sql_engine(office: Office) -> Callable[[], Conversation]:
     from llama_index.core import SQLDatabase
     from llama_index.core.query_engine import NLSQLTableQueryEngine
 
-    return NLSQLTableQueryEngine(SQLDatabase.from_uri(office["database"]))
-
-
-def sql_engine(office: Office) -> Callable[[], Conversation]:
     set_models(office)
-    return chatting(tables_engine(office))
-
-
-def router(office: Office) -> Callable[[], Conversation]:
-    from llama_index.core.query_engine import RouterQueryEngine
-    from llama_index.core.selectors import LLMSingleSelector
-    from llama_index.core.tools import QueryEngineTool
-
-    documents = QueryEngineTool.from_defaults(documents_engine(office), description=office["about_documents"])
-    tables = QueryEngineTool.from_defaults(tables_engine(office), description=office["about_tables"])
-    return chatting(RouterQueryEngine(LLMSingleSelector.from_defaults(), [documents, tables]))
+    return chatting(NLSQLTableQueryEngine(SQLDatabase.from_uri(office["database"])))
 
 
 def other_tools(office: Office) -> list[dict[str, Any]]:
@@ -246,7 +232,7 @@ def answer(conversation: Conversation, questions: list[str]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
-        peers = {each.__name__: each for each in (query_engine, router, sql_engine, react, langgraph)}
+        peers = {each.__name__: each for each in (query_engine, sql_engine, react, langgraph)}
         new_conversation, result = peers[sys.argv[1]](json.loads(sys.stdin.readline())), {}
         while questions := exchange(result):
             result = answer(new_conversation(), questions)

@@ -86,7 +86,7 @@ def test_a_few_files_are_each_read_and_only_once(office, model):
 
 
 def test_one_unsure_value_withholds_the_total(office, model):
-    model.says("total: number", partial(copied, total="90"), *[copied] * 3, "SELECT sum(total) FROM t")
+    model.says("total: number", partial(copied, total="90"), *[copied] * 3, "total: 90", "SELECT sum(total) FROM t")
     run = office.ask("What do the invoices come to?")
     assert (run.stop, run.value) == ("not_found", None) and "invoices/1001.md" in run.answer
 

@@ -21,7 +21,7 @@ def test_the_owner_tries_starts_and_corrects(visit, shop, model):
     page.set("series_fields", "supplier\ntotal : nombre, TTC").click("try_series")
     assert list(page.app.dataframe[0].value["total"]) == [100, 200, 300] and "1 file is left: about 1 min." in page.text
     assert shop.read("tables.yaml") is None
-    model.says(partial(copied, total="1,500.60"))
+    model.says(*[partial(copied, total="1,500.60")] * 2)
     page.click("start_series").until("Files read: 4 of 4. 1 cell to check.")
     assert "The model's value is not in the document: 1,500.60" in page.text
     page["cell_value"].set_value("much")
