@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from aiguillage.runs.context import RunContext
 from aiguillage.theme import load_theme
 from aiguillage.tools.outliers import find_outliers, judge_last
 from aiguillage.tools.series import SeriesTools
@@ -28,7 +29,9 @@ def nist_errors(folder: Path) -> Iterator[tuple[str, str, float]]:
     for path in sorted(folder.iterdir()):
         text = path.read_text(encoding="latin-1")
         rows = [[float(cell) for cell in line.split()] for line in text.splitlines()[60:] if line.strip()]
-        result = tools.stats_tool([row[0] for row in rows], [row[1] for row in rows if len(row) > 1] or None)
+        result = tools.stats_tool(
+            RunContext(""), [row[0] for row in rows], [row[1] for row in rows if len(row) > 1] or None
+        )
         for name, pattern in CERTIFIED.items():
             if certified := re.search(pattern, text):
                 yield path.stem, name, abs(result[name] / float(certified[1]) - 1)
