@@ -12,9 +12,11 @@ from invoices import FIELDS, INVOICES, SETTINGS, copied, copies, files, invoice
 from aiguillage import AiguillageError, ChatEngine, Publications
 from aiguillage.cli import main
 from aiguillage.documents.series import editing
+from aiguillage.documents.series.cells import Extract
 from aiguillage.documents.series.finding import not_tabulated
 from aiguillage.runs.context import RunContext
 from aiguillage.tables import Tables
+from aiguillage.tables.recipes import Field
 from aiguillage.tracks.series.making import tabulate
 from aiguillage.tracks.tables.linked import all_links
 
@@ -326,3 +328,9 @@ def test_a_list_of_documents_is_whole_and_a_mean_is_in_cents(make_theme, model):
 def test_what_is_covered_is_said_in_the_questions_language(tabulated):
     remarks = Tables(tabulated.theme).get("invoices").remarks
     assert list(map(RunContext("", "fr").say, remarks)) == ["Fichiers lus : 4 sur 4."]
+
+
+def test_a_cell_keeps_its_whole_line_though_part_of_it_was_hidden():
+    extract = Extract({0: "Due 30 April 2025, issued 1 March 2025"}, "en", hidden="30 April 2025")
+    assert "April" not in extract.text
+    assert extract.find(Field("date", "date"), "1 March 2025").quote == extract.passages[0]

@@ -61,11 +61,15 @@ class Extract:
 
     passages: Mapping[int, str]
     language: Language
+    hidden: str = ""
+    """A value that is known to be wrong. The model is not shown it, but a cell's line keeps it."""
 
     @cached_property
     def text(self) -> str:
         """A model takes the first date of a row that has several, unless each comes with its column's name."""
-        lines = [line.split(CELL_BREAK) for line in "\n".join(self.passages.values()).split("\n")]
+        whole = "\n".join(self.passages.values())
+        shown = whole.replace(self.hidden, "…") if self.hidden else whole
+        lines = [line.split(CELL_BREAK) for line in shown.split("\n")]
         for head, row in pairwise(lines):
             if (
                 len(head) == len(row)
@@ -74,10 +78,6 @@ class Extract:
             ):
                 row[:] = (f"{name}: {cell}" for name, cell in zip(head, row, strict=True))
         return "\n".join(map(CELL_BREAK.join, lines))
-
-    def without(self, hidden: str) -> "Extract":
-        passages = {at: text.replace(hidden, "…") if hidden else text for at, text in self.passages.items()}
-        return replace(self, passages=passages)
 
     def as_a_later_date(self, cell: Cell) -> tuple[str, str] | None:
         """Gives the words before a cell's date, and that date as it is written, if the text has an earlier one."""

@@ -49,7 +49,7 @@ class Copyist:
         room = max(_LEAST_ROOM, min(ROOM, caller.prompt_budget - head - estimate_tokens(_form(fields))))
         copied: Copied = {}
         for group, places in self._where(passages, [it for it in fields if not it.parts], room):
-            extract = _extract(passages, places).without(hidden)
+            extract = replace(_extract(passages, places), hidden=hidden)
             for field, cell in self._cells(caller, extract, group, told).items():
                 # A sample that goes astray on one line spoils those after it.
                 is_spoilt = cell.flag == "disputed" and len(group) > 1
@@ -69,7 +69,7 @@ class Copyist:
         name, (lead, date) = "deadline_check", later
         asked = [Message(role="user", content=self.prompts.render(name, words=f"{lead}{date}"))]
         odds = caller.choose(name, asked, YES_OR_NO, versions={name: self.prompts.version(name)})["Yes"]
-        return self._cells(caller, extract.without(date), [field], "")[field] if odds > 0.5 else cell
+        return self._cells(caller, replace(extract, hidden=date), [field], "")[field] if odds > 0.5 else cell
 
     def _where(
         self, passages: list[StoredPassage], fields: list[Field], room: int
