@@ -38,7 +38,9 @@ from scripted_model import MODEL, Reply, ScriptedModel
 class EchoingModel(ScriptedModel):
     """About half a second a reply."""
 
-    def next_reply(self, request):
+    def next_reply(self, request, index=0):
+        if request.get("logprobs"):
+            return Reply("Yes", odds={"Yes": 1})
         ticket = re.findall(r"[Tt]icket (\d+)", json.dumps(request["messages"]))[-1]
         return Reply(f"For ticket {ticket}, the frame warranty lasts 7 years.", delay=0.03)
 
